@@ -1,0 +1,10 @@
+//! Checks of the core and the C ABI.
+
+#[derive(clap::Subcommand)]
+pub enum Task {}
+
+impl Task {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}

@@ -1,0 +1,10 @@
+//! The `bloomwire` command.
+
+#[derive(clap::Subcommand)]
+pub enum Task {}
+
+impl Task {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}

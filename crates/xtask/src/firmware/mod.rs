@@ -1,0 +1,10 @@
+//! Microcontrollers.
+
+#[derive(clap::Subcommand)]
+pub enum Task {}
+
+impl Task {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}

@@ -1,0 +1,10 @@
+//! Other systems' formats and databases.
+
+#[derive(clap::Subcommand)]
+pub enum Task {}
+
+impl Task {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}

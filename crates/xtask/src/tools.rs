@@ -1,0 +1,135 @@
+//! Installs what the wider suites need. Nothing here removes or downgrades a package.
+//!
+//! Private tools live in `$BLOOMWIRE_TOOLS`, or else in `bloomwire-tools` in the user's cache.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, Shell, cmd};
+
+fn dir() -> Result<PathBuf> {
+    let dir = match env::var_os("BLOOMWIRE_TOOLS") {
+        Some(dir) => dir.into(),
+        None => env::home_dir()
+            .context("no home folder: set BLOOMWIRE_TOOLS")?
+            .join(".cache/bloomwire-tools"),
+    };
+    fs::create_dir_all(&dir)?;
+    Ok(dir)
+}
+
+/// Holds off other tasks that install `name`, until the result is dropped.
+fn lock(name: &str) -> Result<File> {
+    let file = File::create(dir()?.join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// Gives the folder of the private tool `name`. `install` makes that folder, unless it already
+/// did so for the same `recipe`.
+pub fn private(
+    name: &str,
+    recipe: &[&str],
+    install: impl FnOnce(&Shell, &Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let _lock = lock(name)?;
+    let prefix = dir()?.join(name);
+    let stamp = prefix.join(".recipe");
+    let recipe = recipe.join(" ");
+    if fs::read_to_string(&stamp).ok().as_ref() != Some(&recipe) {
+        let sh = Shell::new()?;
+        sh.remove_path(&prefix)?;
+        install(&sh, &prefix).with_context(|| format!("could not install {name} ({recipe})"))?;
+        fs::write(stamp, recipe)?;
+    }
+    Ok(prefix)
+}
+
+/// Runs an installer. Its chatter goes to standard error, to keep `--json` output clean.
+pub fn run_installer(installer: Cmd<'_>) -> Result<()> {
+    eprintln!("$ {installer}");
+    let name = installer.to_string();
+    let status = std::process::Command::from(installer)
+        .stdout(std::io::stderr())
+        .status()
+        .with_context(|| format!("could not start `{name}`"))?;
+    ensure!(status.success(), "`{name}` failed");
+    Ok(())
+}
+
+/// Installs the Debian packages that are missing; without root, names them.
+pub fn apt(packages: &[&str]) -> Result<()> {
+    let sh = Shell::new()?;
+    let missing = || -> Vec<&str> {
+        let is_missing = |package: &&str| {
+            let query = cmd!(sh, "dpkg-query -W '-f=${Status}' {package}");
+            !query
+                .ignore_stderr()
+                .read()
+                .is_ok_and(|status| status.ends_with("ok installed"))
+        };
+        packages.iter().copied().filter(is_missing).collect()
+    };
+    if missing().is_empty() {
+        return Ok(());
+    }
+    let _lock = lock("apt")?;
+    let missing = missing();
+    let advice = format!("install these Debian packages: {}", missing.join(" "));
+    ensure!(cmd!(sh, "id -u").read()? == "0", advice);
+    run_installer(cmd!(sh, "apt-get update -qq")).context(advice.clone())?;
+    let install = cmd!(
+        sh,
+        "apt-get install -qqy --no-remove --no-install-recommends {missing...}"
+    );
+    run_installer(install.env("DEBIAN_FRONTEND", "noninteractive")).context(advice)
+}
+
+/// Gives the prefix of a private conda-forge environment. `specs` may start with flags.
+pub fn conda(name: &str, specs: &[&str]) -> Result<PathBuf> {
+    private(name, specs, |sh, prefix| {
+        which::which("micromamba").context("this task needs `micromamba` on PATH")?;
+        run_installer(cmd!(
+            sh,
+            "micromamba create -qy -p {prefix} -c conda-forge {specs...}"
+        ))
+    })
+}
+
+/// Gives the prefix of a private Python environment that holds `requirements`.
+pub fn venv(name: &str, requirements: &[&str]) -> Result<PathBuf> {
+    private(name, requirements, |sh, prefix| {
+        run_installer(cmd!(sh, "python3 -m venv {prefix}"))?;
+        run_installer(cmd!(
+            sh,
+            "{prefix}/bin/pip install -q --no-compile {requirements...}"
+        ))
+    })
+}
+
+/// Starts `cargo SUBCOMMAND --target TARGET`. Where the target is not installed, the standard
+/// crates named by `build_std` (`core`, `std,panic_abort`, …) are built from source.
+pub fn cargo_for<'a>(
+    sh: &'a Shell,
+    subcommand: &str,
+    target: &str,
+    build_std: &str,
+) -> Result<Cmd<'a>> {
+    let cargo = cmd!(sh, "cargo {subcommand} --target {target}");
+    if Path::new(&cmd!(sh, "rustc --print target-libdir --target {target}").read()?).exists() {
+        return Ok(cargo);
+    }
+    let rustc = cmd!(sh, "rustc --version").read()?;
+    let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
+    let source = conda("rust-src", &["--no-deps", &format!("rust-src={version}")])
+        .with_context(|| format!("run `rustup target add {target}`"))?;
+    Ok(cargo
+        .arg(format!("-Zbuild-std={build_std}"))
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env(
+            "__CARGO_TESTS_ONLY_SRC_ROOT",
+            source.join("lib/rustlib/src/rust/library"),
+        ))
+}

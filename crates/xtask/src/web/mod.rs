@@ -1,0 +1,10 @@
+//! JavaScript and the calculator page.
+
+#[derive(clap::Subcommand)]
+pub enum Task {}
+
+impl Task {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}
