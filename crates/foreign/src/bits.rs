@@ -3,7 +3,7 @@
 use crate::Error;
 
 /// Bit j is bit j mod 8 of byte j div 8.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Bits(pub Vec<u8>);
 
 impl Bits {
@@ -13,6 +13,12 @@ impl Bits {
             .and_then(|len| bytemuck::allocation::try_zeroed_vec(len).ok())
             .map(Self)
             .ok_or(Error::OutOfMemory(bytes))
+    }
+
+    pub fn copy_of(bytes: &[u8]) -> Result<Self, Error> {
+        let mut bits = Self::zeroed(bytes.len() as u64)?;
+        bits.0.copy_from_slice(bytes);
+        Ok(bits)
     }
 
     pub fn len(&self) -> u64 {
@@ -28,6 +34,17 @@ impl Bits {
     pub fn has(&self, mut positions: impl Iterator<Item = u64>) -> bool {
         positions.all(|j| self.0[(j / 8) as usize] & (1 << (j % 8)) != 0)
     }
+}
+
+/// The share of the bits that are set.
+pub(crate) fn fill(bytes: &[u8]) -> f64 {
+    let ones: u64 = bytes.iter().map(|byte| u64::from(byte.count_ones())).sum();
+    ones as f64 / (bytes.len() as f64 * 8.0)
+}
+
+/// The mean of `rate` over blocks of `block_bytes`: the rate of a filter that gives each key one block.
+pub(crate) fn mean_by_block(bytes: &[u8], block_bytes: usize, rate: impl Fn(&[u8]) -> f64) -> f64 {
+    bytes.chunks(block_bytes).map(rate).sum::<f64>() / (bytes.len() / block_bytes) as f64
 }
 
 impl std::fmt::Debug for Bits {

@@ -11,6 +11,12 @@ pub enum Error {
     /// The format cannot meet the request.
     #[error("{0}")]
     Parameter(String),
+    /// The text does not spell a key of the expected type.
+    #[error("{0}")]
+    Key(String),
+    /// A Parquet file's footer or filters could not be read.
+    #[error("{0}")]
+    ParquetFile(String),
     /// The allocator, or the caller's limit, refused this many bytes.
     #[error("not enough memory for {0} bytes")]
     OutOfMemory(u64),
@@ -28,6 +34,12 @@ pub enum Error {
 impl From<bytes::TryGetError> for Error {
     fn from(_: bytes::TryGetError) -> Self {
         Self::Malformed("it ends inside a header".into())
+    }
+}
+
+impl From<leb128::read::Error> for Error {
+    fn from(_: leb128::read::Error) -> Self {
+        Self::Malformed("a variable-length integer is cut short or too long".into())
     }
 }
 

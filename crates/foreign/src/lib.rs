@@ -1,7 +1,38 @@
-//! Other systems' Bloom filters, read and written byte for byte.
+//! Other systems' Bloom filters, read and written byte for byte: Parquet, Guava, Spark,
+//! RedisBloom, RocksDB and LevelDB.
+//!
+//! ```
+//! use bloomwire_foreign::{Filter, Format, Size};
+//!
+//! let mut filter = Filter::new(Format::Guava, 1000, Size::Rate(0.01))?;
+//! filter.insert(b"ada@example.org")?;
+//! let bytes = filter.to_bytes(); // what Guava's `BloomFilter.readFrom` takes
+//!
+//! assert!(Filter::from_bytes(Format::Guava, &bytes)?.contains(b"ada@example.org"));
+//! # Ok::<(), bloomwire_foreign::Error>(())
+//! ```
+//!
+//! Keys are the bytes that the system hashes; [`KeyType`] makes them from text. With the feature
+//! `parquet`, `ParquetColumn` queries a whole Parquet file.
+
+#![warn(missing_docs)]
 
 mod bits;
 mod error;
+mod filter;
+mod format;
+mod guava;
+mod java;
+mod key;
+mod leveldb;
+mod parquet;
 pub mod redis;
+mod rocksdb;
+mod spark;
 
-pub use error::Error;
+pub use self::error::Error;
+pub use self::filter::{Filter, Info, Size};
+pub use self::format::Format;
+pub use self::key::KeyType;
+#[cfg(feature = "parquet")]
+pub use self::parquet::column::ParquetColumn;

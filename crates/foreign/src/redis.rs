@@ -14,6 +14,7 @@
 //! # Ok::<(), bloomwire_foreign::Error>(())
 //! ```
 
+mod dump;
 mod layout;
 
 use murmur2::murmur64a;
@@ -21,6 +22,7 @@ use murmur2::murmur64a;
 pub use self::layout::{Layout, MAX_CAPACITY, MAX_EXPANSION, Options};
 use crate::Error;
 use crate::bits::Bits;
+use crate::error::require;
 
 /// The iterator that `BF.SCANDUMP` returns with the header.
 pub const HEADER_ITERATOR: i64 = 1;
@@ -134,7 +136,7 @@ impl Filter {
     /// Overwrites bits with a pair that [`chunk`](Self::chunk) gave: `BF.LOADCHUNK`.
     pub fn load_chunk(&mut self, iterator: i64, data: &[u8]) -> Result<(), Error> {
         let start = iterator.saturating_sub(data.len() as i64);
-        crate::error::require!(
+        require!(
             start >= HEADER_ITERATOR && !data.is_empty(),
             Malformed,
             "a chunk of {} bytes cannot have the iterator {iterator}",

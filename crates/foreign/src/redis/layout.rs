@@ -282,6 +282,10 @@ impl Layout {
         FILTER_OVERHEAD + self.layers.iter().map(Layer::size).sum::<u64>()
     }
 
+    pub(super) fn array_bytes(&self) -> u64 {
+        self.layers.iter().map(|layer| layer.bytes).sum()
+    }
+
     /// The number of layers.
     pub fn layers(&self) -> usize {
         self.layers.len()

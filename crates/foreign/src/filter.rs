@@ -1,0 +1,160 @@
+//! The one interface over every format.
+
+use std::fmt::Debug;
+use std::io::{self, Write};
+
+use crate::bits::fill;
+use crate::error::{check_rate, require};
+use crate::guava::Guava;
+use crate::leveldb::LevelDb;
+use crate::parquet::SplitBlock;
+use crate::rocksdb::RocksDb;
+use crate::spark::Spark;
+use crate::{Error, Format, redis};
+
+/// How large to make a filter. Each format applies its own system's rule, so that the bytes match.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Size {
+    /// By false-positive rate. RocksDB and LevelDB have no such setting, and get the fewest bits
+    /// per key that are expected to reach it.
+    Rate(f64),
+    /// By bits for each planned key. RedisBloom has no such setting, and refuses it.
+    BitsPerKey(f64),
+}
+
+/// What a filter's bytes tell about it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Info {
+    /// The format, down to the version or strategy.
+    pub format: Format,
+    /// The hash function's name.
+    pub hash: &'static str,
+    /// The size of the bit arrays.
+    pub bytes: u64,
+    /// The bits that a new key sets.
+    pub hashes: u32,
+    /// The hash's seed, in the one format that stores it: Spark's version 2.
+    pub seed: Option<i32>,
+    /// The keys that fit before the filter grows or is full. Only RedisBloom stores this.
+    pub capacity: Option<u64>,
+    /// The rate asked for. Only RedisBloom stores this.
+    pub target_rate: Option<f64>,
+    /// The number of distinct keys; infinite once every bit is set.
+    pub estimated_keys: f64,
+    /// The false-positive rate that the bits give now, if the hash is ideal.
+    pub estimated_rate: f64,
+}
+
+impl Info {
+    /// Describes `bits` as a filter whose probes fall anywhere in them.
+    pub(crate) fn classic(format: Format, hash: &'static str, bits: &[u8], hashes: u32) -> Self {
+        let (bytes, fill) = (bits.len() as u64, fill(bits));
+        Self {
+            format,
+            hash,
+            bytes,
+            hashes,
+            seed: None,
+            capacity: None,
+            target_rate: None,
+            estimated_keys: (1.0 - fill).recip().ln() * (bytes * 8) as f64 / f64::from(hashes),
+            estimated_rate: fill.powf(hashes.into()),
+        }
+    }
+}
+
+/// What each format's module provides.
+pub(crate) trait Scheme: Debug + Send + Sync {
+    fn insert(&mut self, key: &[u8]) -> Result<(), Error>;
+    fn contains(&self, key: &[u8]) -> bool;
+    fn write(&self, out: &mut dyn Write) -> io::Result<()>;
+    fn info(&self) -> Info;
+}
+
+/// A filter in another system's format.
+#[derive(Debug)]
+pub struct Filter(pub(crate) Box<dyn Scheme>);
+
+impl Filter {
+    /// Makes an empty filter for `keys` keys, where 0 counts as 1.
+    pub fn new(format: Format, keys: u64, size: Size) -> Result<Self, Error> {
+        Self::with_seed(format, keys, size, 0)
+    }
+
+    /// As [`new`](Self::new), with a hash seed. Only [`Format::Spark`] takes one other than 0.
+    pub fn with_seed(format: Format, keys: u64, size: Size, seed: i32) -> Result<Self, Error> {
+        require!(
+            seed == 0 || format == Format::Spark,
+            Parameter,
+            "the {format} format has no seed"
+        );
+        match size {
+            Size::Rate(rate) => check_rate(rate)?,
+            Size::BitsPerKey(bits) => {
+                require!(
+                    bits > 0.0 && bits.is_finite(),
+                    Parameter,
+                    "bits per key must be a number above 0, not {bits}"
+                );
+            }
+        }
+        let keys = keys.max(1);
+        Ok(Self(match format {
+            Format::Parquet => Box::new(SplitBlock::new(keys, size)?),
+            Format::Guava | Format::Guava32 => Box::new(Guava::new(format, keys, size)?),
+            Format::Spark | Format::SparkV1 => Box::new(Spark::new(format, keys, size, seed)?),
+            Format::Redis | Format::RedisNonScaling => {
+                Box::new(redis::Filter::sized(format, keys, size)?)
+            }
+            Format::RocksDb => Box::new(RocksDb::new(keys, size)?),
+            Format::LevelDb => Box::new(LevelDb::new(keys, size)?),
+        }))
+    }
+
+    /// Checks and copies a filter, allocating no more than `bytes` holds.
+    pub fn from_bytes(format: Format, bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Self(match format {
+            Format::Parquet => Box::new(SplitBlock::read(bytes)?),
+            Format::Guava | Format::Guava32 => Box::new(Guava::read(bytes)?),
+            Format::Spark | Format::SparkV1 => Box::new(Spark::read(bytes)?),
+            Format::Redis | Format::RedisNonScaling => Box::new(redis::Filter::read(bytes)?),
+            Format::RocksDb => Box::new(RocksDb::read(bytes)?),
+            Format::LevelDb => Box::new(LevelDb::read(bytes)?),
+        }))
+    }
+
+    /// Adds a key. Only RedisBloom's filters can fail, when they are full or cannot grow.
+    pub fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
+        self.0.insert(key)
+    }
+
+    /// Whether the key may be present.
+    pub fn contains(&self, key: &[u8]) -> bool {
+        self.0.contains(key)
+    }
+
+    /// Writes the filter as its system does, without a second copy in memory.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        self.0.write(&mut out)
+    }
+
+    /// The bytes that [`write_to`](Self::write_to) writes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).expect("a Vec takes every write");
+        bytes
+    }
+
+    /// Describes the filter, reading all of its bits.
+    pub fn info(&self) -> Info {
+        self.0.info()
+    }
+}
+
+impl From<redis::Filter> for Filter {
+    fn from(filter: redis::Filter) -> Self {
+        Self(Box::new(filter))
+    }
+}

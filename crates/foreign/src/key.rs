@@ -1,0 +1,98 @@
+//! From a key's text to the bytes that a system hashes.
+
+use std::ops::RangeInclusive;
+
+use crate::error::require;
+use crate::{Error, Format};
+
+/// How text spells a key. None of the formats records this.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KeyType {
+    /// The bytes as they are.
+    #[default]
+    Text,
+    /// Two hexadecimal digits for each byte.
+    Hex,
+    /// A decimal integer, hashed as 8 little-endian bytes. For Redis it stays decimal text, as
+    /// clients send it.
+    Int,
+    /// A decimal integer, hashed as 4 little-endian bytes: Guava's `integerFunnel` and Parquet's
+    /// `INT32`. Spark and Redis treat it as [`Int`](Self::Int).
+    Int32,
+    /// UTF-8 text, hashed as UTF-16LE: Guava's `unencodedCharsFunnel`.
+    Utf16,
+}
+
+impl KeyType {
+    /// Gives the key that `text` spells for `format`. `buffer` is scratch space to reuse.
+    ///
+    /// ```
+    /// use bloomwire_foreign::{Format, KeyType};
+    ///
+    /// let mut buffer = Vec::new();
+    /// assert_eq!(KeyType::Int32.encode(Format::Guava, b"258", &mut buffer)?, [2, 1, 0, 0]);
+    /// # Ok::<(), bloomwire_foreign::Error>(())
+    /// ```
+    pub fn encode<'a>(
+        self,
+        format: Format,
+        text: &'a [u8],
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8], Error> {
+        buffer.clear();
+        match self {
+            Self::Text => return Ok(text),
+            Self::Hex => {
+                let digits = text.trim_ascii();
+                buffer.resize(digits.len() / 2, 0);
+                hex::decode_to_slice(digits, buffer)
+                    .map_err(|_| not_a(text, "an even number of hexadecimal digits"))?;
+            }
+            Self::Int | Self::Int32 => {
+                let width = if self == Self::Int { 8 } else { 4 };
+                // Signed and unsigned integers share their bits, so both are taken.
+                let value = integer(text, -(1 << (width * 8 - 1))..=(1 << (width * 8)) - 1)?;
+                match format {
+                    Format::Redis | Format::RedisNonScaling => {
+                        buffer.extend(value.to_string().bytes())
+                    }
+                    Format::Spark | Format::SparkV1 => buffer.extend(&value.to_le_bytes()[..8]),
+                    _ => buffer.extend(&value.to_le_bytes()[..width]),
+                }
+            }
+            Self::Utf16 => {
+                require!(
+                    !matches!(format, Format::Parquet | Format::Spark | Format::SparkV1),
+                    Key,
+                    "the {format} format hashes text as UTF-8, never as UTF-16"
+                );
+                let string = str::from_utf8(text).map_err(|_| not_a(text, "UTF-8 text"))?;
+                buffer.extend(string.encode_utf16().flat_map(u16::to_le_bytes));
+            }
+        }
+        Ok(buffer)
+    }
+}
+
+/// Parses text that may have white space around it.
+pub(crate) fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
+}
+
+pub(crate) fn integer(text: &[u8], range: RangeInclusive<i128>) -> Result<i128, Error> {
+    parse(text)
+        .filter(|value| range.contains(value))
+        .ok_or_else(|| {
+            not_a(
+                text,
+                &format!("an integer from {} to {}", range.start(), range.end()),
+            )
+        })
+}
+
+/// Says that `text` is not what was expected, quoting only the start of a long key.
+pub(crate) fn not_a(text: &[u8], expected: &str) -> Error {
+    let shown = String::from_utf8_lossy(&text[..text.len().min(80)]);
+    Error::Key(format!("{shown:?} is not {expected}"))
+}
