@@ -1,0 +1,37 @@
+//! Error replies. Clients match on RedisBloom's texts, so those are kept to the letter.
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("ERR not found")]
+    NotFound,
+    #[error("WRONGTYPE Operation against a key holding the wrong kind of value")]
+    WrongType,
+    #[error("ERR item exists")]
+    Exists,
+    #[error("ERR non scaling filter is full")]
+    Full,
+    #[error("OOM not enough memory for {0} more bytes of filter")]
+    OutOfMemory(u64),
+    /// A whole reply, with its `ERR` if it has one.
+    #[error("{0}")]
+    Text(&'static str),
+    /// A library's account of what it refused.
+    #[error("ERR {0}")]
+    Refused(String),
+}
+
+impl From<bloomwire_foreign::Error> for Error {
+    fn from(error: bloomwire_foreign::Error) -> Self {
+        use bloomwire_foreign::Error as Foreign;
+        match error {
+            Foreign::Full => Self::Full,
+            Foreign::OutOfMemory(bytes) => Self::OutOfMemory(bytes),
+            Foreign::Malformed(_) => Self::Text("ERR received bad data"),
+            Foreign::ChunkOutside => Self::Text("ERR invalid offset - no link found"),
+            Foreign::ChunkTooLong => Self::Text("ERR invalid chunk - Too big for current filter"),
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! A module for Redis and Valkey: RedisBloom's `BF.` commands, over its filters and Bloomwire's.
+//!
+//! `ffi` alone talks to the server. It hands a command its arguments and its key's value, and
+//! carries out the reply and the change that come back. `docs/redis.md` is the manual.
+
+mod chain;
+mod commands;
+mod error;
+#[allow(unsafe_code)]
+mod ffi;
+mod memory;
+mod reply;
+mod value;

@@ -1,0 +1,30 @@
+//! What a command answers. The server spells it in RESP2 or RESP3.
+
+use std::borrow::Cow;
+use std::ffi::CStr;
+
+use crate::error::Error;
+
+#[derive(Debug, PartialEq)]
+pub enum Reply<'a> {
+    Status(&'static CStr),
+    Error(Error),
+    Null,
+    /// A boolean in RESP3; 0 or 1 in RESP2.
+    Flag(bool),
+    Integer(i64),
+    Bytes(Cow<'a, [u8]>),
+    Array(Vec<Self>),
+    /// In RESP2, an array of names and values in turn.
+    Map(Vec<(&'static CStr, Self)>),
+    /// In RESP2, an array of the value alone.
+    Field(&'static CStr, Box<Self>),
+}
+
+impl Reply<'_> {
+    pub const OK: Self = Self::Status(c"OK");
+
+    pub fn count(count: u64) -> Self {
+        Self::Integer(count.try_into().unwrap_or(i64::MAX))
+    }
+}
