@@ -16,8 +16,8 @@ use crate::{Error, Format, redis};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Size {
-    /// By false-positive rate. RocksDB and LevelDB have no such setting, and get the fewest bits
-    /// per key that are expected to reach it.
+    /// By false-positive rate. RocksDB and LevelDB have no such setting, and get enough bits
+    /// per key to reach it.
     Rate(f64),
     /// By bits for each planned key. RedisBloom has no such setting, and refuses it.
     BitsPerKey(f64),

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use xxhash_rust::xxh64::xxh64;
+
 use crate::bits::Bits;
 use crate::error::require;
 use crate::filter::Scheme;
@@ -34,10 +36,16 @@ fn collision_rate(keys: f64) -> f64 {
     -(-keys / MAX_BITS as f64).exp_m1()
 }
 
-fn expected_rate(keys: u64, bits_per_key: u64) -> f64 {
-    let hashes = f64::from(hashes(bits_per_key));
-    let fill = 1.0 - (-hashes / bits_per_key as f64).exp();
-    fill.powf(hashes) + collision_rate(keys as f64)
+/// A cautious estimate. LevelDB's step is a rotation of its hash, so its probes are related: the
+/// third, for one, has only about 2^18 values. In simulation that cost filters of 50,000 keys and
+/// more up to the worth of two probes, varying with the factors of the size.
+fn cautious_rate(keys: u64, bits_per_key: u64) -> f64 {
+    let (keys, hashes) = (keys as f64, f64::from(hashes(bits_per_key)));
+    let bits = (keys * bits_per_key as f64).max(MIN_BITS as f64);
+    let fill = 1.0 - (-hashes * keys / bits).exp();
+    let wasted = 0.25 + 1.75 * (keys / 50_000.0).min(1.0);
+    // A step of 0 makes all probes one, which matters in tiny filters.
+    fill.powf(hashes - wasted) + fill / bits + collision_rate(keys)
 }
 
 #[derive(Debug)]
@@ -49,8 +57,8 @@ pub(crate) struct LevelDb {
 impl LevelDb {
     pub fn new(keys: u64, size: Size) -> Result<Self, Error> {
         let bits_per_key = match size {
-            Size::Rate(rate) => (1..=100)
-                .find(|&bits| expected_rate(keys, bits) <= rate)
+            Size::Rate(rate) => (1..=10_000)
+                .find(|&bits| cautious_rate(keys, bits) <= rate)
                 .ok_or_else(|| {
                     Error::Parameter(format!(
                         "LevelDB's 32-bit hash cannot reach a rate of {rate} for {keys} keys"
@@ -102,9 +110,8 @@ impl LevelDb {
         })
     }
 
-    fn positions(&self, key: &[u8]) -> impl Iterator<Item = u64> + use<> {
-        let (hash, bits) = (hash(key), self.bits.len());
-        let step = hash.rotate_right(17);
+    fn positions(&self, hash: u32) -> impl Iterator<Item = u64> + use<> {
+        let (step, bits) = (hash.rotate_right(17), self.bits.len());
         (0..u32::from(self.hashes))
             .map(move |i| u64::from(hash.wrapping_add(i.wrapping_mul(step))) % bits)
     }
@@ -112,12 +119,12 @@ impl LevelDb {
 
 impl Scheme for LevelDb {
     fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.bits.set(self.positions(key));
+        self.bits.set(self.positions(hash(key)));
         Ok(())
     }
 
     fn contains(&self, key: &[u8]) -> bool {
-        self.bits.has(self.positions(key))
+        self.bits.has(self.positions(hash(key)))
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -128,6 +135,15 @@ impl Scheme for LevelDb {
     fn info(&self) -> Info {
         let mut info = Info::classic(Format::LevelDb, "leveldb", &self.bits.0, self.hashes.into());
         info.estimated_rate += (1.0 - info.estimated_rate) * collision_rate(info.estimated_keys);
+        // No formula follows these probes closely, so try them, and trust the count if it is large.
+        const TRIALS: u32 = 1 << 18;
+        let hashes = (0..TRIALS).map(|trial| xxh64(&trial.to_le_bytes(), 0) as u32);
+        let hits = hashes
+            .filter(|&hash| self.bits.has(self.positions(hash)))
+            .count();
+        if hits >= 50 {
+            info.estimated_rate = hits as f64 / f64::from(TRIALS);
+        }
         info
     }
 }

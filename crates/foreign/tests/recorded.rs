@@ -8,7 +8,7 @@ use common::{cases, cases_of, read};
 #[test]
 fn building_gives_the_same_bytes() {
     for case in cases() {
-        let mut filter = if case.file == "redis/expansion4.scandump" {
+        let mut filter = if case.option == "expansion=4" {
             let mut options = redis::Options::default();
             (options.capacity, options.rate, options.expansion) = (50, 0.001, 4);
             redis::Filter::new(redis::Layout::new(options).unwrap())

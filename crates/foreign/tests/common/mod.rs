@@ -35,6 +35,7 @@ pub struct Case {
     pub n: u64,
     pub size: Size,
     pub seed: i32,
+    pub option: String,
     pub keys: Vec<String>,
     pub strangers: Vec<String>,
     /// The strangers, by index, that the real system answered "maybe" to.
@@ -44,7 +45,18 @@ pub struct Case {
 impl Case {
     fn parse(row: &str) -> Self {
         let fields: Vec<&str> = row.split('\t').collect();
-        let [file, format, keys, key_type, n, size, seed, false_positives] = fields[..] else {
+        let [
+            file,
+            format,
+            keys,
+            key_type,
+            n,
+            size,
+            seed,
+            option,
+            false_positives,
+        ] = fields[..]
+        else {
             panic!("bad row: {row}");
         };
         let numbered = |prefix, range: std::ops::Range<i32>| -> Vec<String> {
@@ -70,6 +82,7 @@ impl Case {
                 (_, bits) => Size::BitsPerKey(bits.parse().unwrap()),
             },
             seed: seed.parse().unwrap(),
+            option: option.into(),
             keys,
             strangers,
             false_positives: false_positives

@@ -1,0 +1,146 @@
+//! Requests for new filters, and the spelling of keys.
+
+use bloomwire_foreign::{Error, Filter, Format, KeyType, Size};
+
+fn filled(format: Format, keys: u32, size: Size) -> Filter {
+    let mut filter = Filter::new(format, keys.into(), size).unwrap();
+    (0..keys).for_each(|i| filter.insert(format!("key-{i}").as_bytes()).unwrap());
+    filter
+}
+
+#[test]
+fn formats_without_a_rate_setting_reach_the_rate() {
+    // LevelDB's rate is erratic, so its sizing keeps a wide margin.
+    for (format, fewest) in [(Format::RocksDb, 200), (Format::LevelDb, 50)] {
+        for rate in [0.1, 0.01, 0.001] {
+            let filter = filled(format, 50_000, Size::Rate(rate));
+            let probes = (300.0 / rate) as u32;
+            let hits = (0..probes).filter(|i| filter.contains(format!("other-{i}").as_bytes()));
+            // 300 are expected at most, with a standard deviation of 17.
+            let hits = hits.count();
+            assert!((fewest..360).contains(&hits), "{format} at {rate}: {hits}");
+        }
+    }
+}
+
+#[test]
+fn info_sees_that_a_large_leveldb_filter_is_worse_than_the_textbook_says() {
+    let rate = filled(Format::LevelDb, 50_000, Size::BitsPerKey(10.0))
+        .info()
+        .estimated_rate;
+    assert!(
+        (0.013..0.015).contains(&rate),
+        "{rate}, where the textbook has 0.0084"
+    );
+}
+
+#[test]
+fn the_smallest_filters_work() {
+    for &format in Format::ALL {
+        for (keys, rate) in [(0, 0.01), (1, 0.01), (3, 0.99), (1, 1e-6)] {
+            let mut filter = Filter::new(format, keys, Size::Rate(rate)).unwrap();
+            assert!(!filter.contains(b""));
+            filter.insert(b"").unwrap();
+            assert!(
+                Filter::from_bytes(format, &filter.to_bytes())
+                    .unwrap()
+                    .contains(b"")
+            );
+        }
+    }
+}
+
+#[test]
+fn impossible_requests_are_errors() {
+    let message = |format, keys, size| Filter::new(format, keys, size).unwrap_err().to_string();
+    for &format in Format::ALL {
+        for rate in [0.0, 1.0, -0.5, f64::NAN] {
+            assert!(message(format, 10, Size::Rate(rate)).contains("rate p"));
+        }
+        for bits in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+            assert!(message(format, 10, Size::BitsPerKey(bits)).contains("bits per key"));
+        }
+        for (keys, size) in [(u64::MAX, Size::Rate(0.01)), (1, Size::BitsPerKey(1e30))] {
+            assert!(
+                matches!(Filter::new(format, keys, size), Err(Error::Parameter(_))),
+                "{format}"
+            );
+        }
+        let seeded = Filter::with_seed(format, 10, Size::Rate(0.01), -1);
+        assert_eq!(seeded.is_ok(), format == Format::Spark);
+    }
+    for (format, keys, size, cause) in [
+        (Format::Parquet, 200_000_000, Size::Rate(0.01), "128 MiB"),
+        (Format::Parquet, 1, Size::Rate(1e-300), "128 MiB"),
+        (
+            Format::SparkV1,
+            300_000_000,
+            Size::Rate(0.01),
+            "only 2147483648",
+        ),
+        (
+            Format::Guava32,
+            300_000_000,
+            Size::Rate(0.01),
+            "only 2147483648",
+        ),
+        (Format::Guava, 1, Size::Rate(1e-100), "allows 255"),
+        (Format::LevelDb, 50_000_000, Size::Rate(0.01), "32-bit hash"),
+        (Format::LevelDb, 10, Size::BitsPerKey(9.5), "whole number"),
+        (Format::RocksDb, 10, Size::Rate(1e-12), "cannot reach"),
+        (Format::Redis, 10, Size::BitsPerKey(10.0), "sized by rate"),
+    ] {
+        let message = message(format, keys, size);
+        assert!(message.contains(cause), "{format}: {message}");
+    }
+}
+
+#[test]
+fn keys_are_spelled_as_each_system_hashes_them() {
+    let encode = |key_type: KeyType, format, text: &[u8]| {
+        key_type
+            .encode(format, text, &mut vec![9])
+            .map(<[u8]>::to_vec)
+    };
+    let spellings: &[(_, _, &str, &[u8])] = &[
+        (KeyType::Text, Format::Guava, " a ", b" a "),
+        (KeyType::Hex, Format::RocksDb, "00fF", &[0, 255]),
+        (
+            KeyType::Int,
+            Format::Guava,
+            "18446744073709551615",
+            &[255; 8],
+        ),
+        (KeyType::Int32, Format::Parquet, " -1", &[255; 4]),
+        (KeyType::Int32, Format::Spark, "-1", &[255; 8]),
+        (KeyType::Int, Format::Redis, "+007", b"7"),
+        (
+            KeyType::Utf16,
+            Format::Guava,
+            "a😀",
+            &[0x61, 0, 0x3d, 0xd8, 0, 0xde],
+        ),
+    ];
+    for &(key_type, format, text, key) in spellings {
+        assert_eq!(
+            encode(key_type, format, text.as_bytes()).unwrap(),
+            key,
+            "{text}"
+        );
+    }
+    let mistakes: &[(_, _, &[u8])] = &[
+        (KeyType::Hex, Format::Guava, b"abc"),
+        (KeyType::Hex, Format::Guava, b"xy"),
+        (KeyType::Int, Format::Guava, b"1.0"),
+        (KeyType::Int, Format::Guava, b"18446744073709551616"),
+        (KeyType::Int32, Format::Guava, b"-2147483649"),
+        (KeyType::Utf16, Format::Guava, b"\xff"),
+        (KeyType::Utf16, Format::Spark, b"a"),
+    ];
+    for &(key_type, format, text) in mistakes {
+        assert!(
+            matches!(encode(key_type, format, text), Err(Error::Key(_))),
+            "{text:?}"
+        );
+    }
+}
