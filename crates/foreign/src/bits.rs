@@ -52,3 +52,41 @@ impl std::fmt::Debug for Bits {
         write!(f, "{} bits", self.len())
     }
 }
+
+/// Takes remainders by multiplying, which is several times as fast as a 64-bit division.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Modulus {
+    divisor: u64,
+    reciprocal: u64,
+}
+
+impl Modulus {
+    pub fn new(divisor: u64) -> Self {
+        Self {
+            divisor,
+            reciprocal: u64::MAX / divisor,
+        }
+    }
+
+    pub fn reduce(self, x: u64) -> u64 {
+        // The quotient is exact or one too small.
+        let quotient = ((u128::from(x) * u128::from(self.reciprocal)) >> 64) as u64;
+        let rest = x - quotient * self.divisor;
+        rest.min(rest.wrapping_sub(self.divisor))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_modulus_gives_the_remainder() {
+        for divisor in [1, 8, 64, 9600, (1 << 32) + 64, (1 << 51) - 8, 1 << 51] {
+            let top = u64::MAX / divisor * divisor;
+            let edges = [0, divisor - 1, divisor, top - 1, top, u64::MAX];
+            let spread = (0..1000_u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+            for x in spread.chain(edges) {
+                assert_eq!(super::Modulus::new(divisor).reduce(x), x % divisor);
+            }
+        }
+    }
+}

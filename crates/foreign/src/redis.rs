@@ -19,6 +19,7 @@ mod layout;
 
 use murmur2::murmur64a;
 
+use self::layout::Layer;
 pub use self::layout::{Layout, MAX_CAPACITY, MAX_EXPANSION, Options};
 use crate::Error;
 use crate::bits::Bits;
@@ -37,8 +38,12 @@ impl Hash {
         Self(first, murmur64a(key, first))
     }
 
-    fn positions(self, hashes: u32, bits: u64) -> impl Iterator<Item = u64> {
-        (0..u64::from(hashes)).map(move |i| self.0.wrapping_add(i.wrapping_mul(self.1)) % bits)
+    fn positions(self, layer: &Layer) -> impl Iterator<Item = u64> {
+        (0..u64::from(layer.hashes)).map(move |i| {
+            layer
+                .modulus
+                .reduce(self.0.wrapping_add(i.wrapping_mul(self.1)))
+        })
     }
 }
 
@@ -73,7 +78,7 @@ impl Filter {
 
     fn has(&self, hash: Hash) -> bool {
         let mut newest_first = self.layout.layers.iter().zip(&self.arrays).rev();
-        newest_first.any(|(layer, bits)| bits.has(hash.positions(layer.hashes, bits.len())))
+        newest_first.any(|(layer, bits)| bits.has(hash.positions(layer)))
     }
 
     /// Adds a key and tells whether it was new: `BF.ADD`.
@@ -101,7 +106,7 @@ impl Filter {
         }
         let last = self.arrays.len() - 1;
         let (layer, bits) = (&mut self.layout.layers[last], &mut self.arrays[last]);
-        bits.set(hash.positions(layer.hashes, bits.len()));
+        bits.set(hash.positions(layer));
         layer.items += 1;
         Ok(true)
     }

@@ -3,6 +3,7 @@
 use bytes::{Buf, BufMut};
 
 use crate::Error;
+use crate::bits::Modulus;
 use crate::error::{check_rate, require};
 
 /// The most keys that a filter can be reserved for.
@@ -56,6 +57,7 @@ impl Default for Options {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Layer {
     pub bytes: u64,
+    pub modulus: Modulus,
     pub items: u64,
     pub rate: f64,
     bits_per_key: f64,
@@ -88,6 +90,7 @@ impl Layer {
         }
         Ok(Self {
             bytes,
+            modulus: Modulus::new(bytes * 8),
             items: 0,
             rate,
             bits_per_key,
@@ -105,6 +108,7 @@ impl Layer {
         let (bytes, bits) = (header.try_get_u64_le()?, header.try_get_u64_le()?);
         let layer = Self {
             bytes,
+            modulus: Modulus::new(bits.max(1)),
             items: header.try_get_u64_le()?,
             rate: header.try_get_f64_le()?,
             bits_per_key: header.try_get_f64_le()?,
