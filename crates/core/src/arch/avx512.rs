@@ -1,0 +1,182 @@
+//! AVX-512: a line, or eight keys' hash state, in one vector.
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+
+use super::vector::{self, Vector};
+use super::{Backend, GROUP, Job, has_features};
+use crate::Digest;
+use crate::hash::siphash::{self, Lanes, Words};
+use crate::kinds::blocked::Line;
+
+/// Proof that the CPU has the instructions: only `detect` makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Avx512(());
+
+impl Avx512 {
+    #[inline]
+    pub(super) fn detect() -> Option<Self> {
+        has_features!(
+            "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi2", "popcnt"
+        )
+        .then_some(Self(()))
+    }
+
+    #[inline(always)]
+    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
+        #[inline]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt")]
+        fn enabled<J: Job>(cpu: Avx512, job: J) -> J::Output {
+            job.run(cpu)
+        }
+        // SAFETY: `detect` found these features before it made `self`.
+        unsafe { enabled(self, job) }
+    }
+}
+
+impl Backend for Avx512 {
+    #[inline(always)]
+    fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
+        vector::contains(self, line, digest, hashes)
+    }
+
+    #[inline(always)]
+    fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool {
+        vector::insert(self, line, digest, hashes)
+    }
+
+    #[inline(always)]
+    fn siphash(self, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> [u64; GROUP] {
+        siphash::hash_group(self, key, messages)
+    }
+}
+
+impl Vector for Avx512 {
+    type V = __m512i;
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> __m512i {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute::<Line, __m512i>(*line) }
+    }
+
+    #[inline(always)]
+    fn store(self, line: &mut Line, value: __m512i) {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { *line = transmute::<__m512i, Line>(value) }
+    }
+
+    #[inline(always)]
+    fn words(self, words: [u32; 16]) -> __m512i {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute::<[u32; 16], __m512i>(words) }
+    }
+
+    #[inline(always)]
+    fn mul(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mullo_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    fn mul_even(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mul_epu32(a, b) }
+    }
+
+    #[inline(always)]
+    fn shr(self, a: __m512i, counts: [u32; 16]) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_srlv_epi32(a, self.words(counts)) }
+    }
+
+    #[inline(always)]
+    fn sub(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_sub_epi32(a, b) }
+    }
+
+    #[inline(always)]
+    fn bit(self, places: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_sllv_epi32(_mm512_set1_epi32(1), places) }
+    }
+
+    #[inline(always)]
+    fn bit64(self, places: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_sllv_epi64(_mm512_set1_epi64(1), places) }
+    }
+
+    #[inline(always)]
+    fn or(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_or_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn covers(self, line: __m512i, mask: __m512i) -> bool {
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let missing = _mm512_andnot_si512(line, mask);
+            _mm512_test_epi32_mask(missing, missing) == 0
+        }
+    }
+}
+
+impl Words for Avx512 {
+    type W = __m512i;
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> __m512i {
+        self.pack([word; GROUP])
+    }
+
+    #[inline(always)]
+    fn add(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_add_epi64(a, b) }
+    }
+
+    #[inline(always)]
+    fn xor(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_xor_si512(a, b) }
+    }
+
+    #[inline(always)]
+    fn rotate(self, a: __m512i, bits: u32) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_rolv_epi64(a, self.splat(bits.into())) }
+    }
+}
+
+impl Lanes for Avx512 {
+    #[inline(always)]
+    fn pack(self, words: [u64; GROUP]) -> __m512i {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute::<[u64; GROUP], __m512i>(words) }
+    }
+
+    #[inline(always)]
+    fn unpack(self, value: __m512i) -> [u64; GROUP] {
+        // SAFETY: both types are 64 bytes, and any bits are valid in either.
+        unsafe { transmute::<__m512i, [u64; GROUP]>(value) }
+    }
+
+    #[inline(always)]
+    fn select_less(self, a: __m512i, b: __m512i, yes: __m512i, no: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mask_blend_epi64(_mm512_cmplt_epi64_mask(a, b), no, yes) }
+    }
+
+    #[inline(always)]
+    fn tail(self, message: &[u8]) -> u64 {
+        let tail = message.as_chunks::<8>().1;
+        // SAFETY: `self` proves AVX-512, and a masked load touches only the bytes of `tail`.
+        unsafe {
+            let wanted = _bzhi_u32(!0, tail.len() as u32) as __mmask16;
+            _mm_cvtsi128_si64(_mm_maskz_loadu_epi8(wanted, tail.as_ptr().cast())) as u64
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The portable kernel.
+
+use super::{Backend, Job};
+use crate::Digest;
+use crate::kinds::blocked::{Line, bits};
+
+/// A line is read in words on 64-bit CPUs. Smaller ones may not load unaligned words, and use bytes.
+#[cfg(target_pointer_width = "64")]
+type Word = u64;
+#[cfg(not(target_pointer_width = "64"))]
+type Word = u8;
+
+const BITS: usize = Word::BITS as usize;
+const WORDS: usize = 512 / BITS;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar;
+
+impl Scalar {
+    /// Where there are other kernels, this rarely used one stays out of the caller's loop.
+    #[cfg_attr(target_pointer_width = "64", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
+    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
+        job.run(self)
+    }
+}
+
+// Neither probe stops early: a branch on each bit would be mispredicted half the time.
+impl Backend for Scalar {
+    #[inline(always)]
+    fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
+        let words = line.as_chunks().0;
+        let mut all = 1;
+        for bit in bits(digest, hashes) {
+            all &= Word::from_le_bytes(words[bit / BITS % WORDS]) >> (bit % BITS);
+        }
+        all != 0
+    }
+
+    #[inline(always)]
+    fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool {
+        let words = line.as_chunks_mut().0;
+        let mut changed = 0;
+        for bit in bits(digest, hashes) {
+            let word = &mut words[bit / BITS % WORDS];
+            let old = Word::from_le_bytes(*word);
+            let new = old | 1 << (bit % BITS);
+            changed |= old ^ new;
+            *word = new.to_le_bytes();
+        }
+        changed != 0
+    }
+}

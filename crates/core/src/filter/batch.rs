@@ -1,0 +1,193 @@
+//! Many keys at a time: hashed side by side, with memory fetched ahead of the probes.
+
+use super::Filter;
+use crate::arch::prefetch;
+use crate::kinds::blocked::{self, Results};
+use crate::kinds::classic;
+use crate::{Digest, Error, Geometry, Hasher, Kernel, Keys, Kind, Result, Storage, StorageMut};
+
+/// The keys hashed at a time when the filter is in cache. Firmware has little stack to spare.
+const CHUNK: usize = if cfg!(target_os = "none") { 4 } else { 128 };
+/// The same when it is not. The next chunk's lines are fetched while this one is probed, and
+/// those fetches go on while the one after is hashed.
+const FETCHED_CHUNK: usize = if cfg!(target_os = "none") { 4 } else { 32 };
+/// Payloads up to this size answer from cache faster than prefetching would.
+const CACHED_BYTES: usize = 512 << 10;
+
+/// Takes a chunk's first index, its digests, and digests to fetch for.
+type Probe<'a> = &'a mut dyn FnMut(usize, &[Digest], &[Digest]) -> Result<()>;
+
+/// Hashes `keys` and probes them, a chunk at a time.
+#[inline]
+pub(crate) fn stream(
+    keys: &(impl Keys + ?Sized),
+    hasher: &Hasher,
+    kernel: Kernel,
+    payload_len: usize,
+    probe: Probe<'_>,
+) -> Result<()> {
+    hasher.check_batch(keys)?;
+    let hash = |start, digests: &mut [Digest]| keys.hash(hasher, kernel, start, digests);
+    stream_chunks(keys.count(), &hash, payload_len > CACHED_BYTES, probe)
+}
+
+fn stream_chunks(
+    count: usize,
+    hash: &dyn Fn(usize, &mut [Digest]),
+    fetch: bool,
+    probe: Probe<'_>,
+) -> Result<()> {
+    let chunk = if fetch { FETCHED_CHUNK } else { CHUNK };
+    let [mut current, mut next] = [&mut [Digest(0); CHUNK], &mut [Digest(0); CHUNK]];
+    let (mut start, mut len) = (0, 0);
+    loop {
+        let next_len = (count - start - len).min(chunk).min(CHUNK);
+        if len + next_len == 0 {
+            return Ok(());
+        }
+        hash(start + len, &mut next[..next_len]);
+        probe(
+            start,
+            &current[..len.min(CHUNK)],
+            if fetch { &next[..next_len] } else { &[] },
+        )?;
+        (start, len) = (start + len, next_len);
+        core::mem::swap(&mut current, &mut next);
+    }
+}
+
+/// Starts to fetch a digest's cells, for the kinds whose cells are one array.
+#[inline]
+fn fetch_cells(geometry: &Geometry, payload: &[u8], digest: Option<&Digest>) {
+    let cells_per_byte = match geometry.kind {
+        Kind::Classic => 8u64,
+        Kind::Counting => 2,
+        _ => return,
+    };
+    for cell in digest
+        .into_iter()
+        .flat_map(|&digest| classic::cells(digest, geometry.cells, geometry.hashes.min(8)))
+    {
+        prefetch(
+            payload
+                .as_ptr()
+                .wrapping_add((cell >> cells_per_byte.ilog2()) as usize),
+        );
+    }
+}
+
+pub(crate) fn check_results(keys: &(impl Keys + ?Sized), results: &[bool]) -> Result<()> {
+    if keys.count() == results.len() {
+        Ok(())
+    } else {
+        Err(Error::InvalidBatch)
+    }
+}
+
+impl<S: Storage> Filter<S> {
+    /// [`contains`](Self::contains) for each key, and much faster. `results` must be as long as
+    /// `keys`. A key that breaks the length rule is an error, and after an error every result is true.
+    pub fn contains_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
+        let outcome = check_results(keys, results).and_then(|()| {
+            stream(
+                keys,
+                &self.hasher,
+                self.kernel(),
+                self.payload().len(),
+                &mut |start, digests, ahead| {
+                    self.contains_chunk(
+                        digests,
+                        ahead,
+                        results.get_mut(start..).unwrap_or_default(),
+                    );
+                    Ok(())
+                },
+            )
+        });
+        if outcome.is_err() {
+            results.fill(true);
+        }
+        outcome
+    }
+
+    fn contains_chunk(&self, digests: &[Digest], ahead: &[Digest], results: &mut [bool]) {
+        let (geometry, payload) = (&self.geometry, self.payload());
+        if geometry.kind == Kind::Blocked {
+            let lines = payload.as_chunks().0;
+            return self.kernel().run(blocked::Batch {
+                geometry,
+                lines,
+                first_line: 0,
+                digests,
+                ahead,
+                results,
+            });
+        }
+        for (i, (&digest, result)) in digests.iter().zip(results).enumerate() {
+            fetch_cells(geometry, payload, ahead.get(i));
+            *result = self.contains_any_kind(digest);
+        }
+    }
+}
+
+impl<S: StorageMut> Filter<S> {
+    /// [`insert`](Self::insert) for each key in turn, and much faster.
+    ///
+    /// If any key breaks the length rule, none is inserted. If a scalable filter cannot grow, the
+    /// keys before that point stay inserted, and inserting them again does no harm.
+    pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
+        stream(
+            keys,
+            &self.hasher.clone(),
+            self.kernel(),
+            self.payload().len(),
+            &mut |_, digests, ahead| self.insert_chunk(digests, ahead, ()),
+        )
+    }
+
+    /// Like [`insert_batch`](Self::insert_batch), and sets `new` to what `insert` says of each
+    /// key. It must be as long as `keys`. After an error, keys that were not inserted read false.
+    pub fn insert_batch_reporting(
+        &mut self,
+        keys: &(impl Keys + ?Sized),
+        new: &mut [bool],
+    ) -> Result<()> {
+        new.fill(false);
+        check_results(keys, new)?;
+        stream(
+            keys,
+            &self.hasher.clone(),
+            self.kernel(),
+            self.payload().len(),
+            &mut |start, digests, ahead| {
+                self.insert_chunk(digests, ahead, new.get_mut(start..).unwrap_or_default())
+            },
+        )
+    }
+
+    fn insert_chunk(
+        &mut self,
+        digests: &[Digest],
+        ahead: &[Digest],
+        mut results: impl Results,
+    ) -> Result<()> {
+        if self.geometry.kind == Kind::Blocked {
+            let (geometry, kernel) = (&self.geometry, self.kernel());
+            let lines = self.storage.payload_mut().as_chunks_mut().0;
+            kernel.run(blocked::Batch {
+                geometry,
+                lines,
+                first_line: 0,
+                digests,
+                ahead,
+                results,
+            });
+            return Ok(());
+        }
+        for (i, &digest) in digests.iter().enumerate() {
+            fetch_cells(&self.geometry, self.payload(), ahead.get(i));
+            results.record(i, self.insert_any_kind(digest)?);
+        }
+        Ok(())
+    }
+}

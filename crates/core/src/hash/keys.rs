@@ -1,0 +1,277 @@
+//! Batches of keys, and hashing them side by side.
+
+use core::array::from_fn;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::key::Encode;
+use super::{Digest, HashFunction, Hasher, Key};
+use crate::arch::{Backend, GROUP, Job};
+use crate::{Error, Kernel, Result};
+
+/// A batch of keys: a slice, array or vector of [`Key`]s, [`FixedKeys`] or [`OffsetKeys`].
+pub trait Keys: Batch {}
+
+impl<B: Batch + ?Sized> Keys for B {}
+
+pub trait Batch {
+    /// Whether the keys are digests already.
+    const HASHED: bool = false;
+
+    fn count(&self) -> usize;
+
+    /// The `N` keys from `start` on, if there are that many.
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]>;
+
+    /// Fills `digests` from the keys at `start`, which have passed `Hasher::check_batch`.
+    #[inline]
+    fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
+        kernel.run(Hashing {
+            keys: self,
+            hasher,
+            start,
+            digests,
+        });
+    }
+}
+
+impl<K: Key> Batch for [K] {
+    const HASHED: bool = K::HASHED;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+        let keys: &[K; N] = self.get(start..)?.first_chunk()?;
+        Some(from_fn(
+            #[inline(always)]
+            |i| Encode::encode(&keys[i]),
+        ))
+    }
+}
+
+macro_rules! like_a_slice {
+    ($type:ty $(, const $len:ident)?) => {
+        impl<K: Key $(, const $len: usize)?> Batch for $type {
+            const HASHED: bool = K::HASHED;
+
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+                self.as_slice().group(start)
+            }
+
+            fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
+                Batch::hash(self.as_slice(), hasher, kernel, start, digests);
+            }
+        }
+    };
+}
+
+like_a_slice!([K; LEN], const LEN);
+#[cfg(feature = "alloc")]
+like_a_slice!(alloc::vec::Vec<K>);
+
+/// Keys of one width, end to end in a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct FixedKeys<'a> {
+    bytes: &'a [u8],
+    width: usize,
+    count: usize,
+}
+
+impl<'a> FixedKeys<'a> {
+    /// Fails unless `width` is above 0 and divides the length of `bytes`.
+    pub fn new(bytes: &'a [u8], width: usize) -> Result<Self> {
+        match bytes.len().checked_div(width) {
+            Some(count) if count * width == bytes.len() => Ok(Self {
+                bytes,
+                width,
+                count,
+            }),
+            _ => Err(Error::InvalidBatch),
+        }
+    }
+}
+
+impl Batch for FixedKeys<'_> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+        let mut rest = self.bytes.get(start * self.width..)?;
+        let mut keys: [&[u8]; N] = [&[]; N];
+        for key in &mut keys {
+            (*key, rest) = rest.split_at_checked(self.width)?;
+        }
+        Some(keys)
+    }
+
+    /// The commonest widths get code that knows them.
+    fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
+        match self.width {
+            8 if WIDE => self
+                .bytes
+                .as_chunks::<8>()
+                .0
+                .hash(hasher, kernel, start, digests),
+            16 if WIDE => self
+                .bytes
+                .as_chunks::<16>()
+                .0
+                .hash(hasher, kernel, start, digests),
+            _ => kernel.run(Hashing {
+                keys: self,
+                hasher,
+                start,
+                digests,
+            }),
+        }
+    }
+}
+
+/// Keys in one buffer, where key i runs from `offsets[i]` to `offsets[i + 1]`, as in Arrow.
+#[derive(Clone, Copy, Debug)]
+pub struct OffsetKeys<'a, O> {
+    bytes: &'a [u8],
+    offsets: &'a [O],
+}
+
+impl<'a, O: Copy + TryInto<usize>> OffsetKeys<'a, O> {
+    /// Fails if the offsets are negative, fall, or pass the end of `bytes`.
+    pub fn new(bytes: &'a [u8], offsets: &'a [O]) -> Result<Self> {
+        let pairs = offsets.iter().zip(offsets.get(1..).unwrap_or_default());
+        let rising = pairs.fold(true, |rising, (&a, &b)| {
+            rising & (position(a) <= position(b))
+        });
+        if rising
+            && offsets
+                .last()
+                .is_none_or(|&end| position(end) <= bytes.len())
+        {
+            Ok(Self { bytes, offsets })
+        } else {
+            Err(Error::InvalidBatch)
+        }
+    }
+}
+
+#[inline(always)]
+fn position(offset: impl TryInto<usize>) -> usize {
+    offset.try_into().unwrap_or(usize::MAX)
+}
+
+impl<O: Copy + TryInto<usize>> Batch for OffsetKeys<'_, O> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.offsets.len().saturating_sub(1)
+    }
+
+    #[inline(always)]
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+        let offsets = self.offsets.get(start..)?.get(..=N)?;
+        let mut keys: [&[u8]; N] = [&[]; N];
+        for (i, key) in keys.iter_mut().enumerate() {
+            *key = self
+                .bytes
+                .get(position(offsets[i])..position(offsets[i + 1]))?;
+        }
+        Some(keys)
+    }
+}
+
+/// Whether the target has room for unrolled, specialised hashing.
+const WIDE: bool = cfg!(target_pointer_width = "64");
+
+struct Hashing<'a, B: ?Sized> {
+    keys: &'a B,
+    hasher: &'a Hasher,
+    start: usize,
+    digests: &'a mut [Digest],
+}
+
+impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) {
+        let Self {
+            keys,
+            hasher,
+            mut start,
+            mut digests,
+        } = self;
+        if B::HASHED {
+            for (i, digest) in digests.iter_mut().enumerate() {
+                if let Some([key]) = keys.group(start + i) {
+                    *digest = Digest::from_key(key.as_ref());
+                }
+            }
+            return;
+        }
+        if WIDE && hasher.keeps_keys_whole() {
+            let (groups, rest) = digests.as_chunks_mut::<GROUP>();
+            let (sip_key, seed, function) = (hasher.sip_key(), hasher.seed, hasher.function);
+            for digests in groups {
+                let Some(group) = keys.group::<GROUP>(start) else {
+                    return;
+                };
+                match function {
+                    HashFunction::SipHash13 => {
+                        for (digest, hash) in digests.iter_mut().zip(cpu.siphash(sip_key, &group)) {
+                            *digest = Digest(hash);
+                        }
+                    }
+                    HashFunction::Xxh3 => {
+                        for (digest, key) in digests.iter_mut().zip(&group) {
+                            *digest = Digest(xxh3_64_with_seed(key.as_ref(), seed));
+                        }
+                    }
+                }
+                start += GROUP;
+            }
+            digests = rest;
+        }
+        for (i, digest) in digests.iter_mut().enumerate() {
+            if let Some([key]) = keys.group(start + i) {
+                *digest = hasher.hash(hasher.truncate(key.as_ref()));
+            }
+        }
+    }
+}
+
+impl Hasher {
+    /// Checks every key's length, if the rules name one.
+    pub(crate) fn check_batch<B: Keys + ?Sized>(&self, keys: &B) -> Result<()> {
+        if B::HASHED || self.key_length == 0 {
+            return Ok(());
+        }
+        let fits = |i| {
+            keys.group(i)
+                .is_some_and(|[key]| self.check_length(key.as_ref().len()).is_ok())
+        };
+        if (0..keys.count()).all(fits) {
+            Ok(())
+        } else {
+            Err(Error::KeyLength)
+        }
+    }
+
+    /// The digest of each key. `digests` must be as long as `keys`.
+    pub fn digest_batch(&self, keys: &(impl Keys + ?Sized), digests: &mut [Digest]) -> Result<()> {
+        if digests.len() != keys.count() {
+            return Err(Error::InvalidBatch);
+        }
+        self.check_batch(keys)?;
+        keys.hash(self, Kernel::best(), 0, digests);
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! SipHash-1-3, written once over one word or a vector of them.
+
+use crate::arch::Scalar;
+
+/// Arithmetic on 64-bit words, one at a time or side by side.
+pub(crate) trait Words: Copy {
+    type W: Copy;
+
+    fn splat(self, word: u64) -> Self::W;
+    fn add(self, a: Self::W, b: Self::W) -> Self::W;
+    fn xor(self, a: Self::W, b: Self::W) -> Self::W;
+    fn rotate(self, a: Self::W, bits: u32) -> Self::W;
+}
+
+impl Words for Scalar {
+    type W = u64;
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> u64 {
+        word
+    }
+
+    #[inline(always)]
+    fn add(self, a: u64, b: u64) -> u64 {
+        a.wrapping_add(b)
+    }
+
+    #[inline(always)]
+    fn xor(self, a: u64, b: u64) -> u64 {
+        a ^ b
+    }
+
+    #[inline(always)]
+    fn rotate(self, a: u64, bits: u32) -> u64 {
+        a.rotate_left(bits)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct State<C: Words> {
+    cpu: C,
+    v: [C::W; 4],
+}
+
+impl<C: Words> State<C> {
+    #[inline(always)]
+    fn new(cpu: C, [k0, k1]: [u64; 2]) -> Self {
+        let v = [
+            cpu.splat(k0 ^ u64::from_be_bytes(*b"somepseu")),
+            cpu.splat(k1 ^ u64::from_be_bytes(*b"dorandom")),
+            cpu.splat(k0 ^ u64::from_be_bytes(*b"lygenera")),
+            cpu.splat(k1 ^ u64::from_be_bytes(*b"tedbytes")),
+        ];
+        Self { cpu, v }
+    }
+
+    /// One round, which takes in `word`. Firmware keeps a single copy of it.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn absorb(&mut self, word: C::W) {
+        let (cpu, [a, b, c, d]) = (self.cpu, self.v);
+        let d = cpu.xor(d, word);
+        let (a, c) = (cpu.add(a, b), cpu.add(c, d));
+        let (b, d) = (cpu.xor(cpu.rotate(b, 13), a), cpu.xor(cpu.rotate(d, 16), c));
+        let (a, c) = (cpu.add(cpu.rotate(a, 32), d), cpu.add(c, b));
+        let (b, d) = (cpu.xor(cpu.rotate(b, 17), c), cpu.xor(cpu.rotate(d, 21), a));
+        self.v = [cpu.xor(a, word), b, cpu.rotate(c, 32), d];
+    }
+
+    /// Takes in the last word, which holds the length and the bytes left over.
+    #[inline(always)]
+    fn finish(&mut self, last: C::W) -> C::W {
+        let cpu = self.cpu;
+        self.absorb(last);
+        self.v[2] = cpu.xor(self.v[2], cpu.splat(0xff));
+        for _ in 0..3 {
+            self.absorb(cpu.splat(0));
+        }
+        cpu.xor(cpu.xor(self.v[0], self.v[1]), cpu.xor(self.v[2], self.v[3]))
+    }
+}
+
+/// The bytes after a message's last whole word, as a number.
+#[inline(always)]
+fn tail(message: &[u8]) -> u64 {
+    let len = message.len();
+    if cfg!(target_os = "none") || len < 4 {
+        return message
+            .as_chunks::<8>()
+            .1
+            .iter()
+            .rfold(0, |tail, &byte| tail << 8 | u64::from(byte));
+    }
+    // Overlapping loads, chosen without a branch on a length that is hard to predict.
+    let half = |bytes: Option<&[u8; 4]>| u64::from(u32::from_le_bytes(*bytes.unwrap_or(&[0; 4])));
+    let short =
+        half(message.first_chunk()) | half(message.last_chunk()) << (len.wrapping_sub(4) % 4 * 8);
+    let long =
+        u64::from_le_bytes(*message.last_chunk().unwrap_or(&[0; 8])) >> 1 >> (63 - len % 8 * 8);
+    core::hint::select_unpredictable(len < 8, short, long)
+}
+
+/// A word with its ASCII capitals made small.
+#[inline]
+fn lowercase(word: u64) -> u64 {
+    const EACH: u64 = u64::MAX / 255;
+    let ascii = word & (0x7f * EACH);
+    let from_a = ascii + (0x80 - b'A' as u64) * EACH;
+    let past_z = ascii + (0x7f - b'Z' as u64) * EACH;
+    word | (from_a & !past_z & !word & (0x80 * EACH)) >> 2
+}
+
+#[inline(always)]
+pub(crate) fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
+    let fold = |word| if ignore_case { lowercase(word) } else { word };
+    let mut state = State::new(Scalar, key);
+    for word in message.as_chunks().0 {
+        state.absorb(fold(u64::from_le_bytes(*word)));
+    }
+    state.finish(fold(tail(message)) | (message.len() as u64) << 56)
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) use lanes::{Lanes, hash_group};
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod lanes {
+    use super::{State, Words};
+    use crate::arch::GROUP;
+
+    /// Words of a group of messages, side by side.
+    pub(crate) trait Lanes: Words {
+        fn pack(self, words: [u64; GROUP]) -> Self::W;
+        fn unpack(self, value: Self::W) -> [u64; GROUP];
+        /// `yes` in the lanes where `a < b`, and `no` in the others.
+        fn select_less(self, a: Self::W, b: Self::W, yes: Self::W, no: Self::W) -> Self::W;
+
+        /// The bytes after a message's last whole word, as a number.
+        #[inline(always)]
+        fn tail(self, message: &[u8]) -> u64 {
+            super::tail(message)
+        }
+    }
+
+    /// Hashes messages of any lengths side by side. A lane whose words have run out keeps its
+    /// state until all can finish together.
+    #[inline(always)]
+    pub(crate) fn hash_group<C: Lanes>(
+        cpu: C,
+        key: [u64; 2],
+        messages: &[impl AsRef<[u8]>; GROUP],
+    ) -> [u64; GROUP] {
+        let (mut counts, mut lasts, mut steps) = ([0; GROUP], [0; GROUP], 0);
+        for lane in 0..GROUP {
+            let message = messages[lane].as_ref();
+            counts[lane] = message.len() as u64 / 8;
+            lasts[lane] = cpu.tail(message) | (message.len() as u64) << 56;
+            steps = steps.max(message.len() / 8);
+        }
+        let mut state = State::new(cpu, key);
+        for step in 0..steps {
+            let mut words = [0; GROUP];
+            for lane in 0..GROUP {
+                let word = messages[lane].as_ref().as_chunks().0.get(step);
+                words[lane] = u64::from_le_bytes(*word.unwrap_or(&[0; 8]));
+            }
+            let mut next = state;
+            next.absorb(cpu.pack(words));
+            for (old, new) in state.v.iter_mut().zip(next.v) {
+                *old = cpu.select_less(cpu.splat(step as u64), cpu.pack(counts), new, *old);
+            }
+        }
+        cpu.unpack(state.finish(cpu.pack(lasts)))
+    }
+}

@@ -1,0 +1,265 @@
+//! The 64 bytes that start a file, as `docs/format.md` draws them, and the checks on opening.
+
+use crate::hash::secret_words;
+use crate::kinds;
+use crate::storage::Readable;
+use crate::{
+    Digest, Error, Filter, Geometry, HashFunction, Hasher, KeyType, Kind, Result, Secret, View,
+    checksum,
+};
+
+const MAGIC: [u8; 4] = *b"BLMW";
+const VERSION: u8 = 1;
+/// The secret's check value is the hash of this. Being in lower case, it passes the case rule.
+const SECRET_PROBE: &[u8] = b"bloomwire-secret";
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flags: u8 {
+        const SECRET = 1;
+        const IGNORE_CASE = 2;
+    }
+}
+
+/// Where each field starts.
+mod at {
+    pub const VERSION: usize = 4;
+    pub const KIND: usize = 5;
+    pub const HASH: usize = 6;
+    pub const FLAGS: usize = 7;
+    pub const HASHES: usize = 8;
+    pub const GENERATIONS: usize = 9;
+    pub const KEY_TYPE: usize = 10;
+    pub const RESERVED: usize = 11;
+    pub const PREFIX: usize = 12;
+    pub const KEY_LENGTH: usize = 14;
+    pub const CELLS: usize = 16;
+    pub const METADATA_LEN: usize = 22;
+    pub const PAYLOAD_LEN: usize = 24;
+    pub const CAPACITY: usize = 30;
+    pub const SECRET_CHECK: usize = 36;
+    pub const RATE: usize = 40;
+    pub const SEED: usize = 48;
+    pub const BODY_CRC: usize = 56;
+    pub const HEADER_CRC: usize = 60;
+}
+
+/// What a file's first 64 bytes say. Reading it needs neither the secret nor the rest of the file.
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    pub(crate) geometry: Geometry,
+    /// Its secret is zeros until `unlock`.
+    pub(crate) hasher: Hasher,
+    pub(crate) payload_len: u64,
+    pub(crate) metadata_len: u16,
+    secret_check: u32,
+    pub(crate) body_crc: u32,
+}
+
+/// A little-endian number. One copy of this loop is smaller than a Cortex-M0's unaligned loads.
+#[cfg_attr(target_os = "none", inline(never))]
+fn number(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .rfold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+pub(crate) fn check_metadata(metadata: &[u8]) -> Result<()> {
+    u16::try_from(metadata.len())
+        .map(drop)
+        .map_err(|_| Error::MetadataTooLong)
+}
+
+impl Header {
+    /// The length of a header.
+    pub const BYTES: usize = 64;
+
+    /// Reads and checks the header at the start of `file`.
+    #[inline]
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        if file.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
+            return Err(Error::NotAFilter);
+        }
+        let bytes: &[u8; Self::BYTES] = file.first_chunk().ok_or(Error::Truncated)?;
+        // A later version may keep its CRC elsewhere.
+        if bytes[at::VERSION] != VERSION {
+            return Err(Error::UnknownVersion(bytes[at::VERSION]));
+        }
+        if checksum::of(&bytes[..at::HEADER_CRC]) != number(&bytes[at::HEADER_CRC..]) as u32 {
+            return Err(Error::HeaderChecksum);
+        }
+        let short = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
+        let header = Self {
+            geometry: Geometry {
+                kind: Kind::from_code(bytes[at::KIND])?,
+                hashes: bytes[at::HASHES],
+                generations: bytes[at::GENERATIONS],
+                cells: number(&bytes[at::CELLS..][..6]),
+                capacity: number(&bytes[at::CAPACITY..][..6]),
+                rate: f64::from_bits(number(&bytes[at::RATE..][..8])),
+            },
+            hasher: Hasher {
+                function: HashFunction::from_code(bytes[at::HASH])?,
+                flags: Flags::from_bits(bytes[at::FLAGS])
+                    .ok_or(Error::UnknownFlags(bytes[at::FLAGS]))?,
+                key_type: KeyType::from_code(bytes[at::KEY_TYPE])?,
+                prefix: short(at::PREFIX),
+                key_length: short(at::KEY_LENGTH),
+                seed: number(&bytes[at::SEED..][..8]),
+                secret: [0; 2],
+            },
+            payload_len: number(&bytes[at::PAYLOAD_LEN..][..6]),
+            metadata_len: short(at::METADATA_LEN),
+            secret_check: number(&bytes[at::SECRET_CHECK..][..4]) as u32,
+            body_crc: number(&bytes[at::BODY_CRC..][..4]) as u32,
+        };
+        let secret_fits = if header.needs_secret() {
+            header.hasher.function == HashFunction::SipHash13
+        } else {
+            header.secret_check == 0
+        };
+        if bytes[at::RESERVED] != 0 || !secret_fits || header.geometry.check().is_err() {
+            return Err(Error::Malformed);
+        }
+        Ok(header)
+    }
+
+    /// The filter's kind and size.
+    pub const fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// Whether the filter opens only with its secret.
+    pub const fn needs_secret(&self) -> bool {
+        self.hasher.has_secret()
+    }
+
+    /// The length of the whole file. Whatever follows is no part of it.
+    pub const fn file_len(&self) -> u64 {
+        self.payload_start() as u64 + self.payload_len
+    }
+
+    pub(crate) const fn payload_start(&self) -> usize {
+        payload_start(self.metadata_len as usize)
+    }
+
+    /// Checks the secret, and puts it in the hasher. `hash` is the header's hash function.
+    #[inline]
+    pub(crate) fn unlock(
+        &mut self,
+        secret: Option<&Secret>,
+        hash: fn(&Hasher, &[u8]) -> Digest,
+    ) -> Result<()> {
+        match (self.needs_secret(), secret) {
+            (false, None) => Ok(()),
+            (true, None) => Err(Error::SecretRequired),
+            // Whoever expects a secret must not be handed a filter that anyone could have made.
+            (false, Some(_)) => Err(Error::WrongSecret),
+            (true, Some(secret)) => {
+                self.hasher.secret = secret_words(secret);
+                let right = hash(&self.hasher, SECRET_PROBE).0 as u32 == self.secret_check;
+                if right {
+                    Ok(())
+                } else {
+                    Err(Error::WrongSecret)
+                }
+            }
+        }
+    }
+
+    /// The metadata and payload of this header's file, their length checked, and their CRC too
+    /// if `verify`.
+    #[inline]
+    pub(crate) fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
+        let end = usize::try_from(self.file_len()).map_err(|_| Error::Truncated)?;
+        let body = file.get(Self::BYTES..end).ok_or(Error::Truncated)?;
+        if verify && checksum::of(body) != self.body_crc {
+            return Err(Error::PayloadChecksum);
+        }
+        let payload = body
+            .get(self.payload_start() - Self::BYTES..)
+            .ok_or(Error::Truncated)?;
+        Ok(View {
+            payload,
+            metadata: body
+                .get(..self.metadata_len.into())
+                .ok_or(Error::Truncated)?,
+        })
+    }
+
+    /// The header of a file in memory that passes every check.
+    pub(crate) fn open(file: &[u8], secret: Option<&Secret>, verify: bool) -> Result<Self> {
+        let mut header = Self::parse(file)?;
+        header.unlock(secret, Hasher::hash)?;
+        kinds::validate(
+            header.geometry.kind,
+            &header.geometry,
+            &mut header.body(file, verify)?.payload,
+        )?;
+        Ok(header)
+    }
+
+    #[inline]
+    pub(crate) fn filter<S>(&self, storage: S) -> Filter<S> {
+        Filter::assemble(self.geometry, self.hasher, storage)
+    }
+
+    /// The header for a filter as it is now.
+    pub(crate) fn encode(
+        geometry: &Geometry,
+        hasher: &Hasher,
+        storage: &impl Readable,
+    ) -> [u8; Self::BYTES] {
+        let (metadata, payload) = (storage.metadata(), storage.payload());
+        let mut body_crc = checksum::Crc::new();
+        for part in [metadata, padding(metadata), payload] {
+            body_crc.update(part);
+        }
+        let secret_check = if hasher.has_secret() {
+            hasher.siphash13(SECRET_PROBE).0
+        } else {
+            0
+        };
+
+        let mut bytes = [0; Self::BYTES];
+        let mut put = |at: usize, width: usize, value: u64| {
+            bytes
+                .iter_mut()
+                .skip(at)
+                .take(width)
+                .zip(value.to_le_bytes())
+                .for_each(|(to, from)| *to = from);
+        };
+        put(0, 4, u32::from_le_bytes(MAGIC).into());
+        put(at::VERSION, 1, VERSION.into());
+        put(at::KIND, 1, geometry.kind as u64);
+        put(at::HASH, 1, hasher.function as u64);
+        put(at::FLAGS, 1, hasher.flags.bits().into());
+        put(at::HASHES, 1, geometry.hashes.into());
+        put(at::GENERATIONS, 1, geometry.generations.into());
+        put(at::KEY_TYPE, 1, hasher.key_type as u64);
+        put(at::PREFIX, 2, hasher.prefix.into());
+        put(at::KEY_LENGTH, 2, hasher.key_length.into());
+        put(at::CELLS, 6, geometry.cells);
+        put(at::METADATA_LEN, 2, metadata.len() as u64);
+        put(at::PAYLOAD_LEN, 6, payload.len() as u64);
+        put(at::CAPACITY, 6, geometry.capacity);
+        put(at::SECRET_CHECK, 4, secret_check);
+        put(at::RATE, 8, geometry.rate.to_bits());
+        put(at::SEED, 8, hasher.seed);
+        put(at::BODY_CRC, 4, body_crc.finalize().into());
+        let header_crc = checksum::of(&bytes[..at::HEADER_CRC]);
+        bytes[at::HEADER_CRC..].copy_from_slice(&header_crc.to_le_bytes());
+        bytes
+    }
+}
+
+/// Where the payload starts in a file with this much metadata.
+pub(crate) const fn payload_start(metadata_len: usize) -> usize {
+    Header::BYTES + metadata_len.div_ceil(64) * 64
+}
+
+/// The zeros between the metadata and the payload.
+pub(crate) fn padding(metadata: &[u8]) -> &'static [u8] {
+    &[0; 64][..metadata.len().wrapping_neg() % 64]
+}

@@ -1,0 +1,213 @@
+//! One 512-bit line for each key, cut into k lanes with one bit in each.
+
+use super::mulhi;
+use crate::arch::{Backend, Job, prefetch};
+use crate::{Digest, Error, Geometry, Kernel, Result};
+
+pub(crate) type Line = [u8; 64];
+pub(crate) const LINE_BITS: u64 = 512;
+/// With more lines, the choice of line would use up the 32 bits that choose within it.
+pub(crate) const MAX_LINES: u64 = u32::MAX as u64;
+
+/// The high halves of SplitMix64's first outputs from state 0, made odd.
+pub(crate) const SALTS: [u32; 16] = {
+    let mut salts = [0; 16];
+    let mut lane = 0;
+    while lane < 16 {
+        let mut z = 0x9e37_79b9_7f4a_7c15u64.wrapping_mul(lane as u64 + 1);
+        z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        salts[lane] = ((z ^ z >> 31) >> 32) as u32 | 1;
+        lane += 1;
+    }
+    salts
+};
+
+/// How far right to shift a 32-bit product to leave a bit's place in its lane.
+#[inline(always)]
+pub(crate) const fn shift(hashes: u8) -> u32 {
+    25 + hashes as u32 / 8 // 25, 26 and 27 for lanes of 128, 64 and 32 bits
+}
+
+/// A digest's bits within its line.
+#[inline(always)]
+pub(crate) fn bits(digest: Digest, hashes: u8) -> impl Iterator<Item = usize> {
+    let (low, shift) = (digest.0 as u32, shift(hashes));
+    let lanes = SALTS.iter().take(hashes.into()).enumerate();
+    lanes
+        .map(move |(lane, salt)| lane << (32 - shift) | (low.wrapping_mul(*salt) >> shift) as usize)
+}
+
+#[inline(always)]
+pub(crate) fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
+    // The narrowing changes nothing, and saves a 32-bit CPU half the multiplications.
+    mulhi(digest.0, u64::from((geometry.cells / LINE_BITS) as u32))
+}
+
+/// Evaluates `$body` with `$k` as a constant, so that its tables and loops fold away. Small
+/// targets keep one copy.
+macro_rules! with_hashes {
+    ($hashes:expr, |$k:ident| $body:expr) => {
+        match $hashes {
+            $k if cfg!(not(target_pointer_width = "64")) => $body,
+            8 => {
+                let $k = 8;
+                $body
+            }
+            16 => {
+                let $k = 16;
+                $body
+            }
+            _ => {
+                let $k = 4;
+                $body
+            }
+        }
+    };
+}
+
+/// One probe: the line, the digest and the hash count.
+struct Probe<L>(L, Digest, u8);
+
+impl Job for Probe<&Line> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bool {
+        with_hashes!(self.2, |k| cpu.contains(self.0, self.1, k))
+    }
+}
+
+impl Job for Probe<&mut Line> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bool {
+        with_hashes!(self.2, |k| cpu.insert(self.0, self.1, k))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn line_contains(line: &Line, digest: Digest, hashes: u8, kernel: Kernel) -> bool {
+    kernel.run(Probe(line, digest, hashes))
+}
+
+#[inline(always)]
+pub(crate) fn insert(
+    geometry: &Geometry,
+    kernel: Kernel,
+    payload: &mut [u8],
+    digest: Digest,
+) -> Result<bool> {
+    let line = payload
+        .as_chunks_mut()
+        .0
+        .get_mut(line_of(digest, geometry) as usize)
+        .ok_or(Error::Truncated)?;
+    Ok(kernel.run(Probe(line, digest, geometry.hashes)))
+}
+
+/// Digests to probe, and those whose lines to fetch meanwhile.
+pub(crate) struct Batch<'a, L, R> {
+    pub(crate) geometry: &'a Geometry,
+    /// The lines from `first_line` on.
+    pub(crate) lines: L,
+    pub(crate) first_line: usize,
+    pub(crate) digests: &'a [Digest],
+    pub(crate) ahead: &'a [Digest],
+    /// Where the answers go: `&mut [bool]`, or `()` for none.
+    pub(crate) results: R,
+}
+
+/// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`).
+pub(crate) trait Lines: AsRef<[Line]> {
+    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool;
+}
+
+impl Lines for &[Line] {
+    #[inline(always)]
+    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
+        let Some(line) = self.get(index) else {
+            return true;
+        };
+        cpu.contains(line, digest, hashes)
+    }
+}
+
+impl Lines for &mut [Line] {
+    #[inline(always)]
+    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
+        let Some(line) = self.get_mut(index) else {
+            return false;
+        };
+        cpu.insert(line, digest, hashes)
+    }
+}
+
+pub(crate) trait Results {
+    fn record(&mut self, index: usize, answer: bool);
+}
+
+impl Results for () {
+    #[inline(always)]
+    fn record(&mut self, _: usize, _: bool) {}
+}
+
+impl Results for &mut [bool] {
+    #[inline(always)]
+    fn record(&mut self, index: usize, answer: bool) {
+        if let Some(result) = self.get_mut(index) {
+            *result = answer;
+        }
+    }
+}
+
+impl<L: Lines, R: Results> Batch<'_, L, R> {
+    #[inline(always)]
+    fn probe_all(self, cpu: impl Backend, hashes: u8) {
+        let Self {
+            geometry: &geometry,
+            mut lines,
+            first_line,
+            digests,
+            ahead,
+            mut results,
+        } = self;
+        let index = |digest| (line_of(digest, &geometry) as usize).wrapping_sub(first_line);
+        for (i, (&digest, &later)) in digests.iter().zip(ahead).enumerate() {
+            prefetch(lines.as_ref().as_ptr().wrapping_add(index(later)));
+            results.record(i, lines.probe(cpu, index(digest), digest, hashes));
+        }
+        for (i, &digest) in digests.iter().enumerate().skip(ahead.len()) {
+            results.record(i, lines.probe(cpu, index(digest), digest, hashes));
+        }
+    }
+}
+
+impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) {
+        with_hashes!(self.geometry.hashes, |k| self.probe_all(cpu, k));
+    }
+}
+
+/// The share of all digests' low halves that a line matches.
+#[inline(always)]
+pub(crate) fn line_rate(line: &Line, hashes: u8) -> f64 {
+    let words = line.as_chunks().0;
+    let ones = |lane: &[[u8; 4]]| {
+        f64::from(
+            lane.iter()
+                .map(|word| u32::from_le_bytes(*word).count_ones())
+                .sum::<u32>(),
+        )
+    };
+    with_hashes!(hashes, |k| {
+        let lanes = words.chunks_exact((16 >> (shift(k) - 23)).max(1));
+        lanes
+            .map(|lane| ones(lane) * (f64::from(k) / LINE_BITS as f64))
+            .product()
+    })
+}

@@ -1,0 +1,67 @@
+//! Filters queried in a mapped file.
+
+#![allow(unsafe_code)]
+
+use core::ops::Range;
+use std::fs::File;
+use std::path::Path;
+
+use memmap2::Mmap;
+
+use crate::storage::Readable;
+use crate::{Filter, Header, Result, Secret};
+
+/// A file mapped read-only.
+#[derive(Debug)]
+pub struct Mapped {
+    map: Mmap,
+    payload: Range<usize>,
+    metadata_len: usize,
+}
+
+impl Readable for Mapped {
+    #[inline(always)]
+    fn payload(&self) -> &[u8] {
+        self.map.get(self.payload.clone()).unwrap_or_default()
+    }
+
+    fn metadata(&self) -> &[u8] {
+        self.map
+            .get(Header::BYTES..Header::BYTES + self.metadata_len)
+            .unwrap_or_default()
+    }
+}
+
+impl Filter<Mapped> {
+    /// Maps a file and checks it. Processes that map one file share its memory.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may write to the file or shorten it while the filter lives. Replacing it by a
+    /// rename, as [`save`](Filter::save) does, is safe.
+    pub unsafe fn map(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
+        // SAFETY: the caller keeps the file unchanged.
+        Self::in_map(unsafe { Mmap::map(&File::open(path)?) }?, secret, true)
+    }
+
+    /// Like [`map`](Self::map), in constant time: the payload's CRC is not checked, so damage
+    /// there can make a stored key test absent.
+    ///
+    /// # Safety
+    ///
+    /// As for [`map`](Self::map).
+    pub unsafe fn map_unverified(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
+        // SAFETY: the caller keeps the file unchanged.
+        Self::in_map(unsafe { Mmap::map(&File::open(path)?) }?, secret, false)
+    }
+
+    fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
+        let header = Header::open(&map, secret, verify)?;
+        let payload = header.payload_start()..header.file_len() as usize;
+        Ok(header.filter(Mapped {
+            map,
+            payload,
+            metadata_len: header.metadata_len.into(),
+        }))
+    }
+}
