@@ -1,0 +1,170 @@
+"""Reads and writes filter files by docs/format.md. It shares no code with the library."""
+
+import math
+import struct
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from hashing import Hasher
+from kinds import Blocked, Classic, Counting, Geometry, Kind, Scalable, Window, require
+
+KINDS: dict[str, Callable[[Geometry, bytes | None], Kind]] = {
+    "classic": Classic,
+    "blocked": Blocked,
+    "counting": Counting,
+    "scalable": Scalable,
+    "window": Window,
+}
+HASHES = ["siphash13", "xxh3"]
+KEY_TYPES = ["text", "hex", "int"]
+HAS_SECRET, IGNORES_CASE = 1, 2
+
+# The header's fields from the version to the body CRC, with their sizes in bytes.
+FIELDS = {
+    "version": 1,
+    "kind": 1,
+    "hash": 1,
+    "flags": 1,
+    "hashes": 1,
+    "generations": 1,
+    "key_type": 1,
+    "reserved": 1,
+    "prefix": 2,
+    "key_length": 2,
+    "cells": 6,
+    "metadata_length": 2,
+    "payload_length": 6,
+    "capacity": 6,
+    "secret_check": 4,
+    "rate": 8,
+    "seed": 8,
+    "body_crc": 4,
+}
+
+K = TypeVar("K", bound=Kind)
+
+
+class Filter:
+    """A filter of any kind."""
+
+    def __init__(
+        self,
+        geometry: Geometry,
+        hasher: Hasher,
+        metadata: bytes = b"",
+        payload: bytes | None = None,
+    ) -> None:
+        require(geometry.cells >= 1, "cells")
+        require(1 <= geometry.hashes <= 64, "hashes")
+        require(geometry.kind == "window" or geometry.generations == 0, "generations")
+        require(0 <= geometry.rate <= 1 and math.copysign(1, geometry.rate) > 0, "rate")
+        self.geometry, self.hasher, self.metadata = geometry, hasher, metadata
+        self.kind = KINDS[geometry.kind](geometry, payload)
+
+    def contains(self, key: bytes | int) -> bool:
+        return self.kind.contains(self.hasher.digest(key))
+
+    def insert(self, key: bytes | int) -> bool:
+        return self.kind.insert(self.hasher.digest(key))
+
+    def remove(self, key: bytes | int) -> bool:
+        return self._as(Counting).remove(self.hasher.digest(key))
+
+    def turn(self) -> None:
+        self._as(Window).turn()
+
+    def union(self, other: "Filter") -> None:
+        self._as(Classic).union(self._partner(other))
+
+    def intersect(self, other: "Filter") -> None:
+        self._as(Classic).intersect(self._partner(other))
+
+    def fold(self, cells: int) -> None:
+        self._as(Classic).fold(cells)
+        self.geometry = replace(self.geometry, cells=cells)
+
+    def to_bytes(self) -> bytes:
+        geometry, hasher, payload = self.geometry, self.hasher, self.kind.payload()
+        body = self.metadata + bytes(-len(self.metadata) % 64) + payload
+        values = {
+            "version": 1,
+            "kind": list(KINDS).index(geometry.kind) + 1,
+            "hash": HASHES.index(hasher.hash) + 1,
+            "flags": HAS_SECRET * (hasher.secret is not None) | IGNORES_CASE * hasher.ignore_case,
+            "hashes": geometry.hashes,
+            "generations": geometry.generations,
+            "key_type": KEY_TYPES.index(hasher.key_type),
+            "reserved": 0,
+            "prefix": hasher.prefix,
+            "key_length": hasher.key_length,
+            "cells": geometry.cells,
+            "metadata_length": len(self.metadata),
+            "payload_length": len(payload),
+            "capacity": geometry.capacity,
+            "secret_check": hasher.secret_check(),
+            "rate": int.from_bytes(struct.pack("<d", geometry.rate), "little"),
+            "seed": hasher.seed,
+            "body_crc": zlib.crc32(body),
+        }
+        header = b"BLMW" + b"".join(values[f].to_bytes(n, "little") for f, n in FIELDS.items())
+        return header + struct.pack("<I", zlib.crc32(header)) + body
+
+    @staticmethod
+    def from_bytes(data: bytes, secret: bytes | None = None) -> "Filter":
+        field = _read_header(data)
+        require(bool(field["flags"] & HAS_SECRET) == (secret is not None), "secret")
+        hasher = Hasher(
+            hash=HASHES[field["hash"] - 1],
+            seed=field["seed"],
+            secret=secret,
+            ignore_case=bool(field["flags"] & IGNORES_CASE),
+            prefix=field["prefix"],
+            key_length=field["key_length"],
+            key_type=KEY_TYPES[field["key_type"]],
+        )
+        require(field["secret_check"] == hasher.secret_check(), "secret")
+        geometry = Geometry(
+            kind=list(KINDS)[field["kind"] - 1],
+            cells=field["cells"],
+            hashes=field["hashes"],
+            generations=field["generations"],
+            capacity=field["capacity"],
+            rate=struct.unpack("<d", field["rate"].to_bytes(8, "little"))[0],
+        )
+        metadata_end = 64 + field["metadata_length"]
+        start = metadata_end + -metadata_end % 64
+        end = start + field["payload_length"]
+        require(len(data) >= end, "too few bytes")
+        require(zlib.crc32(data[64:end]) == field["body_crc"], "body CRC")
+        return Filter(geometry, hasher, data[64:metadata_end], data[start:end])
+
+    def _as(self, kind: type[K]) -> K:
+        if not isinstance(self.kind, kind):
+            raise TypeError(f"a {self.geometry.kind} filter cannot do that")
+        return self.kind
+
+    def _partner(self, other: "Filter") -> Classic:
+        shapes = {(f.geometry.kind, f.geometry.cells, f.geometry.hashes) for f in (self, other)}
+        if len(shapes) != 1 or self.hasher != other.hasher:
+            raise ValueError("the filters do not combine")
+        return other._as(Classic)
+
+
+def _read_header(data: bytes) -> dict[str, int]:
+    require(len(data) >= 64, "too few bytes")
+    require(data[:4] == b"BLMW", "magic")
+    field, offset = {}, 4
+    for name, size in FIELDS.items():
+        field[name] = int.from_bytes(data[offset : offset + size], "little")
+        offset += size
+    require(field["version"] == 1, "version")
+    require(zlib.crc32(data[:60]) == int.from_bytes(data[60:64], "little"), "header CRC")
+    require(1 <= field["kind"] <= len(KINDS), "kind")
+    require(1 <= field["hash"] <= len(HASHES), "hash")
+    require(field["flags"] <= HAS_SECRET | IGNORES_CASE, "flags")
+    require(field["hash"] == 1 or not field["flags"] & HAS_SECRET, "flags")
+    require(field["key_type"] < len(KEY_TYPES), "key type")
+    require(field["reserved"] == 0, "reserved byte")
+    return field

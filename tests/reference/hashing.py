@@ -1,0 +1,90 @@
+"""From a key to a digest, as docs/format.md defines it."""
+
+from dataclasses import dataclass
+
+import xxhash
+
+MASK = 2**64 - 1
+
+
+class KeyLengthError(ValueError):
+    """The key does not have the length that the filter requires."""
+
+
+def siphash(k0: int, k1: int, data: bytes, rounds: int = 1, final_rounds: int = 3) -> int:
+    """SipHash-1-3, or the variant with the given numbers of rounds."""
+    constants = b"somepseudorandomlygeneratedbytes"
+    v = [int.from_bytes(constants[8 * i : 8 * i + 8], "big") ^ (k0, k1)[i % 2] for i in range(4)]
+
+    def rotate(i: int, by: int) -> None:
+        v[i] = (v[i] << by | v[i] >> (64 - by)) & MASK
+
+    def mix(a: int, b: int, by: int) -> None:
+        v[a] = (v[a] + v[b]) & MASK
+        rotate(b, by)
+        v[b] ^= v[a]
+
+    def stir(times: int) -> None:
+        for _ in range(times):
+            mix(0, 1, 13)
+            rotate(0, 32)
+            mix(2, 3, 16)
+            mix(0, 3, 21)
+            mix(2, 1, 17)
+            rotate(2, 32)
+
+    padded = data + bytes(7 - len(data) % 8) + bytes([len(data) % 256])
+    for start in range(0, len(padded), 8):
+        word = int.from_bytes(padded[start : start + 8], "little")
+        v[3] ^= word
+        stir(rounds)
+        v[0] ^= word
+    v[2] ^= 0xFF
+    stir(final_rounds)
+    return v[0] ^ v[1] ^ v[2] ^ v[3]
+
+
+def key_bytes(key: bytes | int) -> bytes:
+    """The bytes that a key stands for."""
+    if isinstance(key, bytes):
+        return key
+    if not -(2**63) <= key <= MASK:
+        raise ValueError(f"{key} does not fit 64 bits")
+    return (key & MASK).to_bytes(8, "little")
+
+
+@dataclass(frozen=True)
+class Hasher:
+    """A hash with its seed, secret and key rules."""
+
+    hash: str = "siphash13"
+    seed: int = 0
+    secret: bytes | None = None
+    ignore_case: bool = False
+    prefix: int = 0
+    key_length: int = 0
+    key_type: str = "text"
+
+    def __post_init__(self) -> None:
+        if self.secret is not None and (self.hash != "siphash13" or len(self.secret) != 16):
+            raise ValueError("a secret is 16 bytes, and only SipHash takes one")
+
+    def digest(self, key: bytes | int) -> int:
+        data = key_bytes(key)
+        if self.key_length not in (0, len(data)):
+            raise KeyLengthError(f"a key of {len(data)} bytes, not {self.key_length}")
+        if self.prefix:
+            data = data[: self.prefix]
+        if self.ignore_case:
+            data = bytes(byte + 0x20 if 0x41 <= byte <= 0x5A else byte for byte in data)
+        if self.hash == "xxh3":
+            return xxhash.xxh3_64_intdigest(data, self.seed)
+        return self._siphash(data)
+
+    def secret_check(self) -> int:
+        return 0 if self.secret is None else self._siphash(b"bloomwire-secret") % 2**32
+
+    def _siphash(self, data: bytes) -> int:
+        secret = self.secret or bytes(16)
+        k0, k1 = (int.from_bytes(half, "little") for half in (secret[:8], secret[8:]))
+        return siphash(k0 ^ self.seed, k1, data)

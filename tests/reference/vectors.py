@@ -1,0 +1,231 @@
+"""Prints tests/vectors/filters.json."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from filters import HASHES, Filter
+from hashing import Hasher, KeyLengthError
+from kinds import Geometry, LayerPlan
+
+Key = bytes | int
+Operation = tuple[str, Key | None]
+Json = dict[str, object]
+
+TURN: Operation = ("turn", None)
+SEED = 0xF123456789ABCDEF
+SECRET = bytes(range(0xF0, 0x100))
+AWKWARD: list[Key] = [
+    *(b"", b"\0", b"\0\0", b"a\0b", b"\x80", b"\xff" * 8, "Größe €😀".encode(), b"apple"),
+    *(0, 7, -1, -7, 2**32, 2**53 + 1, -(2**63), 2**63 - 1, 2**64 - 1),
+]
+# Where SipHash starts a word, and where XXH3 changes its method, stripe or block.
+LENGTHS = [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 96, 97, 128, 129]
+LONG_LENGTHS = [239, 240, 241, 255, 256, 257, 1023, 1024, 1025]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    geometry: Geometry
+    hasher: Hasher
+    operations: Sequence[Operation]
+    probes: Sequence[Key] = ()
+    metadata: bytes = b""
+
+
+def inserts(keys: Sequence[Key]) -> list[Operation]:
+    return [("insert", key) for key in keys]
+
+
+def removes(keys: Sequence[Key]) -> list[Operation]:
+    return [("remove", key) for key in keys]
+
+
+def words(start: int, stop: int) -> list[Key]:
+    return [b"key-%d" % i for i in range(start, stop)]
+
+
+def patterned(length: int) -> bytes:
+    return bytes((7 * i + length) % 251 for i in range(length))
+
+
+def scalable(capacity: int, rate: float) -> Geometry:
+    first = LayerPlan.first(capacity, rate)
+    return Geometry("scalable", first.cells, first.hashes, 0, capacity, rate)
+
+
+def kind_cases(hasher: Hasher) -> Iterator[Case]:
+    common = inserts([*AWKWARD, *words(0, 20), b"apple"])
+    probes = [*AWKWARD, *words(16, 28)]
+    classic = Geometry("classic", 401, 7, 0, 40, 0.01)
+    yield Case("classic", classic, hasher, common, probes)
+    for k in (4, 8, 16):
+        yield Case(
+            f"blocked-k{k}", Geometry("blocked", 1536, k, 0, 60, 0.01), hasher, common, probes
+        )
+    counting = common + removes([b"apple", b"", -7, b"never added", *words(15, 19), b""])
+    yield Case("counting", replace(classic, kind="counting"), hasher, counting, probes)
+    growing = common + inserts(range(1000, 1170))
+    yield Case("scalable", scalable(10, 0.01), hasher, growing, [*probes, *range(1165, 1175)])
+    turning = common + [TURN] + inserts([b"", *words(20, 24)])
+    yield Case("window", Geometry("window", 203, 6, 3, 25, 0.01), hasher, turning, probes)
+
+
+def hasher_cases(hasher: Hasher) -> Iterator[Case]:
+    classic, blocked = Geometry("classic", 777, 5), Geometry("blocked", 1024, 8)
+    seeded = replace(hasher, seed=SEED)
+    sized = [patterned(length) for length in LENGTHS + LONG_LENGTHS]
+    yield Case("lengths", classic, hasher, inserts(sized), [patterned(5), patterned(242)])
+    sized = [patterned(length) for length in (0, 3, 8, 16, 128, 240, 241, 1025)]
+    yield Case("seed", blocked, seeded, inserts([*sized, -1]), [b"", -1, *words(0, 4)])
+
+    # "@[`{" border the letters, and the last two integers differ by a letter's case.
+    mixed: list[Key] = [b"Ann@Example.COM", b"@[`{", "Ä".encode(), b"Long" * 70, 0x41]
+    others: list[Key] = [b"aNN@eXAMPLE.com", b"`{@[", "ä".encode(), b"lONG" * 70, 0x61]
+    yield Case("ignore-case", classic, replace(seeded, ignore_case=True), inserts(mixed), others)
+    paths: list[Key] = [b"user/1", b"user/2", b"ab", b"", 0x0102030405060708]
+    others = [b"user/9", b"user", b"ab", b"abc", b"USER/1", 0x0405060708]
+    yield Case("prefix", blocked, replace(hasher, prefix=5), inserts(paths), others)
+    sums: list[Key] = [patterned(20), bytes(20), patterned(19), 7]
+    others = [patterned(20), patterned(20).hex().encode(), b"\xff" * 20, b""]
+    hexes = replace(hasher, key_length=20, key_type="hex")
+    yield Case("key-length", classic, hexes, inserts(sums), others)
+    integers = replace(hasher, key_length=8, key_type="int")
+    others = [*range(6, 14), b"\xff" * 8, b"7"]
+    yield Case("integers", blocked, integers, inserts(range(-10, 10)), others)
+    every_rule = replace(seeded, ignore_case=True, prefix=3, key_length=5)
+    operations = inserts([b"ABCde", b"abcXY", b"abc"]) + removes([b"abc", b"aBc12"])
+    others = [b"abCzz", b"abDzz", b"ABC"]
+    yield Case("every-rule", Geometry("counting", 99, 3), every_rule, operations, others)
+
+
+def edge_cases() -> Iterator[Case]:
+    plain, few, probes = Hasher(), inserts(words(0, 6)), words(3, 9)
+    for geometry in (
+        Geometry("classic", 333, 4),
+        Geometry("blocked", 512, 8),
+        Geometry("counting", 77, 3),
+        scalable(0, 0.5),
+        Geometry("window", 64, 3, 2, 4),
+    ):
+        yield Case(f"empty-{geometry.kind}", geometry, plain, [], [b"", 0])
+        yield Case(f"secret-{geometry.kind}", geometry, Hasher(secret=SECRET), few, probes)
+    small = Geometry("classic", 129, 3)
+    yield Case("secret-and-seed", small, Hasher(seed=SEED, secret=SECRET, prefix=5), few, probes)
+    yield Case("secret-of-zeros", small, Hasher(secret=bytes(16)), few, probes)
+    for size in (1, 64, 65):
+        yield Case(f"metadata-{size}", small, plain, few, probes, patterned(size))
+    for cells, hashes in ((1, 1), (63, 2), (64, 2), (65, 2), (4099, 64)):
+        yield Case(f"cells-{cells}", Geometry("classic", cells, hashes), plain, few, probes)
+
+    sticking = inserts([b"B"] + [b"A"] * 17) + removes([b"A"] * 18)
+    yield Case("stuck-counters", Geometry("counting", 31, 4), plain, sticking, [b"A", b"B", b"C"])
+    twice = inserts(words(0, 3)) + removes(words(1, 6))
+    yield Case("repeated-cells", Geometry("counting", 5, 8), plain, twice, words(0, 3))
+    again = inserts([b"A", 1, 2, 3, 4, 5, 6, b"A", 7, 8, 9, 10])
+    yield Case("window-seen-again", Geometry("window", 129, 5, 2, 4), plain, again, [b"A", 1, 10])
+    cleared = few + [TURN] * 5
+    yield Case("window-cleared", Geometry("window", 65, 3, 5, 99), plain, cleared, probes)
+    strict = inserts(range(110))
+    yield Case("scalable-strict", scalable(90, 1e-6), plain, strict, range(105, 115), b"v2")
+
+
+def cases() -> Iterator[Case]:
+    for name in HASHES:
+        for case in (*kind_cases(Hasher(name)), *hasher_cases(Hasher(name))):
+            yield replace(case, name=f"{case.name}-{name}")
+    yield from edge_cases()
+
+
+def outcome(call: Callable[[Key], bool], key: Key) -> Json:
+    spelled: Json = {"bytes": key.hex()} if isinstance(key, bytes) else {"int": str(key)}
+    try:
+        return spelled | {"result": call(key)}
+    except KeyLengthError:
+        return spelled | {"result": "error"}
+
+
+def apply(filter: Filter, operation: Operation) -> Json:
+    name, key = operation
+    if key is None:
+        filter.turn()
+        return {"op": name}
+    return {"op": name} | outcome(filter.insert if name == "insert" else filter.remove, key)
+
+
+def probe(filter: Filter, key: Key) -> Json:
+    answer = outcome(filter.contains, key)
+    if answer["result"] == "error":
+        return answer
+    digest = filter.hasher.digest(key)
+    return answer | {"digest": str(digest), "positions": filter.kind.positions(digest)}
+
+
+def vector(case: Case) -> Json:
+    geometry, hasher = case.geometry, case.hasher
+    filter = Filter(geometry, hasher, case.metadata)
+    operations = [apply(filter, operation) for operation in case.operations]
+    file = filter.to_bytes()
+    loaded = Filter.from_bytes(file, hasher.secret)
+    assert loaded.to_bytes() == file, case.name
+    secret = None if hasher.secret is None else hasher.secret.hex()
+    return {
+        "name": case.name,
+        "geometry": asdict(geometry)
+        | {"cells": str(geometry.cells), "capacity": str(geometry.capacity)},
+        "hasher": asdict(hasher) | {"seed": str(hasher.seed), "secret": secret},
+        "metadata": case.metadata.hex(),
+        "operations": operations,
+        "probes": [probe(loaded, key) for key in case.probes],
+        "file": file.hex(),
+    }
+
+
+def combination(geometry: Geometry, folded_cells: int) -> Json:
+    def built(geometry: Geometry, keys: list[Key], metadata: bytes) -> Filter:
+        filter = Filter(geometry, Hasher(), metadata)
+        for key in keys:
+            filter.insert(key)
+        return filter
+
+    first = built(geometry, words(0, 12) + [b"A"] * 9, b"first").to_bytes()
+    second = built(replace(geometry, capacity=0, rate=0.0), words(8, 20) + [b"A"] * 9, b"")
+    union, intersection, folded = (Filter.from_bytes(first) for _ in range(3))
+    union.union(second)
+    intersection.intersect(second)
+    folded.fold(folded_cells)
+    return {
+        "name": geometry.kind,
+        "first": first.hex(),
+        "second": second.to_bytes().hex(),
+        "union": union.to_bytes().hex(),
+        "intersection": intersection.to_bytes().hex(),
+        "folded_cells": str(folded_cells),
+        "folded_payload": folded.kind.payload().hex(),
+    }
+
+
+def render(value: object, indent: str = "") -> str:
+    """JSON with one operation or probe on each line."""
+    inner = indent + "  "
+    if isinstance(value, list) and value:
+        lines, ends = [render(item, inner) for item in value], "[]"
+    elif isinstance(value, dict) and ("name" in value or not indent):
+        lines, ends = [f'"{key}": {render(item, inner)}' for key, item in value.items()], "{}"
+    else:
+        return json.dumps(value)
+    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{ends[1]}"
+
+
+def main() -> None:
+    combinations = [
+        combination(Geometry("classic", 1001, 5, 0, 100, 0.01), 301),
+        combination(Geometry("blocked", 2560, 8, 0, 200, 0.01), 1024),
+        combination(Geometry("counting", 251, 3, 0, 25, 0.02), 100),
+    ]
+    print(render({"filters": [vector(case) for case in cases()], "combinations": combinations}))
+
+
+if __name__ == "__main__":
+    main()
