@@ -30,15 +30,16 @@ pub fn from_header(header: &[u8], budget: Budget) -> Result<Chain> {
 }
 
 /// Makes a chain from a whole dump: its header, then its chunks in order.
-pub fn from_pieces(pieces: &[&[u8]]) -> Result<Chain> {
+pub fn from_pieces(pieces: &[impl AsRef<[u8]>]) -> Result<Chain> {
     let incomplete = Error::Text("the chunks do not add up to the size in the header");
     let [header, chunks @ ..] = pieces else {
         return Err(incomplete);
     };
+    let (header, chunks) = (header.as_ref(), chunks.iter().map(AsRef::as_ref));
     let layout = Layout::from_header(header)?;
     // The size also counts some overhead for each layer, which the header's length bounds. This
     // keeps the allocation in proportion to the data; the exact check comes last.
-    let held: usize = chunks.iter().map(|chunk| chunk.len()).sum();
+    let held: usize = chunks.clone().map(<[u8]>::len).sum();
     if layout.size() > (held + 2 * header.len()) as u64 {
         return Err(incomplete);
     }
@@ -52,4 +53,12 @@ pub fn from_pieces(pieces: &[&[u8]]) -> Result<Chain> {
         Some(_) => Err(incomplete),
         None => Ok(chain),
     }
+}
+
+pub fn try_clone(chain: &Chain) -> Result<Chain> {
+    let mut copy = Chain::new(chain.layout().clone())?;
+    for (iterator, data) in chain.chunks() {
+        copy.load_chunk(iterator, data)?;
+    }
+    Ok(copy)
 }

@@ -22,6 +22,18 @@ pub enum Error {
     Refused(String),
 }
 
+impl From<bloomwire::Error> for Error {
+    fn from(error: bloomwire::Error) -> Self {
+        match error {
+            bloomwire::Error::SecretRequired => {
+                Self::Text("ERR the file was built with a secret, which the server cannot keep")
+            }
+            bloomwire::Error::OutOfMemory => Self::Text("OOM not enough memory for the filter"),
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}
+
 impl From<bloomwire_foreign::Error> for Error {
     fn from(error: bloomwire_foreign::Error) -> Self {
         use bloomwire_foreign::Error as Foreign;

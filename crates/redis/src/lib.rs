@@ -8,6 +8,7 @@ mod commands;
 mod error;
 #[allow(unsafe_code)]
 mod ffi;
+mod file;
 mod memory;
 mod reply;
 mod value;

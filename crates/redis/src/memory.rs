@@ -44,8 +44,6 @@ impl Usage {
 pub struct Budget<'a>(pub &'a dyn Fn() -> Option<Usage>);
 
 impl Budget<'_> {
-    pub const UNLIMITED: Self = Self(&|| None);
-
     pub fn allows(self, bytes: u64) -> bool {
         bytes <= SMALL_BYTES || self.0().is_none_or(|usage| bytes <= usage.room())
     }

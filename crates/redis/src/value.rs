@@ -2,24 +2,29 @@
 
 use std::borrow::Cow;
 
+use bloomwire::{Filter, Kind};
 use bloomwire_foreign::redis::HEADER_ITERATOR;
 
 use crate::chain::{self, Chain};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::file;
 use crate::memory::Budget;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
     Chain,
+    File,
 }
 
 impl Format {
-    pub const ALL: [Self; 1] = [Self::Chain];
+    pub const ALL: [Self; 2] = [Self::Chain, Self::File];
 }
 
 pub enum Value {
     /// RedisBloom's filter.
     Chain(Chain),
+    /// A Bloomwire filter, of any kind.
+    File(Filter),
 }
 
 /// What adding an item did.
@@ -36,12 +41,22 @@ impl Value {
     pub fn format(&self) -> Format {
         match self {
             Self::Chain(_) => Format::Chain,
+            Self::File(_) => Format::File,
+        }
+    }
+
+    /// Whether the filter takes items of this form.
+    pub fn check(&self, item: &[u8]) -> Result<()> {
+        match self {
+            Self::Chain(_) => Ok(()),
+            Self::File(filter) => file::digest(filter, item).map(drop),
         }
     }
 
     pub fn contains(&self, item: &[u8]) -> Result<bool> {
         match self {
             Self::Chain(chain) => Ok(chain.contains(item)),
+            Self::File(filter) => Ok(filter.contains(file::digest(filter, item)?)),
         }
     }
 
@@ -52,88 +67,106 @@ impl Value {
                 let new = chain.insert_within(item, |bytes| budget.allows(bytes))?;
                 Ok(Added { new, changed: new })
             }
+            // A scalable file grows in proportion to what it holds, as a set does, so the
+            // server's own check of `maxmemory` is enough.
+            Self::File(filter) => {
+                let new = filter.insert(file::digest(filter, item)?)?;
+                let changed = new || file::records_repeats(filter);
+                Ok(Added { new, changed })
+            }
         }
     }
 
     pub fn capacity(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().capacity(),
+            Self::File(filter) => filter.geometry().capacity(),
         }
     }
 
     pub fn size(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().size(),
+            Self::File(filter) => filter.file_len() as u64,
         }
     }
 
     pub fn layers(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().layers() as u64,
+            Self::File(filter) => filter.layers() as u64,
         }
     }
 
     pub fn items(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().items(),
+            Self::File(filter) => filter.estimated_keys().round() as u64,
         }
     }
 
-    /// `None` if the filter does not grow.
+    /// `None` if the filter does not grow. Clients expect an integer, so 1.5 is rounded up.
     pub fn expansion(&self) -> Option<u32> {
         match self {
             Self::Chain(chain) => chain.layout().expansion(),
+            Self::File(filter) => (filter.geometry().kind() == Kind::Scalable).then_some(2),
         }
     }
 
-    /// The chunk of the dump that follows `iterator`, or `None` at the end.
+    /// The chunk of the dump that follows `iterator`, or `None` at the end. A file is one chunk,
+    /// so that its checksum holds even if it changes between calls.
     pub fn chunk(&self, iterator: i64) -> Result<Option<Chunk<'_>>> {
         Ok(match (self, iterator) {
             (Self::Chain(chain), 0) => Some((HEADER_ITERATOR, chain.layout().to_header().into())),
             (Self::Chain(chain), _) => chain
                 .chunk(iterator)
                 .map(|(next, data)| (next, data.into())),
+            (Self::File(filter), 0) => Some((HEADER_ITERATOR, filter.to_bytes()?.into())),
+            (Self::File(_), _) => None,
         })
     }
 
     /// Starts a filter from the first chunk of a dump.
     pub fn from_first_chunk(data: &[u8], budget: Budget) -> Result<Self> {
-        chain::from_header(data, budget).map(Self::Chain)
+        if file::is_file(data) {
+            file::load(data, budget).map(Self::File)
+        } else {
+            chain::from_header(data, budget).map(Self::Chain)
+        }
     }
 
     /// Takes a later chunk of a dump.
     pub fn load_chunk(&mut self, iterator: i64, data: &[u8]) -> Result<()> {
         match self {
             Self::Chain(chain) => Ok(chain.load_chunk(iterator, data)?),
+            Self::File(_) => Err(Error::Exists),
         }
     }
 
-    /// Gives the filter's whole state in pieces, none of them empty, without copying its bits.
+    /// Gives the filter's whole state in pieces, none of them empty, with no second copy.
     pub fn for_each_piece(&self, mut take: impl FnMut(&[u8])) {
         match self {
             Self::Chain(chain) => {
                 take(&chain.layout().to_header());
                 chain.chunks().for_each(|(_, data)| take(data));
             }
+            Self::File(filter) => file::for_each_piece(filter, take),
         }
     }
 
     /// Checks and joins what `for_each_piece` gave. Allocates about as much as the pieces hold.
-    pub fn from_pieces(format: Format, pieces: &[&[u8]]) -> Result<Self> {
+    pub fn from_pieces(format: Format, pieces: Vec<impl AsRef<[u8]>>) -> Result<Self> {
         match format {
-            Format::Chain => chain::from_pieces(pieces).map(Self::Chain),
+            Format::Chain => chain::from_pieces(&pieces).map(Self::Chain),
+            Format::File => file::from_pieces(pieces).map(Self::File),
         }
     }
 
     /// A copy, or an error where `clone` would end the server for want of memory.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut iterator = HEADER_ITERATOR;
-        let (_, first) = self.chunk(0)?.expect("every dump has a first chunk");
-        let mut copy = Self::from_first_chunk(&first, Budget::UNLIMITED)?;
-        while let Some((next, data)) = self.chunk(iterator)? {
-            copy.load_chunk(next, &data)?;
-            iterator = next;
+        match self {
+            Self::Chain(chain) => chain::try_clone(chain).map(Self::Chain),
+            Self::File(filter) => Ok(Self::File(filter.to_heap()?)),
         }
-        Ok(copy)
     }
 }

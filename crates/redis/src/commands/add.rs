@@ -50,6 +50,9 @@ fn add_one(update: &mut Update, item: &[u8]) -> Result<Reply<'static>> {
 }
 
 fn add_all(update: &mut Update, items: Arguments) -> Result<Reply<'static>> {
+    let value = update.value()?;
+    items.iter().try_for_each(|item| value.check(item))?;
+
     let mut replies = Vec::with_capacity(items.len());
     for (done, item) in items.iter().enumerate() {
         let error = match add_one(update, item) {

@@ -99,6 +99,24 @@ pub const COMMANDS: &[Command] = &[
         run: Run::Write(transfer::load_chunk),
         summary: c"Loads a chunk of a filter's dump",
     },
+    Command {
+        name: c"bloomwire.load",
+        arguments: 1..=2,
+        run: Run::Write(transfer::load),
+        summary: c"Loads a Bloomwire file, or merges it into a filter",
+    },
+    Command {
+        name: c"bloomwire.dump",
+        arguments: 0..=0,
+        run: Run::Read(transfer::dump),
+        summary: c"Gives a filter as a Bloomwire file",
+    },
+    Command {
+        name: c"bloomwire.contains",
+        arguments: 1..=ANY,
+        run: Run::Read(query::contains),
+        summary: c"As BF.MEXISTS, but a key without a filter is an error",
+    },
 ];
 
 impl Command {

@@ -125,7 +125,7 @@ fn saved_pieces_are_taken_only_whole() {
     let mut owned = Vec::new();
     value.for_each_piece(|piece| owned.push(piece.to_vec()));
     let pieces: Vec<&[u8]> = owned.iter().map(Vec::as_slice).collect();
-    let join = |pieces: &[&[u8]]| Value::from_pieces(value.format(), pieces);
+    let join = |pieces: &[&[u8]]| Value::from_pieces(value.format(), pieces.to_vec());
 
     assert_eq!(join(&pieces).unwrap().contains(b"d"), Ok(true));
     assert!((0..pieces.len()).all(|count| join(&pieces[..count]).is_err()));

@@ -32,6 +32,9 @@ pub const HANDLERS: [Handler; COMMANDS.len()] = [
     handle::<7>,
     handle::<8>,
     handle::<9>,
+    handle::<10>,
+    handle::<11>,
+    handle::<12>,
 ];
 
 /// # Safety

@@ -18,7 +18,8 @@ const ENCODING: c_int = 512;
 const EMPTY_KEY: c_int = 0;
 
 /// The server's handles for the types, by `Format`.
-static TYPES: [AtomicPtr<DataType>; 1] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
+static TYPES: [AtomicPtr<DataType>; Format::ALL.len()] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; _];
 
 /// Gives `None` if a type's name is taken.
 ///
@@ -26,7 +27,10 @@ static TYPES: [AtomicPtr<DataType>; 1] = [const { AtomicPtr::new(ptr::null_mut()
 /// `context` is that of the load under way.
 pub unsafe fn register(context: *mut Context) -> Option<()> {
     // SAFETY: the caller's promise.
-    unsafe { register_one::<{ Format::Chain as usize }>(context, c"MBbloom--") }
+    unsafe {
+        register_one::<{ Format::Chain as usize }>(context, c"MBbloom--")?;
+        register_one::<{ Format::File as usize }>(context, c"bloomwire")
+    }
 }
 
 /// # Safety
@@ -87,8 +91,8 @@ fn hand_over(value: Value) -> *mut c_void {
 /// A string that the server read and allocated for us.
 struct Loaded(*mut u8, usize);
 
-impl Loaded {
-    fn bytes(&self) -> &[u8] {
+impl AsRef<[u8]> for Loaded {
+    fn as_ref(&self) -> &[u8] {
         // SAFETY: the server gave this pointer, not null, with this length.
         unsafe { slice::from_raw_parts(self.0, self.1) }
     }
@@ -119,8 +123,7 @@ unsafe fn read_value(io: *mut Io, encoding: c_int, format: Format) -> Result<Val
         }
         let string = Loaded(start, length);
         if length == 0 {
-            let pieces: Vec<_> = strings.iter().map(Loaded::bytes).collect();
-            return Value::from_pieces(format, &pieces);
+            return Value::from_pieces(format, strings);
         }
         strings.push(string);
     }
