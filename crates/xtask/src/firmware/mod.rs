@@ -1,5 +1,9 @@
 //! Microcontrollers.
 
+mod emulator;
+
+pub use emulator::qemu;
+
 #[derive(clap::Subcommand)]
 pub enum Task {}
 
