@@ -1,0 +1,101 @@
+//! Installs the real systems, and builds the programs in `tests/oracles` that drive them.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xshell::{Cmd, Shell, cmd};
+
+use super::WARNINGS;
+use crate::{project, tools};
+
+const SPARK_PACKAGES: &[&str] = &[
+    "pyspark==4.3.0",
+    "pyarrow==27.0.0",
+    "duckdb==2.0.1",
+    "pandas",
+    "numpy",
+    "pytest",
+];
+
+pub struct Peers {
+    pub python: PathBuf,
+    java: PathBuf,
+    class_path: OsString,
+    programs: PathBuf,
+}
+
+impl Peers {
+    pub fn set_up(sh: &Shell) -> Result<Self> {
+        let python = tools::venv("spark", SPARK_PACKAGES)?.join("bin/python");
+        let jdk = tools::conda("jdk", &["openjdk=25"])?;
+        let rocksdb = tools::conda("rocksdb", &["rocksdb=11.8.1"])?;
+        tools::apt(&["libleveldb-dev"])?;
+
+        let programs = project::out_dir("oracle-programs")?;
+        let class_path = class_path(sh, &python, &programs)?;
+        // The `classfile` lint is about annotations inside Guava's own jar.
+        cmd!(sh, "{jdk}/bin/javac -Xlint:all,-classfile -Werror -cp {class_path} -d {programs} tests/oracles/JavaOracle.java")
+            .quiet()
+            .run()?;
+        let compile = |name: &str| {
+            cmd!(sh, "c++ -std=c++20 {WARNINGS...} tests/oracles/{name}.cpp -o {programs}/{name} -l{name}").quiet()
+        };
+        compile("leveldb").run()?;
+        let (include, lib) = (rocksdb.join("include"), rocksdb.join("lib"));
+        compile("rocksdb")
+            .arg("-isystem")
+            .arg(include)
+            .arg("-L")
+            .arg(&lib)
+            .env("LD_RUN_PATH", lib)
+            .run()?;
+        Ok(Self {
+            python,
+            java: jdk.join("bin/java"),
+            class_path,
+            programs,
+        })
+    }
+
+    /// Starts the command line of the program for `format`.
+    pub fn oracle<'a>(&self, sh: &'a Shell, format: &str) -> Result<Cmd<'a>> {
+        let Self {
+            python,
+            java,
+            class_path,
+            programs,
+        } = self;
+        Ok(match format {
+            "guava" | "guava-32" | "spark" | "spark-v1" => {
+                cmd!(
+                    sh,
+                    "{java} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp {class_path} JavaOracle"
+                )
+            }
+            "parquet" => cmd!(sh, "{python} tests/oracles/parquet_oracle.py"),
+            "leveldb" | "rocksdb" => cmd!(sh, "{programs}/{format}"),
+            _ => bail!("no real system is at hand for {format}"),
+        })
+    }
+}
+
+/// PySpark carries both Guava and Spark's sketch library.
+fn class_path(sh: &Shell, python: &Path, classes: &Path) -> Result<OsString> {
+    let locate = "import sysconfig; print(sysconfig.get_path('purelib'))";
+    let packages = PathBuf::from(cmd!(sh, "{python} -c {locate}").read()?);
+    let jars = sh.read_dir(packages.join("pyspark/jars"))?;
+    let mut entries = vec![classes];
+    for name in ["guava-", "spark-sketch_"] {
+        let is_named = |jar: &&PathBuf| {
+            jar.file_name()
+                .is_some_and(|file| file.to_string_lossy().starts_with(name))
+        };
+        entries.push(
+            jars.iter()
+                .find(is_named)
+                .with_context(|| format!("PySpark has no {name}*.jar"))?,
+        );
+    }
+    Ok(std::env::join_paths(entries)?)
+}
