@@ -1,0 +1,180 @@
+//! Reads all of a command's sources on other threads, and hands the batches over in order.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::{thread, vec};
+
+use anyhow::{Context, Result};
+
+use super::spelling::Warned;
+use super::{Batch, Options, Reader, Source};
+use crate::terminal::{self, Progress};
+
+/// No batch is started while those under way hold this much memory.
+const MEMORY: usize = 6 << 20;
+/// A batch that long lines have stretched past this is freed instead of used again.
+const STRETCHED: usize = 3 << 20;
+
+/// A batch, and what a thread worked out from it.
+#[derive(Default)]
+struct Work<T> {
+    batch: Batch,
+    product: T,
+}
+
+/// Where a batch will arrive. `None` follows the last.
+type Promise<T> = Receiver<Result<Option<Work<T>>>>;
+
+/// The keys of several sources, as one ordered run of batches.
+///
+/// The threads are never joined: one may be waiting on a pipe that stays silent, and that must
+/// not keep the command from ending.
+pub struct Stream<T> {
+    promises: Receiver<Promise<T>>,
+    returns: Sender<Work<T>>,
+    bytes_read: Arc<AtomicU64>,
+    progress: Progress,
+}
+
+/// What the threads take turns at.
+struct Turn<T> {
+    sources: vec::IntoIter<Source>,
+    options: Options,
+    reader: Option<Reader>,
+    warned: Warned,
+    bytes_read: Arc<AtomicU64>,
+    promises: Sender<Promise<T>>,
+    returns: Receiver<Work<T>>,
+    lent: usize,
+}
+
+impl Stream<()> {
+    /// Reads on one other thread.
+    pub fn plain(sources: Vec<Source>, options: &Options) -> Result<Self> {
+        Self::new(sources, options, 1, |_, ()| {})
+    }
+}
+
+impl<T: Default + Send + 'static> Stream<T> {
+    /// Reads on `threads` threads, each of which runs `prepare` on the batches that it read.
+    pub fn new(
+        sources: Vec<Source>,
+        options: &Options,
+        threads: usize,
+        prepare: impl Fn(&Batch, &mut T) + Clone + Send + 'static,
+    ) -> Result<Self> {
+        let sizes = sources
+            .iter()
+            .map(Source::size)
+            .collect::<Result<Vec<_>>>()?;
+        let mut progress = Progress::bytes(sizes.into_iter().sum());
+        if io::stdin().is_terminal() && sources.iter().any(|s| matches!(s, Source::Stdin)) {
+            terminal::status("reading keys from the terminal, one on each line; end with Ctrl-D");
+            progress.hide();
+        }
+        let (promiser, promises) = mpsc::channel();
+        let (returns, returned) = mpsc::channel();
+        let bytes_read = Arc::new(AtomicU64::new(0));
+        let turn = Arc::new(Mutex::new(Turn {
+            sources: sources.into_iter(),
+            options: options.clone(),
+            reader: None,
+            warned: Warned::default(),
+            bytes_read: bytes_read.clone(),
+            promises: promiser,
+            returns: returned,
+            lent: 0,
+        }));
+        for _ in 0..threads.max(1) {
+            let (turn, prepare) = (turn.clone(), prepare.clone());
+            let thread = thread::Builder::new().spawn(move || work(&turn, prepare));
+            thread.context("cannot start a thread")?;
+        }
+        Ok(Self {
+            promises,
+            returns,
+            bytes_read,
+            progress,
+        })
+    }
+
+    /// Says that results are printed as the batches come, so no bar may share their screen.
+    pub fn prints(mut self) -> Self {
+        if io::stdout().is_terminal() {
+            self.progress.hide();
+        }
+        self
+    }
+
+    /// Runs `visit` on every batch and its product, after showing the batch's warnings.
+    pub fn for_each(mut self, mut visit: impl FnMut(&Batch, &T) -> Result<()>) -> Result<()> {
+        loop {
+            let arrival = self.promises.recv().and_then(|promise| promise.recv());
+            let Some(work) = arrival.context("a reading thread failed")?? else {
+                return Ok(());
+            };
+            work.batch.warnings().iter().for_each(terminal::warn);
+            self.progress
+                .advance(self.bytes_read.swap(0, Ordering::Relaxed));
+            visit(&work.batch, &work.product)?;
+            // Only threads that have read everything stop listening.
+            let _ = self.returns.send(work);
+        }
+    }
+}
+
+fn work<T: Default>(turn: &Mutex<Turn<T>>, prepare: impl Fn(&Batch, &mut T)) -> Option<()> {
+    loop {
+        let (keeper, promise) = mpsc::sync_channel(1);
+        let mut turn = turn.lock().ok()?;
+        let mut work = turn.borrow_work()?;
+        turn.promises.send(promise).ok()?;
+        let more = turn.read(&mut work.batch);
+        turn.lent += work.batch.footprint();
+        if !matches!(more, Ok(true)) {
+            (turn.sources, turn.reader) = Default::default();
+            return keeper.send(more.map(|_| None)).ok();
+        }
+        drop(turn);
+        prepare(&work.batch, &mut work.product);
+        keeper.send(Ok(Some(work))).ok()?;
+    }
+}
+
+impl<T: Default> Turn<T> {
+    /// Gives buffers to fill, once memory allows, or nothing if the stream was dropped.
+    fn borrow_work(&mut self) -> Option<Work<T>> {
+        loop {
+            let work = match self.returns.try_recv() {
+                Ok(work) => work,
+                Err(_) if self.lent < MEMORY => return Some(Work::default()),
+                Err(_) => self.returns.recv().ok()?,
+            };
+            let footprint = work.batch.footprint();
+            self.lent -= footprint;
+            if self.lent < MEMORY && footprint < STRETCHED {
+                return Some(work);
+            }
+        }
+    }
+
+    fn read(&mut self, batch: &mut Batch) -> Result<bool> {
+        loop {
+            if let Some(reader) = &mut self.reader {
+                if reader.read(batch)? {
+                    return Ok(true);
+                }
+                self.warned = reader.speller.warned;
+            }
+            let Some(source) = self.sources.next() else {
+                return Ok(false);
+            };
+            let reader = self
+                .reader
+                .insert(source.open(&self.options, self.bytes_read.clone())?);
+            reader.speller.warned = self.warned;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What the user sees: results on standard output, warnings and progress on standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Draws nothing unless standard error is a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Writes one line to standard error.
+pub fn note(message: impl Display) {
+    // With standard error gone there is nowhere left to complain.
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "bloomwire: {message}"));
+}
+
+/// Reports something that may cost the user keys or accuracy.
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Tells a person what is going on. Scripts and logs are spared it.
+pub fn status(message: impl Display) {
+    if io::stderr().is_terminal() {
+        note(message);
+    }
+}
+
+/// Writes results, and sends them on at once.
+pub fn write(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    let written = out.write_all(bytes).and_then(|()| out.flush());
+    written.context("cannot write to standard output")
+}
+
+/// Writes a result and a newline.
+pub fn print(result: impl Display) -> Result<()> {
+    write(format!("{result}\n").as_bytes())
+}
+
+/// Lays out rows under a header. The first `labels` columns go left, and the figures go right.
+pub fn table(
+    header: &[&str],
+    labels: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index >= labels {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// A progress bar that appears once the work has proved long, and vanishes when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    waiting: bool,
+}
+
+impl Progress {
+    /// Counts bytes read, out of `total` if that is known.
+    pub fn bytes(total: Option<u64>) -> Self {
+        let template = match total {
+            Some(_) => "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left",
+            None => "{msg} {spinner} {bytes}, {bytes_per_sec}",
+        };
+        Self::new("reading", total, template)
+    }
+
+    /// Counts `total` steps of any kind.
+    pub fn steps(label: &'static str, total: u64) -> Self {
+        Self::new(
+            label,
+            Some(total),
+            "{msg} {wide_bar} {percent}%, {eta} left",
+        )
+    }
+
+    fn new(label: &'static str, total: Option<u64>, template: &str) -> Self {
+        let bar = ProgressBar::with_draw_target(total, indicatif::ProgressDrawTarget::hidden())
+            .with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
+            .with_message(label)
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, waiting: true }
+    }
+
+    /// Keeps the bar away for good, where it would garble other text on the screen.
+    pub fn hide(&mut self) {
+        self.waiting = false;
+    }
+
+    /// Records more work done.
+    pub fn advance(&mut self, amount: u64) {
+        if self.waiting && self.bar.elapsed() > PATIENCE {
+            self.waiting = false;
+            BARS.add(self.bar.clone());
+        }
+        self.bar.inc(amount);
+    }
+}
