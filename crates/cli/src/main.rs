@@ -1,1 +1,9 @@
-fn main() {}
+//! The `bloomwire` command.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    bloomwire_cli::Command::parse().run()
+}

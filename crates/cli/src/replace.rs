@@ -25,6 +25,10 @@ impl Destination {
         })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Puts what `write` writes in the file's place, or on any failure leaves the file as it was.
     pub fn replace(self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let path = &self.path;

@@ -45,6 +45,23 @@ pub fn print(result: impl Display) -> Result<()> {
     write(format!("{result}\n").as_bytes())
 }
 
+/// Writes the `lines` that are `chosen`, all at once. `buffer` is scratch space.
+pub fn print_chosen<'a>(
+    lines: impl Iterator<Item = &'a [u8]>,
+    chosen: impl Iterator<Item = bool>,
+    buffer: &mut Vec<u8>,
+) -> Result<()> {
+    buffer.clear();
+    for (line, chosen) in lines.zip(chosen) {
+        // Taking a line back is cheaper than a branch that cannot be predicted.
+        let start = buffer.len();
+        buffer.extend_from_slice(line);
+        buffer.push(b'\n');
+        buffer.truncate(start + usize::from(chosen) * (line.len() + 1));
+    }
+    write(buffer)
+}
+
 /// Lays out rows under a header. The first `labels` columns go left, and the figures go right.
 pub fn table(
     header: &[&str],

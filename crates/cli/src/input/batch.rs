@@ -74,6 +74,7 @@ pub struct Batch {
     pub(super) rows: Strings,
     pub(super) row_lines: Vec<u64>,
     pub(super) header: Option<Vec<u8>>,
+    pub(super) source: String,
     pub(super) origin: Origin,
     pub(super) warnings: Vec<String>,
 }
@@ -127,19 +128,29 @@ impl Batch {
         self.text.push(key);
     }
 
-    /// Starts a message about the key at `index`: `line 7: "text"`.
-    pub(super) fn cite(&self, index: usize) -> String {
-        let span = self.text.spans[index];
-        let key = quote(&self.text.bytes[span.range()]);
-        let line = match self.origin {
-            Origin::Argument => return key,
-            Origin::Table => self.row_lines[index],
+    /// Names the place of the key at `index`: `list.txt: line 7`.
+    pub fn place(&self, index: usize) -> String {
+        match self.line(index) {
+            Some(line) => format!("{}: line {line}", self.source),
+            None => self.source.clone(),
+        }
+    }
+
+    /// Starts a message about the key at `index`: `list.txt: line 7: "text"`.
+    pub fn cite(&self, index: usize) -> String {
+        let key = &self.text.bytes[self.text.spans[index].range()];
+        format!("{}: {}", self.place(index), quote(key))
+    }
+
+    fn line(&self, index: usize) -> Option<u64> {
+        match self.origin {
+            Origin::Argument => None,
+            Origin::Table => Some(self.row_lines[index]),
             Origin::Lines { first, newline } => {
-                let before = &self.text.bytes[..span.start as usize];
-                first + memchr::memchr_iter(newline, before).count() as u64
+                let before = &self.text.bytes[..self.text.spans[index].start as usize];
+                Some(first + memchr::memchr_iter(newline, before).count() as u64)
             }
-        };
-        format!("line {line}: {key}")
+        }
     }
 
     pub(super) fn clear(&mut self) {

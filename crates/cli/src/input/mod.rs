@@ -16,9 +16,9 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail};
 
-pub use batch::{Batch, quote};
+pub use batch::Batch;
 pub use options::{Column, KeyType, Options};
-pub use source::{Source, is_table};
+pub use source::Source;
 pub use stream::Stream;
 
 /// The longest line or table row that is read.
@@ -64,7 +64,7 @@ impl Reader {
         let mut text = source::text(input, options.encoding)?;
         Ok(match &options.column {
             Some(column) => Cutter::Table(Box::new(table::Table::new(text, column, options)?)),
-            None if is_table(name.as_ref()) => bail!(
+            None if source::is_table(name.as_ref()) => bail!(
                 "this is a table, so choose its keys with --column NAME, or with --column NUMBER \
                  if it has no header. {}",
                 header::list_columns(&mut text, options)?
@@ -77,19 +77,13 @@ impl Reader {
     /// without waiting for more, so a batch may be of any size, even empty.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
         batch.clear();
-        let more = self.fill(batch).with_context(|| self.name.clone())?;
-        for warning in &mut batch.warnings {
-            *warning = format!("{}: {warning}", self.name);
-        }
-        Ok(more)
-    }
-
-    fn fill(&mut self, batch: &mut Batch) -> Result<bool> {
+        batch.source.clone_from(&self.name);
         let more = match &mut self.cutter {
-            Cutter::Lines(lines) => lines.read(batch)?,
-            Cutter::Table(table) => table.read(batch)?,
-            Cutter::Argument(key) => key.take().map(|key| batch.push_argument(&key)).is_some(),
+            Cutter::Lines(lines) => lines.read(batch),
+            Cutter::Table(table) => table.read(batch),
+            Cutter::Argument(key) => Ok(key.take().map(|key| batch.push_argument(&key)).is_some()),
         };
+        let more = more.with_context(|| self.name.clone())?;
         self.speller.spell(batch)?;
         Ok(more)
     }

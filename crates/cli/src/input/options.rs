@@ -1,9 +1,13 @@
 //! The flags that every command that reads keys shares.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use bloomwire::Hasher;
 use encoding_rs::Encoding;
+
+use super::source::is_table;
 
 /// How keys are laid out and spelled.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -46,6 +50,32 @@ pub struct Options {
     /// Whether batches keep each key's whole table row.
     #[arg(skip)]
     pub keep_rows: bool,
+}
+
+impl Options {
+    /// Spells and checks keys as a filter with this hasher needs them.
+    pub fn for_hasher(self, hasher: &Hasher) -> Result<Self> {
+        let key_type = match hasher.key_type() {
+            bloomwire::KeyType::Text => KeyType::Text,
+            bloomwire::KeyType::Hex => KeyType::Hex,
+            bloomwire::KeyType::Int => KeyType::Int,
+            other => bail!("this command cannot spell {} keys", other.name()),
+        };
+        Ok(Self {
+            key_type,
+            key_len: Some(hasher.key_length().into()).filter(|&length| length > 0),
+            ignore_case: hasher.ignores_case(),
+            ..self
+        })
+    }
+
+    /// For keys that are looked up in a column, which they share only if they are in tables too.
+    pub fn beside_column(mut self, files: &[PathBuf]) -> Self {
+        if !files.iter().any(|file| is_table(file)) {
+            self.column = None;
+        }
+        self
+    }
 }
 
 /// How text spells a key.

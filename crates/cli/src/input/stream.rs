@@ -53,7 +53,7 @@ struct Turn<T> {
 impl Stream<()> {
     /// Reads on one other thread.
     pub fn plain(sources: Vec<Source>, options: &Options) -> Result<Self> {
-        Self::new(sources, options, 1, |_, ()| {})
+        Self::new(sources, options, 1, |_, ()| Ok(()))
     }
 }
 
@@ -63,7 +63,7 @@ impl<T: Default + Send + 'static> Stream<T> {
         sources: Vec<Source>,
         options: &Options,
         threads: usize,
-        prepare: impl Fn(&Batch, &mut T) + Clone + Send + 'static,
+        prepare: impl Fn(&Batch, &mut T) -> Result<()> + Clone + Send + 'static,
     ) -> Result<Self> {
         let sizes = sources
             .iter()
@@ -125,7 +125,10 @@ impl<T: Default + Send + 'static> Stream<T> {
     }
 }
 
-fn work<T: Default>(turn: &Mutex<Turn<T>>, prepare: impl Fn(&Batch, &mut T)) -> Option<()> {
+fn work<T: Default>(
+    turn: &Mutex<Turn<T>>,
+    prepare: impl Fn(&Batch, &mut T) -> Result<()>,
+) -> Option<()> {
     loop {
         let (keeper, promise) = mpsc::sync_channel(1);
         let mut turn = turn.lock().ok()?;
@@ -138,8 +141,8 @@ fn work<T: Default>(turn: &Mutex<Turn<T>>, prepare: impl Fn(&Batch, &mut T)) -> 
             return keeper.send(more.map(|_| None)).ok();
         }
         drop(turn);
-        prepare(&work.batch, &mut work.product);
-        keeper.send(Ok(Some(work))).ok()?;
+        let prepared = prepare(&work.batch, &mut work.product);
+        keeper.send(prepared.map(|()| Some(work))).ok()?;
     }
 }
 

@@ -117,7 +117,8 @@ impl Table {
         self.text.consume(count);
         if let (true, Some((rows, line))) = (self.ended, self.rules.keyless) {
             batch.warnings.push(format!(
-                "skipped rows that have nothing in column {}: {rows}, the first on line {line}",
+                "{}: skipped rows with nothing in column {}: {rows}, the first on line {line}",
+                batch.source,
                 self.rules.column + 1
             ));
         }

@@ -1,0 +1,193 @@
+//! Flags that several commands share.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use bloomwire::{HashFunction, Hasher, Kind, Secret};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::digests::{self, Hashed};
+use crate::input::{KeyType, Options, Source};
+
+/// The keys that a command reads.
+#[derive(clap::Args)]
+pub struct Keys {
+    /// Files with one key on each line, plain or gzipped; - is standard input
+    #[arg(value_name = "KEYS")]
+    pub files: Vec<PathBuf>,
+
+    /// One key, in place of standard input; may be repeated
+    #[arg(
+        short = 'e',
+        long = "key",
+        value_name = "KEY",
+        allow_hyphen_values = true
+    )]
+    pub arguments: Vec<OsString>,
+
+    /// Threads that read and hash; the result does not depend on it [default: the cores, up to 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    threads: Option<u8>,
+
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Keys {
+    pub fn sources(&self) -> Vec<Source> {
+        Source::list(&self.arguments, &self.files)
+    }
+
+    /// The files that are read, with `-` for standard input.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let path = |source| match source {
+            Source::File(path) => Some(path),
+            Source::Stdin => Some("-".into()),
+            Source::Argument(_) => None,
+        };
+        self.sources().into_iter().filter_map(path).collect()
+    }
+
+    /// Starts to read the keys, spelled and hashed as `hasher` says.
+    pub fn hashed(&self, hasher: &Hasher) -> Result<Hashed> {
+        digests::stream(
+            self.sources(),
+            &self.options,
+            hasher,
+            self.threads.map(usize::from),
+        )
+    }
+}
+
+/// The secret of a filter that has one.
+#[derive(clap::Args)]
+pub struct SecretFile {
+    /// A file with the filter's secret: 16 bytes, or 32 hex digits
+    #[arg(long, value_name = "FILE")]
+    secret_file: Option<PathBuf>,
+}
+
+impl SecretFile {
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.secret_file.as_ref()
+    }
+
+    pub fn read(&self) -> Result<Option<Secret>> {
+        let Some(path) = &self.secret_file else {
+            return Ok(None);
+        };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(256).read_to_end(&mut bytes))
+            .with_context(|| format!("cannot read the secret in {}", path.display()))?;
+        let digits = bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(&bytes)
+            .trim_ascii();
+        let secret = Secret::try_from(&bytes[..]).or_else(|_| const_hex::decode_to_array(digits));
+        secret.map(Some).ok().with_context(|| {
+            format!(
+                "{} must hold exactly 16 bytes or 32 hex digits; `head -c 16 /dev/urandom` makes \
+                 a secret",
+                path.display()
+            )
+        })
+    }
+}
+
+/// How text spells a key, in any format.
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum Spelling {
+    /// The bytes as they stand
+    #[default]
+    Text,
+    /// Two hex digits for each byte
+    Hex,
+    /// A decimal integer of up to 64 bits
+    Int,
+    /// With --format: a decimal integer of 32 bits
+    Int32,
+    /// With --format: text that is hashed as UTF-16
+    Utf16,
+}
+
+impl Spelling {
+    pub fn native(self) -> Result<KeyType> {
+        Ok(match self {
+            Self::Text => KeyType::Text,
+            Self::Hex => KeyType::Hex,
+            Self::Int => KeyType::Int,
+            Self::Int32 | Self::Utf16 => bail!("--key-type int32 and utf16 go only with --format"),
+        })
+    }
+}
+
+/// The hasher of a new filter.
+#[derive(clap::Args)]
+pub struct Hashing {
+    /// The hash function; xxh3 is faster, for keys that you trust
+    #[arg(long, default_value = "siphash13", value_parser = one_of(HashFunction::ALL, HashFunction::name))]
+    hash: HashFunction,
+
+    /// Treat A to Z as a to z
+    #[arg(long)]
+    ignore_case: bool,
+}
+
+impl Hashing {
+    pub fn hasher(&self, key_type: KeyType, secret: Option<Secret>) -> Result<Hasher> {
+        ensure!(
+            !self.ignore_case || key_type == KeyType::Text,
+            "--ignore-case is for text keys; hex digits are always read in either case"
+        );
+        let hasher = Hasher::new(self.hash).with_ignore_case(self.ignore_case);
+        let hasher = match key_type {
+            KeyType::Text => hasher,
+            KeyType::Hex => hasher.with_key_type(bloomwire::KeyType::Hex),
+            KeyType::Int => hasher
+                .with_key_type(bloomwire::KeyType::Int)
+                .with_key_length(8),
+        };
+        Ok(secret.map_or(Ok(hasher), |secret| hasher.with_secret(&secret))?)
+    }
+}
+
+/// Makes `hasher` keep only the first `bytes` bytes of each key.
+pub fn with_prefix(hasher: Hasher, bytes: NonZero<u16>) -> Result<Hasher> {
+    ensure!(
+        hasher.key_type() != bloomwire::KeyType::Int,
+        "--prefix is for text and hex keys"
+    );
+    Ok(hasher.with_prefix(bytes.get()))
+}
+
+/// Parses the name of one of `all`.
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(move |given| {
+        all.iter()
+            .copied()
+            .find(|&value| name(value) == given)
+            .ok_or("unknown name")
+    })
+}
+
+pub fn kind() -> impl TypedValueParser<Value = Kind> {
+    one_of(Kind::ALL, Kind::name)
+}
+
+/// Parses a name that goes into C or Rust source.
+pub fn identifier(name: &str) -> Result<String> {
+    ensure!(
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
+        "expected ASCII letters, digits and underscores, starting with a letter"
+    );
+    Ok(name.to_owned())
+}

@@ -1,0 +1,149 @@
+//! `bloomwire info`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use bloomwire::{Filter, View};
+use bloomwire_foreign::Format;
+use serde_json::{Value, json};
+
+use crate::args::{SecretFile, Spelling};
+use crate::foreign::{self, Foreign};
+use crate::input::Column;
+use crate::number::{show_bytes, show_count, show_rate};
+use crate::stored::Stored;
+use crate::terminal;
+
+/// Describe a filter
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bloomwire info users.bloom
+  bloomwire info events.parquet --column user_id --json")]
+pub struct Info {
+    /// The filter file
+    filter: PathBuf,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    secret: SecretFile,
+
+    /// Read another system's format
+    #[arg(long, value_parser = foreign::format(), conflicts_with = "secret_file")]
+    format: Option<Format>,
+
+    /// Describe this column's filters in a Parquet file
+    #[arg(long, value_name = "NAME", value_parser = Column::parse)]
+    column: Option<Column>,
+}
+
+impl Info {
+    pub fn run(self) -> Result<()> {
+        let file = Stored::open(&self.filter)?;
+        let opened = Foreign::open(&file, self.format, self.column.as_ref(), Spelling::Text)?;
+        ensure!(
+            self.column.is_none() || matches!(opened, Some(Foreign::Column(_))),
+            "--column is for Parquet files, and {} is not one",
+            self.filter.display()
+        );
+        let facts = match opened {
+            None => native(&file.view(self.secret.read()?)?),
+            Some(Foreign::Filter(_, filter)) => foreign(&filter),
+            Some(Foreign::Column(column)) => {
+                let groups = column
+                    .filters()
+                    .iter()
+                    .map(|filter| filter.as_ref().map(foreign));
+                json!({ "row_groups": groups.collect::<Vec<_>>() })
+            }
+        };
+        if self.json {
+            return terminal::print(format_args!("{facts:#}"));
+        }
+        let Some(groups) = facts["row_groups"].as_array() else {
+            return terminal::print(text(&facts));
+        };
+        groups
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, facts)| match facts {
+                Value::Null => terminal::print(format_args!("row group {index}: no filter\n")),
+                facts => terminal::print(format_args!("row group {index}:\n{}\n", text(facts))),
+            })
+    }
+}
+
+fn native(filter: &Filter<View>) -> Value {
+    let (geometry, hasher) = (filter.geometry(), filter.hasher());
+    let stated = |number: u64| (number > 0).then_some(number);
+    let metadata = Some(filter.metadata()).filter(|metadata| !metadata.is_empty());
+    let metadata_text = metadata.and_then(|bytes| str::from_utf8(bytes).ok());
+    json!({
+        "kind": geometry.kind().name(),
+        "bytes": filter.payload().len(),
+        "file_bytes": filter.file_len(),
+        "cells": geometry.cells(),
+        "hashes": geometry.hashes(),
+        "layers": (filter.layers() > 1).then(|| filter.layers()),
+        "generations": stated(geometry.generations().into()),
+        "hash": hasher.function().name(),
+        "seed": hasher.seed(),
+        "secret": hasher.has_secret(),
+        "key_type": hasher.key_type().name(),
+        "key_length": stated(hasher.key_length().into()),
+        "ignore_case": hasher.ignores_case(),
+        "prefix": stated(hasher.prefix().into()),
+        "capacity": stated(geometry.capacity()),
+        "target_rate": Some(geometry.rate()).filter(|&rate| rate > 0.0),
+        "estimated_keys": whole(filter.estimated_keys()),
+        "estimated_rate": filter.estimated_rate(),
+        "overfull": filter.is_overfull(),
+        "metadata": metadata_text,
+        "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),
+    })
+}
+
+fn foreign(filter: &bloomwire_foreign::Filter) -> Value {
+    let info = filter.info();
+    json!({
+        "format": info.format.name(),
+        "bytes": info.bytes,
+        "hashes": info.hashes,
+        "hash": info.hash,
+        "seed": info.seed,
+        "capacity": info.capacity,
+        "target_rate": info.target_rate,
+        "estimated_keys": whole(info.estimated_keys),
+        "estimated_rate": info.estimated_rate,
+    })
+}
+
+fn whole(estimate: f64) -> Option<u64> {
+    estimate.is_finite().then(|| estimate.round() as u64)
+}
+
+/// One line for each fact that applies.
+fn text(facts: &Value) -> String {
+    let facts = facts
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null());
+    let lines = facts.map(|(name, value)| {
+        let shown = match (value, value.as_u64()) {
+            (Value::Bool(yes), _) => if *yes { "yes" } else { "no" }.to_owned(),
+            // Escaped, so that a file's metadata cannot steer the terminal.
+            (Value::String(text), _) => text.escape_debug().to_string(),
+            (_, Some(bytes)) if name.ends_with("bytes") => {
+                format!("{} ({})", show_count(bytes), show_bytes(bytes))
+            }
+            (_, Some(count)) if name != "seed" => show_count(count),
+            _ if name.ends_with("rate") => value.as_f64().map(show_rate).unwrap_or_default(),
+            _ => value.to_string(),
+        };
+        format!("{:16}{shown}", name.replace('_', " "))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

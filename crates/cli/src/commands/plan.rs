@@ -1,0 +1,178 @@
+//! `bloomwire plan`.
+
+use anyhow::{Result, ensure};
+use bloomwire::{Geometry, Kind, Sizing, Textbook};
+use serde_json::json;
+
+use crate::number::{self, show_bytes, show_count, show_rate};
+use crate::{args, terminal};
+
+/// Size every kind of filter, from two of keys, rate and bytes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bloomwire plan -n 10M -p 0.1%
+  bloomwire plan --bytes 64KiB -p 1%
+  bloomwire plan -n 5000 -p 1% --kind window --lang c --name recent > recent.h")]
+pub struct Plan {
+    /// The number of keys
+    #[arg(short = 'n', long, value_name = "N", value_parser = number::count)]
+    capacity: Option<u64>,
+
+    /// The false-positive rate [default: 1%, unless the other two are given]
+    #[arg(short = 'p', long, value_name = "P", value_parser = number::rate, allow_hyphen_values = true)]
+    rate: Option<f64>,
+
+    /// The bytes of memory that the filter may take
+    #[arg(long, value_name = "SIZE", value_parser = number::bytes, required_unless_present = "capacity")]
+    bytes: Option<u64>,
+
+    /// Size only this kind
+    #[arg(long, value_parser = args::kind())]
+    kind: Option<Kind>,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Print one kind's geometry as macros, to size a static buffer
+    #[arg(long, value_parser = ["c"], conflicts_with = "json")]
+    lang: Option<String>,
+
+    /// What the macros' names start with
+    #[arg(long, default_value = "filter", value_parser = args::identifier, requires = "lang")]
+    name: String,
+}
+
+/// A request with whichever of the three are given.
+pub fn sizing(keys: Option<u64>, rate: Option<f64>, bytes: Option<u64>) -> Sizing {
+    let sizing = keys.into_iter().fold(Sizing::new(), Sizing::keys);
+    let sizing = rate.into_iter().fold(sizing, Sizing::rate);
+    bytes.into_iter().fold(sizing, Sizing::bytes)
+}
+
+/// The expected rate of a full filter, which for a scalable one is its limit.
+fn full_rate(geometry: &Geometry) -> f64 {
+    match geometry.kind() {
+        Kind::Scalable => geometry.rate(),
+        // The oldest generation is full just before it is cleared.
+        Kind::Window => geometry.rate_at(geometry.capacity().saturating_mul(2)),
+        _ => geometry.rate_at(geometry.capacity()),
+    }
+}
+
+impl Plan {
+    pub fn run(self) -> Result<()> {
+        let solves_for_rate = self.capacity.is_some() && self.bytes.is_some();
+        ensure!(
+            !solves_for_rate || self.rate.is_none(),
+            "give only two of -n, -p and --bytes"
+        );
+        let rate = self
+            .rate
+            .or((!solves_for_rate).then_some(super::DEFAULT_RATE));
+        let sizing = sizing(self.capacity, rate, self.bytes);
+        let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan()?;
+        if self.lang.is_some() {
+            return terminal::print(macros(&self.name.to_uppercase(), &chosen));
+        }
+        // A kind that cannot meet the request, such as blocked in under 64 bytes, is left out.
+        let kinds = self.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
+        let kinds: Vec<_> = kinds
+            .iter()
+            .filter_map(|&kind| sizing.kind(kind).plan().ok())
+            .collect();
+        let classic = sizing.kind(Kind::Classic).plan().unwrap_or(chosen);
+        let textbook = bloomwire::textbook(classic.capacity(), classic.rate()).ok();
+        if self.json {
+            return terminal::print(format_args!("{:#}", json(&kinds, textbook)));
+        }
+        terminal::print(table(&kinds, self.kind.is_none().then_some(chosen.kind())))?;
+        textbook.map_or(Ok(()), |Textbook { bits, hashes, bits_per_key, mib, .. }| {
+            let bits = show_count(bits);
+            terminal::print(format_args!(
+                "\nTextbook: m = {bits} bits ({mib:.3} MiB, {bits_per_key:.2} per key), k = {hashes}"
+            ))
+        })
+    }
+}
+
+fn bits_per_key(geometry: &Geometry) -> f64 {
+    8.0 * geometry.bytes() as f64 / geometry.capacity() as f64
+}
+
+fn table(kinds: &[Geometry], default: Option<Kind>) -> String {
+    let rows = kinds.iter().map(|geometry| {
+        let mark = if default == Some(geometry.kind()) {
+            " (default)"
+        } else {
+            ""
+        };
+        vec![
+            format!("{}{mark}", geometry.kind()),
+            show_count(geometry.capacity()),
+            show_rate(full_rate(geometry)),
+            show_count(geometry.bytes()),
+            show_bytes(geometry.bytes()),
+            format!("{:.2}", bits_per_key(geometry)),
+            geometry.hashes().to_string(),
+        ]
+    });
+    terminal::table(
+        &[
+            "kind", "keys", "rate", "bytes", "memory", "bits/key", "hashes",
+        ],
+        1,
+        rows,
+    )
+}
+
+fn json(kinds: &[Geometry], textbook: Option<Textbook>) -> serde_json::Value {
+    let kinds = kinds.iter().map(|geometry| {
+        json!({
+            "kind": geometry.kind().name(),
+            "capacity": geometry.capacity(),
+            "rate": full_rate(geometry),
+            "bytes": geometry.bytes(),
+            "bits_per_key": bits_per_key(geometry),
+            "cells": geometry.cells(),
+            "hashes": geometry.hashes(),
+        })
+    });
+    let textbook = textbook.map(
+        |Textbook {
+             bits,
+             hashes,
+             bits_per_key,
+             mib,
+             ..
+         }| {
+            json!({ "bits": bits, "hashes": hashes, "bits_per_key": bits_per_key, "mib": mib })
+        },
+    );
+    json!({ "textbook": textbook, "kinds": kinds.collect::<Vec<_>>() })
+}
+
+fn macros(name: &str, geometry: &Geometry) -> String {
+    let kind = geometry.kind();
+    let mut text = format!(
+        "/* From `bloomwire plan`: a {kind} filter for {} keys at a rate of {}. */",
+        show_count(geometry.capacity()),
+        show_rate(geometry.rate())
+    );
+    for (field, value) in [
+        (
+            "KIND",
+            format!("BLOOMWIRE_KIND_{}", kind.name().to_uppercase()),
+        ),
+        ("CELLS", format!("{}u", geometry.cells())),
+        ("HASHES", format!("{}u", geometry.hashes())),
+        ("GENERATIONS", format!("{}u", geometry.generations())),
+        ("CAPACITY", format!("{}u", geometry.capacity())),
+        // The shortest digits that read back as the same double, and so give the same file.
+        ("RATE", format!("{:?}", geometry.rate())),
+        ("BYTES", format!("{}u", geometry.bytes())),
+    ] {
+        text += &format!("\n#define {name}_{field} {value}");
+    }
+    text
+}

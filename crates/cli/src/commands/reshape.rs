@@ -1,0 +1,121 @@
+//! `bloomwire merge` and `bloomwire fold`, which make a filter from filters.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use bloomwire::{Error, Filter, Kind, Secret};
+
+use crate::args::SecretFile;
+use crate::number::{self, show_bytes, show_rate};
+use crate::replace::{self, Destination};
+use crate::stored::{self, Stored};
+use crate::terminal;
+
+#[derive(clap::Args)]
+struct Output {
+    /// The filter file to write, which may be an input; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    secret: SecretFile,
+}
+
+impl Output {
+    /// Changes a copy of `input`. The output is locked first, since it may be an input.
+    fn derive(
+        &self,
+        input: &Path,
+        change: impl FnOnce(&mut Filter, Option<Secret>) -> Result<()>,
+    ) -> Result<()> {
+        replace::check(&self.output, self.secret.path().as_slice())?;
+        replace::check_binary(&self.output)?;
+        let destination = Destination::lock(&self.output)?;
+        let secret = self.secret.read()?;
+        let mut filter = stored::load(input, secret)?;
+        let kind = filter.geometry().kind();
+        ensure!(
+            !matches!(kind, Kind::Scalable | Kind::Window),
+            "{} is a {kind} filter; only classic, blocked and counting filters merge and fold",
+            input.display()
+        );
+        change(&mut filter, secret)?;
+        stored::save(&filter, destination)
+    }
+}
+
+/// Combine filters of the same kind, size and hash
+///
+/// The result keeps the first filter's capacity, rate and metadata. `build --like` makes filters
+/// that can merge.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bloomwire merge monday.bloom tuesday.bloom -o week.bloom
+  bloomwire merge ours.bloom theirs.bloom --intersect -o shared.bloom")]
+pub struct Merge {
+    /// The filter files
+    #[arg(required = true)]
+    filters: Vec<PathBuf>,
+
+    /// Keep the keys that are in every filter, not those in any
+    #[arg(long)]
+    intersect: bool,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<()> {
+        let (first, others) = self.filters.split_first().context("name a filter")?;
+        self.output.derive(first, |filter, secret| {
+            others.iter().try_for_each(|path| {
+                let file = Stored::open(path)?;
+                let other = file.view(secret)?;
+                let merged = if self.intersect {
+                    filter.intersect(&other)
+                } else {
+                    filter.union(&other)
+                };
+                merged.with_context(|| {
+                    format!("cannot merge {} with {}", first.display(), path.display())
+                })
+            })
+        })
+    }
+}
+
+/// Shrink a filter as far as a false-positive rate allows
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bloomwire fold roomy.bloom -p 1% -o small.bloom")]
+pub struct Fold {
+    /// The filter file
+    filter: PathBuf,
+
+    /// The highest false-positive rate that the result may have
+    #[arg(short = 'p', long, value_name = "P", value_parser = number::rate, allow_hyphen_values = true)]
+    rate: f64,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Fold {
+    pub fn run(self) -> Result<()> {
+        self.output.derive(&self.filter, |filter, _| {
+            let before = filter.file_len();
+            match filter.fold(self.rate) {
+                Err(Error::RateUnreachable) => bail!(
+                    "the rate of {} is {} already, and folding only raises it",
+                    self.filter.display(),
+                    show_rate(filter.estimated_rate())
+                ),
+                folded => folded?,
+            }
+            let [before, after] = [before, filter.file_len()].map(|len| show_bytes(len as u64));
+            terminal::status(format_args!("folded from {before} to {after}"));
+            Ok(())
+        })
+    }
+}

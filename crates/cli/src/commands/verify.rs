@@ -1,0 +1,63 @@
+//! `bloomwire verify`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Tally;
+use crate::args::{Keys, SecretFile};
+use crate::number::show_count;
+use crate::stored::{self, Stored};
+use crate::{digests, terminal};
+
+/// Check a filter's checksums, its fill, and that it holds the given keys
+///
+/// Standard input is read only if - is named. The exit status is 0 if all is well, 1 if the filter
+/// is overfull or lacks a key, and 2 if it is damaged or cannot be read.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bloomwire verify users.bloom
+  bloomwire verify users.bloom export.csv --column email")]
+pub struct Verify {
+    /// The filter file
+    filter: PathBuf,
+
+    #[command(flatten)]
+    secret: SecretFile,
+
+    #[command(flatten)]
+    keys: Keys,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<bool> {
+        let file = Stored::open(&self.filter)?;
+        let filter = file.view(self.secret.read()?)?;
+        let (mut tally, mut present) = (Tally::default(), Vec::new());
+        let mut checked = "no keys were checked".to_owned();
+        if !(self.keys.files.is_empty() && self.keys.arguments.is_empty()) {
+            self.keys
+                .hashed(filter.hasher())?
+                .for_each(|batch, digests| {
+                    digests::probe(&filter, digests, &mut present)?;
+                    tally.record(batch, &present);
+                    Ok(())
+                })?;
+            checked = format!("all {} keys are present", show_count(tally.keys));
+        }
+        let name = self.filter.display();
+        let faults: Vec<_> = tally
+            .complaint()
+            .into_iter()
+            .chain(stored::overfill(&filter))
+            .collect();
+        if faults.is_empty() {
+            terminal::print(format_args!("{name} is ok; {checked}"))?;
+        }
+        // On standard error, where a closed pipe cannot turn this no into a yes.
+        for fault in &faults {
+            terminal::note(format_args!("{name} {fault}"));
+        }
+        Ok(faults.is_empty())
+    }
+}

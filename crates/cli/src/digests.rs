@@ -1,0 +1,102 @@
+//! Keys as digests: hashed on the reading threads, and kept for a second pass.
+
+use std::thread;
+
+use anyhow::Result;
+use bloomwire::{Digest, Filter, Hasher, Storage};
+
+use crate::input::{Batch, Options, Source, Stream};
+use crate::spool::Spool;
+
+/// Batches of keys, each with its digests.
+pub type Hashed = Stream<Vec<Digest>>;
+
+/// More threads than this only wait for their turn to read.
+const MOST_THREADS: usize = 4;
+
+/// Starts to read `sources`, spelled and hashed as `hasher` says.
+pub fn stream(
+    sources: Vec<Source>,
+    options: &Options,
+    hasher: &Hasher,
+    threads: Option<usize>,
+) -> Result<Hashed> {
+    let cores = || {
+        thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS)
+    };
+    let options = options.clone().for_hasher(hasher)?;
+    // The reader checks lengths, since it can name the line.
+    let hasher = hasher.with_key_length(0);
+    Stream::new(
+        sources,
+        &options,
+        threads.unwrap_or_else(cores),
+        move |batch, digests| hash(&hasher, batch, digests),
+    )
+}
+
+fn hash(hasher: &Hasher, batch: &Batch, digests: &mut Vec<Digest>) -> Result<()> {
+    let mut keys = batch.keys();
+    let mut group: [&[u8]; 256] = [&[]; _];
+    digests.resize(batch.len(), Digest::default());
+    for digests in digests.chunks_mut(group.len()) {
+        group
+            .iter_mut()
+            .zip(&mut keys)
+            .for_each(|(place, key)| *place = key);
+        hasher.digest_batch(&group[..digests.len()], digests)?;
+    }
+    Ok(())
+}
+
+/// Sets `answers` to whether each digest may be in `filter`.
+pub fn probe(
+    filter: &Filter<impl Storage>,
+    digests: &[Digest],
+    answers: &mut Vec<bool>,
+) -> Result<()> {
+    answers.resize(digests.len(), true);
+    Ok(filter.contains_batch(digests, answers)?)
+}
+
+/// Digests that wait for their filter, which cannot be sized until they are counted.
+#[derive(Default)]
+pub struct DigestSpool {
+    spool: Spool,
+    last: Option<Digest>,
+    count: u64,
+    runs: u64,
+}
+
+impl DigestSpool {
+    pub fn push(&mut self, digests: &[Digest]) -> Result<()> {
+        self.count += digests.len() as u64;
+        for &digest in digests {
+            self.runs += u64::from(self.last.replace(digest) != Some(digest));
+        }
+        self.spool
+            .push(|block| block.extend(digests.iter().flat_map(|digest| digest.to_bytes())))
+    }
+
+    /// The number of digests.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The same, with adjacent repeats counted once.
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// Reads every digest, a run at a time.
+    pub fn for_each(&mut self, mut visit: impl FnMut(&[Digest]) -> Result<()>) -> Result<()> {
+        let mut digests = Vec::new();
+        self.spool.for_each(|block| {
+            digests.clear();
+            digests.extend(block.as_chunks().0.iter().copied().map(Digest::from_bytes));
+            visit(&digests)
+        })
+    }
+}

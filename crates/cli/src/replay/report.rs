@@ -1,0 +1,197 @@
+//! What a replay found, the advice that follows from it, and both as a table or as JSON.
+
+use serde_json::{Value, json};
+
+use crate::number::{show_bytes, show_count, show_rate, show_seconds};
+use crate::terminal;
+
+/// A filter pays if it saves at least this share of the time without one.
+const WORTHWHILE: f64 = 0.10;
+/// Filters count as equally fast when they differ by less than this share of that time.
+const CLOSE: f64 = 0.02;
+
+pub struct Report {
+    /// Distinct stored keys.
+    pub stored: u64,
+    pub queries: u64,
+    /// Queries whose key is stored.
+    pub hits: u64,
+    /// The seconds that a lookup is taken to cost, or nothing if lookups were real.
+    pub lookup_cost: Option<f64>,
+    /// The whole log, with no filter.
+    pub seconds: f64,
+    pub trials: Vec<Trial>,
+}
+
+/// The log, behind one filter.
+pub struct Trial {
+    pub kind: &'static str,
+    pub prefix: Option<u16>,
+    pub bits_per_key: f64,
+    pub bytes: u64,
+    pub predicted_rate: f64,
+    pub skipped: u64,
+    pub wasted: u64,
+    pub cache_lines: f64,
+    pub filter_seconds: f64,
+    pub seconds: f64,
+}
+
+impl Trial {
+    /// The kind and prefix, which all of a series' budgets share.
+    pub fn series(&self) -> String {
+        match self.prefix {
+            Some(prefix) => format!("{}, prefix {prefix}", self.kind),
+            None => self.kind.to_owned(),
+        }
+    }
+
+    /// The share of absent keys that passed, if the log has any.
+    pub fn measured_rate(&self) -> Option<f64> {
+        let absent = self.skipped + self.wasted;
+        (absent > 0).then(|| self.wasted as f64 / absent as f64)
+    }
+
+    fn flags(&self) -> String {
+        let prefix = self
+            .prefix
+            .map(|prefix| format!(" --prefix {prefix}"))
+            .unwrap_or_default();
+        format!(
+            "--kind {} --bits-per-key {}{prefix}",
+            self.kind, self.bits_per_key
+        )
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "kind": self.kind,
+            "prefix": self.prefix,
+            "bits_per_key": self.bits_per_key,
+            "bytes": self.bytes,
+            "predicted_rate": self.measured_rate().map(|_| self.predicted_rate),
+            "measured_rate": self.measured_rate(),
+            "skipped": self.skipped,
+            "wasted": self.wasted,
+            "cache_lines": self.cache_lines,
+            "filter_seconds": self.filter_seconds,
+            "seconds": self.seconds,
+        })
+    }
+}
+
+impl Report {
+    fn misses(&self) -> u64 {
+        self.queries - self.hits
+    }
+
+    pub fn timing(&self) -> &'static str {
+        if self.lookup_cost.is_some() {
+            "modelled"
+        } else {
+            "measured"
+        }
+    }
+
+    /// The smallest filter that pays and is about as fast as the fastest.
+    pub fn recommended(&self) -> Option<&Trial> {
+        // A filter that skips few lookups can look fast only by the clock's noise.
+        let paying = self.trials.iter().filter(|trial| {
+            trial.seconds <= (1.0 - WORTHWHILE) * self.seconds
+                && trial.skipped as f64 >= WORTHWHILE * self.queries as f64
+        });
+        let fastest = paying
+            .clone()
+            .map(|trial| trial.seconds)
+            .min_by(f64::total_cmp)?;
+        paying
+            .filter(|trial| trial.seconds <= fastest + CLOSE * self.seconds)
+            .min_by(|a, b| {
+                // One budget's kinds differ in size only by rounding.
+                let size = if a.prefix == b.prefix {
+                    a.bits_per_key.total_cmp(&b.bits_per_key)
+                } else {
+                    a.bytes.cmp(&b.bytes)
+                };
+                size.then(a.seconds.total_cmp(&b.seconds))
+            })
+    }
+
+    pub fn verdict(&self) -> String {
+        let share = |count: u64| show_rate(count as f64 / self.queries as f64);
+        match self.recommended() {
+            Some(trial) => format!(
+                "Recommended: {}. It takes {}, skips {} of the lookups and saves {} of the {} time.",
+                trial.flags(),
+                show_bytes(trial.bytes),
+                share(trial.skipped),
+                show_rate(1.0 - trial.seconds / self.seconds),
+                self.timing()
+            ),
+            None => format!(
+                "A filter does not pay here: none saves {} of the {} time. A lookup takes {}, and \
+                 {} of the queries are for absent keys.",
+                show_rate(WORTHWHILE),
+                self.timing(),
+                show_seconds(self.seconds / self.queries as f64),
+                share(self.misses())
+            ),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let time = format!("time ({})", self.timing());
+        let header = [
+            "filter",
+            "bits/key",
+            "memory",
+            "predicted",
+            "measured",
+            "skipped",
+            "wasted",
+            "lines/query",
+            &time,
+        ];
+        let (misses, seconds) = (show_count(self.misses()), show_seconds(self.seconds));
+        let none = ["none", "0", "0 B", "-", "-", "0", &misses, "0", &seconds];
+        let trials = self.trials.iter().map(|trial| {
+            let rate = trial.measured_rate();
+            vec![
+                trial.series(),
+                trial.bits_per_key.to_string(),
+                show_bytes(trial.bytes),
+                rate.map_or("-".into(), |_| show_rate(trial.predicted_rate)),
+                rate.map_or("-".into(), show_rate),
+                show_count(trial.skipped),
+                show_count(trial.wasted),
+                format!("{:.2}", trial.cache_lines),
+                show_seconds(trial.seconds),
+            ]
+        });
+        let rows = std::iter::once(none.map(String::from).to_vec()).chain(trials);
+        let lookups = match self.lookup_cost {
+            Some(cost) => format!("Lookups are modelled at {} each", show_seconds(cost)),
+            None => "Lookups ran in SQLite".to_owned(),
+        };
+        format!(
+            "{} stored keys; {} queries, {misses} of them for absent keys. {lookups}.\n\n{}\n\n{}",
+            show_count(self.stored),
+            show_count(self.queries),
+            terminal::table(&header, 1, rows),
+            self.verdict()
+        )
+    }
+
+    pub fn json(&self) -> Value {
+        json!({
+            "stored_keys": self.stored,
+            "queries": self.queries,
+            "absent_queries": self.misses(),
+            "timing": self.timing(),
+            "lookup_seconds": self.seconds / self.queries as f64,
+            "no_filter": { "skipped": 0, "wasted": self.misses(), "seconds": self.seconds },
+            "filters": self.trials.iter().map(Trial::json).collect::<Vec<_>>(),
+            "recommended": self.recommended().map(Trial::json),
+        })
+    }
+}

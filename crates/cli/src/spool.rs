@@ -1,0 +1,110 @@
+//! Data that waits for a second pass: in memory while it is small, and then in a temporary file.
+
+use std::io::{Read, Seek, Write};
+
+use anyhow::{Context, Result};
+use tempfile::SpooledTempFile;
+
+const IN_MEMORY: usize = 2 << 20;
+const BLOCK: usize = 64 << 10;
+
+/// Records that are written once, and then read any number of times, in blocks of whole records.
+pub struct Spool {
+    file: SpooledTempFile,
+    block: Vec<u8>,
+    blocks: u64,
+}
+
+impl Default for Spool {
+    fn default() -> Self {
+        Self {
+            file: SpooledTempFile::new(IN_MEMORY),
+            block: Vec::new(),
+            blocks: 0,
+        }
+    }
+}
+
+impl Spool {
+    /// Adds the record that `write` appends to a buffer.
+    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+        write(&mut self.block);
+        if self.block.len() >= BLOCK {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if !self.block.is_empty() {
+            let length = self.file.write_all(&self.block.len().to_le_bytes());
+            length
+                .and_then(|()| self.file.write_all(&self.block))
+                .with_context(failure)?;
+            self.block.clear();
+            self.blocks += 1;
+        }
+        Ok(())
+    }
+
+    /// Reads every block, from the first.
+    pub fn for_each(&mut self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.flush()?;
+        self.file.rewind().with_context(failure)?;
+        let mut block = std::mem::take(&mut self.block);
+        for _ in 0..self.blocks {
+            let mut length = [0; size_of::<usize>()];
+            self.file.read_exact(&mut length).with_context(failure)?;
+            block.resize(usize::from_le_bytes(length), 0);
+            self.file.read_exact(&mut block).with_context(failure)?;
+            visit(&block)?;
+        }
+        Ok(())
+    }
+}
+
+fn failure() -> String {
+    let folder = std::env::temp_dir();
+    format!(
+        "cannot use a temporary file in {} (TMPDIR chooses the folder)",
+        folder.display()
+    )
+}
+
+/// Whole keys, in a [`Spool`].
+#[derive(Default)]
+pub struct KeySpool {
+    spool: Spool,
+    count: u64,
+}
+
+impl KeySpool {
+    /// Adds a key of under 4 GiB.
+    pub fn push(&mut self, key: &[u8]) -> Result<()> {
+        let length = u32::try_from(key.len())?;
+        self.count += 1;
+        self.spool.push(|block| {
+            block.extend_from_slice(&length.to_le_bytes());
+            block.extend_from_slice(key);
+        })
+    }
+
+    /// The number of keys.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Reads every key, a run at a time.
+    pub fn for_each(&mut self, mut visit: impl FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
+        self.spool.for_each(|mut block| {
+            let mut keys = Vec::new();
+            while let Some((length, rest)) = block.split_first_chunk() {
+                let key;
+                (key, block) = rest.split_at(u32::from_le_bytes(*length) as usize);
+                keys.push(key);
+            }
+            visit(&keys)
+        })
+    }
+}

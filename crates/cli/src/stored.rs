@@ -1,0 +1,104 @@
+//! Filter files: opening them, and putting them back.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use bloomwire::{Error, Filter, Geometry, Hasher, Secret, Storage, View};
+use memmap2::Mmap;
+
+use crate::number::{show_bytes, show_count, show_rate};
+use crate::replace::Destination;
+use crate::terminal;
+
+/// A file's bytes: mapped, or read if it is a pipe.
+pub struct Stored {
+    pub path: PathBuf,
+    bytes: Box<dyn AsRef<[u8]>>,
+}
+
+impl Stored {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self {
+            path: path.to_owned(),
+            bytes,
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        (*self.bytes).as_ref()
+    }
+
+    /// Checks the file, and gives its filter in place.
+    pub fn view(&self, secret: Option<Secret>) -> Result<Filter<View<'_>>> {
+        Filter::view(self.bytes(), secret.as_ref()).map_err(|error| refusal(&self.path, error))
+    }
+
+    /// The same, without reading the payload to check its CRC.
+    pub fn view_unverified(&self, secret: Option<Secret>) -> Result<Filter<View<'_>>> {
+        Filter::view_unverified(self.bytes(), secret.as_ref())
+            .map_err(|error| refusal(&self.path, error))
+    }
+}
+
+#[allow(unsafe_code)]
+fn read(path: &Path) -> io::Result<Box<dyn AsRef<[u8]>>> {
+    let mut file = File::open(path)?;
+    if file.metadata()?.is_file() {
+        // SAFETY: the map is read-only, and every Bloomwire writer replaces a filter by renaming,
+        // which leaves a mapped file as it was. The manual warns against overwriting one in place.
+        return Ok(Box::new(unsafe { Mmap::map(&file) }?));
+    }
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(Box::new(bytes))
+}
+
+/// An empty filter, or an error that says how much memory it would have taken.
+pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Filter> {
+    let filter = Filter::create(geometry, hasher);
+    filter.with_context(|| format!("cannot make a filter of {}", show_bytes(geometry.bytes())))
+}
+
+/// Reads a filter into memory, to change it.
+pub fn load(path: &Path, secret: Option<Secret>) -> Result<Filter> {
+    Filter::load(path, secret.as_ref()).map_err(|error| refusal(path, error))
+}
+
+fn refusal(path: &Path, error: Error) -> anyhow::Error {
+    let advice = match error {
+        Error::SecretRequired => "; name its file with --secret-file",
+        Error::NotAFilter => {
+            "; the filter goes before the keys, and another system's filter needs --format"
+        }
+        _ => "",
+    };
+    anyhow!("{}: {error}{advice}", path.display())
+}
+
+/// Replaces the file, and warns if the filter is past its capacity.
+pub fn save(filter: &Filter, destination: Destination) -> Result<()> {
+    let name = destination.path().display().to_string();
+    destination.replace(|out| Ok(filter.write_to(out)?))?;
+    if let Some(excess) = overfill(filter) {
+        terminal::warn(format_args!("{name} {excess}; rebuild it with a larger -n"));
+    }
+    Ok(())
+}
+
+/// Says how far past its capacity the filter is, if it is.
+pub fn overfill(filter: &Filter<impl Storage>) -> Option<String> {
+    filter.is_overfull().then(|| {
+        let geometry = filter.geometry();
+        format!(
+            "is overfull: its false-positive rate is {} with about {} keys, where {} was planned \
+             for {}",
+            show_rate(filter.estimated_rate()),
+            show_count(filter.estimated_keys().round() as u64),
+            show_rate(geometry.rate()),
+            show_count(geometry.capacity())
+        )
+    })
+}

@@ -1,0 +1,107 @@
+//! How lists and tables become filters.
+
+use std::io::Write;
+
+use crate::shell::{Shell, lines};
+
+#[test]
+fn a_list_however_saved_gives_the_same_file() {
+    let sh = Shell::new();
+    let clean = lines("key-", 0..1000);
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n").trim_end());
+    sh.write("windows", &windows);
+    sh.write(
+        "utf16",
+        windows
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(clean.as_bytes()).unwrap();
+    sh.write("keys.gz", gzip.finish().unwrap());
+    sh.write(
+        "table.csv",
+        format!("Export\n\nn;Key\n{}", lines("1,5;key-", 0..1000)),
+    );
+    sh.write("padded", lines(" \tkey-", 0..1000));
+    sh.write("twice", lines("key-", (0..2000).map(|n| n / 2)));
+    sh.write("first", lines("key-", 0..400).trim_end());
+    sh.write("second", lines("key-", 400..1000));
+    sh.ok("bloomwire build keys -o clean");
+    for input in [
+        "windows",
+        "utf16",
+        "keys.gz",
+        "< keys.gz",
+        "table.csv --column key",
+        "padded --trim",
+        "twice",
+        "first - < second",
+        "keys -n 1e3 -p 1%",
+    ] {
+        sh.ok(&format!("bloomwire build -o f {input}"));
+        assert!(sh.read("f") == sh.read("clean"), "{input}");
+    }
+    assert_eq!(sh.ok("bloomwire query clean utf16"), clean);
+}
+
+#[test]
+fn several_files_share_one_warning() {
+    let sh = Shell::new();
+    sh.write("a", "x\ny \n");
+    sh.warns(
+        "bloomwire build a a -o f",
+        "a: line 2: \"y \" has white space",
+    );
+    sh.warns("bloomwire query f a", "--trim");
+    sh.write("b", "Émile\n");
+    sh.warns("bloomwire build b --ignore-case -o f", "--ignore-case");
+    sh.warns("bloomwire query f b", "--ignore-case");
+}
+
+#[test]
+fn a_query_spells_keys_as_the_build_did() {
+    let sh = Shell::new();
+    sh.write("hashes", "00FF11:12\r\nABCDEF:3\r\n");
+    sh.ok("bloomwire build hashes --column 1 --delimiter : --key-type hex -n 100 -o hex");
+    assert_eq!(sh.ok("bloomwire query hex -e abcdef -e 123456"), "abcdef\n");
+    sh.fails("bloomwire query hex -e abcd", "2 bytes long");
+    sh.fails("bloomwire query hex -e password", "not hex");
+    sh.fails("echo abcd | bloomwire add hex", "line 1");
+    sh.fails("bloomwire query hex --key-type text -e abc", "--key-type");
+    sh.ok("printf 'ab\\nabcd\\n' | bloomwire build --key-type hex -o mixed");
+    assert_eq!(sh.count("mixed -e AB -e ABCD"), 2);
+
+    sh.ok("printf '7\\n-1\\n' | bloomwire build --key-type int -n 100 -o int");
+    assert_eq!(sh.count("int -e 007 -e -1 -e 18446744073709551615 -e 8"), 3);
+    sh.write("bad", "1\n\n2x\n");
+    sh.fails("bloomwire build bad --key-type int -o int", "bad: line 3");
+    assert_eq!(sh.count("int -e 7"), 1);
+}
+
+#[test]
+fn key_rules_are_kept_in_the_file() {
+    let sh = Shell::new();
+    sh.ok("echo Ada@Example.org | bloomwire build -n 100 --ignore-case --prefix 5 -o f");
+    assert_eq!(
+        sh.ok("bloomwire query f -e ADA@else -e bob@example.org"),
+        "ADA@else\n"
+    );
+}
+
+#[test]
+fn mistaken_files_are_named_and_spared() {
+    let sh = Shell::new();
+    sh.write("users.csv", "id,email\n1,a\n");
+    sh.fails("bloomwire build users.csv -o f", "\"id\", \"email\"");
+    sh.fails("bloomwire build keys nowhere -o f", "nowhere");
+    sh.fails("bloomwire build . -o f", "folder");
+    sh.fails("bloomwire build keys -o nowhere/f", "folder");
+    sh.fails("bloomwire build -o f < /dev/null", "no keys");
+    assert!(!sh.path("f").exists());
+    sh.fails("bloomwire build keys -o ./keys", "also an input");
+    sh.fails("bloomwire build -o keys < keys", "also an input");
+    sh.fails("bloomwire add keys others", "keys");
+    assert_eq!(sh.read("keys"), lines("key-", 0..1000).as_bytes());
+}

@@ -1,0 +1,11 @@
+//! The command, run from a shell as its users run it.
+
+#![cfg(unix)]
+
+mod filters;
+mod foreign;
+mod keys;
+mod replay;
+mod shell;
+mod streams;
+mod updates;

@@ -1,0 +1,136 @@
+//! Pipes, long inputs and threads.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use crate::shell::{Shell, lines};
+
+#[test]
+fn answers_come_while_the_pipe_is_still_open() {
+    let sh = Shell::new();
+    sh.ok("printf 'a\\nb\\n' | bloomwire build -n 100 -o f");
+    for (command, exchanges) in [
+        ("query f", [("a\n", "a"), ("x\nb\r\nunfinished", "b")]),
+        ("dedup", [("a\n", "a"), ("a\nb\n", "b")]),
+        (
+            "query f --column k",
+            [("n,k\n1,a\n", "a"), ("2,x\r\n3,b\r\n", "b")],
+        ),
+    ] {
+        let mut command = sh.command(&format!("exec bloomwire {command}"));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let (sender, answers) = mpsc::channel();
+        thread::spawn(move || {
+            BufReader::new(output)
+                .lines()
+                .try_for_each(|line| sender.send(line))
+        });
+        for (question, answer) in exchanges {
+            input.write_all(question.as_bytes()).unwrap();
+            assert_eq!(
+                answers
+                    .recv_timeout(Duration::from_secs(60))
+                    .unwrap()
+                    .unwrap(),
+                answer
+            );
+        }
+        drop(input);
+        assert!(child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f");
+    for command in [
+        "query f",
+        "dedup",
+        "info f",
+        "emit f --lang c",
+        "build keys -o -",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sh.command(&format!("exec bloomwire {command}"));
+        let command = command
+            .stdin(Stdio::piped())
+            .stdout(writer)
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // The input stays open, as behind `tail -f`. Not every command reads it.
+        let mut input = child.stdin.take().unwrap();
+        let _ = input.write_all(b"key-1\n");
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{command:?}: {output:?}"
+        );
+    }
+}
+
+#[test]
+fn threads_change_neither_bytes_nor_order() {
+    let sh = Shell::new();
+    // Enough for many batches, and for the digests to reach their temporary file.
+    let list = lines("", 0..300_000);
+    sh.write("long", &list);
+    sh.ok("bloomwire build long -o one --threads 1 -n 300k; cat long | bloomwire build -o five --threads 5");
+    sh.assert_same("one", "five");
+    assert!(sh.ok("bloomwire query one long --threads 5") == list);
+    sh.fails("TMPDIR=nowhere bloomwire build long -o one", "TMPDIR");
+}
+
+#[test]
+fn dedup_passes_first_sightings() {
+    let sh = Shell::new();
+    let keys = lines("key-", 0..1000);
+    assert_eq!(sh.ok("bloomwire dedup keys keys"), keys);
+    assert_eq!(sh.ok("bloomwire dedup keys keys -n 1000 -p 1e-9"), keys);
+    assert_eq!(
+        sh.ok("printf 'a\\nA\\nb' | bloomwire dedup --ignore-case"),
+        "a\nb\n"
+    );
+    sh.write("t.csv", "id,email\n1,a\n\"2,x\",b\n3,a\n");
+    assert_eq!(
+        sh.ok("bloomwire dedup t.csv t.csv --column email"),
+        "id,email\n1,a\n\"2,x\",b\n"
+    );
+    assert!(
+        sh.ok("bloomwire dedup --help")
+            .contains("of the unique lines")
+    );
+}
+
+#[test]
+fn dedup_holds_its_rate_past_its_first_size() {
+    let sh = Shell::new();
+    let kept = sh
+        .ok("bloomwire dedup others others -n 100 -p 1%")
+        .lines()
+        .count();
+    assert!((19_800..=20_000).contains(&kept), "{kept}");
+}
+
+#[test]
+fn a_window_remembers_its_last_lines_and_forgets_old_ones() {
+    let sh = Shell::new();
+    let count = |script: &str| sh.ok(script).lines().count();
+    assert_eq!(
+        count("bloomwire dedup keys keys --window 1000 -p 1e-9"),
+        1000
+    );
+    assert_eq!(
+        count("bloomwire dedup keys others keys --window 1000 -p 1e-9"),
+        22_000
+    );
+}

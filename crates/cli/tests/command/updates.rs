@@ -1,0 +1,184 @@
+//! Commands that change files, and what they leave when things go wrong.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+
+use crate::shell::{Shell, lines};
+
+#[test]
+fn adding_equals_building_with_every_kind() {
+    let sh = Shell::new();
+    sh.write("more", lines("more-", 0..1000));
+    for kind in ["classic", "blocked", "counting", "scalable", "window"] {
+        let build = format!("bloomwire build --kind {kind} -n 2000 --metadata v1");
+        sh.ok(&format!(
+            "{build} keys more -o whole; {build} keys -o f; bloomwire add f more"
+        ));
+        sh.assert_same("whole", "f");
+        assert_eq!(sh.count("f keys more"), 2000);
+    }
+}
+
+#[test]
+fn adds_at_once_lose_no_keys() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build -n 1M -o f < /dev/null");
+    let writers: Vec<_> = (0..6)
+        .map(|writer| {
+            sh.write(
+                &format!("part{writer}"),
+                lines(&format!("{writer}-"), 0..2000),
+            );
+            sh.command(&format!("bloomwire add f part{writer}"))
+                .spawn()
+                .unwrap()
+        })
+        .collect();
+    for mut writer in writers {
+        assert!(writer.wait().unwrap().success());
+    }
+    assert_eq!(sh.count("f part*"), 12_000);
+}
+
+#[test]
+fn a_failed_or_killed_write_leaves_the_old_file() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -n 100k -o f; cp f old");
+    let files = || fs::read_dir(sh.path(".")).unwrap().count();
+    for command in [
+        "add f others",
+        "build others -o f",
+        "merge f old -o f",
+        "fold f -o f -p 1e-9",
+        "emit old --lang c -o f",
+    ] {
+        // Past the size limit a write fails, as on a full disk, if the signal is ignored.
+        let before = files();
+        sh.fails(
+            &format!("trap '' XFSZ; ulimit -f 1; bloomwire {command}"),
+            "cannot write f",
+        );
+        assert_eq!(files(), before);
+        sh.assert_same("f", "old");
+        // If it is not, the command dies in the middle of its write.
+        let killed = sh.run(&format!(
+            "ulimit -c 0; ulimit -f 1; exec bloomwire {command}"
+        ));
+        assert_eq!(killed.status, -1);
+        sh.assert_same("f", "old");
+    }
+}
+
+#[test]
+fn a_killed_writer_frees_its_lock() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -n 100k -o f; cp f old");
+    let mut writer = sh
+        .command("exec bloomwire add f")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // More than a pipe holds, so the command is under way by the end of this write.
+    writer
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(&sh.read("others"))
+        .unwrap();
+    assert_eq!(sh.count("f keys"), 1000);
+    writer.kill().unwrap();
+    writer.wait().unwrap();
+    sh.assert_same("f", "old");
+    sh.ok("bloomwire add f others");
+}
+
+#[test]
+fn links_and_permissions_survive() {
+    let sh = Shell::new();
+    sh.ok(
+        "bloomwire build keys -n 2000 -o f; chmod 640 f; ln -s f link; bloomwire add link -e new",
+    );
+    assert!(sh.path("link").is_symlink());
+    assert_eq!(
+        fs::metadata(sh.path("f")).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
+    assert_eq!(sh.count("f -e new"), 1);
+}
+
+#[test]
+fn going_past_capacity_warns_with_the_real_rate() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f");
+    sh.write("more", lines("more-", 0..1000));
+    let warning = sh.warns("bloomwire add f more", "overfull").err;
+    let stated = warning
+        .split(' ')
+        .find_map(|word| word.split_once('%')?.0.parse::<f64>().ok());
+    let measured = sh.count("f others") as f64 / 200.0;
+    assert!(
+        (stated.unwrap() / measured - 1.0).abs() < 0.1,
+        "{warning} but {measured}%"
+    );
+    assert_eq!(sh.count("f keys more"), 2000);
+    assert_eq!(sh.run("bloomwire verify f").status, 1);
+    sh.warns("bloomwire build keys -n 100 -o f", "overfull");
+    assert_eq!(sh.count("f keys"), 1000);
+}
+
+#[test]
+fn removing_undoes_adding() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys --kind counting -n 30k -o f; cp f old; bloomwire add f others");
+    sh.ok("bloomwire remove f others");
+    sh.assert_same("f", "old");
+    let run = sh.run("bloomwire remove f -e stranger");
+    assert!(run.status == 1 && run.err.contains("stranger"), "{run:?}");
+    sh.assert_same("f", "old");
+    sh.fails(
+        "bloomwire build keys -o plain; bloomwire remove plain keys",
+        "--kind counting",
+    );
+}
+
+#[test]
+fn a_merge_equals_one_build() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys others -n 30k --seed 7 -o whole");
+    sh.ok("bloomwire build keys --like whole -o a; bloomwire build others --like a -o b");
+    sh.ok("bloomwire merge a b -o union; bloomwire merge whole a --intersect -o both");
+    sh.assert_same("union", "whole");
+    sh.assert_same("both", "a");
+    sh.ok("bloomwire merge a b -o a");
+    sh.assert_same("a", "whole");
+    for (flags, field) in [
+        ("-n 30k", "seed"),
+        ("-n 40k --seed 7", "size"),
+        ("-n 30k --seed 7 --hash xxh3", "hash"),
+        ("-n 30k --seed 7 --ignore-case", "key rules"),
+    ] {
+        sh.fails(
+            &format!("bloomwire build keys {flags} -o c; bloomwire merge a c -o a"),
+            field,
+        );
+        sh.assert_same("a", "whole");
+    }
+}
+
+#[test]
+fn folding_shrinks_as_far_as_the_rate_allows() {
+    let sh = Shell::new();
+    for kind in ["classic", "blocked"] {
+        sh.ok(&format!(
+            "bloomwire build keys -n 100k --kind {kind} -o big"
+        ));
+        sh.ok("bloomwire fold big -p 1% -o small");
+        assert!(sh.read("small").len() * 20 < sh.read("big").len());
+        assert_eq!(sh.count("small keys"), 1000);
+        // 200 are expected at 1%, and four standard deviations are 56.
+        assert!(sh.count("small others") < 256);
+        sh.ok("bloomwire verify small keys");
+    }
+}
