@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use core::ffi::CStr;
 use core::fmt;
 
 /// Why a call failed.
@@ -84,48 +85,52 @@ pub enum Field {
 
 impl Error {
     /// What went wrong, without the number that some errors carry.
-    pub(crate) const fn message(self) -> &'static str {
+    pub(crate) const fn c_message(self) -> &'static CStr {
         match self {
-            Self::InvalidRate => "the rate p must be above 0 and below 1",
-            Self::RateUnreachable => "the rate p is too low to reach with this many keys",
-            Self::TooLarge => "the filter would be too large",
+            Self::InvalidRate => c"the rate p must be above 0 and below 1",
+            Self::RateUnreachable => c"the rate p is too low to reach with this many keys",
+            Self::TooLarge => c"the filter would be too large",
             Self::InvalidGeometry => {
-                "the size, hash count or generation count does not suit the kind"
+                c"the size, hash count or generation count does not suit the kind"
             }
             Self::InvalidSizing => {
-                "give two of keys, rate and size (a scalable filter takes keys and rate)"
+                c"give two of keys, rate and size (a scalable filter takes keys and rate)"
             }
-            Self::OutOfMemory => "out of memory",
-            Self::BufferTooSmall => "the memory given is too small for the filter",
-            Self::Full => "the filter is full",
-            Self::KeyLength => "the key's length is not the one that the filter was built for",
-            Self::InvalidBatch => "the batch's width, offsets or results do not fit its keys",
-            Self::Unsupported => "this kind of filter does not offer the operation",
-            Self::Mismatch(Field::Kind) => "the filters differ in kind",
-            Self::Mismatch(Field::Size) => "the filters differ in size",
-            Self::Mismatch(Field::Hashes) => "the filters differ in hash count (k)",
-            Self::Mismatch(Field::Hash) => "the filters differ in hash function",
-            Self::Mismatch(Field::Seed) => "the filters differ in seed",
-            Self::Mismatch(Field::Secret) => "the filters differ in secret",
+            Self::OutOfMemory => c"out of memory",
+            Self::BufferTooSmall => c"the memory given is too small for the filter",
+            Self::Full => c"the filter is full",
+            Self::KeyLength => c"the key's length is not the one that the filter was built for",
+            Self::InvalidBatch => c"the batch's width, offsets or results do not fit its keys",
+            Self::Unsupported => c"this kind of filter does not offer the operation",
+            Self::Mismatch(Field::Kind) => c"the filters differ in kind",
+            Self::Mismatch(Field::Size) => c"the filters differ in size",
+            Self::Mismatch(Field::Hashes) => c"the filters differ in hash count (k)",
+            Self::Mismatch(Field::Hash) => c"the filters differ in hash function",
+            Self::Mismatch(Field::Seed) => c"the filters differ in seed",
+            Self::Mismatch(Field::Secret) => c"the filters differ in secret",
             Self::Mismatch(Field::KeyRules) => {
-                "the filters differ in key rules (case, prefix, key length or key type)"
+                c"the filters differ in key rules (case, prefix, key length or key type)"
             }
-            Self::NotAFilter => "not a Bloomwire filter",
-            Self::UnknownVersion(_) => "unknown format version",
-            Self::UnknownKind(_) => "unknown filter kind",
-            Self::UnknownHash(_) => "unknown hash function",
-            Self::UnknownFlags(_) => "unknown flags",
-            Self::UnknownKeyType(_) => "unknown key type",
-            Self::Truncated => "the filter is truncated",
-            Self::HeaderChecksum => "the filter is damaged: its header checksum is wrong",
-            Self::PayloadChecksum => "the filter is damaged: its payload checksum is wrong",
-            Self::Malformed => "the filter is malformed: its fields contradict each other",
-            Self::SecretRequired => "the filter was built with a secret, and none was given",
-            Self::WrongSecret => "the filter was not built with this secret",
-            Self::SecretUnsupported => "only siphash13 takes a secret",
-            Self::MetadataTooLong => "metadata is limited to 65,535 bytes",
-            Self::Io(_) => "a read or write failed",
+            Self::NotAFilter => c"not a Bloomwire filter",
+            Self::UnknownVersion(_) => c"unknown format version",
+            Self::UnknownKind(_) => c"unknown filter kind",
+            Self::UnknownHash(_) => c"unknown hash function",
+            Self::UnknownFlags(_) => c"unknown flags",
+            Self::UnknownKeyType(_) => c"unknown key type",
+            Self::Truncated => c"the filter is truncated",
+            Self::HeaderChecksum => c"the filter is damaged: its header checksum is wrong",
+            Self::PayloadChecksum => c"the filter is damaged: its payload checksum is wrong",
+            Self::Malformed => c"the filter is malformed: its fields contradict each other",
+            Self::SecretRequired => c"the filter was built with a secret, and none was given",
+            Self::WrongSecret => c"the filter was not built with this secret",
+            Self::SecretUnsupported => c"only siphash13 takes a secret",
+            Self::MetadataTooLong => c"metadata is limited to 65,535 bytes",
+            Self::Io(_) => c"a read or write failed",
         }
+    }
+
+    pub(crate) const fn message(self) -> &'static str {
+        crate::text(self.c_message())
     }
 }
 

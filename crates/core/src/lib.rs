@@ -88,6 +88,14 @@ pub struct Heap;
 
 type Result<T> = core::result::Result<T, Error>;
 
+/// One of the crate's own messages, which end in a NUL for C's sake.
+const fn text(message: &'static core::ffi::CStr) -> &'static str {
+    match message.to_str() {
+        Ok(text) => text,
+        Err(_) => "",
+    }
+}
+
 /// The bytes that a [`Fixed`] filter needs for `n` keys at rate `p`, found at compile time.
 ///
 /// Takes `(n, p)` or `(kind, n, p)`. An impossible request does not compile.

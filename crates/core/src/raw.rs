@@ -6,6 +6,7 @@
 #![allow(missing_docs)]
 
 pub use crate::external::Reader;
+pub use crate::hash::key::Encode;
 pub use crate::kinds::Source;
 pub use crate::storage::{Readable, Writable, resize_within};
 use crate::{
@@ -39,8 +40,8 @@ pub const fn fixed<const N: usize>(geometry: Result<Geometry>, hasher: Hasher) -
     expect!(Filter::fixed(expect!(geometry), hasher))
 }
 
-pub const fn message(error: Error) -> &'static str {
-    error.message()
+pub const fn message(error: Error) -> &'static core::ffi::CStr {
+    error.c_message()
 }
 
 #[inline]
@@ -84,6 +85,24 @@ pub fn geometry(
 #[inline(always)]
 pub fn select<'a>(hasher: &Hasher, key: &'a [u8]) -> Result<&'a [u8]> {
     hasher.select(key)
+}
+
+/// The bytes of a prefix that are hashed, if the filter can decide on it.
+#[inline(always)]
+pub fn select_prefix<'a>(hasher: &Hasher, prefix: &'a [u8]) -> Option<&'a [u8]> {
+    hasher.select_prefix(prefix)
+}
+
+pub fn check_same(a: &Hasher, b: &Hasher) -> Result<()> {
+    a.check_same(b)
+}
+
+pub fn check_metadata(metadata: &[u8]) -> Result<()> {
+    crate::header::check_metadata(metadata)
+}
+
+pub const fn kernel_name(kernel: Kernel) -> &'static core::ffi::CStr {
+    kernel.c_name()
 }
 
 /// Joins parts that have passed [`start`] or [`validate`].
@@ -154,8 +173,6 @@ pub trait Opening {
     fn hasher(&self) -> &Hasher;
     fn unlock(&mut self, secret: Option<&Secret>, hash: Hash) -> Result<()>;
     fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>>;
-    /// The lengths of the metadata and of all that precedes the payload.
-    fn front(&self) -> (usize, usize);
     fn read_from(read: Read<'_>) -> Result<Header>;
     fn verify_from(&self, read: Read<'_>) -> Result<()>;
     fn reader<'a>(&self, read: Read<'a>) -> Reader<'a>;
@@ -175,11 +192,6 @@ impl Opening for Header {
     #[inline(always)]
     fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
         self.body(file, verify)
-    }
-
-    #[inline(always)]
-    fn front(&self) -> (usize, usize) {
-        (self.metadata_len.into(), self.payload_start())
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ pub mod bindings;
 pub mod checks;
 pub mod cli;
 pub mod firmware;
+pub mod library;
 pub mod native;
 pub mod project;
 pub mod redis;

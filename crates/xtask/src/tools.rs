@@ -133,3 +133,16 @@ pub fn cargo_for<'a>(
             source.join("lib/rustlib/src/rust/library"),
         ))
 }
+
+/// Gives the path of a program from crates.io. It is built without optimisation, which is quicker
+/// than the time that optimising would save.
+pub fn cargo_install(name: &str, version: &str) -> Result<PathBuf> {
+    let prefix = private(name, &[version], |sh, prefix| {
+        let install = cmd!(
+            sh,
+            "cargo install --quiet --locked --debug --root {prefix} {name}@{version}"
+        );
+        run_installer(install.env("CARGO_PROFILE_DEV_DEBUG", "false"))
+    })?;
+    Ok(prefix.join("bin").join(name))
+}

@@ -112,18 +112,22 @@ impl Kernel {
 
     /// `scalar`, `avx2`, `avx512` or `neon`.
     pub const fn name(self) -> &'static str {
+        crate::text(self.c_name())
+    }
+
+    pub(crate) const fn c_name(self) -> &'static core::ffi::CStr {
         match self.0 {
-            Choice::Scalar => "scalar",
+            Choice::Scalar => c"scalar",
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Choice::Avx2(_) => "avx2",
+            Choice::Avx2(_) => c"avx2",
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Choice::Avx512(_) => "avx512",
+            Choice::Avx512(_) => c"avx512",
             #[cfg(all(
                 target_arch = "aarch64",
                 target_feature = "neon",
                 target_endian = "little"
             ))]
-            Choice::Neon(_) => "neon",
+            Choice::Neon(_) => c"neon",
         }
     }
 

@@ -107,10 +107,8 @@ impl<S: Storage> Filter<S> {
     /// Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than
     /// this one ([`Hasher::with_prefix`]) can say no.
     pub fn contains_prefix(&self, prefix: impl AsRef<[u8]>) -> bool {
-        match prefix.as_ref().get(..self.hasher.prefix.into()) {
-            None | Some([]) => true,
-            Some(kept) => self.contains(self.hasher.hash(kept)),
-        }
+        let kept = self.hasher.select_prefix(prefix.as_ref());
+        kept.is_none_or(|kept| self.contains(self.hasher.hash(kept)))
     }
 
     /// For a counting filter, an upper bound on the key's inserts less its removals. It is

@@ -11,10 +11,12 @@ pub trait Key: Encode {}
 
 impl<K: Encode + ?Sized> Key for K {}
 
+/// The private side of [`Key`].
 pub trait Encode {
     /// Whether the bytes are a digest already.
     const HASHED: bool = false;
 
+    /// The key's bytes.
     fn encode(&self) -> impl AsRef<[u8]> + Copy;
 }
 

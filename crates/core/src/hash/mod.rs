@@ -284,6 +284,14 @@ impl Hasher {
         Ok(self.truncate(key))
     }
 
+    /// The bytes of a prefix that are hashed, if there is a prefix rule and they are enough for it.
+    #[inline]
+    pub(crate) fn select_prefix<'a>(&self, prefix: &'a [u8]) -> Option<&'a [u8]> {
+        prefix
+            .get(..self.prefix.into())
+            .filter(|kept| !kept.is_empty())
+    }
+
     #[inline(always)]
     fn sip_key(&self) -> [u64; 2] {
         [self.secret[0] ^ self.seed, self.secret[1]]

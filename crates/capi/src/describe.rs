@@ -1,0 +1,121 @@
+//! What a filter is, and what its bits say.
+
+use core::ffi::{CStr, c_char, c_void};
+
+use bloomwire::{Error, Kernel, raw};
+
+use crate::handle::{Open, bloomwire_filter, readable};
+use crate::pointers::{Resident, input, output, sized};
+use crate::sizing::bloomwire_geometry;
+use crate::status::{bloomwire_status, run};
+
+/// A filter's parameters. Start from `BLOOMWIRE_INFO_INIT`. The pointers are good until the filter
+/// is next changed or freed.
+#[repr(C)]
+pub struct bloomwire_info {
+    /// The size of this struct.
+    pub size: u32,
+    /// This and the next four are as in `bloomwire_options`.
+    pub hash: u32,
+    pub ignore_case: u32,
+    pub prefix: u32,
+    pub key_length: u32,
+    pub key_type: u32,
+    /// 1 if the filter has a secret.
+    pub has_secret: u32,
+    /// A scalable filter's layers, or 0 if it is external; 1 for other kinds.
+    pub layers: u32,
+    pub seed: u64,
+    pub geometry: bloomwire_geometry,
+    /// The bare payload, for `bloomwire_view_payload`. Empty for an external filter.
+    pub payload: *const c_void,
+    pub payload_len: usize,
+    /// Your own bytes. Empty for an external filter.
+    pub metadata: *const c_void,
+    pub metadata_len: usize,
+    /// The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
+    pub kernel: *const c_char,
+}
+
+/// Fills in `info`, whose `size` must be set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_get_info(
+    filter: *const bloomwire_filter,
+    info: *mut bloomwire_info,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let (filter, size) = (&Open::get(filter)?.filter, sized(info)?.size);
+        let hasher = filter.hasher();
+        output(info, || {
+            Ok(bloomwire_info {
+                size,
+                hash: hasher.function() as u32,
+                ignore_case: hasher.ignores_case().into(),
+                prefix: hasher.prefix().into(),
+                key_length: hasher.key_length().into(),
+                key_type: hasher.key_type() as u32,
+                has_secret: hasher.has_secret().into(),
+                layers: filter.layers() as u32,
+                seed: hasher.seed(),
+                geometry: filter.geometry().into(),
+                payload: filter.payload().as_ptr().cast(),
+                payload_len: filter.payload().len(),
+                metadata: filter.metadata().as_ptr().cast(),
+                metadata_len: filter.metadata().len(),
+                kernel: raw::kernel_name(filter.kernel()).as_ptr(),
+            })
+        })
+    })
+}
+
+/// The number of different keys, estimated from the bits. This reads the whole filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_estimated_keys(
+    filter: *const bloomwire_filter,
+    out: *mut f64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(readable(filter)?.estimated_keys())) })
+}
+
+/// The false-positive rate now, estimated from the bits. This reads the whole filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_estimated_rate(
+    filter: *const bloomwire_filter,
+    out: *mut f64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(readable(filter)?.estimated_rate())) })
+}
+
+/// 1 if the filter clearly holds more keys than it was planned for, 0 if not, or an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_is_overfull(
+    filter: *const bloomwire_filter,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Ok(readable(filter)?.is_overfull()) })
+}
+
+/// Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
+/// this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_set_kernel(
+    filter: *mut bloomwire_filter,
+    name: *const c_char,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let (open, name) = (
+            Open::get_mut(filter)?,
+            input(name).map(|_| CStr::from_ptr(name))?,
+        );
+        open.filter.set_kernel(
+            Kernel::available()
+                .find(|&kernel| raw::kernel_name(kernel) == name)
+                .ok_or(Error::Unsupported)?,
+        );
+        Ok(())
+    })
+}

@@ -1,0 +1,200 @@
+//! Hashers and digests.
+
+use core::ffi::c_void;
+
+use bloomwire::{Digest, HashFunction, Hasher, raw};
+
+use crate::batch::{bloomwire_keys, bloomwire_slice, slices, with_keys};
+use crate::handle::{Open, bloomwire_filter};
+use crate::pointers::{Resident, bytes, filled, input, output, secret, sized};
+use crate::sizing::code;
+use crate::status::{Failure, Outcome, bloomwire_status, run};
+
+/// The length of a secret.
+pub const BLOOMWIRE_SECRET_BYTES: usize = 16;
+
+/// SipHash-1-3.
+pub const BLOOMWIRE_HASH_DEFAULT: u32 = 0;
+/// SipHash-1-3: small, and with a secret it withstands chosen keys.
+pub const BLOOMWIRE_HASH_SIPHASH13: u32 = 1;
+/// XXH3-64: faster, for keys that you trust.
+pub const BLOOMWIRE_HASH_XXH3: u32 = 2;
+
+/// A line of text spells a key as its own bytes.
+pub const BLOOMWIRE_KEY_TYPE_TEXT: u32 = 0;
+/// A line of text spells a key in hexadecimal.
+pub const BLOOMWIRE_KEY_TYPE_HEX: u32 = 1;
+/// A line of text spells a key as a decimal integer.
+pub const BLOOMWIRE_KEY_TYPE_INT: u32 = 2;
+
+/// How keys are hashed. All but the secret is stored in the file. Start from
+/// `BLOOMWIRE_OPTIONS_INIT`.
+#[repr(C)]
+pub struct bloomwire_options {
+    /// The size of this struct.
+    pub size: u32,
+    /// A `BLOOMWIRE_HASH_` value.
+    pub hash: u32,
+    /// Not 0 to treat A to Z as a to z.
+    pub ignore_case: u32,
+    /// The bytes to keep of each key, up to 65,535; 0 for all.
+    pub prefix: u32,
+    /// The length that every key must have, up to 65,535; 0 for any.
+    pub key_length: u32,
+    /// A `BLOOMWIRE_KEY_TYPE_` value: a note for tools, which changes no digest.
+    pub key_type: u32,
+    /// The public seed.
+    pub seed: u64,
+    /// NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
+    pub secret: *const u8,
+}
+
+/// A hash function with its seed, secret and key rules. It owns nothing, and may be copied.
+#[repr(C, align(8))]
+pub struct bloomwire_hasher {
+    opaque: [u64; 8],
+}
+
+/// A key's hash. It stands for the key only in filters whose hasher equals the one that made it.
+/// Give a hash from elsewhere as an integer key instead.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bloomwire_digest {
+    pub opaque: u64,
+}
+
+impl From<Digest> for bloomwire_digest {
+    fn from(digest: Digest) -> Self {
+        Self {
+            opaque: u64::from_le_bytes(digest.to_bytes()),
+        }
+    }
+}
+
+impl From<bloomwire_digest> for Digest {
+    fn from(digest: bloomwire_digest) -> Self {
+        Self::from_bytes(digest.opaque.to_le_bytes())
+    }
+}
+
+impl Resident for Hasher {
+    type Handle = bloomwire_hasher;
+    const TAG: usize = 0xb2;
+}
+
+/// The hasher that `options` describe. `default` is the hash function if they name none.
+pub(crate) unsafe fn from_options(
+    options: *const bloomwire_options,
+    default: HashFunction,
+) -> Outcome<Hasher> {
+    if options.is_null() {
+        return Ok(Hasher::new(default));
+    }
+    // SAFETY: the caller's promise is passed on.
+    let (options, secret) =
+        unsafe { sized(options).map(|options| (options, secret(options.secret))) }?;
+    let short = |value: u32| u16::try_from(value).map_err(|_| Failure::ARGUMENT);
+    let function = if options.hash == BLOOMWIRE_HASH_DEFAULT {
+        default
+    } else {
+        raw::hash_function(code(options.hash))?
+    };
+    let hasher = Hasher::new(function)
+        .with_seed(options.seed)
+        .with_ignore_case(options.ignore_case != 0)
+        .with_prefix(short(options.prefix)?)
+        .with_key_length(short(options.key_length)?)
+        .with_key_type(raw::key_type(code(options.key_type))?);
+    Ok(secret.map_or(Ok(hasher), |secret| hasher.with_secret(secret))?)
+}
+
+/// Makes a hasher that stands alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_init(
+    hasher: *mut bloomwire_hasher,
+    options: *const bloomwire_options,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Hasher::put(hasher, || from_options(options, HashFunction::default())) })
+}
+
+/// Copies a filter's hasher.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_of(
+    hasher: *mut bloomwire_hasher,
+    filter: *const bloomwire_filter,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Hasher::put(hasher, || Ok(*Open::get(filter)?.filter.hasher())) })
+}
+
+/// `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else
+/// an error that names the field.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_compare(
+    a: *const bloomwire_hasher,
+    b: *const bloomwire_hasher,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Ok(raw::check_same(Hasher::get(a)?, Hasher::get(b)?)?) })
+}
+
+/// A key's digest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_digest(
+    hasher: *const bloomwire_hasher,
+    key: *const c_void,
+    len: usize,
+    out: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        output(out, || {
+            Ok(Hasher::get(hasher)?.digest(bytes(key, len)?)?.into())
+        })
+    })
+}
+
+/// An integer key's digest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_digest_u64(
+    hasher: *const bloomwire_hasher,
+    key: u64,
+    out: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(Hasher::get(hasher)?.digest(key)?.into())) })
+}
+
+/// The digest of the key that `count` parts make when joined.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_digest_parts(
+    hasher: *const bloomwire_hasher,
+    parts: *const bloomwire_slice,
+    count: usize,
+    out: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        output(out, || {
+            Ok(Hasher::get(hasher)?
+                .digest_parts(slices(parts, count)?)?
+                .into())
+        })
+    })
+}
+
+/// Each key's digest. `out` has room for `keys->count`; after an error its contents mean nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_digest_batch(
+    hasher: *const bloomwire_hasher,
+    keys: *const bloomwire_keys,
+    out: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let (hasher, keys) = (Hasher::get(hasher)?, input(keys)?);
+        let digests = filled(out.cast::<Digest>(), keys.count, Digest::default())?;
+        with_keys!(keys, |keys| Ok(hasher.digest_batch(keys, digests)?))
+    })
+}

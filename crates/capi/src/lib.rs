@@ -1,0 +1,57 @@
+//! Bloomwire's C functions. This crate handles pointers; all filter logic is in the core.
+//!
+//! `cbindgen.toml` opens the header with the rules that callers keep. The `SAFETY` comments here
+//! call them "the header's rules".
+
+#![no_std]
+#![allow(unsafe_code, non_camel_case_types)]
+#![allow(
+    clippy::missing_safety_doc,
+    reason = "the header's rules hold for every function"
+)]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+// The header follows the order of these modules, and the gaps keep rustfmt from sorting them.
+mod pointers;
+mod status;
+
+#[cfg(feature = "std")]
+mod heap;
+
+mod probe;
+mod sizing;
+
+mod create;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod file;
+mod handle;
+mod parts;
+mod serialize;
+
+mod batch;
+mod combine;
+mod describe;
+mod hasher;
+
+#[cfg(target_has_atomic = "ptr")]
+mod concurrent;
+
+pub use batch::*;
+pub use combine::*;
+#[cfg(target_has_atomic = "ptr")]
+pub use concurrent::*;
+pub use create::*;
+pub use describe::*;
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub use file::*;
+pub use handle::{bloomwire_filter, bloomwire_free, bloomwire_read_fn};
+pub use hasher::*;
+#[cfg(feature = "std")]
+pub use heap::*;
+pub use parts::*;
+pub use probe::*;
+pub use serialize::*;
+pub use sizing::*;
+pub use status::*;

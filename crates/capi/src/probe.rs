@@ -1,0 +1,188 @@
+//! One key at a time.
+
+use core::ffi::c_void;
+
+use bloomwire::{Digest, raw};
+
+use crate::handle::{Open, bloomwire_filter, readable, writable};
+use crate::hasher::bloomwire_digest;
+use crate::pointers::{Resident, bytes, output};
+use crate::status::{Failure, Outcome, bloomwire_status, run};
+
+impl Open {
+    #[inline(always)]
+    fn digest(&self, key: &[u8]) -> Outcome<Digest> {
+        let hasher = self.filter.hasher();
+        Ok((self.hash)(hasher, raw::select(hasher, key)?))
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, digest: Digest) -> Outcome<bloomwire_status> {
+        Ok(self.insert.ok_or(Failure::READ_ONLY)?(
+            &mut self.filter,
+            digest,
+        ))
+    }
+}
+
+/// `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_contains(
+    filter: *const bloomwire_filter,
+    key: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let open = Open::get(filter)?;
+        Ok((open.contains)(
+            &open.filter,
+            open.digest(bytes(key, len)?)?,
+        ))
+    })
+}
+
+/// `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
+/// signed value to `uint64_t` gives the right key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_contains_u64(
+    filter: *const bloomwire_filter,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    unsafe { bloomwire_contains(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+}
+
+/// `bloomwire_contains` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_contains_digest(
+    filter: *const bloomwire_filter,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let open = Open::get(filter)?;
+        Ok((open.contains)(&open.filter, digest.into()))
+    })
+}
+
+/// Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this
+/// one can answer `BLOOMWIRE_ABSENT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_contains_prefix(
+    filter: *const bloomwire_filter,
+    prefix: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let open = Open::get(filter)?;
+        let hasher = open.filter.hasher();
+        let kept = raw::select_prefix(hasher, bytes(prefix, len)?);
+        Ok(kept.map_or(crate::BLOOMWIRE_MAYBE, |kept| {
+            (open.contains)(&open.filter, (open.hash)(hasher, kept))
+        }))
+    })
+}
+
+/// Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
+/// if the key is new, else `BLOOMWIRE_MAYBE`. Test for errors with `< 0`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_insert(
+    filter: *mut bloomwire_filter,
+    key: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let open = Open::get_mut(filter)?;
+        open.insert(open.digest(bytes(key, len)?)?)
+    })
+}
+
+/// `bloomwire_insert` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_insert_u64(
+    filter: *mut bloomwire_filter,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    unsafe { bloomwire_insert(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+}
+
+/// `bloomwire_insert` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_insert_digest(
+    filter: *mut bloomwire_filter,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Open::get_mut(filter)?.insert(digest.into()) })
+}
+
+/// Undoes one insert in a counting filter, and returns `BLOOMWIRE_MAYBE`. A key that tests absent
+/// returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted: removing a
+/// false positive can make other keys test absent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_remove(
+    filter: *mut bloomwire_filter,
+    key: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let digest = Open::get(filter)?.digest(bytes(key, len)?)?;
+        Ok(writable(filter)?.remove(digest)?)
+    })
+}
+
+/// `bloomwire_remove` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_remove_u64(
+    filter: *mut bloomwire_filter,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    unsafe { bloomwire_remove(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+}
+
+/// For a counting filter, an upper bound on the key's inserts less its removals. It is
+/// `UINT32_MAX` once the key's counters have all stuck at 15.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_count(
+    filter: *const bloomwire_filter,
+    key: *const c_void,
+    len: usize,
+    out: *mut u32,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let digest = Open::get(filter)?.digest(bytes(key, len)?)?;
+        output(out, || Ok(readable(filter)?.count(digest)?))
+    })
+}
+
+/// `bloomwire_count` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_count_u64(
+    filter: *const bloomwire_filter,
+    key: u64,
+    out: *mut u32,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    unsafe { bloomwire_count(filter, key.to_le_bytes().as_ptr().cast(), 8, out) }
+}
+
+/// Makes a window forget its oldest generation now, which shortens the window for a while.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_turn(filter: *mut bloomwire_filter) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Ok(writable(filter)?.turn()?) })
+}
+
+/// Forgets every key. A scalable filter goes back to its first layer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_clear(filter: *mut bloomwire_filter) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { writable(filter).map(|filter| filter.clear()) })
+}

@@ -1,0 +1,94 @@
+//! Files in memory.
+
+use core::ffi::c_void;
+
+use bloomwire::{Error, Header, raw};
+
+use crate::handle::{Memory, bloomwire_filter, readable, writable};
+use crate::pointers::{bytes, bytes_mut, output};
+use crate::status::{bloomwire_status, run};
+
+/// The length of a file's header.
+pub const BLOOMWIRE_HEADER_BYTES: usize = 64;
+
+/// The length of the filter's file, or 0 if the handle is not open or the filter is external.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_file_len(filter: *const bloomwire_filter) -> usize {
+    // SAFETY: the header's rules.
+    unsafe { readable(filter) }.map_or(0, |filter| filter.file_len())
+}
+
+/// Checks the header at the start of a file, and gives the length of the whole file. It needs only
+/// the first `BLOOMWIRE_HEADER_BYTES` bytes, and no secret.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_peek_file_len(
+    header: *const c_void,
+    len: usize,
+    out: *mut u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(Header::parse(bytes(header, len)?)?.file_len())) })
+}
+
+/// Writes the filter's file to `buffer`, which needs `bloomwire_file_len` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_write(
+    filter: *const bloomwire_filter,
+    buffer: *mut c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let filter = readable(filter)?;
+        filter.write_at(
+            0,
+            bytes_mut(buffer, len)?
+                .get_mut(..filter.file_len())
+                .ok_or(Error::BufferTooSmall)?,
+        );
+        Ok(())
+    })
+}
+
+/// Copies up to `len` of the file's bytes from `offset` on, to save a filter page by page with no
+/// second copy. `written` gets their number, which is 0 at the end.
+///
+/// The CRC is computed whenever the header is copied. If the filter changes between calls, the file
+/// is either the filter as it was at that moment or refused on opening.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_write_at(
+    filter: *const bloomwire_filter,
+    offset: usize,
+    buffer: *mut c_void,
+    len: usize,
+    written: *mut usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        output(written, || {
+            Ok(readable(filter)?.write_at(offset, bytes_mut(buffer, len)?))
+        })
+    })
+}
+
+/// Sets up to 65,535 bytes of your own, to be saved with the filter. A filter on the heap copies
+/// them; one in your memory borrows them for its life.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_set_metadata(
+    filter: *mut bloomwire_filter,
+    metadata: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let (filter, metadata) = (writable(filter)?, bytes(metadata, len)?);
+        raw::check_metadata(metadata)?;
+        match raw::storage_mut(filter) {
+            Memory::Lent(lent) => lent.metadata = metadata,
+            #[cfg(feature = "std")]
+            Memory::Heap(heap) => raw::set_heap_metadata(heap, metadata)?,
+            _ => return Err(Error::Unsupported.into()),
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,250 @@
+//! Geometries, and planning them.
+
+use bloomwire::{Error, Geometry, Kind, Sizing, raw};
+
+use crate::pointers::{input, output, sized};
+use crate::status::{Outcome, bloomwire_status, run};
+
+/// When planning: blocked for rates from 10% to 0.1%, else classic.
+pub const BLOOMWIRE_KIND_DEFAULT: u32 = 0;
+/// Bits anywhere in the filter: the least memory, and the lowest rates.
+pub const BLOOMWIRE_KIND_CLASSIC: u32 = 1;
+/// All of a key's bits in one 64-byte line: the fastest.
+pub const BLOOMWIRE_KIND_BLOCKED: u32 = 2;
+/// Classic with 4-bit counters, so that keys can be removed.
+pub const BLOOMWIRE_KIND_COUNTING: u32 = 3;
+/// Adds layers as keys arrive, for an unknown key count.
+pub const BLOOMWIRE_KIND_SCALABLE: u32 = 4;
+/// Remembers the latest `capacity` insert calls, and forgets older ones.
+pub const BLOOMWIRE_KIND_WINDOW: u32 = 5;
+
+/// A filter's kind and size. Planning fills it in; firmware can hold it as a constant, and then
+/// links no floating point.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bloomwire_geometry {
+    /// A `BLOOMWIRE_KIND_` value other than the default.
+    pub kind: u32,
+    /// The cells that a key sets, k: 4, 8 or 16 if blocked, else 1 to 64.
+    pub hashes: u32,
+    /// 2 to 255 for a window, else 0.
+    pub generations: u32,
+    /// 0.
+    pub reserved: u32,
+    /// The bits or counters, m: of one generation, or of the first layer, where there are such.
+    pub cells: u64,
+    /// The planned keys, n, or 0 if not stated.
+    pub capacity: u64,
+    /// The planned rate, p, or 0 if not stated.
+    pub rate: f64,
+}
+
+/// Two of keys, rate and size, for `bloomwire_solve` to find the third. A field that is 0 is not
+/// given. Start from `BLOOMWIRE_SIZING_INIT`.
+#[repr(C)]
+pub struct bloomwire_sizing {
+    /// The size of this struct.
+    pub size: u32,
+    /// A `BLOOMWIRE_KIND_` value.
+    pub kind: u32,
+    /// Fixes the hash count, k.
+    pub hashes: u32,
+    /// A window's generations; 4 if not given.
+    pub generations: u32,
+    /// The number of keys, or a window's length.
+    pub keys: u64,
+    /// The false-positive rate.
+    pub rate: f64,
+    /// The size, as the most bytes of payload.
+    pub bytes: u64,
+    /// The size, as bits for each of `keys`.
+    pub bits_per_key: f64,
+}
+
+/// The textbook size of a classic filter, for comparison.
+#[repr(C)]
+pub struct bloomwire_textbook_size {
+    /// m.
+    pub bits: u64,
+    /// k.
+    pub hashes: u64,
+    /// m / n.
+    pub bits_per_key: f64,
+    /// m in mebibytes.
+    pub mib: f64,
+}
+
+/// A code or count as a byte. 255 stands for any larger one, and is never a valid code.
+#[inline]
+pub(crate) fn code(value: u32) -> u8 {
+    value.try_into().unwrap_or(u8::MAX)
+}
+
+fn count(value: u32) -> Outcome<u8> {
+    Ok(value.try_into().map_err(|_| Error::InvalidGeometry)?)
+}
+
+impl bloomwire_geometry {
+    /// Leaves a scalable filter's first layer for that kind's own code to check.
+    #[inline]
+    pub(crate) fn to_core(self) -> Outcome<Geometry> {
+        if self.reserved != 0 {
+            return Err(Error::InvalidGeometry.into());
+        }
+        let kind = raw::kind(code(self.kind))?;
+        Ok(raw::geometry(
+            kind,
+            self.cells,
+            count(self.hashes)?,
+            count(self.generations)?,
+            self.capacity,
+            self.rate,
+        )?)
+    }
+
+    fn to_checked(self) -> Outcome<Geometry> {
+        let g = self.to_core()?;
+        Ok(Geometry::new(
+            g.kind(),
+            g.cells(),
+            g.hashes(),
+            g.generations(),
+            g.capacity(),
+            g.rate(),
+        )?)
+    }
+}
+
+impl From<&Geometry> for bloomwire_geometry {
+    fn from(geometry: &Geometry) -> Self {
+        Self {
+            kind: geometry.kind() as u32,
+            hashes: geometry.hashes().into(),
+            generations: geometry.generations().into(),
+            reserved: 0,
+            cells: geometry.cells(),
+            capacity: geometry.capacity(),
+            rate: geometry.rate(),
+        }
+    }
+}
+
+/// The smallest filter of a kind whose expected rate at `keys` keys is at most `rate`. No keys
+/// count as one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_plan(
+    kind: u32,
+    keys: u64,
+    rate: f64,
+    out: *mut bloomwire_geometry,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let kind = if kind == BLOOMWIRE_KIND_DEFAULT {
+            Kind::for_rate(rate)
+        } else {
+            raw::kind(code(kind))?
+        };
+        output(out, || Ok((&bloomwire::plan(kind, keys, rate)?).into()))
+    })
+}
+
+/// Plans a filter from any two of keys, rate and size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_solve(
+    sizing: *const bloomwire_sizing,
+    out: *mut bloomwire_geometry,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let given = sized(sizing)?;
+        output(out, || Ok((&given.to_core()?.plan()?).into()))
+    })
+}
+
+impl bloomwire_sizing {
+    fn to_core(&self) -> Outcome<Sizing> {
+        let mut sizing = Sizing::new();
+        if self.kind != BLOOMWIRE_KIND_DEFAULT {
+            sizing = sizing.kind(raw::kind(code(self.kind))?);
+        }
+        if self.hashes != 0 {
+            sizing = sizing.hashes(count(self.hashes)?);
+        }
+        if self.generations != 0 {
+            sizing = sizing.generations(count(self.generations)?);
+        }
+        if self.keys != 0 {
+            sizing = sizing.keys(self.keys);
+        }
+        if self.rate != 0.0 {
+            sizing = sizing.rate(self.rate);
+        }
+        if self.bytes != 0 {
+            sizing = sizing.bytes(self.bytes);
+        }
+        if self.bits_per_key != 0.0 {
+            sizing = sizing.bits_per_key(self.bits_per_key);
+        }
+        Ok(sizing)
+    }
+}
+
+/// The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_textbook(
+    keys: u64,
+    rate: f64,
+    out: *mut bloomwire_textbook_size,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let bloomwire::Textbook {
+            bits,
+            hashes,
+            bits_per_key,
+            mib,
+            ..
+        } = bloomwire::textbook(keys, rate)?;
+        output(out, || {
+            Ok(bloomwire_textbook_size {
+                bits,
+                hashes: hashes.into(),
+                bits_per_key,
+                mib,
+            })
+        })
+    })
+}
+
+/// The memory that an empty filter needs, or 0 if the geometry is invalid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_geometry_bytes(geometry: *const bloomwire_geometry) -> u64 {
+    // SAFETY: the header's rules.
+    unsafe { input(geometry) }
+        .and_then(|geometry| geometry.to_core())
+        .map_or(0, |geometry| geometry.bytes())
+}
+
+/// The bytes of payload expected at `keys` keys. Only a scalable filter grows; leave a margin when
+/// sizing its buffer by this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_geometry_bytes_at(
+    geometry: *const bloomwire_geometry,
+    keys: u64,
+    out: *mut u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(input(geometry)?.to_checked()?.bytes_at(keys))) })
+}
+
+/// The expected false-positive rate at `keys` keys.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_geometry_rate_at(
+    geometry: *const bloomwire_geometry,
+    keys: u64,
+    out: *mut f64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(input(geometry)?.to_checked()?.rate_at(keys))) })
+}
