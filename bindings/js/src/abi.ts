@@ -1,0 +1,66 @@
+// The functions of bloomwire.h that this package calls, and the module's memory.
+
+import base64 from "./binary.js";
+
+export type Pointer = number;
+export type Status = number;
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  bloomwire_wasm_alloc(len: number): Pointer;
+  bloomwire_wasm_free(bytes: Pointer, len: number): void;
+  bloomwire_strerror(status: Status): Pointer;
+  bloomwire_version(): Pointer;
+
+  bloomwire_solve(sizing: Pointer, out: Pointer): Status;
+  bloomwire_textbook(keys: bigint, rate: number, out: Pointer): Status;
+  bloomwire_geometry_bytes_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
+  bloomwire_geometry_rate_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
+
+  bloomwire_new(filter: Pointer, keys: bigint, rate: number): Status;
+  bloomwire_create(filter: Pointer, geometry: Pointer, options: Pointer): Status;
+  bloomwire_from_bytes(filter: Pointer, file: Pointer, len: number, secret: Pointer): Status;
+  bloomwire_copy(filter: Pointer, source: Pointer): Status;
+  bloomwire_to_classic(filter: Pointer, source: Pointer, memory: Pointer, len: number): Status;
+  bloomwire_free(filter: Pointer): void;
+
+  bloomwire_contains(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_contains_prefix(filter: Pointer, prefix: Pointer, len: number): Status;
+  bloomwire_insert(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_remove(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_count(filter: Pointer, key: Pointer, len: number, out: Pointer): Status;
+  bloomwire_contains_batch(filter: Pointer, keys: Pointer, results: Pointer): Status;
+  bloomwire_insert_batch(filter: Pointer, keys: Pointer, results: Pointer): Status;
+  bloomwire_turn(filter: Pointer): Status;
+  bloomwire_clear(filter: Pointer): Status;
+
+  bloomwire_union(filter: Pointer, other: Pointer): Status;
+  bloomwire_intersect(filter: Pointer, other: Pointer): Status;
+  bloomwire_estimated_union(filter: Pointer, other: Pointer, out: Pointer): Status;
+  bloomwire_estimated_intersection(filter: Pointer, other: Pointer, out: Pointer): Status;
+  bloomwire_fold(filter: Pointer, rate: number): Status;
+  bloomwire_fold_to(filter: Pointer, bytes: bigint): Status;
+
+  bloomwire_get_info(filter: Pointer, info: Pointer): Status;
+  bloomwire_estimated_keys(filter: Pointer, out: Pointer): Status;
+  bloomwire_estimated_rate(filter: Pointer, out: Pointer): Status;
+  bloomwire_is_overfull(filter: Pointer): Status;
+  bloomwire_set_metadata(filter: Pointer, metadata: Pointer, len: number): Status;
+  bloomwire_file_len(filter: Pointer): number;
+  bloomwire_write_at(filter: Pointer, offset: number, buffer: Pointer, len: number, written: Pointer): Status;
+}
+
+const binary = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+
+export const c = new WebAssembly.Instance(new WebAssembly.Module(binary)).exports as unknown as Exports;
+
+/** A view of the module's memory. It is good until the next call, which may grow the memory. */
+export function bytesAt(pointer: Pointer, len: number): Uint8Array {
+  return new Uint8Array(c.memory.buffer, pointer, len);
+}
+
+/** A static C string. */
+export function textAt(pointer: Pointer): string {
+  const rest = new Uint8Array(c.memory.buffer, pointer >>> 0);
+  return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+}

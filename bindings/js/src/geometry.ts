@@ -1,0 +1,156 @@
+// Sizing, which allocates no filter.
+
+import { c, type Pointer } from "./abi.js";
+import { choice, float, options, whole } from "./arguments.js";
+import { BloomwireError } from "./error.js";
+import { output, outputFloat, type Arena, type Struct } from "./memory.js";
+
+/** Every kind of filter. */
+export const KINDS = Object.freeze(["classic", "blocked", "counting", "scalable", "window"] as const);
+export type Kind = (typeof KINDS)[number];
+
+/** @internal */
+export const GEOMETRY = {
+  kind: "u32",
+  hashes: "u32",
+  generations: "u32",
+  reserved: "u32",
+  cells: "u64",
+  capacity: "u64",
+  rate: "f64",
+} as const;
+
+const SIZING = {
+  size: "u32",
+  kind: "u32",
+  hashes: "u32",
+  generations: "u32",
+  keys: "u64",
+  rate: "f64",
+  bytes: "u64",
+  bitsPerKey: "f64",
+} as const;
+
+const TEXTBOOK = { bits: "u64", hashes: "u64", bitsPerKey: "f64", mib: "f64" } as const;
+
+/** A geometry given outright. The fields are those of {@link Geometry}. */
+export interface GeometryFields {
+  kind: Kind;
+  cells: number;
+  hashes: number;
+  generations?: number;
+  capacity?: number;
+  rate?: number;
+}
+
+/** A filter's kind and size. */
+export class Geometry {
+  readonly kind: Kind;
+  /** The bits or counters, m: of one generation, or of the first layer, where there are such. */
+  readonly cells: number;
+  /** The cells that a key sets, k. */
+  readonly hashes: number;
+  /** A window's generations, or 0. */
+  readonly generations: number;
+  /** The planned keys, n, or 0 if not stated. */
+  readonly capacity: number;
+  /** The planned false-positive rate, p, or 0 if not stated. */
+  readonly rate: number;
+  /** The payload of an empty filter: the memory that it needs. */
+  readonly bytes: number;
+
+  constructor(fields: GeometryFields) {
+    const known = ["kind", "cells", "hashes", "generations", "capacity", "rate", "bytes"] as const;
+    const given = options<GeometryFields & { bytes?: number }>("a geometry", fields, known);
+    choice("kind", given.kind, KINDS);
+    this.kind = given.kind;
+    this.cells = whole("cells", given.cells, 1);
+    this.hashes = whole("hashes", given.hashes, 1, 64);
+    this.generations = whole("generations", given.generations ?? 0, 0, 255);
+    this.capacity = whole("capacity", given.capacity ?? 0);
+    this.rate = float("rate", given.rate ?? 0);
+    this.bytes = this.bytesAt(0);
+    Object.freeze(this);
+  }
+
+  /** The expected false-positive rate once `keys` different keys are in. */
+  rateAt(keys: number): number {
+    const count = BigInt(whole("keys", keys));
+    return outputFloat((out, arena) => c.bloomwire_geometry_rate_at(writeGeometry(arena, this), count, out));
+  }
+
+  /** The expected payload at `keys` keys. Only a scalable filter grows. */
+  bytesAt(keys: number): number {
+    const count = BigInt(whole("keys", keys));
+    const { bytes } = output({ bytes: "u64" }, (out, arena) =>
+      c.bloomwire_geometry_bytes_at(writeGeometry(arena, this), count, out),
+    );
+    return Number(bytes);
+  }
+}
+
+/** @internal */
+export function writeGeometry(arena: Arena, { kind, cells, hashes, generations, capacity, rate }: Geometry): Pointer {
+  const counts = { cells: BigInt(cells), capacity: BigInt(capacity) };
+  return arena.struct(GEOMETRY, { kind: 1 + KINDS.indexOf(kind), hashes, generations, rate, ...counts });
+}
+
+/** @internal */
+export function readGeometry({ kind, cells, hashes, generations, capacity, rate }: Struct<typeof GEOMETRY>): Geometry {
+  const counts = { cells: Number(cells), capacity: Number(capacity) };
+  return new Geometry({ kind: KINDS[kind - 1] as Kind, hashes, generations, rate, ...counts });
+}
+
+/** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. */
+export interface Sizing {
+  /** By default, blocked for rates from 10% to 0.1%, and classic elsewhere. */
+  kind?: Kind;
+  /** The number of keys, or a window's length in insert calls. 0 counts as 1. */
+  keys?: number;
+  rate?: number;
+  /** The most bytes that the payload may take. */
+  bytes?: number;
+  bitsPerKey?: number;
+  /** Fixes the hash count, k. */
+  hashes?: number;
+  /** A window's generations, 4 by default. */
+  generations?: number;
+}
+
+/** The smallest filter whose expected rate at capacity is within the rate. */
+export function plan(sizing: Sizing): Geometry {
+  const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations"] as const;
+  const { kind, keys, rate, bytes, bitsPerKey, hashes, generations } = options("a sizing", sizing, known);
+  // In C, 0 means "not given".
+  if (rate === 0) throw new BloomwireError("INVALID_RATE");
+  if (bitsPerKey === 0) throw new BloomwireError("INVALID_GEOMETRY");
+  const request = {
+    kind: kind === undefined ? 0 : 1 + choice("kind", kind, KINDS),
+    keys: keys === undefined ? 0n : BigInt(Math.max(1, whole("keys", keys))),
+    rate: rate === undefined ? 0 : float("rate", rate),
+    bytes: bytes === undefined ? 0n : BigInt(whole("bytes", bytes, 1)),
+    bitsPerKey: bitsPerKey === undefined ? 0 : float("bitsPerKey", bitsPerKey),
+    hashes: hashes === undefined ? 0 : whole("hashes", hashes, 1, 64),
+    generations: generations === undefined ? 0 : whole("generations", generations, 2, 255),
+  };
+  return readGeometry(output(GEOMETRY, (out, arena) => c.bloomwire_solve(arena.struct(SIZING, request), out)));
+}
+
+/** The size that textbooks give for a classic filter. */
+export interface Textbook {
+  /** m = ⌈−n ln p / (ln 2)²⌉. */
+  readonly bits: number;
+  /** k = (m / n) ln 2, rounded, and at least 1. */
+  readonly hashes: number;
+  readonly bitsPerKey: number;
+  readonly mib: number;
+}
+
+/** The textbook size, for comparison: a filter of this size can miss its rate. */
+export function textbook(keys: number, rate: number): Textbook {
+  const [n, p] = [BigInt(whole("keys", keys)), float("rate", rate)];
+  const size = output(TEXTBOOK, (out) => c.bloomwire_textbook(n, p, out));
+  const bits = Number(size.bits);
+  if (!Number.isSafeInteger(bits)) throw new BloomwireError("TOO_LARGE");
+  return { ...size, bits, hashes: Number(size.hashes) };
+}

@@ -1,0 +1,90 @@
+// How keys are hashed.
+
+import type { Pointer } from "./abi.js";
+import { bytes, choice, options, typeName, whole } from "./arguments.js";
+import { BloomwireError } from "./error.js";
+import type { Arena, Struct } from "./memory.js";
+
+const HASHES = ["siphash13", "xxh3"] as const;
+const KEY_TYPES = ["text", "hex", "int"] as const;
+const SECRET_BYTES = 16;
+
+export type HashFunction = (typeof HASHES)[number];
+export type KeyType = (typeof KEY_TYPES)[number];
+
+/** @internal The fields that start both `bloomwire_options` and `bloomwire_info`. */
+export const RULES = {
+  size: "u32",
+  hash: "u32",
+  ignoreCase: "u32",
+  prefix: "u32",
+  keyLength: "u32",
+  keyType: "u32",
+} as const;
+
+const OPTIONS = { ...RULES, seed: "u64", secret: "u32" } as const;
+
+/** A filter's hash function, seed and key rules, all of which its file stores. */
+export interface Hasher {
+  /** `siphash13` by default; `xxh3` is for keys that you trust. */
+  readonly hash: HashFunction;
+  /** The public seed, 0 by default. */
+  readonly seed: bigint;
+  readonly hasSecret: boolean;
+  /** Treats A to Z as a to z. */
+  readonly ignoreCase: boolean;
+  /** The bytes to keep of each key, or 0 for all. */
+  readonly prefix: number;
+  /** The length in bytes that every key must have, or 0 for any. */
+  readonly keyLength: number;
+  /** How the command line spells the keys. A `hex` or `int` filter takes no strings here. */
+  readonly keyType: KeyType;
+}
+
+/** Any of a {@link Hasher}'s fields, and the secret. */
+export interface HasherOptions extends Partial<Omit<Hasher, "seed">> {
+  readonly seed?: bigint | number;
+  /** 16 random bytes, which are never saved. SipHash only. */
+  readonly secret?: Uint8Array;
+}
+
+/** @internal */
+export function writeSecret(arena: Arena, secret: Uint8Array | undefined): Pointer {
+  if (secret === undefined) return 0;
+  const view = bytes("secret", secret);
+  if (view.length !== SECRET_BYTES) throw new RangeError(`secret must be ${SECRET_BYTES} bytes, not ${view.length}`);
+  return arena.copy(view);
+}
+
+/** @internal */
+export function writeHasher(arena: Arena, hasher: HasherOptions): Pointer {
+  const known = ["hash", "seed", "secret", "hasSecret", "ignoreCase", "prefix", "keyLength", "keyType"] as const;
+  const given = options("a hasher", hasher, known);
+  const { hash = "siphash13", seed = 0n, ignoreCase = false, prefix = 0, keyLength = 0, keyType = "text" } = given;
+  if (given.hasSecret && given.secret === undefined) throw new BloomwireError("SECRET_REQUIRED");
+  if (typeof ignoreCase !== "boolean") throw new TypeError(`ignoreCase must be a boolean, not ${typeName(ignoreCase)}`);
+  const wideSeed = typeof seed === "bigint" ? seed : BigInt(whole("seed", seed));
+  if (BigInt.asUintN(64, wideSeed) !== wideSeed) throw new RangeError("seed must be from 0 to 2^64 - 1");
+  return arena.struct(OPTIONS, {
+    hash: 1 + choice("hash", hash, HASHES),
+    ignoreCase: Number(ignoreCase),
+    prefix: whole("prefix", prefix, 0, 65_535),
+    keyLength: whole("keyLength", keyLength, 0, 65_535),
+    keyType: choice("keyType", keyType, KEY_TYPES),
+    seed: wideSeed,
+    secret: writeSecret(arena, given.secret),
+  });
+}
+
+/** @internal */
+export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number }): Hasher {
+  return Object.freeze({
+    hash: HASHES[info.hash - 1] as HashFunction,
+    seed: info.seed,
+    hasSecret: info.hasSecret !== 0,
+    ignoreCase: info.ignoreCase !== 0,
+    prefix: info.prefix,
+    keyLength: info.keyLength,
+    keyType: KEY_TYPES[info.keyType] as KeyType,
+  });
+}
