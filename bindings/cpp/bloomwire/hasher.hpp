@@ -1,0 +1,110 @@
+// How keys are hashed.
+
+#ifndef BLOOMWIRE_HASHER_HPP
+#define BLOOMWIRE_HASHER_HPP
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "keys.hpp"
+
+namespace bloomwire {
+inline namespace BLOOMWIRE_DETAIL_MODE {
+
+enum class hash : std::uint32_t {
+  /// The default: small, and with a secret it withstands chosen keys.
+  siphash13 = BLOOMWIRE_HASH_SIPHASH13,
+  /// Faster, for keys that you trust.
+  xxh3 = BLOOMWIRE_HASH_XXH3,
+};
+
+/// How a line of text spells a key: a note for tools, which changes no digest.
+enum class key_type : std::uint32_t {
+  text = BLOOMWIRE_KEY_TYPE_TEXT,
+  hex = BLOOMWIRE_KEY_TYPE_HEX,
+  integer = BLOOMWIRE_KEY_TYPE_INT,
+};
+
+/// Random bytes that key SipHash. They are never saved.
+using secret = std::array<std::uint8_t, BLOOMWIRE_SECRET_BYTES>;
+
+namespace detail {
+inline const std::uint8_t* data_of(const std::optional<secret>& maybe_secret) noexcept {
+  return maybe_secret ? maybe_secret->data() : nullptr;
+}
+}  // namespace detail
+
+/// The hash, seed, secret and key rules: `options().hash(hash::xxh3).ignore_case()`.
+class options {
+ public:
+  options& hash(bloomwire::hash function) noexcept {
+    return given_.hash = static_cast<std::uint32_t>(function), *this;
+  }
+  options& seed(std::uint64_t value) noexcept { return given_.seed = value, *this; }
+  options& secret(const bloomwire::secret& value) noexcept { return secret_ = value, *this; }
+  /// Treats A to Z as a to z.
+  options& ignore_case(bool ignore = true) noexcept { return given_.ignore_case = ignore, *this; }
+  /// Keeps only this many bytes of each key.
+  options& prefix(std::uint32_t length) noexcept { return given_.prefix = length, *this; }
+  /// Makes a key of any other length an error.
+  options& key_length(std::uint32_t length) noexcept { return given_.key_length = length, *this; }
+  options& key_type(bloomwire::key_type type) noexcept {
+    return given_.key_type = static_cast<std::uint32_t>(type), *this;
+  }
+
+  /// For calls to the C functions. It points into this object.
+  [[nodiscard]] bloomwire_options c_options() const noexcept {
+    bloomwire_options all = given_;
+    all.secret = detail::data_of(secret_);
+    return all;
+  }
+
+ private:
+  bloomwire_options given_ = BLOOMWIRE_OPTIONS_INIT;
+  std::optional<bloomwire::secret> secret_;
+};
+
+/// Hashes a key once, to probe every filter that has an equal hasher.
+class hasher {
+ public:
+  explicit hasher(const options& how = {}, status* out = nullptr) {
+    const bloomwire_options all = how.c_options();
+    detail::report(bloomwire_hasher_init(&handle_, &all), out);
+  }
+
+  /// After a failure the digest means nothing, and must not be used.
+  [[nodiscard]] bloomwire::digest digest(key whole, status* out = nullptr) const {
+    return detail::output<bloomwire::digest>(out, bloomwire_hasher_digest, &handle_, whole.data(),
+                                             whole.size());
+  }
+
+  /// The digest of the key that the parts make when joined: `digest_parts({tenant, "/", id})`.
+  template <std::size_t Count>
+  [[nodiscard]] bloomwire::digest digest_parts(const key (&parts)[Count],
+                                               status* out = nullptr) const {
+    bloomwire_slice slices[Count];
+    for (std::size_t i = 0; i < Count; ++i) slices[i] = {parts[i].data(), parts[i].size()};
+    return detail::output<bloomwire::digest>(out, bloomwire_hasher_digest_parts, &handle_, slices,
+                                             Count);
+  }
+
+  friend bool operator==(const hasher& a, const hasher& b) noexcept {
+    return bloomwire_hasher_compare(&a.handle_, &b.handle_) == BLOOMWIRE_OK;
+  }
+  friend bool operator!=(const hasher& a, const hasher& b) noexcept { return !(a == b); }
+
+  /// For calls to the C functions.
+  [[nodiscard]] const bloomwire_hasher* c_handle() const noexcept { return &handle_; }
+
+ private:
+  friend class filter_base;
+  explicit hasher(const bloomwire_hasher& handle) noexcept : handle_(handle) {}
+
+  bloomwire_hasher handle_;
+};
+
+}  // namespace BLOOMWIRE_DETAIL_MODE
+}  // namespace bloomwire
+
+#endif
