@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use xshell::{Cmd, Shell, cmd};
 
 use super::board::{self, BOARDS, Board};
+use super::program;
 use crate::{project, tools};
 
 /// Builds the bare-metal archives, and gives each Rust target's name with its `libbloomwire.a`.
@@ -21,10 +22,9 @@ pub fn archives() -> Result<Vec<(&'static str, PathBuf)>> {
 pub fn build(boards: &[&Board]) -> Result<()> {
     board::install_compilers()?;
     let sh = project::shell()?;
-    cargo(&sh, "rustc", boards)?
-        .args(["--crate-type", "staticlib"])
-        .args(["--package", "bloomwire-lib", "--no-default-features"])
-        .run()?;
+    // Cargo would warn that these targets have no shared library.
+    let package = ["--package", "bloomwire-lib", "--no-default-features"];
+    program::silently(cargo(&sh, "build", boards)?.args(package))?;
     boards.iter().try_for_each(|board| repack(&sh, board))
 }
 

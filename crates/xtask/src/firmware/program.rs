@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use xshell::cmd;
+use anyhow::{Result, ensure};
+use xshell::{Cmd, cmd};
 
 use super::archive;
 use super::board::Board;
 use crate::project;
 
 /// What every C file here is compiled with.
-pub const C_FLAGS: [&str; 8] = [
+const C_FLAGS: [&str; 8] = [
     "-std=c11",
     "-Os",
     "-ffunction-sections",
@@ -44,6 +44,19 @@ pub fn link(board: &Board, elf: &Path, arguments: &[&str]) -> Result<()> {
     )
     .quiet()
     .run()?;
+    Ok(())
+}
+
+/// Runs a build tool, and shows what it printed only if it fails.
+pub fn silently(tool: Cmd<'_>) -> Result<()> {
+    let name = tool.to_string();
+    let output = tool.ignore_status().output()?;
+    let printed = [output.stdout, output.stderr].concat();
+    ensure!(
+        output.status.success(),
+        "`{name}` failed:\n{}",
+        String::from_utf8_lossy(&printed)
+    );
     Ok(())
 }
 
