@@ -220,9 +220,9 @@ def render(value: object, indent: str = "") -> str:
 
 def main() -> None:
     combinations = [
-        combination(Geometry("classic", 1001, 5, 0, 100, 0.01), 301),
+        combination(Geometry("classic", 1001, 5, 0, 100, 0.01), 320),
         combination(Geometry("blocked", 2560, 8, 0, 200, 0.01), 1024),
-        combination(Geometry("counting", 251, 3, 0, 25, 0.02), 100),
+        combination(Geometry("counting", 251, 3, 0, 25, 0.02), 192),
     ]
     print(render({"filters": [vector(case) for case in cases()], "combinations": combinations}))
 
