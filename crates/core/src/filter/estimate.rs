@@ -122,36 +122,34 @@ impl<S: Storage> Filter<S> {
         )
     }
 
-    /// Sums `measure` over the filter's layers, generations or single array.
-    fn sum_parts(&self, measure: impl Fn(&Fill) -> f64) -> f64 {
+    /// Folds `step` over the filter's layers, generations or single array, starting from 0.
+    fn fold_parts(&self, step: fn(f64, Fill) -> f64) -> f64 {
         let geometry = &self.geometry;
         match geometry.kind {
             Kind::Scalable => scalable::layers(self.payload())
-                .map(|layer| {
-                    measure(&Fill {
-                        kind: Kind::Classic,
-                        cells: layer.cells,
-                        hashes: layer.hashes,
-                        set: layer.set,
-                    })
+                .map(|layer| Fill {
+                    kind: Kind::Classic,
+                    cells: layer.cells,
+                    hashes: layer.hashes,
+                    set: layer.set,
                 })
-                .sum(),
+                .fold(0.0, step),
             Kind::Window => (0..geometry.generations)
                 .filter_map(|generation| {
                     self.payload()
                         .get(window::offset(geometry, generation) as usize..)?
                         .get(..whole_words(geometry.cells) as usize)
                 })
-                .map(|bits| measure(&Fill::of(geometry, self.kernel(), bits, bits)))
-                .sum(),
-            _ => measure(&self.fill()),
+                .map(|bits| Fill::of(geometry, self.kernel(), bits, bits))
+                .fold(0.0, step),
+            _ => step(0.0, self.fill()),
         }
     }
 
     /// The number of different keys, estimated from the bits. A window counts a key once for each
     /// generation that has it. This reads the whole filter.
     pub fn estimated_keys(&self) -> f64 {
-        self.sum_parts(Fill::keys)
+        self.fold_parts(|keys, part| keys + part.keys())
     }
 
     /// The false-positive rate now, estimated from the bits. This reads the whole filter.
@@ -161,7 +159,7 @@ impl<S: Storage> Filter<S> {
             self.kernel().run(LineRates(lines, self.geometry.hashes)) / lines.len() as f64
                 + blocked_collisions(self.estimated_keys(), lines.len() as u64)
         } else {
-            self.sum_parts(Fill::rate)
+            self.fold_parts(|rate, part| rate + (1.0 - rate) * part.rate())
         };
         rate.min(1.0)
     }

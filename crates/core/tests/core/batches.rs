@@ -1,0 +1,179 @@
+//! Batches, kernels and threads are shortcuts: each must give what single calls give.
+
+use bloomwire::{
+    Digest, Error, Filter, FixedKeys, HashFunction, Hasher, Kernel, Keys, Kind, OffsetKeys, Sizing,
+};
+
+use crate::*;
+
+fn assert_like_single_calls(empty: &Filter, batch: &(impl Keys + ?Sized), keys: &[&[u8]]) {
+    let mut single = empty.clone();
+    single.set_kernel(Kernel::available().next().unwrap());
+    let mut half = single.clone();
+    let new: Vec<bool> = keys.iter().map(|key| single.insert(key).unwrap()).collect();
+    for key in keys.iter().step_by(2) {
+        half.insert(key).unwrap();
+    }
+    let present: Vec<bool> = keys.iter().map(|key| half.contains(key)).collect();
+
+    for kernel in Kernel::available() {
+        let (mut quiet, mut results) = (empty.clone(), vec![true; keys.len()]);
+        quiet.set_kernel(kernel);
+        assert_eq!(quiet.kernel(), kernel);
+        let mut reporting = quiet.clone();
+        quiet.insert_batch(batch).unwrap();
+        reporting
+            .insert_batch_reporting(batch, &mut results)
+            .unwrap();
+        assert!(
+            quiet == single && reporting == single && results == new,
+            "{single:?} on {}",
+            kernel.name()
+        );
+
+        half.set_kernel(kernel);
+        half.contains_batch(batch, &mut results).unwrap();
+        assert!(
+            results == present
+                && keys
+                    .iter()
+                    .zip(&present)
+                    .all(|(key, &maybe)| half.contains(key) == maybe)
+        );
+    }
+}
+
+#[test]
+fn every_layout_on_every_kernel_equals_single_calls() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for round in 0..150 {
+        let kind = if round % 2 == 0 {
+            Kind::Blocked
+        } else {
+            Kind::ALL[round / 2 % 5]
+        };
+        // The larger size takes the prefetching path.
+        let capacity = if round % 7 == 0 { 1_500_000 } else { 200 };
+        let mut sizing = Sizing::new().kind(kind).keys(capacity).rate(0.05);
+        if kind == Kind::Blocked {
+            sizing = sizing.hashes(rng.choice([4, 8, 16]).unwrap());
+        }
+        let hasher = Hasher::new(*rng.choice(HashFunction::ALL).unwrap())
+            .with_seed(rng.u64(..))
+            .with_ignore_case(rng.u8(..8) == 0)
+            .with_prefix(if rng.u8(..8) == 0 { 5 } else { 0 });
+        let empty = Filter::create(sizing.plan().unwrap(), hasher).unwrap();
+        let count = rng.choice([0, 1, 7, 8, 9, 33, 128, 300, 700]).unwrap();
+
+        let longest = rng.choice([3, 12, 40, 300]).unwrap();
+        let mut offsets = vec![2i32];
+        (0..count)
+            .for_each(|i| offsets.push(offsets[i] + rng.i32(..=longest).rem_euclid(longest + 1)));
+        let bytes: Vec<u8> = (0..count * 300 + 2).map(|_| rng.u8(..)).collect();
+        let keys: Vec<&[u8]> = offsets
+            .windows(2)
+            .map(|at| &bytes[at[0] as usize..at[1] as usize])
+            .collect();
+        assert_like_single_calls(&empty, &keys, &keys);
+        assert_like_single_calls(&empty, &OffsetKeys::new(&bytes, &offsets).unwrap(), &keys);
+        let digests: Vec<Digest> = keys.iter().map(|key| hasher.digest(key).unwrap()).collect();
+        assert_like_single_calls(&empty, &digests, &keys);
+
+        let width = rng.choice([1, 8, 16, 20]).unwrap();
+        let keys: Vec<&[u8]> = bytes.chunks(width).take(count).collect();
+        assert_like_single_calls(
+            &empty,
+            &FixedKeys::new(&bytes[..count * width], width).unwrap(),
+            &keys,
+        );
+
+        let keys: Vec<&[u8]> = bytes.chunks(8).take(count).collect();
+        let integers: Vec<i64> = keys
+            .iter()
+            .map(|key| i64::from_le_bytes((*key).try_into().unwrap()))
+            .collect();
+        assert_like_single_calls(&empty, &integers, &keys);
+    }
+}
+
+#[test]
+fn the_best_kernel_is_the_one_this_cpu_should_get() {
+    #[cfg(target_arch = "x86_64")]
+    let expected = match (
+        is_x86_feature_detected!("avx512vl"),
+        is_x86_feature_detected!("avx2"),
+    ) {
+        (true, _) => "avx512",
+        (_, true) => "avx2",
+        _ => "scalar",
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let expected = if cfg!(target_arch = "aarch64") {
+        "neon"
+    } else {
+        "scalar"
+    };
+    assert_eq!(Filter::new(1, 0.01).unwrap().kernel().name(), expected);
+    assert_eq!(bloomwire::fixed!(1, 0.01).kernel().name(), expected);
+}
+
+#[test]
+fn a_bad_batch_is_refused_and_reads_as_maybe() {
+    assert!(
+        [(0, 0), (4, 0), (5, 2)]
+            .iter()
+            .all(|&(len, width)| FixedKeys::new(&[0; 5][..len], width).is_err())
+    );
+    for offsets in [&[0, 2, 1][..], &[0, 5], &[-1, 0], &[0, -1], &[5]] {
+        assert_eq!(
+            OffsetKeys::new(b"abcd", offsets).unwrap_err(),
+            Error::InvalidBatch
+        );
+    }
+    let (mut filter, mut results) = (empty(Kind::Blocked, 10, 0.01), [false; 2]);
+    filter
+        .insert_batch(&OffsetKeys::<u32>::new(b"", &[]).unwrap())
+        .unwrap();
+    assert_eq!(
+        filter.contains_batch(&[1], &mut results),
+        Err(Error::InvalidBatch)
+    );
+    assert_eq!(results, [true; 2]);
+    assert_eq!(
+        filter.insert_batch_reporting(&[1], &mut results),
+        Err(Error::InvalidBatch)
+    );
+    assert_eq!(results, [false; 2]);
+    assert_eq!(
+        filter.hasher().digest_batch(&[1], &mut []),
+        Err(Error::InvalidBatch)
+    );
+    assert_eq!(filter, empty(Kind::Blocked, 10, 0.01));
+}
+
+#[test]
+fn threads_build_the_same_bytes() {
+    let keys: Vec<u64> = (0..1_300_001).collect();
+    for (kind, capacity, count) in [
+        (Kind::Blocked, 1_300_000, 1_300_001),
+        (Kind::Classic, 400_000, 400_001),
+        (Kind::Blocked, 350, 40_000),
+        (Kind::Classic, 1, 40_000),
+        (Kind::Window, 1000, 40_000),
+    ] {
+        let expected = with_keys(empty(kind, capacity, 0.01), 0..count);
+        for threads in [0, 2, 3, 7] {
+            let mut filter = empty(kind, capacity, 0.01);
+            filter
+                .insert_parallel(&keys[..count as usize], threads)
+                .unwrap();
+            assert_eq!(filter, expected, "{threads} threads");
+        }
+    }
+    let mut strict = Filter::create(
+        *empty(Kind::Blocked, 9999, 0.01).geometry(),
+        xxh3().with_key_length(4),
+    )
+    .unwrap();
+    assert_eq!(strict.insert_parallel(&keys, 2), Err(Error::KeyLength));
+}

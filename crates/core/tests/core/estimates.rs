@@ -1,0 +1,71 @@
+use bloomwire::{Filter, Geometry, Kind, plan};
+
+use crate::*;
+
+#[test]
+fn the_bits_give_the_key_count() {
+    for &kind in Kind::ALL {
+        let filter = empty(kind, 50_000, 0.01);
+        assert_eq!(
+            (filter.estimated_keys(), filter.estimated_rate()),
+            (0.0, 0.0)
+        );
+        let filter = with_keys(filter, 0..45_000);
+        assert_near(filter.estimated_keys(), 45_000.0, 400.0);
+        assert_near(
+            filter.estimated_rate(),
+            filter.geometry().rate_at(45_000),
+            filter.estimated_rate() * 0.06,
+        );
+    }
+}
+
+#[test]
+fn ten_times_the_planned_keys_lose_none_and_show() {
+    for kind in MERGEABLE {
+        for keys in [1, 10, 10_000] {
+            let filter = with_keys(empty(kind, keys, 0.01), 0..10 * keys);
+            assert_holds(&filter, 0..10 * keys);
+            assert!(filter.is_overfull(), "{filter:?}");
+            assert!(filter.estimated_keys().is_finite());
+            assert_near(
+                filter.estimated_rate(),
+                measured_rate(&filter, 100_000),
+                0.01,
+            );
+        }
+    }
+}
+
+#[test]
+fn an_exactly_full_filter_is_not_overfull_and_a_little_more_is() {
+    for kind in MERGEABLE {
+        for keys in [1, 2, 10, 100, 3000] {
+            let geometry = plan(kind, keys, 0.01).unwrap();
+            for seed in 0..300 {
+                let filter = with_keys(
+                    Filter::create(geometry, xxh3().with_seed(seed)).unwrap(),
+                    0..keys,
+                );
+                assert!(!filter.is_overfull(), "{filter:?}");
+            }
+        }
+        assert!(with_keys(empty(kind, 100_000, 0.01), 0..101_000).is_overfull());
+    }
+}
+
+#[test]
+fn a_filter_with_no_capacity_to_pass_is_never_overfull() {
+    let unstated = Filter::create(
+        Geometry::new(Kind::Classic, 64, 3, 0, 0, 0.0).unwrap(),
+        xxh3(),
+    )
+    .unwrap();
+    for filter in [
+        unstated,
+        empty(Kind::Scalable, 10, 0.01),
+        empty(Kind::Window, 10, 0.01),
+    ] {
+        assert!(!with_keys(filter, 0..1000).is_overfull());
+    }
+}

@@ -1,0 +1,155 @@
+use std::hash::Hasher as _;
+
+use bloomwire::{Digest, Error, Filter, HashFunction, Hasher, Kind, plan};
+
+use crate::*;
+
+fn filter_with(hasher: Hasher) -> Filter {
+    Filter::create(plan(Kind::Classic, 100, 1e-9).unwrap(), hasher).unwrap()
+}
+
+#[test]
+fn an_integer_is_one_key_whatever_its_type() {
+    let hasher = Hasher::default();
+    let seven = hasher.digest([7u8, 0, 0, 0, 0, 0, 0, 0]);
+    for digest in [
+        hasher.digest(7u8),
+        hasher.digest(7i32),
+        hasher.digest(7u64),
+        hasher.digest(7usize),
+    ] {
+        assert_eq!(digest, seven);
+    }
+    assert_eq!(hasher.digest(-1i8), hasher.digest(u64::MAX));
+    assert_ne!(hasher.digest(-1i8), hasher.digest(255u8));
+
+    let mut digests = [Digest::default(); 9];
+    hasher.digest_batch(&[7i16; 9], &mut digests).unwrap();
+    assert_eq!(digests, [seven.unwrap(); 9]);
+    assert_eq!(
+        hasher.digest(String::from("é")),
+        hasher.digest(vec![0xc3u8, 0xa9])
+    );
+}
+
+#[test]
+fn our_siphash_is_the_standard_one() {
+    let message: Vec<u8> = (0..300).map(|i| (i * 7) as u8).collect();
+    let hasher = Hasher::default().with_secret(&SECRET).unwrap();
+    for len in 0..message.len() {
+        let mut standard = siphasher::sip::SipHasher13::new_with_key(&SECRET);
+        standard.write(&message[..len]);
+        assert_eq!(
+            hasher.digest(&message[..len]).unwrap().to_bytes(),
+            standard.finish().to_le_bytes()
+        );
+    }
+}
+
+#[test]
+fn parts_and_rules_equal_doing_it_by_hand() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..4000 {
+        let plain = Hasher::new(*rng.choice(HashFunction::ALL).unwrap()).with_seed(rng.u64(..2));
+        let hasher = plain
+            .with_ignore_case(rng.bool())
+            .with_prefix(rng.choice([0, 0, 1, 8, 70, 300]).unwrap());
+        let longest = rng.choice([20, 100, 1500]).unwrap();
+        let key: Vec<u8> = (0..rng.usize(..longest)).map(|_| rng.u8(..)).collect();
+
+        let mut by_hand = if hasher.ignores_case() {
+            key.to_ascii_lowercase()
+        } else {
+            key.clone()
+        };
+        if hasher.prefix() > 0 {
+            by_hand.truncate(hasher.prefix().into());
+        }
+        assert_eq!(hasher.digest(&key), plain.digest(&by_hand));
+        assert_eq!(
+            hasher.digest_parts(key.chunks(rng.usize(1..90)).chain([&[][..]])),
+            plain.digest(&by_hand)
+        );
+    }
+}
+
+#[test]
+fn a_prefix_that_cannot_be_decided_is_maybe() {
+    let mut filter = filter_with(Hasher::default().with_prefix(4).with_key_length(9));
+    filter.insert("user:1234").unwrap();
+    assert!(
+        ["user", "user:9", "use", "xyz", ""]
+            .iter()
+            .all(|prefix| filter.contains_prefix(prefix))
+    );
+    assert!(!filter.contains_prefix("item") && !filter.contains_prefix("item:1"));
+    assert!(filter_with(Hasher::default()).contains_prefix("anything"));
+}
+
+#[test]
+fn a_key_of_the_wrong_length_is_never_absent() {
+    let mut filter = filter_with(Hasher::default().with_key_length(2));
+    let before = filter.clone();
+    assert!(filter.contains("abc") && !filter.contains("ab"));
+    assert_eq!(filter.insert("abc"), Err(Error::KeyLength));
+    assert_eq!(filter.insert_batch(&["ab", "abc"]), Err(Error::KeyLength));
+    assert_eq!(
+        filter.hasher().digest_parts(["ab", "c"]),
+        Err(Error::KeyLength)
+    );
+    assert_eq!(
+        filter
+            .hasher()
+            .digest_batch(&[""], &mut [Digest::default()]),
+        Err(Error::KeyLength)
+    );
+    let mut results = [false; 2];
+    assert_eq!(
+        filter.contains_batch(&["ab", "a"], &mut results),
+        Err(Error::KeyLength)
+    );
+    assert_eq!(results, [true; 2]);
+    assert_eq!(filter, before);
+
+    let digest = filter.hasher().digest("ab").unwrap();
+    filter
+        .insert_batch(&[Digest::from_bytes(digest.to_bytes())])
+        .unwrap();
+    assert!(filter.contains("ab") && filter.contains(digest));
+}
+
+#[test]
+fn a_secret_is_needed_to_open_and_is_never_shown() {
+    assert_eq!(xxh3().with_secret(&SECRET), Err(Error::SecretUnsupported));
+    let filter = with_keys(
+        filter_with(Hasher::default().with_secret(&SECRET).unwrap()),
+        0..10,
+    );
+    let file = filter.to_bytes().unwrap();
+    assert_holds(&Filter::view(&file, Some(&SECRET)).unwrap(), 0..10);
+    assert_eq!(
+        Filter::view(&file, None).unwrap_err(),
+        Error::SecretRequired
+    );
+    for bit in 0..128 {
+        let mut wrong = SECRET;
+        wrong[bit / 8] ^= 1 << (bit % 8);
+        assert_eq!(
+            Filter::view(&file, Some(&wrong)).unwrap_err(),
+            Error::WrongSecret
+        );
+    }
+    let open = filter_with(Hasher::default()).to_bytes().unwrap();
+    assert_eq!(
+        Filter::view(&open, Some(&[0; 16])).unwrap_err(),
+        Error::WrongSecret
+    );
+
+    assert!(
+        !file
+            .windows(8)
+            .any(|window| window == &SECRET[..8] || window == &SECRET[8..])
+    );
+    let other = filter_with(Hasher::default().with_secret(&[9; 16]).unwrap());
+    assert_eq!(format!("{filter:?}"), format!("{other:?}"));
+}

@@ -1,0 +1,70 @@
+//! The core through its public API. Every random choice is seeded.
+
+mod batches;
+mod concurrent;
+mod counting;
+mod damage;
+mod estimates;
+mod files;
+mod keys;
+mod properties;
+mod rates;
+mod scalable;
+mod sets;
+mod sizing;
+mod storages;
+mod vectors;
+mod window;
+
+use bloomwire::{Filter, HashFunction, Hasher, Kind, Storage, plan};
+
+const SECRET: [u8; 16] = *b"0123456789abcdef";
+const MERGEABLE: [Kind; 3] = [Kind::Classic, Kind::Blocked, Kind::Counting];
+/// Tests insert integers below this and ask about those above.
+const STRANGERS: u64 = 1 << 40;
+
+fn xxh3() -> Hasher {
+    Hasher::new(HashFunction::Xxh3)
+}
+
+fn empty(kind: Kind, keys: u64, rate: f64) -> Filter {
+    Filter::create(plan(kind, keys, rate).unwrap(), xxh3()).unwrap()
+}
+
+fn with_keys(mut filter: Filter, keys: std::ops::Range<u64>) -> Filter {
+    filter.insert_batch(&keys.collect::<Vec<_>>()).unwrap();
+    filter
+}
+
+fn count_present(filter: &Filter<impl Storage>, keys: std::ops::Range<u64>) -> u64 {
+    let keys: Vec<_> = keys.collect();
+    let mut results = vec![false; keys.len()];
+    filter.contains_batch(&keys, &mut results).unwrap();
+    results.iter().filter(|&&present| present).count() as u64
+}
+
+#[track_caller]
+fn assert_holds(filter: &Filter<impl Storage>, keys: std::ops::Range<u64>) {
+    assert_eq!(
+        count_present(filter, keys.clone()),
+        keys.end - keys.start,
+        "a false negative in {filter:?}"
+    );
+}
+
+fn measured_rate(filter: &Filter<impl Storage>, queries: u64) -> f64 {
+    count_present(filter, STRANGERS..STRANGERS + queries) as f64 / queries as f64
+}
+
+/// Four standard deviations of a rate measured by this many queries.
+fn noise(rate: f64, queries: u64) -> f64 {
+    4.0 * (rate / queries as f64).sqrt()
+}
+
+#[track_caller]
+fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}

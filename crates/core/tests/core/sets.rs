@@ -1,0 +1,184 @@
+use bloomwire::{Error, Field, Filter, Geometry, Guard, Hasher, KeyType, Kind};
+
+use crate::*;
+
+#[test]
+fn a_union_equals_one_build_and_an_intersection_keeps_what_is_shared() {
+    for kind in MERGEABLE {
+        let part = |keys| with_keys(empty(kind, 30_000, 0.01), keys);
+        let mut union = part(0..10_000);
+        union.union(&part(10_000..30_000)).unwrap();
+        assert_eq!(union, part(0..30_000));
+
+        let (mut a, b) = (part(0..20_000), part(15_000..30_000));
+        assert_near(a.estimated_union(&b).unwrap(), 30_000.0, 300.0);
+        assert_near(a.estimated_intersection(&b).unwrap(), 5000.0, 300.0);
+        assert!(
+            (0.0..50.0).contains(
+                &part(0..999)
+                    .estimated_intersection(&part(1000..2000))
+                    .unwrap()
+            )
+        );
+        a.intersect(&b).unwrap();
+        assert_holds(&a, 15_000..20_000);
+        assert!(count_present(&a, 0..15_000) < 30);
+    }
+}
+
+#[test]
+fn filters_that_differ_name_the_field_and_stay_unchanged() {
+    let make = |kind, cells, hashes, hasher| {
+        with_keys(
+            Filter::create(
+                Geometry::new(kind, cells, hashes, 0, 9, 0.1).unwrap(),
+                hasher,
+            )
+            .unwrap(),
+            0..5,
+        )
+    };
+    let sip = Hasher::default();
+    let hashed = |hasher| make(Kind::Classic, 512, 4, hasher);
+    for (other, field, word) in [
+        (make(Kind::Blocked, 512, 4, sip), Field::Kind, "kind"),
+        (make(Kind::Classic, 511, 4, sip), Field::Size, "size"),
+        (make(Kind::Classic, 512, 5, sip), Field::Hashes, "(k)"),
+        (hashed(xxh3()), Field::Hash, "hash function"),
+        (hashed(sip.with_seed(1)), Field::Seed, "seed"),
+        (
+            hashed(sip.with_secret(&SECRET).unwrap()),
+            Field::Secret,
+            "secret",
+        ),
+        (
+            hashed(sip.with_secret(&[0; 16]).unwrap()),
+            Field::Secret,
+            "secret",
+        ),
+        (
+            hashed(sip.with_ignore_case(true)),
+            Field::KeyRules,
+            "key rules",
+        ),
+        (hashed(sip.with_prefix(3)), Field::KeyRules, "key rules"),
+        (hashed(sip.with_key_length(8)), Field::KeyRules, "key rules"),
+        (
+            hashed(sip.with_key_type(KeyType::Hex)),
+            Field::KeyRules,
+            "key rules",
+        ),
+    ] {
+        let (mut filter, error) = (hashed(sip), Error::Mismatch(field));
+        assert_eq!(
+            (filter.union(&other), filter.intersect(&other)),
+            (Err(error), Err(error))
+        );
+        assert_eq!(filter.estimated_intersection(&other), Err(error));
+        assert_eq!(filter, hashed(sip));
+        assert!(error.to_string().contains(word));
+    }
+}
+
+#[test]
+fn a_merge_keeps_the_first_filters_plan_and_metadata() {
+    let make = |capacity, rate, metadata: &[u8]| {
+        let mut filter = Filter::create(
+            Geometry::new(Kind::Classic, 999, 3, 0, capacity, rate).unwrap(),
+            xxh3(),
+        )
+        .unwrap();
+        filter.set_metadata(metadata).unwrap();
+        filter
+    };
+    let mut first = make(10, 0.1, b"first");
+    first.union(&make(20, 0.2, b"second")).unwrap();
+    assert_eq!(first, make(10, 0.1, b"first"));
+}
+
+#[test]
+fn folding_to_a_divisor_equals_a_rebuild() {
+    for kind in MERGEABLE {
+        let build = |cells| {
+            with_keys(
+                Filter::create(Geometry::new(kind, cells, 4, 0, 200, 0.0).unwrap(), xxh3())
+                    .unwrap(),
+                0..200,
+            )
+        };
+        for parts in [2, 3, 10] {
+            let (mut folded, rebuilt) = (build(parts * 1536), build(1536));
+            folded.fold_to(rebuilt.payload().len() as u64).unwrap();
+            assert_eq!(folded.payload(), rebuilt.payload());
+            assert_eq!(folded.geometry().rate(), rebuilt.geometry().rate_at(200));
+            folded.fold_to(u64::MAX).unwrap();
+            assert_eq!(folded.payload(), rebuilt.payload());
+        }
+    }
+}
+
+#[test]
+fn folding_goes_as_far_as_the_rate_allows() {
+    for kind in MERGEABLE {
+        for (planned, keys) in [
+            (1_000_003, 50_000),
+            (130_001, 50_000),
+            (100_000, 50_000),
+            (5000, 30),
+            (5000, 0),
+        ] {
+            let original = with_keys(empty(kind, planned, 0.01), 0..keys);
+            let mut filter = original.clone();
+            filter.fold(0.011).unwrap();
+            assert_holds(&filter, 0..keys);
+            assert!(
+                filter.estimated_rate() <= 0.011 && !filter.is_overfull(),
+                "{filter:?}"
+            );
+            assert!(measured_rate(&filter, 300_000) <= 0.011 + noise(0.011, 300_000));
+            assert_eq!(
+                Filter::view(&filter.to_bytes().unwrap(), None).unwrap(),
+                filter
+            );
+            assert_eq!(filter.geometry().rate(), 0.011);
+
+            let mut further = original;
+            if further
+                .fold_to(filter.payload().len() as u64 * 9 / 10)
+                .is_ok()
+                && keys > 0
+            {
+                assert!(further.estimated_rate() > 0.011, "{filter:?}");
+            }
+        }
+        let mut full = with_keys(empty(kind, 1000, 0.01), 0..1000);
+        let before = full.clone();
+        assert_eq!(full.fold(0.001), Err(Error::RateUnreachable));
+        assert_eq!(full.fold(1.0), Err(Error::InvalidRate));
+        assert_eq!(full, before);
+    }
+}
+
+#[test]
+fn a_guard_confirms_every_maybe_and_counts() {
+    let mut guard = Guard::new(with_keys(empty(Kind::Blocked, 1000, 0.05), 0..1000));
+    let mut lookups = 0;
+    for key in 0..11_000u64 {
+        let found = guard.get(key, |key| {
+            lookups += 1;
+            (key < 1000).then_some(key)
+        });
+        assert_eq!(found, (key < 1000).then_some(key));
+    }
+    assert_eq!(
+        guard.try_get(1, |_| Err::<Option<()>, _>("offline")),
+        Err("offline")
+    );
+    let counts = guard.counts();
+    assert_eq!(
+        (counts.found, counts.false_positives),
+        (1000, count_present(guard.filter(), 1000..11_000))
+    );
+    assert_eq!(counts.skipped, 11_000 - lookups);
+    assert!(counts.false_positives > 300 && counts.skipped > 9000);
+}

@@ -1,0 +1,139 @@
+//! The golden vectors, which the independent reference wrote, on every kernel.
+
+use bloomwire::{Error, Filter, Geometry, HashFunction, Hasher, Kernel, KeyType, Kind};
+use serde_json::Value;
+
+fn vectors(section: &str) -> Vec<Value> {
+    let all: Value =
+        serde_json::from_str(include_str!("../../../../tests/vectors/filters.json")).unwrap();
+    let section = all[section].as_array().unwrap().clone();
+    assert!(!section.is_empty());
+    section
+}
+
+fn bytes(value: &Value) -> Vec<u8> {
+    hex::decode(value.as_str().unwrap()).unwrap()
+}
+
+fn number<T: TryFrom<u64, Error: std::fmt::Debug>>(value: &Value) -> T {
+    value
+        .as_u64()
+        .unwrap_or_else(|| value.as_str().unwrap().parse().unwrap())
+        .try_into()
+        .unwrap()
+}
+
+fn key(step: &Value) -> Vec<u8> {
+    match step["int"].as_str() {
+        Some(int) => (int.parse::<i128>().unwrap() as u64).to_le_bytes().to_vec(),
+        None => bytes(&step["bytes"]),
+    }
+}
+
+fn expected(step: &Value) -> Result<bool, Error> {
+    step["result"].as_bool().ok_or(Error::KeyLength)
+}
+
+fn secret(vector: &Value) -> Option<[u8; 16]> {
+    let secret = &vector["hasher"]["secret"];
+    secret
+        .is_string()
+        .then(|| bytes(secret).try_into().unwrap())
+}
+
+fn create(vector: &Value) -> Filter {
+    let (g, h) = (&vector["geometry"], &vector["hasher"]);
+    let kind = *Kind::ALL
+        .iter()
+        .find(|kind| g["kind"] == kind.name())
+        .unwrap();
+    let geometry = Geometry::new(
+        kind,
+        number(&g["cells"]),
+        number(&g["hashes"]),
+        number(&g["generations"]),
+        number(&g["capacity"]),
+        g["rate"].as_f64().unwrap(),
+    );
+    let hasher = Hasher::new(
+        *HashFunction::ALL
+            .iter()
+            .find(|hash| h["hash"] == hash.name())
+            .unwrap(),
+    )
+    .with_seed(number(&h["seed"]))
+    .with_ignore_case(h["ignore_case"] == true)
+    .with_prefix(number(&h["prefix"]))
+    .with_key_length(number(&h["key_length"]))
+    .with_key_type(
+        *KeyType::ALL
+            .iter()
+            .find(|key_type| h["key_type"] == key_type.name())
+            .unwrap(),
+    );
+    let hasher = secret(vector).map_or(hasher, |secret| hasher.with_secret(&secret).unwrap());
+    let mut filter = Filter::create(geometry.unwrap(), hasher).unwrap();
+    filter.set_metadata(&bytes(&vector["metadata"])).unwrap();
+    filter
+}
+
+#[test]
+fn every_kernel_builds_and_answers_as_the_reference_does() {
+    for vector in vectors("filters") {
+        for kernel in Kernel::available() {
+            let name = format!("{} on {}", vector["name"], kernel.name());
+            let mut filter = create(&vector);
+            filter.set_kernel(kernel);
+            for step in vector["operations"].as_array().unwrap() {
+                match step["op"].as_str().unwrap() {
+                    "insert" => assert_eq!(filter.insert(key(step)), expected(step), "{name}"),
+                    "remove" => assert_eq!(filter.remove(key(step)), expected(step), "{name}"),
+                    _ => filter.turn().unwrap(),
+                }
+            }
+            let file = bytes(&vector["file"]);
+            assert_eq!(filter.to_bytes().unwrap(), file, "{name}");
+
+            let mut view = Filter::view(&file, secret(&vector).as_ref()).unwrap();
+            view.set_kernel(kernel);
+            assert_eq!(view, filter, "{name}");
+            for probe in vector["probes"].as_array().unwrap() {
+                assert_eq!(
+                    view.contains(key(probe)),
+                    expected(probe).unwrap_or(true),
+                    "{name}"
+                );
+                let digest = view
+                    .hasher()
+                    .digest(key(probe))
+                    .map(|digest| u64::from_le_bytes(digest.to_bytes()));
+                assert_eq!(
+                    digest,
+                    expected(probe).map(|_| number(&probe["digest"])),
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn filters_combine_and_fold_as_the_reference_does() {
+    for vector in vectors("combinations") {
+        let open = |field: &str| Filter::from_bytes(&bytes(&vector[field]), None).unwrap();
+        let (mut union, mut intersection, mut folded) =
+            (open("first"), open("first"), open("first"));
+        union.union(&open("second")).unwrap();
+        assert_eq!(union, open("union"));
+        intersection.intersect(&open("second")).unwrap();
+        assert_eq!(intersection, open("intersection"));
+
+        let payload = bytes(&vector["folded_payload"]);
+        folded.fold_to(payload.len() as u64).unwrap();
+        assert_eq!(
+            folded.geometry().cells(),
+            number::<u64>(&vector["folded_cells"])
+        );
+        assert_eq!(folded.payload(), payload);
+    }
+}
