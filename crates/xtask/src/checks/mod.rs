@@ -1,6 +1,9 @@
 //! Checks of the core and the C ABI.
 
+mod abi;
 mod header;
+mod portability;
+mod scrutiny;
 
 use anyhow::Result;
 
@@ -14,6 +17,30 @@ pub enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Check that the header still offers all that the released one did
+    Abi {
+        /// Then record today's header as the released one
+        #[arg(long)]
+        record: bool,
+    },
+    /// Run the core's tests on aarch64, armv7 and big-endian s390x, under QEMU
+    Cross {
+        /// Leave out the tests that measure rates over millions of keys
+        #[arg(long)]
+        quick: bool,
+    },
+    /// Check the libraries with the oldest Rust that they claim
+    Msrv,
+    /// Check the concurrent filter over every interleaving of its threads
+    Loom,
+    /// Measure the line coverage of the core and the C ABI, and fail below 95%
+    Coverage,
+    /// Run cargo-mutants on the core and the C ABI
+    Mutants {
+        /// Passed on, as in `-- --shard 0/8` or `-- --file window.rs`
+        #[arg(last = true)]
+        arguments: Vec<String>,
+    },
 }
 
 impl Task {
@@ -23,6 +50,12 @@ impl Task {
                 crate::library::build().map(|library| println!("{}", library.dir.display()))
             }
             Self::Header { check } => header::run(check),
+            Self::Abi { record } => abi::run(record),
+            Self::Cross { quick } => portability::cross(quick),
+            Self::Msrv => portability::msrv(),
+            Self::Loom => scrutiny::loom(),
+            Self::Coverage => scrutiny::coverage(),
+            Self::Mutants { arguments } => scrutiny::mutants(&arguments),
         }
     }
 }
