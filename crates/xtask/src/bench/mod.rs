@@ -1,10 +1,164 @@
-//! Benchmarks beside other libraries.
+//! Benchmarks beside other libraries. `crates/bench` does the timing; this chooses and reports.
+
+mod billion;
+mod cases;
+mod chart;
+mod docs;
+mod harness;
+mod report;
+mod rows;
+
+use anyhow::{Result, ensure};
+
+use cases::{Case, LARGE, RATE};
+use harness::Harness;
+use rows::Row;
 
 #[derive(clap::Subcommand)]
-pub enum Task {}
+pub enum Task {
+    /// Times Bloomwire beside fastbloom, sbbf-rs-safe, libbloom and Boost.Bloom
+    Bench(Options),
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Fewer rounds, at 1% alone
+    #[arg(long)]
+    quick: bool,
+    /// Print [{case, n, peer, ratio, target, ...}]
+    #[arg(long)]
+    json: bool,
+    /// Only the cases whose name holds this text; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    case: Vec<String>,
+    /// Only these keys and operations, such as `u64/mixed`, `text` or `insert`; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    cell: Vec<String>,
+    /// The keys in each filter [default: 1e4,1e6,1e8]
+    #[arg(long, value_parser = parse_count, value_delimiter = ',')]
+    n: Vec<u64>,
+    /// The false-positive rates [default: 0.01,0.001]
+    #[arg(long, value_parser = parse_rate, value_delimiter = ',')]
+    rate: Vec<f64>,
+    /// The turns that each contestant takes [default: 11, or 4 with --quick]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// Name the cases, and time nothing
+    #[arg(long, conflicts_with_all = ["json", "write_docs"])]
+    list: bool,
+    /// Build one filter of a billion keys (or of --n), for its rate, time and peak memory
+    #[arg(long, conflicts_with_all = ["quick", "case", "cell", "rate", "rounds", "list"])]
+    billion: bool,
+    /// Write the figures into docs/performance.md, and draw docs/performance.svg
+    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds"])]
+    write_docs: bool,
+}
+
+fn parse_count(text: &str) -> Result<u64, &'static str> {
+    let count = text.replace('_', "").parse::<f64>().ok();
+    count
+        .filter(|count| count.fract() == 0.0 && (1e3..=4e9).contains(count))
+        .map(|count| count as u64)
+        .ok_or("expected a whole number from 1e3 to 4e9")
+}
+
+fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |n| (n, 100.0));
+    let rate = number.parse::<f64>().ok().map(|number| number / scale);
+    rate.filter(|rate| (1e-4..=0.1).contains(rate))
+        .ok_or("expected a rate from 0.01% to 10%")
+}
 
 impl Task {
-    pub fn run(self) -> anyhow::Result<()> {
-        match self {}
+    pub fn run(self) -> Result<()> {
+        let Self::Bench(options) = self;
+        if options.billion {
+            return billion::run(&options);
+        }
+        ensure!(
+            !options.write_docs || options.n.is_empty(),
+            "--write-docs needs every size: leave out --n"
+        );
+        let mut harness = Harness::build()?;
+        let cases = options.select(cases::all(&harness.kernels()?))?;
+        if options.list {
+            for case in cases {
+                println!("{:28}{}, beside {}", case.name, case.title, case.peer);
+            }
+            return Ok(());
+        }
+        harness.prepare(&cases)?;
+        let rows = options.measure(&harness, &cases)?;
+        if options.json {
+            println!("{:#}", report::json(&rows));
+        }
+        if options.write_docs {
+            let flags = if options.quick { " --quick" } else { "" };
+            docs::write(&rows, flags, &harness)?;
+        }
+        Ok(())
+    }
+}
+
+impl Options {
+    fn select(&self, mut cases: Vec<Case>) -> Result<Vec<Case>> {
+        let wanted = |parts: &[String], name: &str| {
+            parts.is_empty() || parts.iter().any(|part| name.contains(&part.to_lowercase()))
+        };
+        for case in &mut cases {
+            case.cells.retain(|cell| wanted(&self.cell, cell));
+        }
+        cases.retain(|case| wanted(&self.case, &case.name) && !case.cells.is_empty());
+        ensure!(
+            !cases.is_empty(),
+            "no case matches; `cargo xtask bench --list` names them"
+        );
+        Ok(cases)
+    }
+
+    /// Prints each size's rows as soon as it has them, unless the output is JSON.
+    fn measure<'a>(&self, harness: &Harness, cases: &'a [Case]) -> Result<Vec<Row<'a>>> {
+        let sizes = if self.n.is_empty() {
+            &cases::SIZES[..]
+        } else {
+            &self.n
+        };
+        let rates: &[f64] = match (self.rate.is_empty(), self.quick) {
+            (false, _) => &self.rate,
+            (true, true) => &[RATE],
+            (true, false) => &[RATE, 0.001],
+        };
+        let rounds = self.rounds.unwrap_or(if self.quick { 4 } else { 11 });
+        let mut rows = Vec::new();
+        for &rate in rates {
+            for &n in sizes {
+                let due = |case: &&Case| {
+                    (!case.large_only || n >= LARGE)
+                        && (case.every_rate || rate == RATE || !self.rate.is_empty())
+                };
+                let cases: Vec<&Case> = cases.iter().filter(due).collect();
+                let new = rows::measure(harness, &cases, n, rate, rounds)?;
+                if !self.json {
+                    print!("{}", report::text(&new));
+                }
+                rows.extend(new);
+            }
+        }
+        ensure!(!rows.is_empty(), "these cases need --n 1e7 or more");
+        Ok(rows)
+    }
+}
+
+#[test]
+fn numbers_are_read_as_people_type_them() {
+    assert_eq!(parse_count("1e6"), parse_count("1_000_000"));
+    assert_eq!(parse_count("1e6"), Ok(1_000_000));
+    assert_eq!(parse_rate("1%"), Ok(RATE));
+    assert_eq!(parse_rate("0.01"), Ok(RATE));
+    for bad in ["", "NaN", "-1", "1000.5", "1e30"] {
+        assert!(
+            parse_count(bad).is_err() && parse_rate(bad).is_err(),
+            "{bad}"
+        );
     }
 }

@@ -1,0 +1,61 @@
+//! The libraries under test, behind one interface. It takes many keys at once, so each library's
+//! own loop is compiled for each shape of key, with no dispatch of ours inside it.
+
+mod adapter;
+mod lines;
+mod ours;
+mod peers;
+mod single;
+
+use anyhow::{Result, ensure};
+use bloomwire::HashFunction;
+
+use crate::Setup;
+use crate::keys::Keys;
+
+/// How keys reach the library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    Single,
+    Batch,
+    TwoThreads,
+}
+
+pub trait Subject: Send {
+    fn bits(&self) -> u64;
+
+    fn clear(&mut self);
+
+    fn insert(&mut self, keys: Keys, call: Call) -> Result<()>;
+
+    /// `answers` has a place for each key.
+    fn query(&self, keys: Keys, call: Call, answers: &mut [bool]) -> Result<()>;
+
+    /// The call for untimed work.
+    fn fastest_call(&self) -> Call;
+
+    /// Takes a setting, or goes back to the default.
+    fn tune(&mut self, setting: Option<&str>) -> Result<()> {
+        ensure!(setting.is_none(), "this subject has no settings");
+        Ok(())
+    }
+
+    /// False for a baseline, whose answers mean nothing.
+    fn is_filter(&self) -> bool {
+        true
+    }
+}
+
+/// An empty filter for the setup's keys and rate. A name that is not Rust code's is an adapter's.
+pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
+    let (n, rate) = (setup.n, setup.rate);
+    Ok(match name {
+        "defaults" => Box::new(bloomwire::Filter::new(n, rate)?),
+        "xxh3" => Box::new(ours::blocked(n, rate, HashFunction::Xxh3)?),
+        "fastbloom" => Box::new(peers::fastbloom(n, rate)),
+        "foldhash" => Box::new(peers::foldhash(n, rate)),
+        "sbbf" => Box::new(peers::sbbf(n, rate)),
+        "lines" => Box::new(lines::Lines::new(n, rate)?),
+        _ => Box::new(adapter::Adapter::new(name, setup)?),
+    })
+}

@@ -1,0 +1,83 @@
+//! Bloomwire, through its Rust API.
+
+use anyhow::{Context, Result, bail};
+use bloomwire::{Filter, HashFunction, Hasher, Kernel, Kind, OffsetKeys, plan};
+
+use super::single::{self, Key, Single};
+use super::{Call, Subject};
+use crate::keys::Keys;
+
+pub fn blocked(n: u64, rate: f64, function: HashFunction) -> Result<Filter> {
+    let geometry = plan(Kind::Blocked, n, rate)?;
+    Ok(Filter::create(geometry, Hasher::new(function))?)
+}
+
+impl Single for Filter {
+    #[inline(always)]
+    fn insert_one(&mut self, key: impl Key) {
+        self.insert(key).expect("there is no length rule");
+    }
+
+    #[inline(always)]
+    fn contains_one(&self, key: impl Key) -> bool {
+        self.contains(key)
+    }
+}
+
+/// Evaluates `$body` with `$batch` as each shape's own type of batch. Offsets are checked inside
+/// the timing, as they are for a user.
+macro_rules! with_batch {
+    ($keys:expr, |$batch:ident| $body:expr) => {
+        match $keys {
+            Keys::Ints($batch) => $body,
+            Keys::Ids($batch) => $body,
+            Keys::Digests($batch) => $body,
+            Keys::Text(bytes, offsets) => {
+                let $batch = &OffsetKeys::new(bytes, offsets)?;
+                $body
+            }
+        }
+    };
+}
+
+impl Subject for Filter {
+    fn bits(&self) -> u64 {
+        self.payload().len() as u64 * 8
+    }
+
+    fn clear(&mut self) {
+        Filter::clear(self);
+    }
+
+    fn insert(&mut self, keys: Keys, call: Call) -> Result<()> {
+        match (call, keys) {
+            (Call::Single, _) => single::insert(self, keys),
+            (Call::Batch, _) => Ok(with_batch!(keys, |batch| self.insert_batch(batch))?),
+            (Call::TwoThreads, Keys::Ints(keys)) => Ok(self.insert_parallel(keys, 2)?),
+            (Call::TwoThreads, _) => bail!("threads are timed with u64 keys"),
+        }
+    }
+
+    fn query(&self, keys: Keys, call: Call, answers: &mut [bool]) -> Result<()> {
+        match call {
+            Call::Single => single::query(self, keys, answers),
+            Call::Batch => Ok(with_batch!(keys, |batch| self.contains_batch(batch, answers))?),
+            Call::TwoThreads => bail!("queries are timed on one thread"),
+        }
+    }
+
+    fn fastest_call(&self) -> Call {
+        Call::Batch
+    }
+
+    /// The setting is a kernel's name.
+    fn tune(&mut self, setting: Option<&str>) -> Result<()> {
+        self.set_kernel(match setting {
+            None => Kernel::best(),
+            Some(name) => Kernel::available()
+                .find(|kernel| kernel.name() == name)
+                .with_context(|| format!("this CPU has no kernel named {name}"))?,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! What is compared with what, and the ratio that each comparison aims for.
+
+/// The rate at which targets apply.
+pub const RATE: f64 = 0.01;
+pub const SIZES: [u64; 3] = [10_000, 1_000_000, 100_000_000];
+/// The least n for cases that are about memory and not cache.
+pub const LARGE: u64 = 10_000_000;
+
+pub const KEYS: [&str; 3] = ["u64", "16-byte", "text"];
+pub const OPERATIONS: [&str; 4] = ["insert", "present", "absent", "mixed"];
+
+/// The table of the docs that a case belongs in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Peers,
+    Kernels,
+    /// Work on a whole filter, timed by the call and not by the key.
+    Payload,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    /// What `--case` matches.
+    pub name: String,
+    pub title: String,
+    pub peer: &'static str,
+    /// A contestant, as `crates/bench` names it: `SUBJECT/CALL[@SETTING]`.
+    pub ours: String,
+    /// The fastest of these stands for the peer.
+    pub theirs: Vec<String>,
+    /// Each is `KEYS/OPERATION`, or empty where the contestant says it all.
+    pub cells: Vec<String>,
+    /// The peer's time divided by ours.
+    pub target: Option<f64>,
+    pub group: Group,
+    /// Whether it runs in the build for this very CPU.
+    pub native: bool,
+    pub large_only: bool,
+    pub every_rate: bool,
+}
+
+/// A peer's name and its contestant.
+type Peer = (&'static str, &'static str);
+
+const FASTBLOOM: Peer = ("fastbloom", "fastbloom/single");
+const FOLDHASH: Peer = ("fastbloom, foldhash", "foldhash/single");
+const SBBF: Peer = ("sbbf-rs-safe", "sbbf/single");
+const BOOST: Peer = ("Boost, bulk", "boost/batch");
+const BOOST_SINGLE: Peer = ("Boost, single", "boost/single");
+const LIBBLOOM: Peer = ("libbloom", "libbloom/single");
+
+fn case(name: &str, title: &str, ours: &str, (peer, theirs): Peer) -> Case {
+    let case = Case {
+        name: name.into(),
+        title: title.into(),
+        peer,
+        ours: ours.into(),
+        theirs: vec![theirs.into()],
+        cells: Vec::new(),
+        target: None,
+        group: Group::Peers,
+        native: false,
+        large_only: false,
+        every_rate: true,
+    };
+    case.cells(&KEYS, &OPERATIONS)
+}
+
+impl Case {
+    fn cells(mut self, keys: &[&str], operations: &[&str]) -> Self {
+        let of = |keys| operations.iter().map(move |op| format!("{keys}/{op}"));
+        self.cells = keys.iter().flat_map(of).collect();
+        self
+    }
+
+    fn target(mut self, ratio: f64) -> Self {
+        self.target = Some(ratio);
+        self
+    }
+
+    fn native(mut self) -> Self {
+        self.native = true;
+        self
+    }
+
+    fn large(mut self) -> Self {
+        (self.large_only, self.every_rate) = (true, false);
+        self
+    }
+
+    pub fn contestants(&self) -> impl Iterator<Item = &str> {
+        self.theirs.iter().chain([&self.ours]).map(String::as_str)
+    }
+}
+
+/// Every case, for a CPU with these kernels.
+pub fn all(kernels: &[String]) -> Vec<Case> {
+    let mut cases = against_peers();
+    cases.extend(kernels.iter().flat_map(|kernel| of_kernel(kernel)));
+    cases.extend(of_payload());
+    cases
+}
+
+#[rustfmt::skip]
+fn against_peers() -> Vec<Case> {
+    let (queries, c_batch) = (&OPERATIONS[1..], "c-xxh3/batch");
+    let mut digests = case("digests", "Batch query of digests", "xxh3/batch", ("prefetched line reads", ""));
+    digests.theirs = ["16", "32", "64", "32-l2", "64-l2"].map(|ahead| format!("lines/batch@{ahead}")).into();
+    vec![
+        case("defaults-single", "Defaults, single calls", "defaults/single", FASTBLOOM).target(1.5),
+        case("defaults-batch-fixed", "Defaults, batch, fixed-width keys", "defaults/batch", FASTBLOOM)
+            .cells(&KEYS[..2], &OPERATIONS).target(6.0),
+        case("defaults-batch-text", "Defaults, batch, text keys", "defaults/batch", FASTBLOOM)
+            .cells(&["text"], &OPERATIONS).target(3.0),
+        case("xxh3-single", "XXH3, single calls", "xxh3/single", FOLDHASH).target(2.5),
+        case("native-sbbf", "XXH3, single calls, native build", "xxh3/single", SBBF).native().target(1.0),
+        case("native-boost", "XXH3, single calls, native build", "xxh3/single", BOOST_SINGLE).native(),
+        case("c-query-u64", "XXH3, C batch query, u64", c_batch, BOOST).cells(&["u64"], queries).target(1.15),
+        case("c-query-16-byte", "XXH3, C batch query, 16-byte", c_batch, BOOST)
+            .cells(&["16-byte"], queries).target(1.0),
+        case("c-query-text", "XXH3, C batch query, text", c_batch, BOOST).cells(&["text"], queries),
+        case("c-insert", "XXH3, C batch insert", c_batch, BOOST).cells(&KEYS, &["insert"]).target(1.0),
+        case("c-classic", "Classic, XXH3, C single calls", "c-classic/single", LIBBLOOM).target(1.5),
+        digests.cells(&["digest"], &["mixed"]).large().target(0.9),
+        case("build-one-thread", "XXH3, build on one thread", "xxh3/batch", BOOST)
+            .cells(&["u64"], &["build"]).large().target(1.5),
+        case("build-two-threads", "XXH3, build on two threads", "xxh3/two-threads", ("ours on one", "xxh3/batch"))
+            .cells(&["u64"], &["build"]).large().target(1.6),
+    ]
+}
+
+fn of_kernel(kernel: &str) -> [Case; 3] {
+    [
+        ("defaults", "Defaults", "batch", FASTBLOOM),
+        ("xxh3", "XXH3", "batch", BOOST),
+        ("xxh3", "XXH3", "single", FOLDHASH),
+    ]
+    .map(|(subject, title, call, peer)| Case {
+        group: Group::Kernels,
+        every_rate: false,
+        ..case(
+            &format!("kernel-{kernel}-{call}-{subject}"),
+            &format!("{kernel}: {title}, {call}"),
+            &format!("{subject}/{call}@{kernel}"),
+            peer,
+        )
+        .cells(&KEYS, &["insert", "mixed"])
+    })
+}
+
+fn of_payload() -> [Case; 4] {
+    const READ: Peer = ("reading as many bytes", "payload/read");
+    const READ_TWO: Peer = ("reading two such arrays", "payload/read-two");
+    const SMALL: Peer = ("the same for 1,000 keys", "payload/map-small");
+    [
+        ("union", "Union", READ_TWO),
+        ("count", "Counting bits", READ),
+        ("verify", "Verifying a file in memory", READ),
+        ("map", "Mapping a file, unverified", SMALL),
+    ]
+    .map(|(work, title, peer)| Case {
+        group: Group::Payload,
+        cells: vec![String::new()],
+        ..case(
+            &format!("payload-{work}"),
+            title,
+            &format!("payload/{work}"),
+            peer,
+        )
+        .large()
+    })
+}
