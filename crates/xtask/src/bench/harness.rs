@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 use super::cases::Case;
-use crate::{project, tools};
+use crate::{library, project, tools};
 
 pub const BOOST_VERSION: &str = "1.91";
 /// From Debian's `wamerican`.
@@ -47,7 +47,7 @@ impl Harness {
     }
 
     pub fn prepare(&mut self, cases: &[Case]) -> Result<()> {
-        tools::apt(&["wamerican"])?;
+        tools::apt(&["libbloom-dev", "libxxhash-dev", "wamerican"])?;
         if cases.iter().any(|case| case.native) {
             let flags = Some("-Ctarget-cpu=native");
             self.native = Some(cargo_build(&self.sh, &self.dir.join("native"), flags)?);
@@ -66,11 +66,9 @@ impl Harness {
                 let include = format!("-isystem{}", include.display());
                 ("boost", vec!["-march=native".into(), include])
             }
-            "libbloom" => {
-                tools::apt(&["libbloom-dev"])?;
-                ("libbloom", vec!["-lbloom".into()])
-            }
-            //CABI
+            "libbloom" => ("libbloom", vec!["-lbloom".into()]),
+            "c-xxh3" => ("bloomwire", link_bloomwire("BLOCKED")?),
+            "c-classic" => ("bloomwire", link_bloomwire("CLASSIC")?),
             _ => return Ok(()),
         };
         let source = format!("crates/bench/adapters/{source}.cpp");
@@ -108,6 +106,16 @@ impl Harness {
             .with_context(|| format!("timing failed at n = {n}, rate {rate}"))?;
         output.lines().map(parse).collect()
     }
+}
+
+fn link_bloomwire(kind: &str) -> Result<Vec<String>> {
+    let library = library::build()?;
+    Ok(vec![
+        format!("-DKIND=BLOOMWIRE_KIND_{kind}"),
+        format!("-I{}", library.include.display()),
+        format!("-Wl,-rpath,{}", library.dir.display()),
+        library.shared.display().to_string(),
+    ])
 }
 
 fn parse(line: &str) -> Result<(String, Figures)> {

@@ -1,0 +1,61 @@
+// Bloomwire with XXH3, as a C program calls it: through the header and the shared library.
+// KIND is the filter's kind.
+#include "adapter.hpp"
+
+#include <bloomwire.h>
+#include <stdexcept>
+
+namespace {
+
+bloomwire_keys batch(bench::Ints keys) { return bloomwire_keys_u64(keys.data(), keys.size()); }
+
+bloomwire_keys batch(bench::Ids keys) {
+  return bloomwire_keys_fixed(keys.data(), sizeof(bench::Id), keys.size());
+}
+
+bloomwire_keys batch(bench::Texts keys) {
+  return bloomwire_keys_offsets32(keys.bytes, keys.offsets[keys.count], keys.offsets, keys.count);
+}
+
+class Filter {
+  bloomwire_filter filter;
+  bloomwire_geometry geometry;
+
+public:
+  static constexpr bool has_batch = true;
+
+  Filter(std::uint64_t keys, double rate) {
+    bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+    options.hash = BLOOMWIRE_HASH_XXH3;
+    if (bloomwire_plan(KIND, keys, rate, &geometry) != BLOOMWIRE_OK ||
+        bloomwire_create(&filter, &geometry, &options) != BLOOMWIRE_OK) {
+      throw std::length_error("bloomwire_create");
+    }
+  }
+  ~Filter() { bloomwire_free(&filter); }
+
+  std::uint64_t bits() const { return 8 * bloomwire_geometry_bytes(&geometry); }
+  void clear() { bloomwire_clear(&filter); }
+  void insert(std::uint64_t key) { bloomwire_insert_u64(&filter, key); }
+  void insert(const auto &key) { bloomwire_insert(&filter, key.data(), key.size()); }
+  bool contains(std::uint64_t key) const { return bloomwire_contains_u64(&filter, key); }
+  bool contains(const auto &key) const {
+    return bloomwire_contains(&filter, key.data(), key.size());
+  }
+
+  bool insert_batch(auto keys) {
+    const bloomwire_keys all = batch(keys);
+    return bloomwire_insert_batch(&filter, &all, nullptr) == BLOOMWIRE_OK;
+  }
+
+  // Each result is BLOOMWIRE_ABSENT or BLOOMWIRE_MAYBE, which are false and true.
+  bool contains_batch(auto keys, bool *answers) const {
+    const bloomwire_keys all = batch(keys);
+    return bloomwire_contains_batch(&filter, &all, reinterpret_cast<std::uint8_t *>(answers)) ==
+           BLOOMWIRE_OK;
+  }
+};
+
+} // namespace
+
+const bench::Table bench_table = bench::table<Filter>();
