@@ -37,6 +37,11 @@ fn stream(keys: &Keys, mut options: Options, spelling: Spelling) -> Result<Strea
     Stream::plain(keys.sources(), &options)
 }
 
+fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
+    filter.insert(key)?;
+    Ok(())
+}
+
 /// A filter to build.
 pub struct Request {
     pub format: Format,
@@ -49,12 +54,15 @@ pub struct Request {
 impl Request {
     pub fn build(&self, keys: &Keys, output: &Path) -> Result<()> {
         // Java's seeds are signed, and one of either sign can be given by its 32 bits.
-        let seed = u32::try_from(self.seed).context("with --format, a seed has 32 bits")?;
-        let create = |keys| Filter::with_seed(self.format, keys, self.size, seed.cast_signed());
+        let seed = u32::try_from(self.seed)
+            .map(u32::cast_signed)
+            .or_else(|_| i32::try_from(self.seed.cast_signed()))
+            .context("with --format, a seed has 32 bits")?;
+        let create = |keys| Filter::with_seed(self.format, keys, self.size, seed);
         // Made at once even without a count, to refuse a bad request before any long work.
         let mut filter = create(self.keys.unwrap_or(1))?;
         if self.keys.is_some() {
-            self.for_each_key(keys, |key| Ok(filter.insert(key)?))?;
+            self.for_each_key(keys, |key| insert(&mut filter, key))?;
         } else {
             let (mut spool, mut last, mut count) = (KeySpool::default(), Vec::new(), 0);
             self.for_each_key(keys, |key| {
@@ -64,7 +72,7 @@ impl Request {
             })?;
             ensure!(count > 0, crate::commands::NO_KEYS);
             filter = create(count)?;
-            spool.for_each(|keys| Ok(keys.iter().try_for_each(|key| filter.insert(key))?))?;
+            spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
         }
         replace::replace(output, |out| Ok(filter.write_to(out)?))?;
         let real = filter.info().estimated_rate;

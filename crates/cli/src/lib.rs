@@ -1,16 +1,30 @@
 //! The inside of the `bloomwire` command. It is a library so that tests and fuzzers can reach the
 //! key reader, and it promises no stable interface.
 
-mod args;
-mod commands;
-mod digests;
-mod foreign;
+#![cfg_attr(not(feature = "command"), allow(dead_code))]
+
 pub mod input;
+
+#[cfg(feature = "command")]
+mod args;
+#[cfg(feature = "command")]
+mod commands;
+#[cfg(feature = "command")]
+mod digests;
+#[cfg(feature = "command")]
+mod foreign;
+#[cfg(feature = "command")]
 mod number;
+#[cfg(feature = "command")]
 mod replace;
+#[cfg(feature = "command")]
 mod replay;
+#[cfg(feature = "command")]
 mod spool;
+#[cfg(feature = "command")]
 mod stored;
+#[cfg(feature = "command")]
 mod terminal;
 
+#[cfg(feature = "command")]
 pub use commands::Command;

@@ -39,11 +39,14 @@ fn whole(text: &str, expected: &str) -> Result<u64> {
     }
 }
 
-/// A seed: any 64-bit number, in decimal or after `0x`.
+/// A seed: any 64-bit number, in decimal or after `0x`. A negative one is its two's complement.
 pub fn seed(text: &str) -> Result<u64> {
     match text.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).context("expected up to 16 hex digits"),
-        None => count(text),
+        None => text
+            .parse()
+            .map(i64::cast_unsigned)
+            .or_else(|_| count(text)),
     }
 }
 
@@ -127,6 +130,7 @@ mod tests {
         }
         assert_eq!(bytes("64KiB").unwrap(), 65_536);
         assert_eq!(bytes("1.5 MB").unwrap(), 1_500_000);
+        assert_eq!(seed("-1").unwrap(), u64::MAX);
         assert_eq!(seed("0xffffffffffffffff").unwrap(), u64::MAX);
         assert_eq!(seed("18446744073709551615").unwrap(), u64::MAX);
     }

@@ -216,6 +216,8 @@ fn every_way_to_save_a_table_gives_its_column() {
 #[test]
 fn a_numbered_column_has_no_header() {
     assert_clean("1;a\n2;b\n", &column("2"), &["a", "b"]);
+    // A pipe may bring the first row alone, which shows no delimiter.
+    assert_clean("0\n1;a\n2;b\n", &column("1"), &["0", "1", "2"]);
     let counts = Options {
         delimiter: Some(b':'),
         key_type: KeyType::Hex,

@@ -51,7 +51,7 @@ pub struct Build {
 
     /// Take the kind, size, hash and key rules from this filter, so that the two can merge
     #[arg(long, value_name = "FILTER", conflicts_with_all = [
-        "capacity", "rate", "bits_per_key", "bytes", "kind", "hash", "seed", "ignore_case", "prefix", "key_type",
+        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "prefix", "key_type",
     ])]
     like: Option<PathBuf>,
 
@@ -59,11 +59,15 @@ pub struct Build {
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
 
+    /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
+    hashes: Option<u8>,
+
     #[command(flatten)]
     hashing: Hashing,
 
     /// A public number that chooses which keys are false positives
-    #[arg(long, value_name = "N", default_value = "0", value_parser = number::seed)]
+    #[arg(long, value_name = "N", default_value = "0", value_parser = number::seed, allow_negative_numbers = true)]
     seed: u64,
 
     #[command(flatten)]
@@ -83,7 +87,7 @@ pub struct Build {
 
     /// Write another system's format
     #[arg(long, value_parser = foreign::format(), conflicts_with_all = [
-        "bytes", "like", "kind", "hash", "secret_file", "ignore_case", "prefix", "metadata",
+        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "prefix", "metadata",
     ])]
     format: Option<Format>,
 
@@ -163,7 +167,7 @@ impl Build {
     fn plan(&self, keys: Option<u64>) -> Result<Geometry> {
         let sized = self.bytes.is_some() || self.bits_per_key.is_some();
         let rate = self.rate.or((!sized).then_some(DEFAULT_RATE));
-        let mut sizing = super::plan::sizing(keys, rate, self.bytes);
+        let mut sizing = super::plan::sizing(keys, rate, self.bytes, self.hashes);
         sizing = self
             .bits_per_key
             .into_iter()

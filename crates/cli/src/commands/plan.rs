@@ -30,6 +30,10 @@ pub struct Plan {
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
 
+    /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
+    hashes: Option<u8>,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -43,10 +47,16 @@ pub struct Plan {
     name: String,
 }
 
-/// A request with whichever of the three are given.
-pub fn sizing(keys: Option<u64>, rate: Option<f64>, bytes: Option<u64>) -> Sizing {
+/// A request with whichever of these are given.
+pub fn sizing(
+    keys: Option<u64>,
+    rate: Option<f64>,
+    bytes: Option<u64>,
+    hashes: Option<u8>,
+) -> Sizing {
     let sizing = keys.into_iter().fold(Sizing::new(), Sizing::keys);
     let sizing = rate.into_iter().fold(sizing, Sizing::rate);
+    let sizing = hashes.into_iter().fold(sizing, Sizing::hashes);
     bytes.into_iter().fold(sizing, Sizing::bytes)
 }
 
@@ -70,7 +80,7 @@ impl Plan {
         let rate = self
             .rate
             .or((!solves_for_rate).then_some(super::DEFAULT_RATE));
-        let sizing = sizing(self.capacity, rate, self.bytes);
+        let sizing = sizing(self.capacity, rate, self.bytes, self.hashes);
         let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan()?;
         if self.lang.is_some() {
             return terminal::print(macros(&self.name.to_uppercase(), &chosen));

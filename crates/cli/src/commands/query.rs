@@ -1,5 +1,6 @@
 //! `bloomwire query`.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -34,7 +35,7 @@ pub struct Query {
     #[arg(short, long)]
     count: bool,
 
-    /// Print nothing, and answer by the exit status
+    /// Print nothing, and stop at the first key that is selected
     #[arg(short, long, conflicts_with = "count")]
     quiet: bool,
 
@@ -57,17 +58,31 @@ pub struct Query {
     keys: Keys,
 }
 
+/// Ends the reading early, once `--quiet` has its answer.
+#[derive(Debug)]
+struct Answered;
+
+impl fmt::Display for Answered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key was selected")
+    }
+}
+
 impl Query {
     pub fn run(self) -> Result<bool> {
         let (mut count, mut buffer) = (0, Vec::new());
-        self.ask(|batch, present| {
+        let asked = self.ask(|batch, present| {
             let selected = present.iter().map(|&present| present != self.invert_match);
             count += selected.clone().map(u64::from).sum::<u64>();
+            ensure!(!self.quiet || count == 0, Answered);
             if self.count || self.quiet {
                 return Ok(());
             }
             terminal::print_chosen(batch.spellings(), selected, &mut buffer)
-        })?;
+        });
+        if !asked.as_ref().is_err_and(anyhow::Error::is::<Answered>) {
+            asked?;
+        }
         if self.count {
             terminal::print(count)?;
         }

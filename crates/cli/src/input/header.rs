@@ -215,12 +215,13 @@ impl<'a> Head<'a> {
     }
 
     fn by_index(mut self, column: usize) -> Result<Layout> {
-        while self.rows.is_empty() && !self.complete {
+        let is_cut = |row: &Row| row.cells.len() > 1;
+        while self.options.delimiter.is_none() && !self.rows.iter().any(is_cut) && !self.complete {
             self.read_more()?;
         }
         let mut delimiter = self.options.delimiter.unwrap_or(b',');
         // The first row that any delimiter cuts decides. A title above it is cut by none.
-        let mut cut = self.rows.iter().filter(|row| row.cells.len() > 1);
+        let mut cut = self.rows.iter().filter(|row| is_cut(row));
         if let Some(row) = cut.next() {
             delimiter = row.delimiter;
             if let Some(rival) = cut.next().filter(|rival| rival.start == row.start) {

@@ -9,6 +9,7 @@ mod lines;
 mod options;
 mod source;
 mod spelling;
+#[cfg(feature = "command")]
 mod stream;
 mod table;
 
@@ -19,6 +20,7 @@ use anyhow::{Context, Result, bail};
 pub use batch::Batch;
 pub use options::{Column, KeyType, Options};
 pub use source::Source;
+#[cfg(feature = "command")]
 pub use stream::Stream;
 
 /// The longest line or table row that is read.

@@ -17,7 +17,19 @@ use super::{Options, Reader};
 pub(super) type Text = Box<dyn BufRead + Send>;
 
 /// Files that would pass for a list of strange keys, by their first bytes.
-const NOT_TEXT: [(&[u8], &str); 6] = [
+const NOT_TEXT: [(&[u8], &str); 9] = [
+    (
+        b"BLMW\x01",
+        "a filter, not a list of keys; `merge` combines filters",
+    ),
+    (
+        b"PAR1\x15",
+        "a Parquet file, not a list of keys; export its column as CSV",
+    ),
+    (
+        b"BZh91AY&SY",
+        "compressed with bzip2; pipe it in through bzcat",
+    ),
     (
         b"PK\x03\x04",
         "a zip archive or a workbook; unpack it, or save it as CSV",

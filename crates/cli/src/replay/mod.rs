@@ -27,24 +27,19 @@ const KINDS: &[Kind] = &[Kind::Blocked, Kind::Classic, Kind::Counting];
 /// Try filters of several sizes on a real workload, and recommend one
 ///
 /// Runs a log of queries with no filter, and then behind a filter of each kind and budget. With
-/// --sqlite, each "maybe" is a real lookup; with --lookup-cost, the lookups' time is modelled.
+/// --sqlite, each "maybe" is a real lookup; otherwise each is modelled as --lookup-cost.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire replay --stored keys.txt --queries log.txt --lookup-cost 100us
   bloomwire replay --sqlite app.db --table users --column email --queries log.txt --plot cost.svg")]
 pub struct Replay {
     /// A file of the keys that the store holds; may be repeated
-    #[arg(
-        long,
-        value_name = "KEYS",
-        required_unless_present = "sqlite",
-        requires = "lookup_cost"
-    )]
+    #[arg(long, value_name = "KEYS", required_unless_present = "sqlite")]
     stored: Vec<PathBuf>,
 
-    /// What one lookup in the store takes, such as 100us
-    #[arg(long, value_name = "TIME", value_parser = number::duration)]
-    lookup_cost: Option<Duration>,
+    /// What one lookup in the store takes
+    #[arg(long, value_name = "TIME", default_value = "100us", value_parser = number::duration)]
+    lookup_cost: Duration,
 
     /// A SQLite database that holds the keys, in --table and --column; it is only read
     #[arg(long, value_name = "FILE", requires_all = ["table", "column"], conflicts_with_all = ["stored", "lookup_cost"])]
@@ -123,7 +118,7 @@ impl Replay {
             views: self.views(hasher, database.as_ref())?,
             store: match &database {
                 Some(database) => Store::Real(database.lookup()?),
-                None => Store::Modelled(self.lookup_cost.context("give --lookup-cost")?),
+                None => Store::Modelled(self.lookup_cost),
             },
         };
         let report = workload.replay(&self.kind, &self.bits_per_key)?;

@@ -170,7 +170,10 @@ impl Report {
         });
         let rows = std::iter::once(none.map(String::from).to_vec()).chain(trials);
         let lookups = match self.lookup_cost {
-            Some(cost) => format!("Lookups are modelled at {} each", show_seconds(cost)),
+            Some(cost) => format!(
+                "Lookups are modelled at {} each (--lookup-cost)",
+                show_seconds(cost)
+            ),
             None => "Lookups ran in SQLite".to_owned(),
         };
         format!(

@@ -93,6 +93,15 @@ fn every_way_to_size_a_build_is_followed() {
 }
 
 #[test]
+fn a_fixed_hash_count_is_planned_and_built() {
+    let sh = Shell::new();
+    let plan = sh.json("bloomwire plan -n 1000 --hashes 3 --kind classic --json");
+    let info = sh.json("bloomwire build keys --hashes 3 -o f; bloomwire info f --json");
+    assert_eq!(info["hashes"], 3);
+    assert_eq!(info["bytes"], plan["kinds"][0]["bytes"]);
+}
+
+#[test]
 fn a_query_follows_grep() {
     let sh = Shell::new();
     sh.ok("bloomwire build keys -o f");

@@ -83,6 +83,13 @@ fn a_parquet_file_answers_by_its_columns_type() {
 }
 
 #[test]
+fn sparks_seed_is_signed() {
+    let script = "bloomwire build keys --format spark --seed -7 -o f
+                  bloomwire info f --format spark --json";
+    assert_eq!(Shell::new().json(script)["seed"], -7);
+}
+
+#[test]
 fn what_a_format_cannot_do_is_refused() {
     let sh = shell();
     sh.fails("bloomwire query real/guava/ascii-s1.bin keys", "--format");

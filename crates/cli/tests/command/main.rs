@@ -5,6 +5,7 @@
 mod filters;
 mod foreign;
 mod keys;
+mod manual;
 mod replay;
 mod shell;
 mod streams;

@@ -76,10 +76,8 @@ fn the_advice_follows_the_workload() {
     );
     let instant = "bloomwire replay --stored keys --queries others --lookup-cost 1ns --json";
     assert_eq!(sh.json(instant)["recommended"], Value::Null);
-    sh.fails(
-        "bloomwire replay --stored keys --queries others",
-        "--lookup-cost",
-    );
+    let bare = sh.ok("bloomwire replay --stored keys --queries others");
+    assert!(bare.contains("modelled at 100 us each (--lookup-cost)"));
     sh.fails(&format!("{MODELLED} --queries /dev/null"), "no queries");
 }
 

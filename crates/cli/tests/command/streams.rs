@@ -79,6 +79,24 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn a_quiet_query_stops_at_its_first_key() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f; yes key-1 | bloomwire query -q f");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn input_larger_than_memory_streams_through() {
+    let sh = Shell::new();
+    let key = "k".repeat(100_000);
+    sh.write("key", &key);
+    // 80 MB of input, and 64 MiB for the whole process.
+    let feed = "yes $(cat key) | head -n 800 | (ulimit -d 65536; bloomwire";
+    sh.ok(&format!("{feed} build --hash xxh3 -o f)"));
+    assert_eq!(sh.ok(&format!("{feed} query -c f)")), "800\n");
+}
+
+#[test]
 fn threads_change_neither_bytes_nor_order() {
     let sh = Shell::new();
     // Enough for many batches, and for the digests to reach their temporary file.

@@ -150,6 +150,7 @@ fn a_merge_equals_one_build() {
     sh.ok("bloomwire build keys --like whole -o a; bloomwire build others --like a -o b");
     sh.ok("bloomwire merge a b -o union; bloomwire merge whole a --intersect -o both");
     sh.assert_same("union", "whole");
+    sh.fails("bloomwire add a b", "`merge` combines filters");
     sh.assert_same("both", "a");
     sh.ok("bloomwire merge a b -o a");
     sh.assert_same("a", "whole");
