@@ -3,6 +3,7 @@
 use super::Filter;
 use super::estimate::Fill;
 use crate::kinds::counting::STUCK;
+use crate::sizing::math::at_least;
 use crate::{Error, Field, Geometry, Hasher, Kind, Result, Storage, StorageMut};
 
 impl<S: Storage> Filter<S> {
@@ -37,7 +38,8 @@ impl<S: Storage> Filter<S> {
     /// The estimated number of keys in both filters. They must be fit for [`union`](Self::union).
     pub fn estimated_intersection(&self, other: &Filter<impl Storage>) -> Result<f64> {
         let either = self.estimated_union(other)?;
-        Ok((self.estimated_keys() + other.estimated_keys() - either).max(0.0))
+        let both = self.estimated_keys() + other.estimated_keys() - either;
+        Ok(at_least(both, 0.0))
     }
 }
 

@@ -4,7 +4,7 @@ use super::Filter;
 use crate::arch::{Backend, Job};
 use crate::geometry::whole_words;
 use crate::kinds::{blocked, counting, scalable, window};
-use crate::sizing::math::{exp_neg, ln_1m, pow};
+use crate::sizing::math::{at_most, exp_neg, ln_1m, pow};
 use crate::sizing::model::{blocked_collisions, classic_collisions};
 use crate::{Geometry, Kernel, Kind, Storage};
 
@@ -86,7 +86,7 @@ impl Fill {
 
     /// The number of keys at which this fill is expected. A full array counts as half a cell short.
     pub(super) fn keys(&self) -> f64 {
-        let set = (self.set as f64).min(self.cells as f64 - 0.5);
+        let set = at_most(self.set as f64, self.cells as f64 - 0.5);
         (-ln_1m(set / self.cells as f64) / self.wear()).abs()
     }
 
@@ -161,7 +161,7 @@ impl<S: Storage> Filter<S> {
         } else {
             self.fold_parts(|rate, part| rate + (1.0 - rate) * part.rate())
         };
-        rate.min(1.0)
+        at_most(rate, 1.0)
     }
 
     /// Whether the filter clearly holds more keys than it was planned for: its set bits exceed

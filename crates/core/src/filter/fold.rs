@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::Filter;
 use crate::kinds::blocked::{self, LINE_BITS, Line};
 use crate::kinds::counting::{STUCK, counter, with_counter};
-use crate::sizing::math::pow;
+use crate::sizing::math::{divisor, pow};
 use crate::sizing::model::{blocked_collisions, classic_collisions};
 use crate::sizing::{cell_step, cells_within, check_rate};
 use crate::{Error, Geometry, Kind, Result, StorageMut};
@@ -19,7 +19,7 @@ const SAMPLE: u64 = 1 << 18;
 /// For each of `new` units, the `old` units that overlap it. None lies before the new unit, so
 /// folding works in place.
 fn overlaps(old: u64, new: u64) -> impl Iterator<Item = Range<u64>> {
-    let (whole, part) = (old / new, old % new);
+    let (whole, part) = (old / divisor(new), old % divisor(new));
     let (mut at, mut remainder) = (0, 0);
     (0..new).map(move |_| {
         let start = at;

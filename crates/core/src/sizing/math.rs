@@ -88,6 +88,22 @@ pub(crate) const fn ceil(x: f64) -> u64 {
     }
 }
 
+/// `f64::min`, which would call libm on a CPU without doubles.
+pub(crate) const fn at_most(x: f64, limit: f64) -> f64 {
+    if x < limit { x } else { limit }
+}
+
+/// `f64::max`, likewise.
+pub(crate) const fn at_least(x: f64, limit: f64) -> f64 {
+    if x > limit { x } else { limit }
+}
+
+/// A number that is never 0, in a form that shows the compiler so: dividing by it cannot panic.
+#[inline(always)]
+pub(crate) const fn divisor(x: u64) -> u64 {
+    if x == 0 { 1 } else { x }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

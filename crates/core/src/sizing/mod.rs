@@ -319,7 +319,7 @@ pub(crate) const fn cells_within(draft: &Geometry, bytes: u64) -> Result<u64> {
     } else if bytes < fixed + step {
         Err(Error::InvalidGeometry)
     } else {
-        Ok((bytes - fixed) / step * cell_step(draft.kind))
+        Ok((bytes - fixed) / math::divisor(step) * cell_step(draft.kind))
     }
 }
 

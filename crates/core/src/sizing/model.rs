@@ -1,6 +1,6 @@
 //! The expected false-positive rate of each kind.
 
-use super::math::{one_minus_exp_neg, pow};
+use super::math::{at_most, divisor, one_minus_exp_neg, pow};
 use crate::kinds::{blocked::LINE_BITS, scalable::Layer};
 use crate::{Geometry, Kind};
 
@@ -30,7 +30,7 @@ pub(super) const fn blocked(lines: u64, hashes: u8, keys: u64) -> f64 {
     const NEGLIGIBLE: f64 = 1e-30;
     /// A line with this many keys has no clear bit, to the precision of a double.
     const SATURATED: u64 = 8192;
-    let mean = keys / lines;
+    let mean = keys / divisor(lines);
     if mean > SATURATED {
         return 1.0;
     }
@@ -66,7 +66,7 @@ pub(super) const fn blocked(lines: u64, hashes: u8, keys: u64) -> f64 {
 
 /// The insert calls that fill one generation of a window.
 pub(super) const fn generation_keys(window: u64, generations: u8) -> u64 {
-    window.div_ceil(generations as u64 - 1)
+    window.div_ceil(divisor(generations as u64 - 1))
 }
 
 impl Geometry {
@@ -81,7 +81,7 @@ impl Geometry {
             Kind::Blocked => blocked(self.cells / LINE_BITS, self.hashes, keys),
             Kind::Scalable => self.grown_to(keys).1,
             Kind::Window => {
-                let each = generation_keys(self.capacity, self.generations);
+                let each = divisor(generation_keys(self.capacity, self.generations));
                 let full = classic(self.cells, self.hashes, each);
                 if keys / each >= self.generations as u64 {
                     full * self.generations as f64
@@ -90,7 +90,7 @@ impl Geometry {
                 }
             }
         };
-        rate.min(1.0)
+        at_most(rate, 1.0)
     }
 
     /// The bytes of payload expected at `keys` different keys. Only a scalable filter grows. Its

@@ -29,7 +29,7 @@ pub const fn textbook(keys: u64, rate: f64) -> Result<Textbook> {
         return Err(Error::TooLarge);
     }
     let bits_per_key = bits as f64 / keys;
-    let hashes = (bits_per_key * LN_2 + 0.5).max(1.0) as u32;
+    let hashes = math::at_least(bits_per_key * LN_2 + 0.5, 1.0) as u32;
     Ok(Textbook {
         bits,
         hashes,
