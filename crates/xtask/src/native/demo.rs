@@ -1,0 +1,78 @@
+//! The main job, end to end: Rust builds a filter, and C and C++ query and rebuild it.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use super::compiler::compile;
+use crate::{library, project};
+
+pub fn run(list: Option<PathBuf>) -> Result<()> {
+    let list = list.unwrap_or_else(|| project::root().join("examples/data/words.txt"));
+    ensure!(list.is_file(), "{} is not a file", list.display());
+    eprintln!("Compiling the command and the library; the first time, this takes a few minutes.");
+    let (command, library) = (debug_command()?, library::build()?);
+    let (sh, dir) = (Shell::new()?, project::out_dir("demo")?);
+    let (filter, keys) = (dir.join("rust.bloom"), dir.join("keys.txt"));
+
+    println!("Rust builds {} from {}", filter.display(), list.display());
+    cmd!(sh, "{command} build -o {filter} -- {list}")
+        .quiet()
+        .run()?;
+    write_plain_list(&command, &filter, &list, &keys)?;
+
+    for (language, ending) in [("C", "c"), ("C++", "cpp")] {
+        let source = format!("examples/{ending}/rebuild.{ending}");
+        println!("\n{language} queries and rebuilds it ({source})");
+        let program = compile(
+            &project::root().join(source),
+            &library.archive,
+            &["-O2"],
+            &dir.join(format!("rebuild-{ending}")),
+        )?;
+        let rebuilt = dir.join(format!("{ending}.bloom"));
+        cmd!(sh, "{program} {filter} {keys} {rebuilt}")
+            .quiet()
+            .run()?;
+        ensure!(
+            sh.read_binary_file(&rebuilt)? == sh.read_binary_file(&filter)?,
+            "{} differs from {}",
+            rebuilt.display(),
+            filter.display()
+        );
+        println!("  rebuilt file     the same bytes");
+    }
+    Ok(())
+}
+
+/// The command as `cargo test` builds it, which is ready much sooner than a release build.
+pub fn debug_command() -> Result<PathBuf> {
+    let sh = project::shell()?;
+    cmd!(sh, "cargo build --quiet --package bloomwire-cli")
+        .quiet()
+        .run()?;
+    Ok(project::target_dir().join("debug/bloomwire"))
+}
+
+/// The examples read plain UTF-8, and the list may be compressed or UTF-16. Once the command has
+/// verified that it finds every key, its query prints them all.
+fn write_plain_list(command: &Path, filter: &Path, list: &Path, plain: &Path) -> Result<()> {
+    let sh = Shell::new()?;
+    cmd!(sh, "{command} verify -- {filter} {list}")
+        .quiet()
+        .ignore_stdout()
+        .ignore_stderr()
+        .run()?;
+    let query = Command::from(cmd!(sh, "{command} query -- {filter} {list}"))
+        .stdout(File::create(plain)?)
+        .output()?;
+    ensure!(
+        query.status.success(),
+        "{}",
+        String::from_utf8_lossy(&query.stderr)
+    );
+    Ok(())
+}
