@@ -2,9 +2,13 @@
 #include "adapter.hpp"
 
 #include <boost/bloom.hpp>
-#include <boost/container_hash/hash.hpp>
 #include <boost/stl_interfaces/iterator_interface.hpp>
 #include <cstring>
+
+#define XXH_INLINE_ALL
+// Vectors serve only keys of over 240 bytes, and GCC 12 warns of its own AVX-512 intrinsics.
+#define XXH_VECTOR XXH_SCALAR
+#include <xxhash.h>
 
 namespace {
 
@@ -24,8 +28,9 @@ struct Hash {
     return (*this)(low ^ high);
   }
 
+  // Quicker than boost::hash on short text.
   std::uint64_t operator()(std::string_view key) const {
-    return boost::hash<std::string_view>{}(key);
+    return XXH3_64bits(key.data(), key.size());
   }
 };
 

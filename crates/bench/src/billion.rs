@@ -10,7 +10,7 @@ use bloomwire::Filter;
 use crate::keys::int;
 
 const CHUNK: usize = 1 << 20;
-/// The absent keys that measure the rate.
+/// The absent keys that measure the rate, or n if that is fewer.
 const ABSENT: u64 = 10_000_000;
 
 /// Prints the seconds to build, the filter's bytes, the measured rate and the peak resident bytes.
@@ -24,7 +24,8 @@ pub fn run(n: u64, rate: f64) -> Result<()> {
         time += start.elapsed();
     }
     ensure!(passes(&filter, 0..n)? == n, "a false negative");
-    let rate = passes(&filter, n..n + ABSENT)? as f64 / ABSENT as f64;
+    let absent = ABSENT.min(n);
+    let rate = passes(&filter, n..n + absent)? as f64 / absent as f64;
     let (seconds, bytes) = (time.as_secs_f64(), filter.payload().len());
     println!("{seconds}\t{bytes}\t{rate}\t{}", peak_bytes()?);
     Ok(())
