@@ -1,0 +1,39 @@
+"""Checks on arguments, since C would wrap a number that is out of range."""
+
+import numbers
+import operator
+from collections.abc import Sequence
+from typing import SupportsIndex
+
+
+def whole(name: str, value: float, least: int = 0, most: int = 2**64 - 1) -> int:
+    """An integer within bounds. A float such as 1e6 counts as one."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number = operator.index(value)
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def real(name: str, value: object) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
+def choice(name: str, value: str, choices: Sequence[str]) -> int:
+    """The place of `value` among the choices."""
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return choices.index(value)
+
+
+def encoded(name: str, value: str | bytes | bytearray | memoryview) -> bytes:
+    if isinstance(value, str):
+        return value.encode()
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise TypeError(f"{name} must be str or bytes, not {type(value)}")
+    return bytes(value)

@@ -1,0 +1,60 @@
+"""Arrow's arrays as batches."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from ._batches import STEP, Buffers
+from ._hasher import Hasher, check_takes_text
+
+TEXT = (pa.string(), pa.large_string(), pa.string_view())
+OFFSET_WIDTHS = {pa.string(): 4, pa.binary(): 4, pa.large_string(): 8, pa.large_binary(): 8}
+
+
+def parts(keys: Any, hasher: Hasher) -> Iterator[Buffers | list[Any]]:
+    column = pa.chunked_array([pa.array(keys)] if hasattr(keys, "__arrow_c_array__") else keys)
+    _check_no_nulls(column)
+    for chunk in column.chunks:
+        for start in range(0, len(chunk), STEP):
+            yield _part(chunk.slice(start, STEP), hasher)
+
+
+def _check_no_nulls(array: Any) -> None:
+    if array.null_count:
+        raise ValueError("a null is not a key: drop the nulls or fill them first")
+
+
+def _part(array: Any, hasher: Hasher) -> Buffers:
+    if pa.types.is_dictionary(array.type):
+        array = _without_views(array.dictionary).take(array.indices)
+        _check_no_nulls(array)
+    if array.type in TEXT:
+        check_takes_text(hasher)
+    array = _without_views(array)
+
+    if pa.types.is_integer(array.type):
+        wide = array if array.type.bit_width == 64 else array.cast(pa.int64())
+        return Buffers(_values(wide, 8, len(wide)))
+    if pa.types.is_fixed_size_binary(array.type) and (width := array.type.byte_width):
+        return Buffers(_values(array, width, len(array)), width)
+    if width := OFFSET_WIDTHS.get(array.type):
+        return Buffers(array.buffers()[2] or b"", width, _values(array, width, len(array) + 1))
+    raise TypeError(f"keys must be integers, text or bytes, not {array.type}")
+
+
+def _without_views(array: Any) -> Any:
+    if pa.types.is_string_view(array.type):
+        return array.cast(pa.large_string())
+    return array.cast(pa.large_binary()) if pa.types.is_binary_view(array.type) else array
+
+
+def _values(array: Any, width: int, count: int) -> Any:
+    """The array's own stretch of its buffer of values or offsets."""
+    values = array.buffers()[1].slice(array.offset * width, count * width)
+    return values.to_pybytes() if width in (4, 8) and values.address % width else values
+
+
+def booleans(answers: bytearray) -> Any:
+    numbers = pa.Array.from_buffers(pa.uint8(), len(answers), [None, pa.py_buffer(answers)])
+    return numbers.cast(pa.bool_())

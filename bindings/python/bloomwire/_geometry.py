@@ -1,0 +1,110 @@
+"""Sizing, which allocates no filter."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from . import _native
+from ._arguments import choice, real, whole
+from ._errors import BloomwireError
+
+Kind = Literal["classic", "blocked", "counting", "scalable", "window"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+Fields = tuple[int, int, int, int, int, float]
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """A filter's kind and size."""
+
+    kind: Kind
+    cells: int
+    """The bits or counters, m: of one generation, or of the first layer, where there are such."""
+    hashes: int
+    """The cells that a key sets, k."""
+    generations: int = 0
+    """A window's generations, or 0."""
+    capacity: int = 0
+    """The planned keys, n, or 0 if not stated."""
+    rate: float = 0.0
+    """The planned false-positive rate, p, or 0 if not stated."""
+
+    def __post_init__(self) -> None:
+        self.bytes_at(0)  # refuses a geometry that no filter can have
+
+    @property
+    def bytes(self) -> int:
+        """The payload of an empty filter: the memory that it needs."""
+        return self.bytes_at(0)
+
+    def bytes_at(self, keys: float) -> int:
+        """The expected payload at `keys` keys. Only a scalable filter grows."""
+        return _native.bytes_at(to_fields(self), whole("keys", keys))
+
+    def rate_at(self, keys: float) -> float:
+        """The expected false-positive rate once `keys` different keys are in."""
+        return _native.rate_at(to_fields(self), whole("keys", keys))
+
+
+def to_fields(geometry: Geometry) -> Fields:
+    if not isinstance(geometry, Geometry):
+        raise TypeError(f"expected a Geometry, not {type(geometry)}")
+    return (
+        1 + choice("kind", geometry.kind, KINDS),
+        whole("cells", geometry.cells, 1),
+        whole("hashes", geometry.hashes, 1, 64),
+        whole("generations", geometry.generations, 0, 255),
+        whole("capacity", geometry.capacity),
+        real("rate", geometry.rate),
+    )
+
+
+def from_fields(fields: Fields) -> Geometry:
+    return Geometry(KINDS[fields[0] - 1], *fields[1:])
+
+
+def plan(
+    keys: float | None = None,
+    rate: float | None = None,
+    *,
+    kind: Kind | None = None,
+    bytes: float | None = None,
+    bits_per_key: float | None = None,
+    hashes: int | None = None,
+    generations: int | None = None,
+) -> Geometry:
+    """Plans a filter from two of `keys`, `rate` and size (`bytes` or `bits_per_key`).
+
+    The default kind is blocked for rates from 10% to 0.1%, and classic elsewhere. For a window,
+    `keys` is its length in adds. No keys count as one.
+    """
+    # In C, 0 means "not given".
+    if rate == 0:
+        raise BloomwireError("INVALID_RATE", "the rate p must be above 0 and below 1")
+    if bits_per_key == 0:
+        raise BloomwireError("INVALID_GEOMETRY", "bits_per_key must be above 0")
+    return from_fields(
+        _native.solve(
+            0 if kind is None else 1 + choice("kind", kind, KINDS),
+            0 if keys is None else max(1, whole("keys", keys)),
+            0 if rate is None else real("rate", rate),
+            0 if bytes is None else whole("bytes", bytes, 1),
+            0 if bits_per_key is None else real("bits_per_key", bits_per_key),
+            0 if hashes is None else whole("hashes", hashes, 1, 64),
+            0 if generations is None else whole("generations", generations, 2, 255),
+        )
+    )
+
+
+class Textbook(NamedTuple):
+    """The size that textbooks give for a classic filter."""
+
+    bits: int
+    hashes: int
+    bits_per_key: float
+    mib: float
+
+
+def textbook(keys: float, rate: float) -> Textbook:
+    """The textbook size, for comparison: a filter of this size can miss its rate."""
+    return Textbook(*_native.textbook(whole("keys", keys), real("rate", rate)))

@@ -1,0 +1,137 @@
+"""Builds a filter from a DataFrame's column, and tests a column against a filter."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, Unpack
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark import TaskContext
+from pyspark.sql import Column, DataFrame, SparkSession, functions, types
+
+from ._arguments import whole
+from ._filter import Filter
+from ._geometry import Geometry, Kind, plan
+from ._hasher import HasherOptions, check_takes_text
+
+__all__ = ["build", "might_contain"]
+
+# Payloads travel in pieces, because a Spark value ends at 2 GiB. Each merge takes _FAN_IN of them.
+_PIECE_BYTES = 8 << 20
+_FAN_IN = 8
+
+_PIECES = "source long, start long, cells binary"
+_TEXT = (types.StringType, types.CharType, types.VarcharType)
+
+
+def build(
+    frame: DataFrame,
+    column: str | Column,
+    keys: float | None = None,
+    rate: float = 0.01,
+    *,
+    kind: Kind | None = None,
+    tasks: int | None = None,
+    **hasher: Unpack[HasherOptions],
+) -> Filter:
+    """The filter that one machine would build from the column's values. Nulls are skipped.
+
+    Without `keys`, an extra pass counts the rows. At most `tasks` tasks, by default one for each
+    core, fill a whole filter each and send it once.
+    """
+    if kind in ("scalable", "window"):
+        raise ValueError(f"{kind} filters cannot merge: choose classic, blocked or counting")
+    values = frame.select(column).toDF("key").where(functions.col("key").isNotNull())
+    _check_keys(values.schema["key"].dataType, Filter(1, rate, kind=kind, **hasher))
+    if tasks is None:
+        tasks = frame.sparkSession.sparkContext.defaultParallelism
+    sources = whole("tasks", tasks, 1, 2**31 - 1)
+    geometry = plan(values.count() if keys is None else keys, rate, kind=kind)
+
+    fill = partial(_fill, geometry, hasher, _PIECE_BYTES)
+    pieces = values.coalesce(sources).mapInArrow(fill, _PIECES)
+    while sources > 1:
+        sources = -(-sources // _FAN_IN)
+        groups = pieces.withColumn("source", functions.col("source") % sources)
+        pieces = groups.groupBy("source", "start").applyInArrow(_merger(geometry.kind), _PIECES)
+
+    payload = bytearray(geometry.bytes)
+    for _, start, cells in pieces.toLocalIterator():
+        payload[start : start + len(cells)] = cells
+    return Filter.from_payload(payload, geometry, **hasher)
+
+
+def might_contain(filter: Filter, column: str | Column, secret: bytes | None = None) -> Column:
+    """True where the value may be in the filter, false where it is not, and null for null.
+
+    This broadcasts the filter as it is now. One that has a secret needs it again here.
+    """
+    file = filter.to_bytes()
+    if secret is not None or filter.hasher.has_secret:
+        Filter.from_bytes(file, secret)  # refuses the wrong one here, and not in every task
+    shared = SparkSession.active().sparkContext.broadcast(_Parcel(file, secret))
+
+    def contains(values: pa.Array) -> pa.Array:
+        received: Any = shared.value
+        if not values.null_count:
+            return received.contains_batch(values)
+        valid = values.is_valid()
+        answers = received.contains_batch(values.filter(valid))
+        return pc.replace_with_mask(pa.nulls(len(values), pa.bool_()), valid, answers)
+
+    test = functions.arrow_udf(contains, "boolean")  # type: ignore[attr-defined]
+    answer: Column = test(column)
+    return answer.alias("might_contain")
+
+
+class _Parcel:
+    """Unpickles as a filter, which a Python worker then keeps for all of its tasks."""
+
+    def __init__(self, file: bytes, secret: bytes | None) -> None:
+        self.arguments = file, secret
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Filter.from_bytes, self.arguments
+
+
+def _check_keys(key_type: types.DataType, sample: Filter) -> None:
+    if isinstance(key_type, _TEXT):
+        check_takes_text(sample.hasher)
+    elif not isinstance(key_type, types.IntegralType | types.BinaryType):
+        raise TypeError(f"keys must be integers, text or bytes, not {key_type.simpleString()}")
+
+
+def _piece(source: int, start: int, cells: bytes) -> pa.RecordBatch:
+    return pa.record_batch({"source": [source], "start": [start], "cells": [cells]})
+
+
+def _fill(
+    geometry: Geometry, hasher: HasherOptions, piece_bytes: int, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    task = TaskContext.get()
+    assert task is not None
+    with Filter.create(geometry, **hasher) as filter:
+        for batch in batches:
+            filter.update(batch.column(0))
+        for start in range(0, geometry.bytes, piece_bytes):
+            cells = filter._payload(start, piece_bytes)
+            if cells != bytes(len(cells)):
+                yield _piece(task.partitionId(), start, cells)
+
+
+def _merger(kind: Kind) -> Any:
+    def stretch(cells: bytes) -> Filter:
+        """A union works cell by cell, so a piece merges as a small filter of its own."""
+        if kind == "counting":
+            return Filter.from_payload(cells, Geometry("counting", 2 * len(cells), 1))
+        return Filter.from_payload(cells, Geometry("classic", 8 * len(cells), 1))
+
+    def merge(group: pa.Table) -> pa.Table:
+        first, *others = group["cells"]
+        merged = stretch(first.as_py())
+        for cells in others:
+            merged |= stretch(cells.as_py())
+        source, start = group["source"][0].as_py(), group["start"][0].as_py()
+        return pa.Table.from_batches([_piece(source, start, merged.payload())])
+
+    return merge

@@ -1,0 +1,65 @@
+/* From Python's values to the bytes that every language hashes. */
+
+#include "native.h"
+
+static bool from_integer(PyObject *integer, Key *key) {
+  int overflow;
+  uint64_t value = (uint64_t)PyLong_AsLongLongAndOverflow(integer, &overflow);
+  if (overflow > 0) value = PyLong_AsUnsignedLongLong(integer);
+  if (overflow < 0 || (value == UINT64_MAX && PyErr_Occurred())) {
+    PyErr_SetString(PyExc_OverflowError, "an integer key must be from -2**63 to 2**64 - 1");
+    return false;
+  }
+  for (int i = 0; i < 8; i++) key->integer[i] = (uint8_t)(value >> 8 * i);
+  key->data = key->integer;
+  key->len = 8;
+  return true;
+}
+
+static bool from_text(const Handle *self, PyObject *text, Key *key) {
+  if (self->key_type != BLOOMWIRE_KEY_TYPE_TEXT) {
+    PyErr_Format(PyExc_TypeError, "this filter's keys are %s, so a str would not match",
+                 self->key_type == BLOOMWIRE_KEY_TYPE_INT ? "integers" : "bytes");
+    return false;
+  }
+  Py_ssize_t len = 0;
+  key->data = PyUnicode_AsUTF8AndSize(text, &len);
+  key->len = (size_t)len;
+  return key->data != NULL;
+}
+
+static bool from_bytes(PyObject *bytes, Key *key) {
+  char *data = NULL;
+  Py_ssize_t len = 0;
+  if (bytes == NULL || PyBytes_AsStringAndSize(bytes, &data, &len) < 0) return false;
+  key->data = data;
+  key->len = (size_t)len;
+  return true;
+}
+
+static bool convert(const Handle *self, PyObject *object, Key *key) {
+  /* In the stable ABI, each test for a subclass is a call. */
+  if (PyLong_CheckExact(object)) return from_integer(object, key);
+  if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) return from_text(self, object, key);
+  if (PyBytes_Check(object)) return from_bytes(object, key);
+  /* Copied, since another thread may resize them. Other buffers are refused: the bytes of a NumPy
+   * float or array are not what the caller means. */
+  if (PyByteArray_Check(object) || PyMemoryView_Check(object)) {
+    return from_bytes(key->copy = PyBytes_FromObject(object), key);
+  }
+  if (PyIndex_Check(object)) {
+    return (key->copy = PyNumber_Index(object)) != NULL && from_integer(key->copy, key);
+  }
+  PyErr_Format(PyExc_TypeError, "a key must be str, bytes or int, not %R", Py_TYPE(object));
+  return false;
+}
+
+bool key_from(const Handle *self, PyObject *object, Key *key) {
+  key->copy = NULL;
+  if (convert(self, object, key)) {
+    if (self->key_length == 0 || key->len == self->key_length) return true;
+    fail(BLOOMWIRE_ERROR_KEY_LENGTH);
+  }
+  key_release(key);
+  return false;
+}

@@ -1,0 +1,16 @@
+"""Builds and queries a filter with an installed package, in a Python that has nothing else."""
+
+import sys
+from importlib import metadata, resources
+
+import bloomwire
+
+assert bloomwire.__file__.startswith(sys.prefix)
+assert bloomwire.__version__ == metadata.version("bloomwire")
+assert resources.files("bloomwire").joinpath("py.typed").is_file()
+
+built = bloomwire.Filter(1000, 1e-6)
+built.update(["apple", b"pear", 7])
+built.save("fruit.bloom")
+loaded = bloomwire.load("fruit.bloom")
+assert loaded.contains_batch(["apple", "pear", 7, "plum"]) == [True, True, True, False]

@@ -1,0 +1,205 @@
+import copy
+import doctest
+import pickle
+
+import pytest
+
+import bloomwire
+from bloomwire import KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan
+
+SECRET = bytes(range(16))
+kinds = pytest.mark.parametrize("kind", KINDS)
+
+
+def refused(code):
+    return pytest.raises(BloomwireError, check=lambda error: error.code == code)
+
+
+def holding(keys, **options):
+    made = Filter(5000, 0.001, **options)
+    made.update(keys)
+    return made
+
+
+def test_manual(run_manual):
+    run_manual("python.md")
+    assert doctest.testmod(bloomwire) == (0, 3)
+
+
+@kinds
+def test_every_key_is_found_and_the_rate_holds(kind):
+    made = holding(range(5000), kind=kind)
+    assert made.geometry == plan(5000, 0.001, kind=kind)
+    assert all(made.contains_batch(range(5000)))
+    assert sum(made.contains_batch(range(5000, 205_000))) < 280
+    assert made.estimated_keys() == pytest.approx(5000, rel=0.05)
+    assert 0 < made.estimated_rate() < 0.0013
+    assert not made.is_overfull()
+    made.clear()
+    assert 7 not in made
+
+
+@kinds
+def test_every_way_of_copying_gives_the_same_file(kind, tmp_path):
+    made, path = holding(range(100), kind=kind), tmp_path / "größe.bloom"
+    made.metadata = "list 7"
+    made.save(path)
+    file = made.to_bytes()
+    copies = [
+        load(path),
+        load(bytes(path), mmap=True).copy(),
+        load(str(path), mmap=True, verify=False).copy(),
+        Filter.from_bytes(memoryview(file)),
+        pickle.loads(pickle.dumps(made)),
+        copy.copy(made),
+        copy.deepcopy(made),
+    ]
+    for other in copies:
+        assert other.to_bytes() == file
+        assert other.add("new")
+    assert path.read_bytes() == made.to_bytes() == file
+    assert (made.metadata, made.file_len) == (b"list 7", len(file))
+    assert Filter.from_payload(made.payload(), made.geometry).payload() == made.payload()
+
+
+def test_a_loaded_filter_outlives_its_file_and_a_mapped_one_a_save(tmp_path):
+    path = tmp_path / "f"
+    holding(["old"]).save(path)
+    loaded = load(path)
+    with load(path, mmap=True) as mapped:
+        holding(["new"]).save(path)
+        assert mapped.contains_batch(["old", "new"]) == [True, False]
+        with refused("READ_ONLY"):
+            mapped.add("new")
+    path.write_bytes(b"")
+    assert "old" in loaded
+
+
+def test_file_errors_name_the_path(tmp_path):
+    path = tmp_path / "missing" / "f"
+    for call in (load, holding([]).save):
+        with pytest.raises(FileNotFoundError) as raised:
+            call(path)
+        assert raised.value.filename == str(path)
+        with pytest.raises(ValueError, match="null"):
+            call("a\0b")
+    with pytest.raises(ValueError, match="mmap"):
+        load(path, verify=False)
+
+
+def test_damaged_files_are_refused():
+    file = Filter(10, 0.01).to_bytes()
+    for place in range(len(file)):
+        flipped = bytearray(file)
+        flipped[place] ^= 1 << place % 8
+        for damaged in (flipped, file[:place]):
+            with pytest.raises(BloomwireError):
+                Filter.from_bytes(damaged)
+
+
+def test_a_secret_is_needed_and_never_stored():
+    made = holding(["key"], secret=SECRET)
+    assert "key" in Filter.from_bytes(made.to_bytes(), SECRET)
+    assert "key" in copy.deepcopy(made)
+    with refused("SECRET_REQUIRED"):
+        Filter.from_bytes(made.to_bytes())
+    with refused("WRONG_SECRET"):
+        Filter.from_bytes(made.to_bytes(), bytes(16))
+    with pytest.raises(TypeError, match="secret"):
+        pickle.dumps(made)
+
+
+def test_key_rules():
+    made = holding(["Apple pie"], hash="xxh3", seed=2**64 - 1, ignore_case=True, prefix=5)
+    assert made.hasher == Hasher("xxh3", 2**64 - 1, True, 5, 0, "text", False)
+    assert "APPLEs" in made
+    assert [made.contains_prefix(start) for start in ("apple", b"pe", "pears")] == [1, 1, 0]
+
+
+def test_counting():
+    made = holding(["a", "a", "b"], kind="counting")
+    assert (made.count("a"), made.remove("a"), made.count("a")) == (2, True, 1)
+    assert not made.remove("c")
+    classic = made.to_classic()
+    assert classic.geometry.kind == "classic"
+    assert classic.contains_batch(["a", "b", "c"]) == [True, True, False]
+    with refused("UNSUPPORTED"):
+        classic.remove("a")
+
+
+def test_growing_and_shrinking():
+    assert holding(range(50_000), kind="scalable").layers > 1
+    assert holding(range(50_000)).is_overfull()
+    made = holding(range(100))
+    made.fold(0.01)
+    assert made.geometry.bytes < 400
+    made.fold_to(64)
+    assert made.geometry.bytes == 64
+    assert all(made.contains_batch(range(100)))
+
+
+def test_combining():
+    first, second = holding(range(2000)), holding(range(1000, 3000))
+    assert first.estimated_union(second) == pytest.approx(3000, rel=0.05)
+    assert first.estimated_intersection(second) == pytest.approx(1000, rel=0.1)
+    first |= second
+    first |= first
+    assert first.to_bytes() == holding(range(3000)).to_bytes()
+    first &= second
+    assert first.to_bytes() == second.to_bytes()
+    with refused("MISMATCH_SEED"):
+        first |= holding([], seed=1)
+    with pytest.raises(TypeError):
+        first | {1}
+    with pytest.raises(TypeError, match="expected a Filter"):
+        first |= {1}
+
+
+def test_sizing():
+    assert plan(1e6, 0.01) == plan(1_000_000, 0.01)
+    assert plan(0, 0.01) == plan(1, 0.01)
+    assert plan(1000, bytes=1024).bytes <= 1024
+    assert plan(1000, bits_per_key=16, kind="classic", hashes=3).hashes == 3
+    assert plan(1000, 0.01, kind="window", generations=7).generations == 7
+    assert plan(1000, 0.01).rate_at(1000) <= 0.01 < plan(1000, 0.01).rate_at(2000)
+    growing = plan(1000, 0.01, kind="scalable")
+    assert growing.bytes_at(1e5) > 50 * growing.bytes
+    assert bloomwire.textbook(1_000_000, 0.01)[:2] == (9_585_059, 7)
+
+
+@pytest.mark.parametrize("rate", [0, 1, -0.5, float("nan")])
+def test_impossible_rates(rate):
+    with refused("INVALID_RATE") as raised:
+        Filter(10, rate)
+    again = pickle.loads(pickle.dumps(raised.value))
+    assert (again.code, str(again)) == ("INVALID_RATE", str(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("keys", -1),
+        ("keys", 2**64),
+        ("keys", 1.5),
+        ("rate", "1%"),
+        ("kind", "cuckoo"),
+        ("hash", "md5"),
+        ("seed", -1),
+        ("seed", 2**64),
+        ("prefix", 2**32 + 1),
+        ("ignore_case", "no"),
+        ("secret", b"short"),
+        ("secret", "sixteen letters!"),
+        ("sead", 1),
+    ],
+)
+def test_a_bad_argument_is_named(name, value):
+    with pytest.raises((TypeError, ValueError), match=name):
+        Filter(**{"keys": 10, "rate": 0.01, name: value})
+
+
+def test_impossible_sizes():
+    with refused("INVALID_GEOMETRY"):
+        Geometry("blocked", cells=512, hashes=5)
+    with pytest.raises((BloomwireError, MemoryError)):
+        Filter(1e15, 0.5)

@@ -1,0 +1,113 @@
+"""On a real Spark, whose two executors are processes of their own."""
+
+import os
+import sys
+
+import pytest
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+import bloomwire.spark
+from bloomwire import BloomwireError, Filter
+from bloomwire.spark import build, might_contain
+
+ROWS = 60_000
+SECRET = bytes(range(16))
+NUMBERS = [i - 100 for i in range(ROWS) if i % 7]
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("spark")
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_WORKER_DIR": str(scratch)}
+    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.extraJavaOptions": quick_start,
+        "spark.executor.extraJavaOptions": quick_start,
+        "spark.executorEnv.PYTHONPATH": os.pathsep.join(sys.path),
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.scheduler.maxRegisteredResourcesWaitingTime": "120s",
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "1000",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.warehouse.dir": str(scratch),
+        "spark.ui.enabled": "false",
+    }
+    with (
+        SparkSession.builder.master("local-cluster[2,1,1024]")
+        .config(map=settings)
+        .getOrCreate() as session
+    ):
+        yield session
+
+
+@pytest.fixture(scope="module")
+def frame(spark):
+    number = F.when(F.col("id") % 7 != 0, F.col("id") - 100).cast("int")
+    text = F.concat(F.lit("Größe "), number)
+    columns = {"number": number, "text": text, "raw": text.cast("binary")}
+    return spark.range(ROWS, numPartitions=10).withColumns(columns)
+
+
+def one_machine(keys, *sizing, **options):
+    made = Filter(*sizing, **options)
+    made.update(keys)
+    return made
+
+
+def test_executors_are_separate_processes(spark):
+    context = spark.sparkContext
+    tasks = context.parallelize(range(2), 2).barrier()
+    parents = tasks.mapPartitions(lambda _: [os.getppid()]).collect()
+    assert len(set(parents) - {os.getpid()}) == 2
+
+
+def test_a_tree_of_pieces_equals_one_machine(frame, monkeypatch):
+    monkeypatch.setattr(bloomwire.spark, "_PIECE_BYTES", 1 << 14)
+    built = build(frame, "number", tasks=10)
+    assert built.geometry.bytes > 3 << 14
+    assert built.to_bytes() == one_machine(NUMBERS, len(NUMBERS), 0.01).to_bytes()
+
+
+def test_text_with_a_secret(frame):
+    options = {"kind": "classic", "secret": SECRET, "ignore_case": True}
+    built = build(frame, "text", ROWS, 1e-4, **options)
+    expected = one_machine((f"größe {i}" for i in NUMBERS), ROWS, 1e-4, **options)
+    assert built.to_bytes() == expected.to_bytes()
+    assert frame.where(might_contain(built, "raw", SECRET)).count() == len(NUMBERS)
+    with pytest.raises(BloomwireError, match="secret"):
+        might_contain(built, "raw")
+
+
+def test_counters_add_up(frame):
+    built = build(frame, F.col("id") % 5000, 5000, kind="counting", hash="xxh3")
+    expected = one_machine(
+        (i % 5000 for i in range(ROWS)), 5000, 0.01, kind="counting", hash="xxh3"
+    )
+    assert built.to_bytes() == expected.to_bytes()
+
+
+def test_no_rows(frame):
+    assert build(frame.where("id < 0"), "raw", 10).to_bytes() == Filter(10, 0.01).to_bytes()
+
+
+def test_answers_equal_the_drivers_and_null_stays_null(frame):
+    made = one_machine(range(0, ROWS, 2), ROWS // 2, 0.05)
+    rows = frame.select("number", might_contain(made, "number")).collect()
+    assert len(rows) == ROWS
+    assert all(answer is (None if key is None else key in made) for key, answer in rows)
+
+
+def test_what_cannot_work_is_refused_before_a_job_starts(frame):
+    with pytest.raises(TypeError, match="double"):
+        build(frame, F.col("id") / 2)
+    with pytest.raises(TypeError, match="would not match"):
+        build(frame, "text", key_type="int")
+    with pytest.raises(ValueError, match="cannot merge"):
+        build(frame, "id", kind="scalable")
+    with pytest.raises(BloomwireError, match="rate"):
+        build(frame, "id", rate=2)
+
+
+def test_manual(spark, run_manual):
+    run_manual("spark.md", spark=spark)
