@@ -1,0 +1,69 @@
+import bloomwire.BloomwireException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Objects;
+
+/** Runs every method whose name starts with "test", and holds the checks that they share. */
+final class Tests {
+  interface Action {
+    void run() throws Exception;
+  }
+
+  private Tests() {}
+
+  public static void main(String[] arguments) throws ReflectiveOperationException {
+    int run = 0;
+    int failed = 0;
+    for (Class<?> suite : List.of(VectorTests.class, FilterTests.class, MisuseTests.class)) {
+      for (Method test : suite.getDeclaredMethods()) {
+        if (test.getName().startsWith("test")) {
+          run++;
+          try {
+            test.invoke(null);
+          } catch (InvocationTargetException failure) {
+            failed++;
+            System.err.println("FAILED: " + test.getName());
+            failure.getCause().printStackTrace();
+          }
+        }
+      }
+    }
+    System.out.println(run + " Java tests, " + failed + " failed");
+    System.exit(run > 0 && failed == 0 ? 0 : 1);
+  }
+
+  static void check(boolean condition) {
+    equal(true, condition);
+  }
+
+  static void equal(Object expected, Object actual) {
+    if (!Objects.deepEquals(expected, actual)) {
+      throw new AssertionError("expected " + expected + ", but got " + actual);
+    }
+  }
+
+  static <T extends Exception> T raises(Class<T> type, Action action) {
+    try {
+      action.run();
+    } catch (Exception thrown) {
+      if (type.isInstance(thrown)) {
+        return type.cast(thrown);
+      }
+      throw new AssertionError("expected " + type, thrown);
+    }
+    throw new AssertionError("expected " + type);
+  }
+
+  static void refused(BloomwireException.Code code, Action action) {
+    equal(code, raises(BloomwireException.class, action).code());
+  }
+
+  static int trues(boolean[] answers) {
+    int count = 0;
+    for (boolean answer : answers) {
+      count += answer ? 1 : 0;
+    }
+    return count;
+  }
+}
