@@ -15,6 +15,10 @@
 #ifndef BLOOMWIRE_HPP
 #define BLOOMWIRE_HPP
 
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "bloomwire.hpp needs C++17 or later; older C++ can use bloomwire.h"
+#endif
+
 #include "bloomwire/concurrent.hpp"
 #include "bloomwire/filter.hpp"
 

@@ -1,9 +1,13 @@
 //! C and C++ on the host.
 
 pub mod compiler;
+mod consumers;
 pub mod demo;
+mod dist;
 mod golden;
+mod install;
 mod reference;
+mod sanitize;
 pub mod snippets;
 pub mod suite;
 
@@ -16,6 +20,22 @@ pub enum Task {
         /// One key on each line [default: examples/data/words.txt]
         file: Option<PathBuf>,
     },
+    /// Installs the command, the headers, the libraries and their package files.
+    Install {
+        /// The folder that gets bin, include, lib and share.
+        #[arg(long, value_name = "DIR")]
+        prefix: PathBuf,
+    },
+    /// Makes archives for this machine and the firmware targets, which need no Rust to use.
+    Dist {
+        /// Leave out the firmware targets.
+        #[arg(long)]
+        host_only: bool,
+    },
+    /// Uses the project from outside the checkout, through Cargo, CMake and pkg-config.
+    Consumers,
+    /// Runs the C and C++ tests under AddressSanitizer, UBSan and ThreadSanitizer.
+    Sanitize,
     /// Checks the Python reference, and that the golden vectors are what it writes.
     Reference {
         /// Rewrite the vectors.
@@ -28,6 +48,10 @@ impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Demo { file } => demo::run(file),
+            Self::Install { prefix } => install::run(&prefix),
+            Self::Dist { host_only } => dist::run(host_only),
+            Self::Consumers => consumers::run(),
+            Self::Sanitize => sanitize::run(),
             Self::Reference { write } => reference::run(write),
         }
     }

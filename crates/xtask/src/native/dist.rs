@@ -1,0 +1,60 @@
+//! Archives for people with no Rust toolchain. Each unpacks to an installed prefix.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use super::install::{self, VERSION};
+use crate::{firmware, project};
+
+pub fn run(host_only: bool) -> Result<()> {
+    let dir = project::out_dir("dist")?;
+    println!("{}", host(&dir, &project::command()?)?.display());
+    if !host_only {
+        for archive in bare_metal(&dir)? {
+            println!("{}", archive.display());
+        }
+    }
+    Ok(())
+}
+
+/// Writes this machine's archive into `dir`, and gives its path.
+pub fn host(dir: &Path, command: &Path) -> Result<PathBuf> {
+    pack(dir, &host_target()?, |prefix| {
+        install::host(prefix, command)
+    })
+}
+
+/// The same for each firmware target.
+pub fn bare_metal(dir: &Path) -> Result<Vec<PathBuf>> {
+    firmware::archives()?
+        .iter()
+        .map(|(target, archive)| {
+            pack(dir, target, |prefix| {
+                install::for_archive(prefix, archive, &[])
+            })
+        })
+        .collect()
+}
+
+/// Rust's name for this machine.
+pub fn host_target() -> Result<String> {
+    let sh = project::shell()?;
+    Ok(cmd!(sh, "rustc --print host-tuple").read()?)
+}
+
+fn pack(dir: &Path, target: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let (sh, scratch) = (Shell::new()?, tempfile::tempdir()?);
+    let name = format!("bloomwire-{VERSION}-{target}");
+    fill(&scratch.path().join(&name))?;
+    let archive = dir.join(format!("{name}.tar.gz"));
+    sh.change_dir(scratch.path());
+    cmd!(
+        sh,
+        "tar --owner=0 --group=0 --numeric-owner -czf {archive} {name}"
+    )
+    .quiet()
+    .run()?;
+    Ok(archive)
+}

@@ -1,0 +1,99 @@
+//! Lays Bloomwire out in a prefix. No file names the prefix, so it can be moved.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::library::{self, SONAME, SYSTEM_LIBS};
+use crate::project;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn run(prefix: &Path) -> Result<()> {
+    prepare(prefix)?;
+    let prefix = prefix.canonicalize()?;
+    host(&prefix, &project::command()?)?;
+    println!("Installed Bloomwire {VERSION} in {}", prefix.display());
+    Ok(())
+}
+
+/// Everything for this machine, with `command` as the `bloomwire` program.
+pub fn host(prefix: &Path, command: &Path) -> Result<()> {
+    let (sh, library) = (Shell::new()?, library::build()?);
+    for_archive(prefix, &library.archive, SYSTEM_LIBS)?;
+
+    let lib = prefix.join("lib");
+    if cfg!(target_os = "linux") {
+        copy(&library.shared, &lib.join(SONAME), "755")?;
+        let soname = SONAME;
+        cmd!(sh, "ln -sf -- {soname} {lib}/libbloomwire.so")
+            .quiet()
+            .run()?;
+    }
+
+    copy(command, &prefix.join("bin/bloomwire"), "755")?;
+    cmd!(sh, "{command} manual -- {prefix}/share")
+        .quiet()
+        .ignore_stdout()
+        .run()?;
+    Ok(())
+}
+
+/// A static library, with the headers, licences and package files that go with it.
+pub fn for_archive(prefix: &Path, archive: &Path, system_libs: &[&str]) -> Result<()> {
+    let sh = project::shell()?;
+    copy(archive, &prefix.join("lib/libbloomwire.a"), "644")?;
+
+    let mut files = vec![
+        (project::root().join("include/bloomwire.h"), "include"),
+        (
+            project::root().join("bindings/cpp/bloomwire.hpp"),
+            "include",
+        ),
+    ];
+    let wrapper = sh.read_dir("bindings/cpp/bloomwire")?;
+    files.extend(wrapper.into_iter().map(|file| (file, "include/bloomwire")));
+    let licences = ["LICENSE-APACHE", "LICENSE-MIT"];
+    files.extend(licences.map(|name| (project::root().join(name), "share/doc/bloomwire")));
+    for (file, folder) in files {
+        let name = file.file_name().context("a header has no name")?;
+        copy(&file, &prefix.join(folder).join(name), "644")?;
+    }
+
+    for (name, folder) in [
+        ("bloomwire.pc", "lib/pkgconfig"),
+        ("bloomwire-config.cmake", "lib/cmake/bloomwire"),
+        ("bloomwire-config-version.cmake", "lib/cmake/bloomwire"),
+    ] {
+        let text = sh
+            .read_file(format!("cmake/{name}.in"))?
+            .replace("@VERSION@", VERSION)
+            .replace("@SONAME@", SONAME)
+            .replace("@SYSTEM_LIBS@", &system_libs.join(" "));
+        sh.write_file(prefix.join(folder).join(name), text)?;
+    }
+    Ok(())
+}
+
+/// Makes the prefix, so that a bad one is refused before the long build.
+fn prepare(prefix: &Path) -> Result<()> {
+    ensure!(
+        !prefix.starts_with("~"),
+        "the shell did not expand the ~ in {}: write $HOME",
+        prefix.display()
+    );
+    let lib = prefix.join("lib");
+    fs::create_dir_all(&lib)
+        .and_then(|()| tempfile::tempfile_in(&lib))
+        .with_context(|| format!("cannot write to {}", lib.display()))?;
+    Ok(())
+}
+
+/// `install` replaces a file without writing into it, since a running program may have it mapped.
+fn copy(from: &Path, to: &Path, mode: &str) -> Result<()> {
+    let sh = Shell::new()?;
+    sh.create_dir(to.parent().context("a file has no folder")?)?;
+    Ok(cmd!(sh, "install -m {mode} -- {from} {to}").quiet().run()?)
+}
