@@ -1,0 +1,1 @@
+"""Runs real servers with the module loaded, for the tests and the benchmark."""

@@ -1,0 +1,191 @@
+"""Filters outlive restarts and crashes, and reach replicas."""
+
+import socket
+import threading
+from functools import cache
+
+import pytest
+from redis import ConnectionError, ResponseError
+
+from harness import dumps
+from harness.files import KINDS, build_file, load
+from harness.server import wait_until
+
+EARLY = [f"early-{i}" for i in range(500)]
+LATE = [f"late-{i}" for i in range(500)]
+
+
+@cache
+def early_file(kind):
+    """The scalable file has to grow, and the counting file is saved in several pieces."""
+    capacity = {"scalable": 100, "counting": 30_000}.get(kind, 2000)
+    return build_file(EARLY, f"--kind={kind}", f"-n{capacity}", "--metadata=version 7")
+
+
+def populate(client):
+    """Makes a filter by every route there is. Each holds EARLY, and has room for LATE."""
+    bloom = client.bf()
+    bloom.reserve("reserved", 0.001, 100, expansion=1)
+    bloom.madd("reserved", *EARLY)
+    bloom.insert("fixed", EARLY, capacity=1000, noScale=True)
+    bloom.add("default", EARLY[0])
+    bloom.madd("default", *EARLY)
+    dumps.load(client, "loaded", dumps.scan(client, "default"))
+    for kind in KINDS:
+        load(client, kind, early_file(kind))
+    load(client, "merged", build_file(["other"], "--kind=classic", "-n2000"))
+    load(client, "merged", early_file("classic"), "MERGE")
+    load(client, "replaced", early_file("window"))
+    load(client, "replaced", early_file("blocked"), "REPLACE")
+    client.expire("default", 100_000)
+
+
+def add_late(client):
+    for key in client.keys():
+        client.bf().madd(key, *LATE)
+        # Counting and window filters change even for an item that is not new.
+        assert client.bf().add(key, LATE[0]) == 0
+
+
+def state(client):
+    keys = client.keys()
+    assert keys
+    return {key: (client.type(key), client.ttl(key) > 0, dumps.scan(client, key)) for key in keys}
+
+
+def assert_holds(client, expected):
+    assert state(client) == expected
+    for key in expected:
+        assert all(client.bf().mexists(key, *EARLY, *LATE)), key
+
+
+def assert_survives_a_crash(server):
+    expected = state(server.client)
+    server.kill()
+    server.start()
+    assert_holds(server.client, expected)
+
+
+def finish(client, command, status):
+    client.execute_command(command)
+    busy = ["rdb_bgsave_in_progress", "aof_rewrite_in_progress", "aof_rewrite_scheduled"]
+    wait_until(lambda: not any(map(client.info("persistence").get, busy)))
+    assert client.info("persistence")[status] == "ok"
+
+
+def test_rdb(server, client):
+    populate(client)
+    add_late(client)
+    finish(client, "BGSAVE", "rdb_last_bgsave_status")
+    assert_survives_a_crash(server)
+
+
+def test_aof(start):
+    server = start(appendonly="yes", appendfsync="always")
+    populate(server.client)
+    add_late(server.client)
+    assert_survives_a_crash(server)
+
+
+@pytest.mark.parametrize("preamble", ["yes", "no"])
+def test_aof_rewrite(start, preamble):
+    server = start(appendonly="yes", appendfsync="always", aof_use_rdb_preamble=preamble)
+    populate(server.client)
+    finish(server.client, "BGREWRITEAOF", "aof_last_bgrewrite_status")
+    (base,) = server.folder.glob("appendonlydir/*.2.base.*")
+    assert (b"BF.LOADCHUNK" in base.read_bytes()) == (preamble == "no")
+    add_late(server.client)
+    assert_survives_a_crash(server)
+
+
+def test_aof_replay_drops_nothing_under_a_lower_limit(start):
+    server = start(appendonly="yes", appendfsync="always", maxmemory="2mb")
+    server.client.config_set("maxmemory", 0)
+    server.client.bf().insert("large", EARLY + LATE, capacity=2_000_000)
+    assert_survives_a_crash(server)
+
+
+def test_kill_in_the_middle_of_adds_loses_no_acknowledged_key(start):
+    server = start(appendonly="yes", appendfsync="always")
+    acknowledged = []
+
+    def add_until_killed():
+        bloom = server.connect().bf()
+        with pytest.raises(ConnectionError):
+            while True:
+                items = [f"key-{len(acknowledged) + i}" for i in range(20)]
+                bloom.madd("f", *items)
+                acknowledged.extend(items)
+
+    writer = threading.Thread(target=add_until_killed)
+    writer.start()
+    wait_until(lambda: len(acknowledged) >= 400)
+    server.kill()
+    writer.join()
+    server.start()
+    assert all(server.client.bf().mexists("f", *acknowledged))
+
+
+def start_primary(start):
+    """Replication needs TCP, so this server also listens on a free loopback port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    return start(bind="127.0.0.1", port=port, repl_diskless_sync_delay=0).client, port
+
+
+def catch_up(primary, replica):
+    goal = primary.info("replication")["master_repl_offset"]
+
+    def has_caught_up():
+        info = replica.info("replication")
+        return info["master_link_status"] == "up" and info["slave_repl_offset"] >= goal
+
+    wait_until(has_caught_up)
+
+
+def start_replica(start, primary, port, **settings):
+    replica = start(**settings).client
+    replica.replicaof("127.0.0.1", port)
+    wait_until(lambda: primary.info("replication").get("slave0", {}).get("state") == "online")
+    return replica
+
+
+@pytest.mark.parametrize("diskless", ["disabled", "swapdb"])
+def test_a_replica_gets_the_snapshot_and_later_adds(start, diskless):
+    primary, port = start_primary(start)
+    populate(primary)
+    replica = start_replica(start, primary, port, repl_diskless_load=diskless)
+    add_late(primary)
+    catch_up(primary, replica)
+    assert_holds(replica, state(primary))
+    with pytest.raises(ResponseError, match="read only"):
+        replica.bf().add("default", "a")
+
+
+def test_a_replica_follows_every_command_whatever_its_own_limit(start):
+    primary, port = start_primary(start)
+    replica = start_replica(start, primary, port)
+    replica.config_set("maxmemory", 1)
+    populate(primary)
+    primary.bf().insert("large", EARLY, capacity=1_000_000)
+    add_late(primary)
+    # The primary has no room for this filter's second layer, so the replica must not add one.
+    primary.config_set("maxmemory", primary.info()["used_memory"] + (2 << 20))
+    with pytest.raises(ResponseError, match="not enough memory"):
+        primary.bf().insert("cut", [*EARLY, *LATE, *range(100)], capacity=1000, expansion=4000)
+    catch_up(primary, replica)
+    assert state(replica) == state(primary)
+    assert replica.bf().card("cut") == 1000
+
+
+def test_dump_restore_and_copy(client):
+    populate(client)
+    for key in client.keys():
+        client.persist(key)
+        expected = dumps.scan(client, key)
+        client.restore("restored", 0, client.dump(key), replace=True)
+        client.copy(key, "copied", replace=True)
+        client.bf().madd(key, *LATE)
+        assert dumps.scan(client, "restored") == dumps.scan(client, "copied") == expected
+        digests = client.execute_command("DEBUG", "DIGEST-VALUE", "restored", "copied", key)
+        assert digests[0] == digests[1] != digests[2]
