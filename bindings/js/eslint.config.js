@@ -8,7 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ["**/*.ts"],
+    files: ["**/*.{ts,tsx}"],
     extends: [typescript.configs.strict],
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],

@@ -8,8 +8,8 @@ const LIMIT = 64 * 1024;
 
 const wasm = readFileSync(process.argv[2]);
 const source = `export default "${wasm.toString("base64")}";\n`;
-const gzipped = gzipSync(wasm).length;
-console.log(`wasm: ${wasm.length} bytes, ${gzipped} gzipped, ${gzipSync(source).length} as gzipped base64`);
-if (gzipped >= LIMIT) throw new Error(`the gzipped wasm must stay under ${LIMIT} bytes`);
+const [gzipped, shipped] = [wasm, source].map((form) => gzipSync(form).length);
+console.log(`wasm: ${wasm.length} bytes, ${gzipped} gzipped, ${shipped} as gzipped base64`);
+if (Math.max(gzipped, shipped) >= LIMIT) throw new Error(`the gzipped wasm must stay under ${LIMIT} bytes`);
 mkdirSync("dist", { recursive: true });
 writeFileSync("dist/binary.js", source);

@@ -1,4 +1,5 @@
 // The functions of bloomwire.h that this package calls, and the module's memory.
+// The build links exactly those that `Exports` lists.
 
 import base64 from "./binary.js";
 

@@ -253,6 +253,11 @@ export class Filter {
     return c.bloomwire_file_len(this.#handle) >>> 0;
   }
 
+  /** The length of what `payload` gives: the memory in use. */
+  get payloadLen(): number {
+    return this.#info().payloadLen;
+  }
+
   /** A copy of the bare payload, with no header or CRC. */
   payload(): Uint8Array<ArrayBuffer> {
     const { payload, payloadLen } = this.#info();

@@ -1,6 +1,6 @@
 //! Node's tools, for a folder that has a `package-lock.json`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
@@ -19,4 +19,25 @@ pub fn shell(folder: &str) -> Result<Shell> {
         sh.write_file(stamp, lock)?;
     }
     Ok(sh)
+}
+
+/// A program that the npm package is developed with. The calculator shares them.
+pub fn tool(name: &str) -> PathBuf {
+    let package = project::root().join(super::package::FOLDER);
+    package.join("node_modules/.bin").join(name)
+}
+
+/// Runs eslint on the shell's folder.
+pub fn lint(sh: &Shell) -> Result<()> {
+    let package = project::root().join(super::package::FOLDER);
+    let (eslint, rules) = (tool("eslint"), package.join("eslint.config.js"));
+    Ok(cmd!(sh, "{eslint} --max-warnings 0 --config {rules}").run()?)
+}
+
+/// Runs each `test/*.test.js` in the shell's folder.
+pub fn test(sh: &Shell) -> Result<()> {
+    let mut files = sh.read_dir("test")?;
+    files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
+    let node = cmd!(sh, "node --test --test-reporter=spec {files...}");
+    Ok(node.quiet().run()?)
 }

@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { Filter, KINDS } from "bloomwire";
+
+const vectors = JSON.parse(readFileSync(new URL("../../../tests/vectors/filters.json", import.meta.url)));
+const bytes = (hex) => Buffer.from(hex, "hex");
+const hex = (array) => Buffer.from(array).toString("hex");
+const keyOf = (step) => ("int" in step ? BigInt(step.int) : bytes(step.bytes));
+const secretOf = ({ hasher }) => (hasher.secret === null ? undefined : bytes(hasher.secret));
+
+function empty(vector) {
+  const { geometry, hasher } = vector;
+  const filter = Filter.create(
+    { ...geometry, cells: Number(geometry.cells), capacity: Number(geometry.capacity) },
+    {
+      hash: hasher.hash,
+      seed: BigInt(hasher.seed),
+      secret: secretOf(vector),
+      ignoreCase: hasher.ignore_case,
+      prefix: hasher.prefix,
+      keyLength: hasher.key_length,
+      keyType: hasher.key_type,
+    },
+  );
+  filter.setMetadata(bytes(vector.metadata));
+  return filter;
+}
+
+/** Every way to write a step's key. */
+function spellings(step, filter) {
+  const key = keyOf(step);
+  if (typeof key === "bigint") return Number.isSafeInteger(Number(key)) ? [key, Number(key)] : [key];
+  const text = key.toString();
+  return filter.hasher.keyType === "text" && key.equals(Buffer.from(text)) ? [key, text] : [key];
+}
+
+function expect(call, result) {
+  if (result === "error") assert.throws(call, { code: "KEY_LENGTH" });
+  else assert.equal(call(), result);
+}
+
+test("the vectors cover every kind", () => {
+  assert.deepEqual(new Set(vectors.filters.map(({ geometry }) => geometry.kind)), new Set(KINDS));
+});
+
+test("single calls give the golden answers and files", () => {
+  for (const vector of vectors.filters) {
+    const built = empty(vector);
+    for (const step of vector.operations) {
+      if (step.op === "turn") built.turn();
+      else expect(() => built[step.op](spellings(step, built).at(-1)), step.result);
+    }
+    const opened = Filter.fromBytes(bytes(vector.file), secretOf(vector));
+    assert.deepEqual([opened.geometry, opened.hasher], [built.geometry, built.hasher], vector.name);
+    for (const filter of [built, opened]) {
+      assert.equal(hex(filter.toBytes()), vector.file, vector.name);
+      assert.equal(hex(filter.metadata()), vector.metadata);
+      for (const probe of vector.probes) {
+        for (const key of spellings(probe, filter)) expect(() => filter.contains(key), probe.result);
+      }
+    }
+  }
+});
+
+test("batches give the same", () => {
+  for (const vector of vectors.filters) {
+    const [quiet, reporting] = [empty(vector), empty(vector)];
+    const pending = [];
+    const flush = () => {
+      const steps = pending.splice(0);
+      quiet.insertBatch(steps.map(keyOf));
+      const news = reporting.insertBatchReporting(steps.map((step) => spellings(step, quiet).at(-1)));
+      assert.deepEqual(Array.from(news, Boolean), steps.map(({ result }) => result), vector.name);
+    };
+    for (const step of vector.operations.filter(({ result }) => result !== "error")) {
+      if (step.op === "insert") {
+        pending.push(step);
+        continue;
+      }
+      flush();
+      for (const filter of [quiet, reporting]) filter[step.op](step.op === "turn" ? undefined : keyOf(step));
+    }
+    flush();
+    assert.deepEqual([hex(quiet.toBytes()), hex(reporting.toBytes())], [vector.file, vector.file], vector.name);
+    const probes = vector.probes.filter(({ result }) => result !== "error");
+    assert.deepEqual(Array.from(quiet.containsBatch(probes.map(keyOf)), Boolean), probes.map(({ result }) => result));
+  }
+});
+
+test("unions, intersections and folds are golden", () => {
+  for (const vector of vectors.combinations) {
+    const [first, second] = [vector.first, vector.second].map((file) => Filter.fromBytes(bytes(file)));
+    for (const [method, file] of [["union", vector.union], ["intersect", vector.intersection]]) {
+      const result = first.copy();
+      result[method](second);
+      assert.equal(hex(result.toBytes()), file, vector.name);
+    }
+    first.foldTo(vector.folded_payload.length / 2);
+    assert.deepEqual([first.geometry.cells, hex(first.payload())], [Number(vector.folded_cells), vector.folded_payload]);
+  }
+});
