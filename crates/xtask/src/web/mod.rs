@@ -1,5 +1,6 @@
 //! JavaScript and the calculator page.
 
+mod calculator;
 mod npm;
 mod package;
 
@@ -9,14 +10,17 @@ pub use package::package;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
-    /// Builds, lints and tests the npm package, then installs its tarball and runs that.
+    /// Builds, lints and tests the npm package, and packs it as target/xtask/js/bloomwire-*.tgz
     Js,
+    /// Builds the calculator: one HTML file that works offline
+    Calculator(calculator::Args),
 }
 
 impl Task {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Js => package::check(),
+            Self::Calculator(args) => args.run(),
         }
     }
 }

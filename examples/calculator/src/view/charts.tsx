@@ -1,0 +1,111 @@
+import { plan, type Geometry } from "bloomwire";
+import { scaleLinear, scaleLog } from "d3-scale";
+import type { VNode } from "preact";
+
+import { ifPossible } from "../attempt.js";
+import { showBytes, showCount, showRate, unitFor } from "../show.js";
+import type { Solution } from "../solve.js";
+import { Table } from "./controls.js";
+import { Plot, type Line, type Point } from "./plot.js";
+
+/** The different whole key counts at these multiples of `capacity`. */
+function counts(capacity: number, multiples: number[]): number[] {
+  return [...new Set(multiples.map((multiple) => Math.max(1, Math.round(capacity * multiple))))];
+}
+
+function evenly(steps: number, most: number): number[] {
+  return Array.from({ length: steps + 1 }, (_, step) => (step * most) / steps);
+}
+
+export function SizeChart({ solution: { request, chosen } }: { solution: Solution }): VNode {
+  const { kind, capacity, rate } = chosen;
+  const rates = [rate * 10, rate, rate / 10, rate / 100].filter((other) => other === rate || other <= 0.5);
+  const bytesFor = (keys: number, at: number): number | undefined =>
+    keys === capacity && at === rate ? chosen.bytes : ifPossible(() => plan({ kind, keys, rate: at, hashes: request.hashes }).bytes);
+  const lines = rates
+    .map((at): Line => {
+      const points = counts(capacity, evenly(12, 2)).map((keys) => [keys, bytesFor(keys, at)]);
+      return { points: points.filter((point): point is Point => point[1] !== undefined), label: showRate(at, 2), style: at === rate ? "yours" : "other" };
+    })
+    .filter(({ points }) => points.length > 0);
+
+  // With few hashes a lower rate can cost a hundred times more, which would flatten the user's line.
+  const inView = lines.filter(({ points, style }) => style === "yours" || points.every(([, bytes]) => bytes <= 12 * chosen.bytes));
+  const most = Math.max(...inView.flatMap(({ points }) => points.map(([, bytes]) => bytes)));
+  const unit = unitFor(most);
+  const units = scaleLinear([0, most / unit.bytes], []).nice(4);
+  const ticks = units.ticks(4).map((tick): [number, string] => [tick * unit.bytes, tick ? `${tick} ${unit.name}` : "0"]);
+  return (
+    <section id="size-chart" class="card" aria-labelledby="size-title">
+      <h2 id="size-title">Size against key count</h2>
+      <p class="note">A {kind} filter at your rate and its neighbours. The dot is yours.</p>
+      <Plot
+        description={`Memory rises with the keys, through ${showBytes(chosen.bytes)} at ${showCount(capacity)}.`}
+        mostKeys={2 * capacity}
+        scale={scaleLinear(units.domain().map((end) => end * unit.bytes), [])}
+        ticks={ticks}
+        lines={inView}
+        marked={[capacity, chosen.bytes]}
+      />
+      <Table label="Size by key count and rate" head={["Keys", ...rates.map((at) => showRate(at))]}>
+        {counts(capacity, [0.1, 0.5, 1, 2, 10]).map((keys) => (
+          <tr class={keys === capacity ? "yours" : ""}>
+            <th scope="row">{showCount(keys)}</th>
+            {rates.map((at) => bytesFor(keys, at)).map((bytes) => (
+              <td>{bytes === undefined ? "–" : showBytes(bytes)}</td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+    </section>
+  );
+}
+
+const PAST_CAPACITY: Partial<Record<Geometry["kind"], string>> = {
+  scalable: "A scalable filter adds layers, so its rate stays under the target.",
+  window: "A window forgets its oldest keys, so its rate stays under the target.",
+};
+
+function showOdds(rate: number): string {
+  const odds = 1 / rate;
+  return `1 in ${odds < 10 ? odds.toFixed(1) : odds < 1e9 ? showCount(odds) : odds.toExponential(1).replace("+", "")}`;
+}
+
+export function RateChart({ geometry }: { geometry: Geometry }): VNode {
+  const { kind, capacity, rate } = geometry;
+  const points = counts(capacity, evenly(96, 4)).map((keys): Point => [keys, geometry.rateAt(keys)]);
+  const marked: Point = [capacity, geometry.rateAt(capacity)];
+
+  // Whole powers of ten, about five of them, from 100% down to well under the marked point.
+  const depth = 2 - Math.floor(Math.log10(marked[1]) + 0.05);
+  const stride = Math.ceil(depth / 5);
+  const powers = Array.from({ length: Math.ceil(depth / stride) + 1 }, (_, step) => Number(`1e-${step * stride}`));
+  return (
+    <section id="rate-chart" class="card" aria-labelledby="rate-title">
+      <h2 id="rate-title">Rate as the filter fills</h2>
+      <p class="note">{PAST_CAPACITY[kind] ?? "Past capacity no key is lost, but “maybe” means less and less."}</p>
+      <Plot
+        description={`The false-positive rate is ${showRate(marked[1])} at capacity, and ${showRate(geometry.rateAt(4 * capacity))} at four times that.`}
+        mostKeys={4 * capacity}
+        scale={scaleLog([powers.at(-1) ?? 1, 1], [])}
+        ticks={powers.map((power) => [power, showRate(power)])}
+        lines={[
+          { points: [[0, rate], [4 * capacity, rate]], label: "target", style: "target" },
+          { points, label: showRate(geometry.rateAt(4 * capacity), 2), style: "yours" },
+        ]}
+        marked={marked}
+        beyond="past capacity"
+      />
+      <Table label="Rate by key count" head={["Keys", "Filled", "Rate", "Odds"]}>
+        {counts(capacity, [0.5, 1, 1.5, 2, 4]).map((keys) => (
+          <tr class={keys === capacity ? "yours" : ""}>
+            <th scope="row">{showCount(keys)}</th>
+            <td>{showCount((100 * keys) / capacity)}%</td>
+            <td>{showRate(geometry.rateAt(keys))}</td>
+            <td>{showOdds(geometry.rateAt(keys))}</td>
+          </tr>
+        ))}
+      </Table>
+    </section>
+  );
+}

@@ -1,0 +1,81 @@
+import { KINDS, type Geometry } from "bloomwire";
+import type { VNode } from "preact";
+
+import { toFragment, withText, withUnknown, type Field, type Inputs, type Quantity } from "../inputs.js";
+import { showBytes, showCount, showRate } from "../show.js";
+import type { Problems } from "../solve.js";
+import { Choice, CopyButton, VERBATIM } from "./controls.js";
+
+const LABELS: Record<Field, [name: string, symbol: string, hint: string]> = {
+  keys: ["Keys", "n", "1,000,000 or 1e6 or 10M"],
+  rate: ["False-positive rate", "p", "1% or 1e-6 or 1 in 1000"],
+  bytes: ["Memory", "", "4096 or 64KiB or 1.5MB"],
+  hashes: ["Hashes", "k", "Optional"],
+  kind: ["Kind", "", "Optional"],
+};
+
+const UNKNOWNS = [["keys", "Keys"], ["rate", "Rate"], ["bytes", "Memory"]] as const;
+
+function answer(chosen: Geometry | undefined, unknown: Quantity, bytes: (bytes: number) => string): string {
+  if (!chosen) return "";
+  return { keys: showCount(chosen.capacity), rate: showRate(chosen.rate), bytes: bytes(chosen.bytes) }[unknown];
+}
+
+interface Props {
+  inputs: Inputs;
+  problems: Problems;
+  chosen: Geometry | undefined;
+  onChange: (inputs: Inputs) => void;
+}
+
+export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
+  const { text, unknown } = inputs;
+
+  function field(id: Field): VNode {
+    const [name, symbol, hint] = LABELS[id];
+    const common = {
+      id,
+      value: text[id],
+      "aria-invalid": id in problems,
+      "aria-describedby": `${id}-note`,
+      onInput: (event: Event) => onChange(withText(inputs, id, (event.currentTarget as HTMLInputElement).value)),
+    };
+    const placeholder = id === unknown ? answer(chosen, unknown, showBytes) : id === "hashes" ? "Best" : "";
+    return (
+      <div class={`field ${id === unknown ? "solved" : ""}`}>
+        <label for={id}>
+          {name} <var>{symbol}</var>
+        </label>
+        {id === "kind" ? (
+          <select {...common}>
+            <option value="">Default</option>
+            {KINDS.map((kind) => (
+              <option value={kind}>{kind}</option>
+            ))}
+          </select>
+        ) : (
+          <input type="text" {...common} {...VERBATIM} placeholder={placeholder} />
+        )}
+        <p id={`${id}-note`} class={id in problems ? "note problem" : "note"} aria-live="polite">
+          {problems[id] ?? (id === unknown ? "Solved. Type here to set it." : hint)}
+        </p>
+      </div>
+    );
+  }
+
+  return (
+    <section class="card form" aria-label="Inputs">
+      <div class="toolbar">
+        <span class="caption" aria-hidden="true">Solve for</span>
+        <Choice
+          legend="Solve for"
+          options={UNKNOWNS}
+          value={unknown}
+          onChange={(next) => onChange(withUnknown(inputs, next, answer(chosen, unknown, showCount)))}
+        />
+        <CopyButton label="Copy link" text={new URL(toFragment(inputs), location.href).href} />
+      </div>
+      <div class="fields">{(Object.keys(LABELS) as Field[]).map(field)}</div>
+    </section>
+  );
+}

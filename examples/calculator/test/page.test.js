@@ -1,0 +1,8 @@
+// One process for all that needs Chromium, which is slow to start.
+
+import "./page/sizing.js";
+import "./page/snippets.js";
+import "./page/playground.js";
+import "./page/files.js";
+import "./page/access.js";
+import "./page/package.js";

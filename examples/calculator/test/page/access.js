@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import axe from "axe-core";
+import { Filter } from "bloomwire";
+
+import { DESKTOP, PHONE } from "../../scripts/browser.js";
+import { assertText, follow, visit } from "./helpers.js";
+
+test("it passes axe's checks, light on a desktop and dark on a phone", () =>
+  visit("", async (page) => {
+    await page.setInputFiles("#file", { name: "a.bloom", mimeType: "", buffer: Buffer.from(new Filter(10, 0.01).toBytes()) });
+    await page.fill("#query", "ada");
+    await page.evaluate(axe.source);
+    for (const [colorScheme, size] of [["light", DESKTOP], ["dark", PHONE]]) {
+      await page.setViewportSize(size);
+      await page.emulateMedia({ colorScheme });
+      const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
+      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)), []);
+    }
+  }));
+
+test("nothing pushes the page sideways", () =>
+  visit("#n=999,999,999,999&p=1.23e-6", async (page) => {
+    await page.fill("#add", "w".repeat(300));
+    await page.keyboard.press("Enter");
+    await page.fill("#ask", "w".repeat(300));
+    for (const link of ["n=1&bytes=1TB", "bytes=1TB&p=0.5"]) {
+      for (const width of [320, 600, 960]) {
+        await page.setViewportSize({ width, height: 700 });
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+      }
+      await follow(page, link);
+    }
+  }));
+
+test("the keyboard alone works it, and jumping to a section keeps the link", () =>
+  visit("#n=1000&p=0.01", async (page) => {
+    const press = async (keys) => {
+      for (const key of keys.split(" ")) await page.keyboard.press(key);
+    };
+    await page.getByRole("radio", { name: "Memory" }).waitFor();
+    await press("Tab Tab Tab Tab Tab ArrowLeft Tab Tab 2 k");
+    await assertText(page, ".headline", /false positives with 2,000 keys/);
+    await page.waitForURL(/#n=2000&bytes=1280$/);
+    await press("Shift+Tab Shift+Tab Shift+Tab Shift+Tab Shift+Tab Enter Tab o a k Enter");
+    assert.equal(await page.locator(".chips button").last().textContent(), "oak");
+    assert.match(page.url(), /#n=2000&bytes=1280$/);
+  }));

@@ -1,0 +1,24 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { Filter } from "bloomwire";
+
+import { browser } from "./helpers.js";
+
+test("the package runs unbundled in a browser, as docs/javascript.md shows", async () => {
+  const filter = new Filter(100, 0.01);
+  filter.insert("ada@example.com");
+  const files = {
+    "/": { contentType: "text/html", body: /^```html\n(.*?)^```/ms.exec(readFileSync("../../docs/javascript.md", "utf8"))[1] },
+    "/users.bloom": { body: Buffer.from(filter.toBytes()) },
+  };
+  const page = await browser.newPage();
+  // Every request is answered here, and none reaches a socket.
+  await page.route("**", (route) => {
+    const { pathname } = new URL(route.request().url());
+    return route.fulfill(files[pathname] ?? { path: `.${pathname}` });
+  });
+  await page.goto("http://localhost/");
+  assert.equal(await page.locator("body:not(:empty)").textContent(), "maybe");
+});

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Filter } from "bloomwire";
+
+import { assertText, visit } from "./helpers.js";
+
+test("the playground draws a real filter, and tells the three answers apart", () =>
+  visit("", async (page) => {
+    const press = (name) => page.getByRole("button", { name, exact: true }).click();
+    await press("Empty the filter");
+    await press("Find a false positive");
+    await assertText(page, "#verdicts", /Add more words/);
+
+    const words = ["<b>bold</b>", "ice cream", "café", "🌼", "oak", "elm", "ash"];
+    await page.fill("#add", `${words.join(" , ")},,oak`);
+    await page.keyboard.press("Enter");
+    assert.deepEqual(await page.locator(".chips button").allTextContents(), words);
+    const filter = Filter.create({ kind: "classic", cells: 128, hashes: 3 });
+    filter.insertBatch(words);
+    const expected = Array.from({ length: 128 }, (_, bit) => Boolean((filter.payload()[bit >> 3] >> bit % 8) & 1));
+    assert.deepEqual(await page.locator(".bits span").evaluateAll((bits) => bits.map((bit) => bit.matches(".set.lit"))), expected);
+
+    await page.fill("#ask", " cafe\u0301 ");
+    await assertText(page, "#verdicts", /^“café”: maybe Bits .* You did add it/);
+    await page.fill("#ask", "fern");
+    await assertText(page, "#verdicts", /^“fern”: definitely absent/);
+    assert.ok((await page.locator(".bits .lit:not(.set)").count()) > 0);
+
+    await press("Find a false positive");
+    await assertText(page, "#verdicts", /is a false positive You never added it/);
+    const found = await page.inputValue("#ask");
+    assert.ok(filter.contains(found) && !words.includes(found));
+
+    await page.fill("#add", Array.from({ length: 200 }, (_, i) => i).join());
+    await press("Add");
+    await assertText(page, "#verdicts", /up to 200 words/);
+    assert.equal(await page.locator(".chips button, #playground b").count(), words.length);
+  }));

@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { assertText, follow, rows, run, visit } from "./helpers.js";
+
+const grouped = (count) => count.toLocaleString("en-US");
+
+test("it opens on the textbook's figures for a million keys at 1%", () =>
+  visit("", async (page) => {
+    const results = await page.locator(".steps strong").allTextContents();
+    assert.deepEqual(results, ["9,585,059 bits", "1.142628074 MiB", "9.585059 bits per key", "k = 7"]);
+    await assertText(page, ".why", /up to 1\.004%/);
+  }));
+
+test("every kind's figures are those of `bloomwire plan`", () =>
+  visit("", async (page) => {
+    const flags = { n: "-n", p: "-p", bytes: "--bytes", k: "--hashes" };
+    const links = ["n=1,000,000&p=1%25", "n=1&p=1e-7", "n=3&p=0.99", "n=10G&p=1/1000", "n=1M&bytes=1.1MiB", "bytes=64KiB&p=0.7%25", "n=5&bytes=40", "n=1e4&p=0.01&k=4"];
+    for (const link of links) {
+      await follow(page, link);
+      const args = [...new URLSearchParams(link)].flatMap(([name, value]) => [flags[name], value]);
+      const { kinds, textbook } = JSON.parse(run("bloomwire", "plan", "--json", ...args));
+      const shown = (await rows(page, "#plan tbody tr")).filter((row) => row.length > 2);
+      assert.equal(shown.length, kinds.length, link);
+      kinds.forEach(({ kind, bytes, capacity, hashes, rate }, i) => {
+        const [name, bits, keys, , k, percent] = shown[i];
+        assert.deepEqual([name.split(" ")[0], bits, k], [kind, grouped(8 * bytes), String(hashes)], link);
+        assert.equal(Number(percent.replace("%", "e-2")), Number(rate.toPrecision(3)), link);
+        if (!link.includes("n=")) assert.equal(keys, grouped(capacity), link);
+      });
+      await assertText(page, ".steps", new RegExp(`${grouped(textbook.bits)} bits.*k = ${textbook.hashes}$`));
+      assert.equal(await page.textContent(".tag"), /(\w+) \(default\)/.exec(run("bloomwire", "plan", ...args))[1]);
+    }
+  }));
+
+test("typing in any two solves for the third, and the link brings it back", () =>
+  visit("#n=1000000&p=0.01", async (page) => {
+    await page.fill("#keys", "10M");
+    await assertText(page, ".headline", /^12\.04 MiB for 10,000,000 keys at 1%$/);
+    await page.fill("#bytes", "20MB");
+    await assertText(page, ".headline", /false positives with 10,000,000 keys in 19\.07 MiB/);
+    await page.fill("#rate", "0,1 %");
+    await assertText(page, ".headline", /keys at 0\.1% in 19\.07 MiB/);
+    await page.fill("#hashes", "5");
+    await page.getByRole("button", { name: "counting" }).click();
+    const headline = await page.textContent(".headline");
+
+    await page.getByRole("button", { name: "Copy link" }).click();
+    await page.waitForURL(/#p=0\.001&bytes=20000000&k=5&kind=counting$/);
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), page.url());
+    await page.reload();
+    assert.equal(await page.textContent(".headline"), headline);
+
+    await page.getByRole("radio", { name: "Memory" }).check();
+    assert.equal(await page.inputValue("#keys"), headline.split(" ")[0]);
+    await assertText(page, ".headline", /^19\.07 MiB for/);
+  }));
+
+test("a bad input gets its message beside its field, and stays text", () =>
+  visit("#n=<img src=x onerror=alert(1)>", async (page) => {
+    assert.equal(await page.inputValue("#keys"), "<img src=x onerror=alert(1)>");
+    assert.equal(await page.locator("img, .results").count(), 0);
+    const cases = [
+      ["n=1.000", "keys", /whole number/],
+      ["p=5", "rate", /below 1/],
+      ["p=1e-30", "rate", /64-bit/],
+      ["n=200T&p=1e-9", "rate", /64-bit/],
+      ["n=200T", "keys", /Too large/],
+      ["n=10&bytes=4", "bytes", /Too little/],
+      ["p=1e-15&bytes=8", "rate", /Not even one/],
+      ["k=5&kind=blocked", "hashes", /4, 8 or 16/],
+      ["k=5&kind=scalable", "hashes", /its own/],
+      ["bytes=1M&kind=scalable", "kind", /keys and a rate/],
+      ["kind=cuckoo", "kind", /one of the kinds/],
+    ];
+    for (const [link, field, message] of cases) {
+      await follow(page, link);
+      await assertText(page, `#${field}[aria-invalid=true] + .problem`, message);
+    }
+    await follow(page, "n=5");
+    await page.fill("#keys", "");
+    await assertText(page, "#keys-note", /Give the number of keys/);
+    assert.equal(await page.locator(".results[inert]").count(), 1);
+  }));
+
+test("both charts mark the user's point, in the drawing and in the table", () =>
+  visit("#kind=classic", async (page) => {
+    assert.deepEqual(await rows(page, "#size-chart tr.yours"), [["1,000,000", "586.96 KiB", "1.14 MiB", "1.71 MiB", "2.29 MiB"]]);
+    assert.deepEqual((await rows(page, "#rate-chart tbody tr")).map((row) => row[2]), ["0.0249%", "1%", "5.77%", "15.7%", "67.8%"]);
+
+    const extremes = ["n=1&p=0.5", "n=3&p=0.99", "n=1T&p=1e-6", "n=1&p=1e-17", "n=1G&bytes=8", "n=1&bytes=1GB", "k=1&p=1e-6", "k=64"];
+    for (const link of [...extremes, "kind=blocked", "kind=counting", "kind=scalable", "kind=window", "kind=window&n=1"]) {
+      await follow(page, link);
+      assert.equal(await page.locator(".results:not([inert])").count(), 1, link);
+      assert.doesNotMatch(await page.innerHTML(".results"), /NaN|Infinity|undefined/, link);
+      const onLine = await page.locator(".plot svg").evaluateAll((plots) =>
+        plots.map((plot) => {
+          const { cx, cy } = plot.querySelector(".mark");
+          const [x, y] = [cx.baseVal.value, cy.baseVal.value];
+          return y > 0 && y < 230 && plot.querySelector("polyline.yours").isPointInStroke(new DOMPoint(x, y));
+        }),
+      );
+      assert.deepEqual(onLine, [true, true], link);
+    }
+  }));

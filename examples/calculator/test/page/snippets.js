@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { test } from "node:test";
+
+import { Filter } from "bloomwire";
+
+import { folder, follow, run, visit } from "./helpers.js";
+
+const { BLOOMWIRE_ARCHIVE: archive, BLOOMWIRE_RLIB: rlib } = process.env;
+
+const RUNNERS = {
+  Rust(file) {
+    run("rustc", "--edition=2024", "-Dwarnings", "--extern", `bloomwire=${rlib}`, "-L", dirname(rlib), file, "-o", "program");
+    return run("./program");
+  },
+  C(file) {
+    const flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-I", resolve("../../include")];
+    run("cc", ...flags, "-xc", file, "-xnone", archive, "-lpthread", "-ldl", "-lm", "-o", "program");
+    return run("./program");
+  },
+  Command: (file) => run("sh", "-e", file),
+  JavaScript: (file) => run(process.execPath, "--input-type=module", "--eval", readFileSync(join(folder, file), "utf8")),
+};
+
+test("every snippet runs, and all write one file of the planned size", () =>
+  visit("", async (page) => {
+    mkdirSync(join(folder, "node_modules"));
+    symlinkSync(resolve("../../bindings/js"), join(folder, "node_modules/bloomwire"));
+    writeFileSync(join(folder, "keys.txt"), "ada@example.com\n");
+    for (const link of ["n=1M&p=1%25", "n=50k&bytes=64KiB&k=5&kind=counting", "bytes=4096&p=1e-7&kind=window"]) {
+      await follow(page, link);
+      const files = [];
+      for (const [language, runner] of Object.entries(RUNNERS)) {
+        await page.getByRole("radio", { name: language, exact: true }).check();
+        await page.locator("#code .button").click();
+        writeFileSync(join(folder, "snippet"), await page.evaluate(() => navigator.clipboard.readText()));
+        assert.equal(runner("snippet"), "maybe\n", `${language}, ${link}`);
+        files.push(readFileSync(join(folder, "filter.bloom")));
+        rmSync(join(folder, "filter.bloom"));
+      }
+      assert.ok(files.every((file) => file.equals(files[0])), link);
+      const bytes = await page.locator(".figures dd").nth(1).textContent();
+      assert.equal(Filter.fromBytes(files[0]).payloadLen.toLocaleString("en-US"), bytes);
+    }
+  }));
