@@ -1,4 +1,4 @@
-/* RV32IMC (QEMU's virt). Its gcc comes with no C library, so the memory functions are here. */
+/* RV32IMC (QEMU's virt). Its gcc comes with no C library, so the string functions are here. */
 #include "board.h"
 #include "cpu.h"
 
@@ -62,4 +62,10 @@ int memcmp(const void *left, const void *right, size_t len) {
         if (difference) return difference;
     }
     return 0;
+}
+
+size_t strlen(const char *text) {
+    size_t len = 0;
+    while (text[len]) len++;
+    return len;
 }

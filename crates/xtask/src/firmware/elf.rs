@@ -1,5 +1,6 @@
 //! Reads symbols and sizes from programs and archives, through binutils.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -43,6 +44,23 @@ pub fn symbols(board: &Board, file: &Path) -> Result<Vec<Symbol>> {
         }
     }
     Ok(symbols)
+}
+
+/// Each section of code in an archive, with each symbol that it refers to.
+pub fn references(board: &Board, archive: &Path) -> Result<BTreeSet<(String, String)>> {
+    let (sh, objdump) = (project::shell()?, board.tool("objdump"));
+    let table = cmd!(sh, "{objdump} --reloc {archive}").read()?;
+    let (mut references, mut section) = (BTreeSet::new(), "");
+    for line in table.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["RELOCATION", _, _, name] => section = name.trim_matches(['[', ']', ':']),
+            [offset, _, symbol] if offset != "OFFSET" && section.starts_with(".text") => {
+                references.insert((section.to_owned(), symbol.to_owned()));
+            }
+            _ => {}
+        }
+    }
+    Ok(references)
 }
 
 /// The bytes that a file takes on a device.

@@ -1,7 +1,7 @@
 //! Checks that an archive behaves like a small C library, and that programs get no more than that.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -10,7 +10,19 @@ use super::{archive, elf, program};
 use crate::{library, project};
 
 /// All that an archive may want from a C library. Names that start with `__` are gcc's helpers.
-const MEMORY_FUNCTIONS: [&str; 4] = ["memcmp", "memcpy", "memmove", "memset"];
+const STRING_FUNCTIONS: [&str; 5] = ["memcmp", "memcpy", "memmove", "memset", "strlen"];
+
+/// Parts of the names of the only functions that may compute with floating point.
+const ARITHMETIC: [&str; 8] = [
+    "_plan",
+    "_solve",
+    "_textbook",
+    "_bytes_at",
+    "_rate_at",
+    "_estimated_",
+    "_overfull",
+    "_fold",
+];
 
 /// The archive defines the header's functions and nothing else, has no variables, and links whole.
 pub fn check_archive(board: &Board) -> Result<()> {
@@ -33,23 +45,22 @@ pub fn check_archive(board: &Board) -> Result<()> {
     );
 
     let mut wanted = names(false);
-    wanted.retain(|name| !name.starts_with("__") && !MEMORY_FUNCTIONS.contains(&name.as_str()));
-    ensure!(wanted.is_empty(), "the archive needs {wanted:?}");
+    wanted.retain(|name| !name.starts_with("__") && !STRING_FUNCTIONS.contains(&name.as_str()));
+    ensure!(
+        wanted.is_empty(),
+        "the archive needs {wanted:?}, through:\n{}",
+        users(board, &archive, &wanted)?
+    );
     ensure!(
         elf::size(board, &archive)?.ram == 0,
         "the archive has variables"
     );
 
-    let elf = program::fresh_folder(board, "whole")?.join("whole.elf");
-    let roots: Vec<_> = exported
-        .iter()
-        .map(|name| format!("-Wl,--require-defined={name}"))
-        .collect();
-    let mut arguments = vec!["tests/firmware/budget.c", "-DSECRET=NULL"];
-    arguments.extend(roots.iter().map(String::as_str));
-    std::fs::write(elf.with_file_name("filter.inc"), "0")?;
-    program::link(board, &elf, &arguments).context("not every function links")?;
+    let is_basic = |name: &&String| !ARITHMETIC.iter().any(|part| name.contains(part));
+    let basics = link_only(board, "basics", exported.iter().filter(is_basic))?;
+    check_program(board, &basics)?;
 
+    let elf = link_only(board, "whole", exported.iter())?;
     // Planning and estimates compute with doubles, which shows that the search can find something.
     let found = BTreeSet::from_iter(burdens(board, &elf)?.into_iter().map(|(burden, _)| burden));
     ensure!(
@@ -57,6 +68,31 @@ pub fn check_archive(board: &Board) -> Result<()> {
         "the whole library links {found:?}"
     );
     Ok(())
+}
+
+/// Links these functions into a program that does nothing.
+fn link_only<'a>(
+    board: &Board,
+    name: &str,
+    functions: impl Iterator<Item = &'a String>,
+) -> Result<PathBuf> {
+    let elf = program::fresh_folder(board, name)?.join("program.elf");
+    let main = elf.with_file_name("main.c");
+    std::fs::write(&main, "int main(void) { return 0; }\n")?;
+    let mut arguments = vec![main.display().to_string()];
+    arguments.extend(functions.map(|name| format!("-Wl,--require-defined={name}")));
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    program::link(board, &elf, &arguments).context("not every function links")?;
+    Ok(elf)
+}
+
+/// The sections that refer to a panic or to one of `names`, a line each.
+fn users(board: &Board, archive: &Path, names: &BTreeSet<String>) -> Result<String> {
+    let references = elf::references(board, archive)?.into_iter();
+    let culprits = references.filter(|(_, to)| names.contains(to) || to.contains("panicking"));
+    Ok(culprits
+        .map(|(from, to)| format!("  {from} -> {to}\n"))
+        .collect())
 }
 
 /// The header's functions, less those whose comment starts with "Hosted".
@@ -93,10 +129,12 @@ fn burdens(board: &Board, elf: &Path) -> Result<BTreeSet<(Burden, String)>> {
         .into_iter()
         .map(|symbol| symbol.name);
     let routines = names.filter_map(|name| Some((burden_of(&name)?, name)));
-    // Arm's floating-point instructions start with a v. RV32IMC has none.
+    // Arm's floating-point instructions start with a v. RV32IMC has none. Compilers for hard float
+    // copy any 8 bytes through those registers, which is not arithmetic.
+    let copies = ["vldr", "vstr", "vmov", "vpush", "vpop"];
     let instructions = elf::mnemonics(board, elf)?
         .into_iter()
-        .filter(|name| name.starts_with('v'));
+        .filter(|name| name.starts_with('v') && !copies.contains(&name.as_str()));
     Ok(routines
         .chain(instructions.map(|name| (Burden::FloatingPoint, name)))
         .collect())

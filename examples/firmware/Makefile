@@ -1,0 +1,52 @@
+# Builds the C examples for one board, by default the Cortex-M0. `cargo xtask firmware` runs them.
+
+ROOT = ../..
+OUT = $(ROOT)/target/firmware-examples
+BLOOMWIRE = bloomwire
+BLOOMWIRE_INCLUDE = $(ROOT)/include
+BLOOMWIRE_ARCHIVE = $(ROOT)/target/xtask/firmware/cortex-m0/libbloomwire.a
+
+CC = arm-none-eabi-gcc
+CPU = -mcpu=cortex-m0 -mthumb
+SUPPORT = cortex-m
+SYSTEM = -nostartfiles --specs=nano.specs
+
+CFLAGS = $(CPU) -std=c11 -Os -ffunction-sections -fdata-sections -Wall -Wextra -Wpedantic -Werror
+CPPFLAGS = -Iboard -I$(@D)
+LDFLAGS = -Lboard -T$(SUPPORT).ld -Wl,--fatal-warnings
+
+# All that the library asks of a build:
+CPPFLAGS += -I$(BLOOMWIRE_INCLUDE)
+LDFLAGS += -Wl,--gc-sections
+LDLIBS += $(BLOOMWIRE_ARCHIVE)
+
+EXAMPLES = deny_list external_flash packet_dedup
+$(shell mkdir -p $(EXAMPLES:%=$(OUT)/%))
+
+.PHONY: all
+.DELETE_ON_ERROR:
+all: $(EXAMPLES:%=$(OUT)/%/firmware.elf)
+
+$(OUT)/%/firmware.elf: %.c board/board.c board/$(SUPPORT).c $(BLOOMWIRE_ARCHIVE)
+	$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS) $(SYSTEM)
+
+# The deny list is compiled into the image. `seq` stands in for your own list, one key a line.
+LIST = $(OUT)/deny_list
+$(LIST)/firmware.elf: $(LIST)/deny_list_data.c
+$(LIST)/revoked.txt:
+	seq -f badge-%05.0f 0 1999 > $@
+$(LIST)/deny_list_data.c: $(LIST)/revoked.txt
+	$(BLOOMWIRE) build $< -p 1% --kind blocked -o $(LIST)/revoked.bloom
+	$(BLOOMWIRE) emit $(LIST)/revoked.bloom --lang c --name deny_list -o $@
+
+# The file goes on the flash chip as it is.
+$(OUT)/external_flash/firmware.elf: $(OUT)/external_flash/flash.bin
+$(OUT)/external_flash/flash.bin:
+	seq 9400000000 9400049999 | $(BLOOMWIRE) build --key-type int -p 1% --kind blocked -o $@
+
+# The window starts empty, so the host gives only its size, and an erased chip.
+$(OUT)/packet_dedup/firmware.elf: $(OUT)/packet_dedup/recent.h $(OUT)/packet_dedup/flash.bin
+$(OUT)/packet_dedup/recent.h:
+	$(BLOOMWIRE) plan -n 1000 -p 1% --kind window --lang c --name recent > $@
+$(OUT)/packet_dedup/flash.bin:
+	head -c 4096 /dev/zero | LC_ALL=C tr '\0' '\377' > $@
