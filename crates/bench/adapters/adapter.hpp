@@ -9,10 +9,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <span>
 #include <string_view>
+#include <sys/mman.h>
 
 namespace bench {
+
+// Gives a peer the huge pages that Bloomwire asks for itself. It must come before the first write.
+inline void advise_huge_pages(void *block, std::size_t bytes) {
+  constexpr std::size_t huge = 2 << 20;
+  if (std::align(huge, huge, block, bytes)) madvise(block, bytes / huge * huge, MADV_HUGEPAGE);
+}
 
 using Id = std::array<char, 16>;
 using Ints = std::span<const std::uint64_t>;

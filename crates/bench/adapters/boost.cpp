@@ -54,8 +54,18 @@ struct TextIterator : boost::stl_interfaces::proxy_iterator_interface<
 
 TextIterator at(bench::Texts keys, std::size_t i) { return {{}, keys.bytes, keys.offsets + i}; }
 
+template <class T> struct HugePages : std::allocator<T> {
+  T *allocate(std::size_t count) {
+    T *block = std::allocator<T>::allocate(count);
+    bench::advise_huge_pages(block, count * sizeof(T));
+    return block;
+  }
+};
+
 class Filter {
-  boost::bloom::filter<std::uint64_t, 1, boost::bloom::fast_multiblock32<8>, 0, Hash> filter;
+  boost::bloom::filter<std::uint64_t, 1, boost::bloom::fast_multiblock32<8>, 0, Hash,
+                       HugePages<unsigned char>>
+      filter;
 
 public:
   static constexpr bool has_batch = true;

@@ -20,6 +20,7 @@ public:
     if (bits > INT_MAX || bloom_init(&filter, static_cast<int>(keys), rate) != 0) {
       throw std::length_error("bloom_init");
     }
+    bench::advise_huge_pages(filter.bf, filter.bytes);
   }
   ~Filter() { bloom_free(&filter); }
 

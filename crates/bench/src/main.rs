@@ -13,6 +13,7 @@
 mod billion;
 mod builds;
 mod keys;
+mod pages;
 mod payload;
 mod probes;
 mod subjects;

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use bloomwire::Filter;
 
 use crate::keys::int;
+use crate::pages::huge;
 use crate::timing::{Clock, interleave};
 use crate::{Figures, Setup};
 
@@ -22,9 +23,9 @@ pub fn run(setup: &Setup, names: &[&str]) -> Result<Vec<Figures>> {
     }
     let filter = full(setup.n, setup.rate)?;
     let mut other = filter.to_heap()?;
-    let file = filter.to_bytes()?;
+    let file = huge(|| filter.to_bytes())?;
     let len = filter.payload().len();
-    let plain = [vec![1u8; len], vec![1u8; len]];
+    let plain = huge(|| [vec![1u8; len], vec![1u8; len]]);
     let [large, small] = ["large", "small"].map(|size| {
         let name = format!("{size}-{}.bloom", std::process::id());
         setup.dir.join(name)

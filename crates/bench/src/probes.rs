@@ -1,6 +1,6 @@
 //! Inserts and queries, timed in short slices. Trials of one subject share its filter.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::thread;
 
@@ -10,7 +10,7 @@ use crate::keys::{Keys, Pool, Shape};
 use crate::subjects::{self, Subject};
 use crate::timing::{Clock, interleave};
 use crate::trial::{Operation, Trial};
-use crate::{Figures, Setup};
+use crate::{Figures, Setup, pages};
 
 /// The keys in one timed slice, and so in one batch call.
 const SLICE: usize = 1 << 14;
@@ -18,6 +18,8 @@ const SLICE: usize = 1 << 14;
 const TIMED: usize = 4;
 /// Above this many keys, no filter stays in cache.
 const CACHED_KEYS: u64 = 10_000_000;
+/// From this many keys, whole huge pages can cover nine tenths of any filter.
+const PAGED_KEYS: u64 = 100_000_000;
 
 /// Keys for one shape and operation, handed out slice after slice.
 struct Stream {
@@ -76,17 +78,9 @@ pub fn run(setup: &Setup, trials: &[Trial]) -> Result<Vec<Figures>> {
     let mut arena = Arena {
         setup,
         clock: Clock::new(),
-        entries: HashMap::new(),
+        entries: entries(setup, trials)?,
         streams: HashMap::new(),
     };
-    for trial in trials {
-        if !arena.entries.contains_key(trial.subject) {
-            let mut subject = subjects::create(trial.subject, setup)?;
-            subject.clear();
-            let entry = Entry { subject, load: 0 };
-            arena.entries.insert(trial.subject, entry);
-        }
-    }
     let (inserts, queries): (Vec<&Trial>, Vec<&Trial>) = trials
         .iter()
         .partition(|trial| trial.operation == Operation::Insert);
@@ -112,6 +106,29 @@ pub fn run(setup: &Setup, trials: &[Trial]) -> Result<Vec<Figures>> {
         });
     }
     Ok(figures)
+}
+
+/// An empty filter for each subject. Large ones must all be on huge pages, or none.
+fn entries<'a>(setup: &Setup, trials: &[Trial<'a>]) -> Result<HashMap<&'a str, Entry>> {
+    let mut entries = HashMap::new();
+    let (mut huge, mut small) = (Vec::new(), Vec::new());
+    for name in BTreeSet::from_iter(trials.iter().map(|trial| trial.subject)) {
+        let before = pages::huge_bytes();
+        let mut subject = subjects::create(name, setup)?;
+        subject.clear();
+        let bytes = subject.bits() / 8;
+        if pages::huge_bytes() > before + bytes / 10 * 9 {
+            huge.push(name);
+        } else {
+            small.push(name);
+        }
+        entries.insert(name, Entry { subject, load: 0 });
+    }
+    ensure!(
+        setup.n < PAGED_KEYS || huge.is_empty() || small.is_empty(),
+        "an unfair race: {huge:?} got huge pages and {small:?} did not; free some memory"
+    );
+    Ok(entries)
 }
 
 impl Arena<'_> {

@@ -12,6 +12,7 @@ use bloomwire::HashFunction;
 
 use crate::Setup;
 use crate::keys::Keys;
+use crate::pages::huge;
 
 /// How keys reach the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,10 +53,10 @@ pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
     Ok(match name {
         "defaults" => Box::new(bloomwire::Filter::new(n, rate)?),
         "xxh3" => Box::new(ours::blocked(n, rate, HashFunction::Xxh3)?),
-        "fastbloom" => Box::new(peers::fastbloom(n, rate)),
-        "foldhash" => Box::new(peers::foldhash(n, rate)),
-        "sbbf" => Box::new(peers::sbbf(n, rate)),
-        "lines" => Box::new(lines::Lines::new(n, rate)?),
+        "fastbloom" => Box::new(huge(|| peers::fastbloom(n, rate))),
+        "foldhash" => Box::new(huge(|| peers::foldhash(n, rate))),
+        "sbbf" => Box::new(huge(|| peers::sbbf(n, rate))),
+        "lines" => Box::new(huge(|| lines::Lines::new(n, rate))?),
         _ => Box::new(adapter::Adapter::new(name, setup)?),
     })
 }

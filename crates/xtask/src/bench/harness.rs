@@ -57,7 +57,7 @@ impl Harness {
         subjects.iter().try_for_each(|name| self.adapter(name))
     }
 
-    /// Compiles the subject's adapter, if it has one.
+    /// Compiles the subject's adapter, if it has one that is out of date.
     fn adapter(&self, subject: &str) -> Result<()> {
         let (source, flags): (&str, Vec<String>) = match subject {
             "boost" => {
@@ -73,6 +73,17 @@ impl Harness {
         };
         let source = format!("crates/bench/adapters/{source}.cpp");
         let object = self.dir.join(format!("{subject}.so"));
+        let changed = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+        let inputs = [
+            &source,
+            "crates/bench/adapters/adapter.hpp",
+            "crates/xtask/src/bench/harness.rs",
+            "include/bloomwire.h",
+        ];
+        let newest = inputs.map(|input| changed(&project::root().join(input)));
+        if newest.iter().all(|&input| input < changed(&object)) {
+            return Ok(());
+        }
         let common = "-std=c++20 -O3 -DNDEBUG -fPIC -shared -fvisibility=hidden \
                       -Wall -Wextra -Wpedantic -Werror";
         let common = common.split_whitespace();
@@ -97,9 +108,7 @@ impl Harness {
             self.sh,
             "{program} time --n {n} --rate {rate} --rounds {rounds} --words {WORDS} --dir {dir}"
         );
-        // Bloomwire asks for huge pages itself. This has glibc ask on behalf of every peer.
         let output = command
-            .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
             .args(trials.iter().flat_map(|trial| ["--trial", trial]))
             .secret()
             .read()
