@@ -107,7 +107,7 @@ def assert_finds_only_the_stored(path, column, make):
     scope="module", params=["pyarrow", "pyarrow-integer-decimals", "duckdb"]
 )
 def typed_file(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp(request.param) / "types.parquet"
+    path = tmp_path_factory.mktemp("types") / f"{request.param}.parquet"
     if request.param == "duckdb":
         write_duckdb(path, table())
     else:
@@ -119,7 +119,14 @@ def typed_file(request, tmp_path_factory):
 
 @pytest.mark.parametrize("column", COLUMNS)
 def test_a_column_is_hashed_by_its_type(typed_file, column):
-    assert_finds_only_the_stored(typed_file, column, COLUMNS[column][1])
+    make = COLUMNS[column][1]
+    if typed_file.stem == "duckdb" and column == "decimal38":
+        # DuckDB writes no filter for a decimal that is too wide for an integer.
+        group = pq.read_metadata(typed_file).row_group(0)
+        assert group.column(list(COLUMNS).index(column)).bloom_filter_offset is None
+        assert query(typed_file, column, [make(1)]) == {make(1)}
+    else:
+        assert_finds_only_the_stored(typed_file, column, make)
 
 
 def test_int96_timestamps(tmp_path):

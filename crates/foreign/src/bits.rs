@@ -25,10 +25,15 @@ impl Bits {
         self.0.len() as u64 * 8
     }
 
-    pub fn set(&mut self, positions: impl Iterator<Item = u64>) {
+    /// Says whether any of the bits was clear.
+    pub fn set(&mut self, positions: impl Iterator<Item = u64>) -> bool {
+        let mut changed = 0;
         for j in positions {
-            self.0[(j / 8) as usize] |= 1 << (j % 8);
+            let (byte, bit) = (&mut self.0[(j / 8) as usize], 1 << (j % 8));
+            changed |= !*byte & bit;
+            *byte |= bit;
         }
+        changed != 0
     }
 
     pub fn has(&self, mut positions: impl Iterator<Item = u64>) -> bool {

@@ -10,7 +10,7 @@ use crate::leveldb::LevelDb;
 use crate::parquet::SplitBlock;
 use crate::rocksdb::RocksDb;
 use crate::spark::Spark;
-use crate::{Error, Format, redis};
+use crate::{Error, Format, mistaken, redis};
 
 /// How large to make a filter. Each format applies its own system's rule, so that the bytes match.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,7 +67,7 @@ impl Info {
 
 /// What each format's module provides.
 pub(crate) trait Scheme: Debug + Send + Sync {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error>;
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error>;
     fn contains(&self, key: &[u8]) -> bool;
     fn write(&self, out: &mut dyn Write) -> io::Result<()>;
     fn info(&self) -> Info;
@@ -115,6 +115,14 @@ impl Filter {
 
     /// Checks and copies a filter, allocating no more than `bytes` holds.
     pub fn from_bytes(format: Format, bytes: &[u8]) -> Result<Self, Error> {
+        let filter = Self::read(format, bytes);
+        if filter.is_err() || format == Format::LevelDb {
+            mistaken::check(format, bytes)?;
+        }
+        filter
+    }
+
+    pub(crate) fn read(format: Format, bytes: &[u8]) -> Result<Self, Error> {
         Ok(Self(match format {
             Format::Parquet => Box::new(SplitBlock::read(bytes)?),
             Format::Guava | Format::Guava32 => Box::new(Guava::read(bytes)?),
@@ -125,14 +133,15 @@ impl Filter {
         }))
     }
 
-    /// Adds a key. Only RedisBloom's filters can fail, when they are full or cannot grow.
-    pub fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.0.insert(key)
+    /// Inserts a key, and says whether it was new: whether it tested absent just before. Only
+    /// RedisBloom's filters can fail, when they are full or cannot grow.
+    pub fn insert(&mut self, key: impl AsRef<[u8]>) -> Result<bool, Error> {
+        self.0.insert(key.as_ref())
     }
 
     /// Whether the key may be present.
-    pub fn contains(&self, key: &[u8]) -> bool {
-        self.0.contains(key)
+    pub fn contains(&self, key: impl AsRef<[u8]>) -> bool {
+        self.0.contains(key.as_ref())
     }
 
     /// Writes the filter as its system does, without a second copy in memory.

@@ -68,9 +68,8 @@ impl Guava {
 }
 
 impl Scheme for Guava {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.bits.set(self.positions(key));
-        Ok(())
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
+        Ok(self.bits.set(self.positions(key)))
     }
 
     fn contains(&self, key: &[u8]) -> bool {

@@ -118,9 +118,8 @@ impl LevelDb {
 }
 
 impl Scheme for LevelDb {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.bits.set(self.positions(hash(key)));
-        Ok(())
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
+        Ok(self.bits.set(self.positions(hash(key))))
     }
 
     fn contains(&self, key: &[u8]) -> bool {

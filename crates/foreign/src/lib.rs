@@ -5,10 +5,10 @@
 //! use bloomwire_foreign::{Filter, Format, Size};
 //!
 //! let mut filter = Filter::new(Format::Guava, 1000, Size::Rate(0.01))?;
-//! filter.insert(b"ada@example.org")?;
+//! filter.insert("ada@example.org")?;
 //! let bytes = filter.to_bytes(); // what Guava's `BloomFilter.readFrom` takes
 //!
-//! assert!(Filter::from_bytes(Format::Guava, &bytes)?.contains(b"ada@example.org"));
+//! assert!(Filter::from_bytes(Format::Guava, &bytes)?.contains("ada@example.org"));
 //! # Ok::<(), bloomwire_foreign::Error>(())
 //! ```
 //!
@@ -25,6 +25,7 @@ mod guava;
 mod java;
 mod key;
 mod leveldb;
+mod mistaken;
 mod parquet;
 pub mod redis;
 mod rocksdb;
@@ -36,3 +37,8 @@ pub use self::format::Format;
 pub use self::key::KeyType;
 #[cfg(feature = "parquet")]
 pub use self::parquet::column::ParquetColumn;
+
+/// Runs the Rust in the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/other-systems.md")]
+struct Manual;

@@ -116,9 +116,8 @@ impl SplitBlock {
 }
 
 impl Scheme for SplitBlock {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.bits.set(self.positions(key));
-        Ok(())
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
+        Ok(self.bits.set(self.positions(key)))
     }
 
     fn contains(&self, key: &[u8]) -> bool {

@@ -139,9 +139,8 @@ fn refuse(trailer: [u8; 5], bytes: usize) -> Error {
 }
 
 impl Scheme for RocksDb {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        self.bits.set(self.positions(key));
-        Ok(())
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
+        Ok(self.bits.set(self.positions(key)))
     }
 
     fn contains(&self, key: &[u8]) -> bool {

@@ -18,7 +18,9 @@ fn building_gives_the_same_bytes() {
             Filter::with_seed(case.format, case.n, case.size, case.seed).unwrap()
         };
         for key in &case.keys {
-            filter.insert(&case.encode(key)).unwrap();
+            let key = case.encode(key);
+            let was_absent = !filter.contains(&key);
+            assert_eq!(filter.insert(&key), Ok(was_absent), "{}", case.file);
         }
         assert!(filter.to_bytes() == read(&case.file), "{}", case.file);
     }
@@ -28,7 +30,7 @@ fn building_gives_the_same_bytes() {
 fn reading_gives_the_same_answers_and_writes_back_the_same_bytes() {
     for case in Format::ALL.iter().copied().flat_map(cases_of) {
         let filter = Filter::from_bytes(case.format, &read(&case.file)).unwrap();
-        case.assert_answers(|key| filter.contains(&case.encode(key)));
+        case.assert_answers(|key| filter.contains(case.encode(key)));
         assert!(filter.to_bytes() == read(&case.file), "{}", case.file);
     }
 }
@@ -40,6 +42,12 @@ fn an_sst_file_gives_the_filter_inside_it() {
         let filter = Filter::from_bytes(Format::RocksDb, &table).unwrap();
         assert!(filter.to_bytes() == read(&case.file), "{}", case.file);
     }
+}
+
+#[test]
+fn so_does_an_sst_file_with_the_newer_footer() {
+    let filter = Filter::from_bytes(Format::RocksDb, &read("rocksdb/version-7.sst")).unwrap();
+    assert!(filter.to_bytes() == read("rocksdb/ascii-10.filter"));
 }
 
 #[test]

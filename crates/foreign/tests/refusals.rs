@@ -33,8 +33,7 @@ fn another_systems_file_is_refused() {
         let others = Format::ALL
             .iter()
             .filter(|&&format| system(format) != system(case.format));
-        // Any bytes that end in a small number are a LevelDB filter.
-        for &format in others.filter(|&&format| format != Format::LevelDb) {
+        for &format in others {
             assert!(
                 Filter::from_bytes(format, &read(&case.file)).is_err(),
                 "{} as {format}",
@@ -42,6 +41,20 @@ fn another_systems_file_is_refused() {
             );
         }
     }
+}
+
+#[test]
+fn a_mistaken_file_is_named() {
+    let native = [b"BLMW".as_slice(), &[0; 67], &[6]].concat();
+    for &format in Format::ALL {
+        let list = "ada@example.org\r\nzoë@example.org\r\n";
+        assert!(refusal(format, list.as_bytes()).starts_with("this is text"));
+        assert!(refusal(format, &native).starts_with("this is a Bloomwire filter"));
+    }
+    assert_eq!(
+        refusal(Format::Guava, &read("spark/ascii-v2.bin")),
+        "this is a spark filter, not a guava filter"
+    );
 }
 
 #[test]

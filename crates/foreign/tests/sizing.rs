@@ -4,7 +4,9 @@ use bloomwire_foreign::{Error, Filter, Format, KeyType, Size};
 
 fn filled(format: Format, keys: u32, size: Size) -> Filter {
     let mut filter = Filter::new(format, keys.into(), size).unwrap();
-    (0..keys).for_each(|i| filter.insert(format!("key-{i}").as_bytes()).unwrap());
+    for i in 0..keys {
+        filter.insert(format!("key-{i}")).unwrap();
+    }
     filter
 }
 
@@ -15,7 +17,7 @@ fn formats_without_a_rate_setting_reach_the_rate() {
         for rate in [0.1, 0.01, 0.001] {
             let filter = filled(format, 50_000, Size::Rate(rate));
             let probes = (300.0 / rate) as u32;
-            let hits = (0..probes).filter(|i| filter.contains(format!("other-{i}").as_bytes()));
+            let hits = (0..probes).filter(|i| filter.contains(format!("other-{i}")));
             // 300 are expected at most, with a standard deviation of 17.
             let hits = hits.count();
             assert!((fewest..360).contains(&hits), "{format} at {rate}: {hits}");

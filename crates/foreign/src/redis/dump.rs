@@ -73,8 +73,8 @@ impl Filter {
 }
 
 impl Scheme for Filter {
-    fn insert(&mut self, key: &[u8]) -> Result<(), Error> {
-        Filter::insert(self, key).map(drop)
+    fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
+        Filter::insert(self, key)
     }
 
     fn contains(&self, key: &[u8]) -> bool {

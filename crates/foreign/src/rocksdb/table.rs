@@ -119,6 +119,8 @@ impl<'a> Table<'a> {
             1 => crc32c::crc32c(covered)
                 .rotate_right(15)
                 .wrapping_add(0xa282_ead8),
+            2 => xxhash_rust::xxh32::xxh32(covered, 0),
+            3 => xxhash_rust::xxh64::xxh64(covered, 0) as u32,
             // The compression byte goes in by a product, which is 0 here.
             4 => xxhash_rust::xxh3::xxh3_64(block) as u32,
             other => return Err(Error::Unsupported(format!("SST checksum type {other}"))),

@@ -1,8 +1,11 @@
 //! Other systems' formats and databases.
 
 mod cases;
+mod databases;
+mod manual;
 mod oracles;
 mod peers;
+mod recovery;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -15,12 +18,19 @@ pub enum Task {
         #[arg(long)]
         full: bool,
     },
+    /// Runs and checks the SQLite and LevelDB examples, and prints what their filters save
+    Databases {
+        /// The keys in each database; the checks of rates need at least the default
+        #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(100_000..))]
+        keys: u32,
+    },
 }
 
 impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Oracles { only, full } => oracles::run(&only, full),
+            Self::Databases { keys } => databases::run(keys),
         }
     }
 }

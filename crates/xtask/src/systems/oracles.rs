@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use super::cases::{Case, fixtures};
+use super::manual;
 use super::peers::Peers;
 use crate::{project, tools};
 
@@ -19,7 +20,9 @@ struct Suite {
 
 pub fn run(only: &str, full: bool) -> Result<()> {
     let sh = project::shell()?;
-    let (peers, bloomwire) = (Peers::set_up(&sh)?, project::command()?);
+    let peers = Peers::set_up(&sh)?;
+    cmd!(sh, "cargo build --quiet --package bloomwire-cli").run()?;
+    let bloomwire = project::target_dir().join("debug/bloomwire");
     let ruff = tools::venv("ruff", &["ruff==0.17.*"])?.join("bin/ruff");
     cmd!(sh, "{ruff} check -q tests/oracles").run()?;
     cmd!(sh, "{ruff} format -q --check tests/oracles").run()?;
@@ -66,7 +69,7 @@ pub fn run(only: &str, full: bool) -> Result<()> {
         .env("BLOOMWIRE", bloomwire)
         .run()?;
     }
-    Ok(())
+    manual::check_formats(&suite.bloomwire)
 }
 
 fn lines<'a>(items: impl IntoIterator<Item = &'a String>) -> String {

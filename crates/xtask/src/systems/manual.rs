@@ -1,0 +1,72 @@
+//! Checks docs/other-systems.md. Its Rust runs as a doctest of `bloomwire-foreign`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use xshell::cmd;
+
+use super::cases::fixtures;
+use crate::project;
+
+/// The page's part on the formats, and its part on the examples.
+fn parts() -> Result<(String, String)> {
+    let page = fs::read_to_string(project::root().join("docs/other-systems.md"))?;
+    let (formats, examples) = page
+        .split_once("\n## A user service")
+        .context("the page has no section on the SQLite example")?;
+    Ok((formats.into(), examples.into()))
+}
+
+fn blocks<'a>(text: &'a str, language: &str) -> Result<Vec<&'a str>> {
+    let fenced = text.split("```").skip(1).step_by(2);
+    let blocks: Vec<_> = fenced
+        .filter_map(|block| block.strip_prefix(language))
+        .filter(|block| block.starts_with('\n'))
+        .collect();
+    ensure!(!blocks.is_empty(), "the page has no {language} block");
+    Ok(blocks)
+}
+
+pub fn check_formats(bloomwire: &Path) -> Result<()> {
+    run_commands(&parts()?.0, bloomwire)
+}
+
+/// Besides running the commands, insists that the C is quoted from the example.
+pub fn check_examples(service: &Path) -> Result<()> {
+    let text = parts()?.1;
+    let squeeze = |code: &str| code.split_whitespace().collect::<String>();
+    let source = fs::read_to_string(project::root().join("examples/sqlite/users.c"))?;
+    for block in blocks(&text, "c")? {
+        ensure!(
+            squeeze(&source).contains(&squeeze(block)),
+            "users.c does not contain:{block}"
+        );
+    }
+    run_commands(&text, service)
+}
+
+/// Runs each command with `program` on the path, and compares what it prints.
+fn run_commands(text: &str, program: &Path) -> Result<()> {
+    let sh = project::shell()?;
+    let scratch = sh.create_temp_dir()?;
+    sh.change_dir(scratch.path());
+    sh.copy_file(fixtures().join("parquet/int64.parquet"), "data.parquet")?;
+    sh.copy_file(fixtures().join("rocksdb/version-7.sst"), "000042.sst")?;
+    let folder = program.parent().context("the program has no folder")?;
+    sh.set_var("PATH", format!("{}:{}", folder.display(), sh.var("PATH")?));
+
+    for block in blocks(text, "console")? {
+        for step in block.split("\n$ ").skip(1) {
+            let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+            let script = format!("exec 2>&1; {command}");
+            let printed = cmd!(sh, "sh -c {script}").ignore_status().read()?;
+            ensure!(
+                printed == shown.trim_end(),
+                "`{command}` printed:\n{printed}"
+            );
+        }
+    }
+    println!("ok  docs/other-systems.md");
+    Ok(())
+}

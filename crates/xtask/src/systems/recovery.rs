@@ -1,0 +1,114 @@
+//! Checks that the SQLite example never misses a stored user, whatever befalls its files.
+
+use std::io::{BufRead, BufReader, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+fn requests(verb: &str, users: Range<usize>) -> String {
+    // Lookups use another letter case than the adds did.
+    let name = if verb == "add" { "user" } else { "USER" };
+    users
+        .map(|i| format!("{verb} {name}{i}@example.org\n"))
+        .collect()
+}
+
+pub fn check(sh: &Shell, service: &Path, folder: &Path) -> Result<()> {
+    let [database, snapshot, backup] =
+        ["users.db", "users.db.bloom", "backup.db"].map(|name| folder.join(name));
+    // Runs the service once: every request must get `reply`, and the start must log `note`.
+    let expect = |requests: String, reply: &str, note: &str| -> Result<()> {
+        let output = cmd!(sh, "{service} {database}").stdin(&requests).output()?;
+        let (replies, log) = (
+            String::from_utf8(output.stdout)?,
+            String::from_utf8(output.stderr)?,
+        );
+        ensure!(log.contains(note), "expected {note:?} in the log {log:?}");
+        let expected = format!("{reply}\n").repeat(requests.lines().count());
+        ensure!(
+            replies == expected,
+            "after {log:?}, not every reply was {reply:?}"
+        );
+        Ok(())
+    };
+    expect(requests("add", 0..20), "added", "from 0 rows")?;
+    expect(requests("add", 0..20), "taken", "added 0 rows")?;
+    expect(requests("find", 20..40), "unknown", "added 0 rows")?;
+    sh.copy_file(&database, &backup)?;
+
+    add_and_crash(sh, service, &database, 20..50)?;
+    expect(requests("find", 0..50), "found", "added 30 rows")?;
+    println!("ok  recovery from kill -9");
+
+    let newer_snapshot = sh.read_binary_file(&snapshot)?;
+    let mut damaged = newer_snapshot.clone();
+    damaged[128..].fill(0);
+    sh.write_file(&snapshot, damaged)?;
+    expect(requests("find", 0..50), "found", "from 50 rows")?;
+    sh.remove_path(&snapshot)?;
+    expect(requests("find", 0..50), "found", "from 50 rows")?;
+    println!("ok  recovery from a damaged or missing snapshot");
+
+    // The restored database gives the ids that the old snapshot covers to other users.
+    sh.copy_file(&backup, &database)?;
+    expect(requests("add", 100..140), "added", "from 20 rows")?;
+    sh.write_file(&snapshot, newer_snapshot)?;
+    expect(requests("find", 100..140), "found", "from 60 rows")?;
+    println!("ok  recovery from a snapshot of other data");
+
+    let edit = |sql: &str| {
+        let sqlite = cmd!(sh, "sqlite3 {database} {sql}");
+        sqlite.quiet().ignore_stderr().run().is_ok()
+    };
+    ensure!(
+        edit("DELETE FROM users WHERE id = 1")
+            && edit("INSERT INTO users (email) VALUES ('user200@example.org')"),
+        "another tool could not delete or add a row"
+    );
+    ensure!(
+        !edit("INSERT INTO users (id, email) VALUES (1, 'user201@example.org')")
+            && !edit("UPDATE users SET email = 'user202@example.org' WHERE id = 2"),
+        "another tool could hide an address from the filter"
+    );
+    expect(requests("find", 200..201), "found", "added 1 rows")?;
+    println!("ok  edits by another tool");
+    Ok(())
+}
+
+/// Kills the service once it has confirmed the users, before it can save its filter.
+fn add_and_crash(sh: &Shell, service: &Path, database: &Path, users: Range<usize>) -> Result<()> {
+    let mut running = Command::new(service)
+        .arg(database)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let (input, output) = running
+        .stdin
+        .as_mut()
+        .zip(running.stdout.as_mut())
+        .context("no pipes")?;
+    input.write_all(requests("add", users.clone()).as_bytes())?;
+    let replies = BufReader::new(output).lines().take(users.len());
+    let confirmed = replies
+        .filter(|reply| reply.as_ref().is_ok_and(|reply| reply == "added"))
+        .count();
+    let rival = cmd!(sh, "{service} {database}")
+        .stdin("")
+        .ignore_status()
+        .output();
+    running.kill()?;
+    running.wait()?;
+    ensure!(
+        confirmed == users.len(),
+        "the service confirmed {confirmed} users"
+    );
+    ensure!(
+        String::from_utf8(rival?.stderr)?.contains("locked"),
+        "a second service opened the same database"
+    );
+    Ok(())
+}

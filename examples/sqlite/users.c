@@ -1,0 +1,181 @@
+/* The filter must hold every stored address at every moment. Three rules see to that:
+ *
+ * 1. An address goes into the filter before its row is committed.
+ * 2. A saved filter names the last row that it covers, and a start adds the rows after it.
+ * 3. A saved filter that is missing, damaged or from other data is rebuilt, never trusted.
+ */
+#include "users.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RATE 0.01
+#define MIN_CAPACITY 100000
+
+static const char SCHEMA[] =
+    /* The filter would never hear of another process's rows, so there can be no other process. */
+    "PRAGMA locking_mode = EXCLUSIVE;"
+    "PRAGMA journal_mode = WAL;"
+    "CREATE TABLE IF NOT EXISTS users ("
+    /* AUTOINCREMENT never reuses an id, so later rows are exactly those with higher ids. */
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    /* NOCASE folds A to Z alone, as the filter's ignore_case does. */
+    "  email TEXT NOT NULL UNIQUE COLLATE NOCASE,"
+    /* Tells this row from one with the same id in another database, or in a restored backup. */
+    "  token INTEGER NOT NULL DEFAULT (random()));"
+    /* While the service is down, any tool may add or delete rows. These refuse the two other
+     * changes, which would put an address among the rows that a saved filter claims to cover. */
+    "CREATE TRIGGER IF NOT EXISTS keep_order AFTER INSERT ON users"
+    "  WHEN NEW.id < (SELECT max(id) FROM users) BEGIN"
+    "  SELECT RAISE(ABORT, 'a new row needs a new id'); END;"
+    "CREATE TRIGGER IF NOT EXISTS keep_email BEFORE UPDATE OF id, email ON users BEGIN"
+    "  SELECT RAISE(ABORT, 'to change an address, delete the row and add a new one'); END;";
+
+static void require(bool holds, const char *what, const char *cause) {
+    if (!holds) {
+        fprintf(stderr, "%s: %s\n", what, cause);
+        exit(2);
+    }
+}
+
+static int check_sql(const users *store, int code) {
+    const bool fine = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
+    require(fine, "database", sqlite3_errmsg(store->db));
+    return code;
+}
+
+static const char *explain(bloomwire_status status) {
+    return status == BLOOMWIRE_ERROR_IO ? strerror(errno) : bloomwire_strerror(status);
+}
+
+static void check_filter(bloomwire_status status) {
+    require(status >= 0, "filter", bloomwire_strerror(status));
+}
+
+static sqlite3_stmt *prepare(const users *store, const char *sql) {
+    sqlite3_stmt *statement = NULL;
+    check_sql(store, sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL));
+    return statement;
+}
+
+/* Runs a statement to its end, and gives the integer in its only row, or 0 if it has none. */
+static sqlite3_int64 single_integer(const users *store, sqlite3_stmt *statement) {
+    sqlite3_int64 value = 0;
+    while (check_sql(store, sqlite3_step(statement)) == SQLITE_ROW) {
+        value = sqlite3_column_int64(statement, 0);
+    }
+    check_sql(store, sqlite3_reset(statement));
+    return value;
+}
+
+void users_execute(users *store, const char *sql) {
+    check_sql(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
+}
+
+/* The metadata is the text "ID TOKEN" of the newest row. A failure only slows the next start. */
+static void save_snapshot(users *store) {
+    sqlite3_stmt *newest = prepare(store, "SELECT id || ' ' || token FROM users ORDER BY id DESC LIMIT 1");
+    if (check_sql(store, sqlite3_step(newest)) == SQLITE_ROW) {
+        const unsigned char *mark = sqlite3_column_text(newest, 0);
+        check_filter(bloomwire_set_metadata(&store->filter, mark, (size_t)sqlite3_column_bytes(newest, 0)));
+        const bloomwire_status status = bloomwire_save(&store->filter, store->snapshot_path);
+        if (status != BLOOMWIRE_OK) {
+            fprintf(stderr, "filter not saved: %s\n", explain(status));
+        }
+    }
+    sqlite3_finalize(newest);
+}
+
+/* Loads the saved filter, and gives the id of the last row that it covers, or 0 if it is no use. */
+static sqlite3_int64 load_snapshot(users *store) {
+    const bloomwire_status status = bloomwire_load(&store->filter, store->snapshot_path, NULL);
+    if (status != BLOOMWIRE_OK) {
+        fprintf(stderr, "no usable snapshot: %s\n", explain(status));
+        return 0;
+    }
+    bloomwire_info info = BLOOMWIRE_INFO_INIT;
+    check_filter(bloomwire_get_info(&store->filter, &info));
+    sqlite3_stmt *marked =
+        prepare(store, "SELECT id FROM users WHERE id = CAST(?1 AS INTEGER) AND id || ' ' || token = ?1");
+    check_sql(store, sqlite3_bind_text(marked, 1, info.metadata, (int)info.metadata_len, SQLITE_STATIC));
+    const sqlite3_int64 id = single_integer(store, marked);
+    sqlite3_finalize(marked);
+    if (id == 0) fputs("no usable snapshot: its last row is not in this database\n", stderr);
+    return id;
+}
+
+static unsigned long insert_rows_after(users *store, sqlite3_int64 id) {
+    sqlite3_stmt *rows = prepare(store, "SELECT email FROM users WHERE id > ?");
+    check_sql(store, sqlite3_bind_int64(rows, 1, id));
+    unsigned long count = 0;
+    for (; check_sql(store, sqlite3_step(rows)) == SQLITE_ROW; count++) {
+        const unsigned char *email = sqlite3_column_text(rows, 0);
+        check_filter(bloomwire_insert(&store->filter, email, (size_t)sqlite3_column_bytes(rows, 0)));
+    }
+    sqlite3_finalize(rows);
+    return count;
+}
+
+static void rebuild(users *store) {
+    sqlite3_stmt *room = prepare(store, "SELECT max(2 * count(*), ?) FROM users");
+    check_sql(store, sqlite3_bind_int(room, 1, MIN_CAPACITY));
+    const uint64_t capacity = (uint64_t)single_integer(store, room);
+    sqlite3_finalize(room);
+
+    bloomwire_geometry geometry;
+    bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+    options.ignore_case = 1;
+    check_filter(bloomwire_plan(BLOOMWIRE_KIND_DEFAULT, capacity, RATE, &geometry));
+    bloomwire_free(&store->filter);
+    check_filter(bloomwire_create(&store->filter, &geometry, &options));
+    fprintf(stderr, "rebuilt the filter from %lu rows\n", insert_rows_after(store, 0));
+}
+
+void users_open(users *store, const char *path) {
+    *store = (users){.snapshot_path = sqlite3_mprintf("%s.bloom", path)};
+    require(store->snapshot_path != NULL, "database", "out of memory");
+    check_sql(store, sqlite3_open(path, &store->db));
+    users_execute(store, SCHEMA);
+    store->insert = prepare(store, "INSERT INTO users (email) VALUES (?) ON CONFLICT DO NOTHING");
+    store->select = prepare(store, "SELECT id FROM users WHERE email = ?");
+
+    const sqlite3_int64 covered = load_snapshot(store);
+    if (covered != 0) {
+        fprintf(stderr, "added %lu rows to the snapshot\n", insert_rows_after(store, covered));
+    }
+    /* An overfull filter misses nobody, but spares fewer queries. */
+    if (covered == 0 || bloomwire_is_overfull(&store->filter) != 0) rebuild(store);
+    save_snapshot(store);
+}
+
+void users_close(users *store) {
+    save_snapshot(store);
+    bloomwire_free(&store->filter);
+    sqlite3_free(store->snapshot_path);
+    sqlite3_finalize(store->insert);
+    sqlite3_finalize(store->select);
+    check_sql(store, sqlite3_close(store->db));
+}
+
+bool users_add(users *store, const char *email) {
+    /* If the commit then fails, the cost is one false positive. In the other order, a lookup
+     * between the two steps, or after a failed second step, would miss a stored user. */
+    check_filter(bloomwire_insert(&store->filter, email, strlen(email)));
+    check_sql(store, sqlite3_bind_text(store->insert, 1, email, -1, SQLITE_STATIC));
+    single_integer(store, store->insert);
+    return sqlite3_changes(store->db) == 1;
+}
+
+sqlite3_int64 users_find(users *store, const char *email) {
+    /* An error is not BLOOMWIRE_ABSENT, so it falls through to the database. */
+    if (bloomwire_contains(&store->filter, email, strlen(email)) == BLOOMWIRE_ABSENT) return 0;
+    return users_find_in_database(store, email);
+}
+
+sqlite3_int64 users_find_in_database(users *store, const char *email) {
+    store->queries++;
+    check_sql(store, sqlite3_bind_text(store->select, 1, email, -1, SQLITE_STATIC));
+    return single_integer(store, store->select);
+}
