@@ -1,0 +1,273 @@
+use std::ffi::CString;
+
+use crate::*;
+
+type Parts = (*const bloomwire_kind_part, *const bloomwire_hash_part);
+
+/// Each kind with each hash.
+fn combinations() -> impl Iterator<Item = (Kind, Hasher, Parts)> {
+    let kinds = [
+        bloomwire_use_classic(),
+        bloomwire_use_blocked(),
+        bloomwire_use_counting(),
+        bloomwire_use_scalable(),
+        bloomwire_use_window(),
+    ];
+    let hashes = [bloomwire_use_siphash13(), bloomwire_use_xxh3()];
+    Kind::ALL.iter().zip(kinds).flat_map(move |(&kind, part)| {
+        let hashers = HashFunction::ALL.iter().copied().map(Hasher::new);
+        (hashers.zip(hashes)).map(move |(hasher, hash)| (kind, hasher, (part, hash)))
+    })
+}
+
+fn options_of(hasher: Hasher) -> bloomwire_options {
+    bloomwire_options {
+        hash: hasher.function() as u32,
+        ..options()
+    }
+}
+
+/// Reads from the `Vec<u8>` at `context`, and fails past its end.
+extern "C" fn read(context: *mut c_void, offset: u64, buffer: *mut c_void, len: usize) -> i32 {
+    // SAFETY: the tests give a live vector, and the library gives room for `len` bytes.
+    let (file, buffer) = unsafe {
+        (
+            &*context.cast::<Vec<u8>>(),
+            std::slice::from_raw_parts_mut(buffer.cast(), len),
+        )
+    };
+    let part = file.get(offset as usize..offset as usize + len);
+    part.map(|part| buffer.copy_from_slice(part))
+        .map_or(7, |()| 0)
+}
+
+#[test]
+fn every_way_to_start_builds_the_cores_file() {
+    for (kind, hasher, (part, hash)) in combinations() {
+        let (geometry, options) = (geometry(kind), options_of(hasher));
+        let mut memory = [[0xffu8; 2000]; 2];
+        let [a, b] = &mut memory;
+        for handle in [
+            open!(bloomwire_create(&geometry, &options)),
+            open!(bloomwire_init(&geometry, &options, room(a), 2000)),
+            open!(bloomwire_init_with(
+                part,
+                hash,
+                &geometry,
+                null(),
+                room(b),
+                2000
+            )),
+        ] {
+            let (mut handle, mut filter) = (handle.unwrap(), built(kind, hasher, 0..0));
+            for key in (0..200).chain(150..210) {
+                assert_eq!(handle.insert(key), (!filter.insert(key).unwrap()).into());
+            }
+            handle.assert_equals(&filter);
+        }
+        let short = c!(bloomwire_geometry_bytes(&geometry)) as usize - 1;
+        assert_eq!(
+            open!(bloomwire_init(&geometry, &options, room(a), short)).err(),
+            Some(BLOOMWIRE_ERROR_BUFFER_TOO_SMALL)
+        );
+    }
+    let handle = open!(bloomwire_new(100, 0.01)).unwrap();
+    handle.assert_equals(&Filter::new(100, 0.01).unwrap());
+}
+
+#[test]
+fn every_way_to_open_gives_the_cores_answers_and_refuses_damage() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("filter");
+    let name = CString::new(path.to_str().unwrap()).unwrap();
+    for (kind, hasher, (part, hash)) in combinations() {
+        let mut filter = built(kind, hasher, 0..150);
+        filter.set_metadata(b"list 7").unwrap();
+        let handle = Handle::copy_of(&filter);
+        assert_eq!(c!(bloomwire_save(&handle.0, name.as_ptr())), 0);
+        let mut file = std::fs::read(&path).unwrap();
+        assert_eq!(file, filter.to_bytes().unwrap());
+
+        let checked = |file: &Vec<u8>| {
+            let (bytes, len) = (data(file), file.len());
+            let context = std::ptr::from_ref(file).cast_mut().cast();
+            [
+                open!(bloomwire_view(bytes, len, null())),
+                open!(bloomwire_view_with(part, hash, bytes, len, null())),
+                open!(bloomwire_from_bytes(bytes, len, null())),
+                open!(bloomwire_load(name.as_ptr(), null())),
+                open!(bloomwire_map(name.as_ptr(), null())),
+                open!(bloomwire_external(Some(read), context, null())),
+                open!(bloomwire_external_with(
+                    part,
+                    hash,
+                    Some(read),
+                    context,
+                    null()
+                )),
+            ]
+        };
+        for handle in checked(&file) {
+            handle.unwrap().assert_answers_like(&filter);
+        }
+        let (payload, options) = (filter.payload(), options_of(hasher));
+        let bare = open!(bloomwire_view_payload(
+            &geometry(kind),
+            &options,
+            data(payload),
+            payload.len()
+        ));
+        bare.unwrap().assert_answers_like(&filter);
+
+        file[64] ^= 1;
+        std::fs::write(&path, &file).unwrap();
+        for handle in checked(&file) {
+            assert_eq!(handle.err(), Some(BLOOMWIRE_ERROR_PAYLOAD_CHECKSUM));
+        }
+        for handle in [
+            open!(bloomwire_view_unverified(data(&file), file.len(), null())),
+            open!(bloomwire_map_unverified(name.as_ptr(), null())),
+        ] {
+            let mut handle = handle.unwrap();
+            assert_eq!(handle.insert(1), BLOOMWIRE_ERROR_READ_ONLY);
+            assert_eq!(handle.info().metadata_len, 6);
+            let mut copy = open!(bloomwire_copy(&handle.0)).unwrap();
+            copy.assert_answers_like(&filter);
+            assert_eq!(copy.insert(149), BLOOMWIRE_MAYBE);
+        }
+    }
+}
+
+#[test]
+fn a_saved_filter_resumes_in_place_with_its_metadata() {
+    for (kind, hasher, (part, hash)) in combinations() {
+        let mut filter = built(kind, hasher, 0..50);
+        filter.set_metadata(b"list 7").unwrap();
+        let mut a = filter.to_bytes().unwrap();
+        a.resize(3000, 0xff);
+        let mut b = a.clone();
+        filter
+            .insert_batch(&(50..250).collect::<Vec<u64>>())
+            .unwrap();
+        for handle in [
+            open!(bloomwire_resume(room(&mut a), 3000, null())),
+            open!(bloomwire_resume_with(
+                part,
+                hash,
+                room(&mut b),
+                3000,
+                null()
+            )),
+        ] {
+            let mut handle = handle.unwrap();
+            (50..250).for_each(|key| assert!(handle.insert(key) >= 0));
+            handle.assert_equals(&filter);
+        }
+    }
+}
+
+#[test]
+fn a_constructor_that_names_its_parts_refuses_other_files() {
+    let file = sample(Kind::Blocked).to_bytes().unwrap();
+    let view = |kind, hash| {
+        open!(bloomwire_view_with(
+            kind,
+            hash,
+            data(&file),
+            file.len(),
+            null()
+        ))
+        .err()
+    };
+    let (blocked, siphash) = (bloomwire_use_blocked(), bloomwire_use_siphash13());
+    assert_eq!(
+        view(bloomwire_use_window(), siphash),
+        Some(BLOOMWIRE_ERROR_MISMATCH_KIND)
+    );
+    assert_eq!(
+        view(blocked, bloomwire_use_xxh3()),
+        Some(BLOOMWIRE_ERROR_MISMATCH_HASH)
+    );
+    assert_eq!(
+        view(null(), siphash),
+        Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)
+    );
+    assert_eq!(
+        view(blocked, null()),
+        Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)
+    );
+}
+
+#[test]
+fn options_become_the_cores_hasher_and_come_back_as_info() {
+    let given = bloomwire_options {
+        ignore_case: 9,
+        prefix: 5,
+        key_length: 8,
+        key_type: BLOOMWIRE_KEY_TYPE_INT,
+        seed: 77,
+        secret: SECRET.as_ptr(),
+        ..options()
+    };
+    let hasher = (Hasher::default()
+        .with_secret(&SECRET)
+        .unwrap()
+        .with_seed(77))
+    .with_ignore_case(true)
+    .with_prefix(5)
+    .with_key_length(8)
+    .with_key_type(bloomwire::KeyType::Int);
+    let handle = open!(bloomwire_create(&geometry(Kind::Window), &given)).unwrap();
+    let filter = built(Kind::Window, hasher, 0..0);
+    handle.assert_equals(&filter);
+
+    let info = handle.info();
+    assert_eq!(
+        [info.hash, info.ignore_case, info.prefix, info.key_length],
+        [BLOOMWIRE_HASH_SIPHASH13, 1, 5, 8]
+    );
+    assert_eq!([info.key_type, info.has_secret, info.layers], [2, 1, 1]);
+    assert_eq!((info.seed, info.geometry.generations), (77, 4));
+    assert_eq!(info.payload_len, filter.payload().len());
+
+    let file = handle.file();
+    let view = |secret| open!(bloomwire_view(data(&file), file.len(), secret)).err();
+    assert_eq!(view(SECRET.as_ptr()), None);
+    assert_eq!(view(null()), Some(BLOOMWIRE_ERROR_SECRET_REQUIRED));
+    assert_eq!(view([1; 16].as_ptr()), Some(BLOOMWIRE_ERROR_WRONG_SECRET));
+}
+
+#[test]
+fn a_failed_read_is_an_error_and_an_external_filter_only_answers_queries() {
+    let mut file = sample(Kind::Blocked).to_bytes().unwrap();
+    let context = &raw mut file;
+    let external = || open!(bloomwire_external(Some(read), context.cast(), null()));
+    let mut handle = external().unwrap();
+    assert_eq!(handle.insert(1), BLOOMWIRE_ERROR_READ_ONLY);
+    assert_eq!(
+        output!(bloomwire_estimated_keys(&handle.0)),
+        Err(BLOOMWIRE_ERROR_UNSUPPORTED)
+    );
+    assert_eq!(
+        (handle.info().payload_len, handle.info().metadata_len),
+        (0, 0)
+    );
+    // SAFETY: no read is under way.
+    unsafe { (*context).clear() };
+    assert_eq!(handle.contains(1000), BLOOMWIRE_ERROR_IO);
+    assert_eq!(external().err(), Some(BLOOMWIRE_ERROR_IO));
+    assert_eq!(
+        open!(bloomwire_external(None, null_mut(), null())).err(),
+        Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)
+    );
+}
+
+#[test]
+fn a_missing_file_leaves_its_cause_in_errno() {
+    let missing = open!(bloomwire_load(c"no such filter".as_ptr(), null()));
+    assert_eq!(missing.err(), Some(BLOOMWIRE_ERROR_IO));
+    assert_eq!(
+        std::io::Error::last_os_error().kind(),
+        std::io::ErrorKind::NotFound
+    );
+}
