@@ -19,7 +19,10 @@
  *
  * Threads. Any number of calls that take a const handle may run at once. A call that takes a
  * non-const handle must be the only one on that handle. There is no global state but the CPU's
- * detected features. No function panics, throws or aborts.
+ * detected features.
+ *
+ * No function panics, throws or aborts, and a failed allocation is an error. The one exception
+ * is the copy of a file's path, which is made on the heap if it is over 350 bytes long.
  *
  * Functions marked "Hosted" use the heap or files, and are not in the firmware archives.
  */
@@ -938,9 +941,14 @@ const struct bloomwire_kind_part *bloomwire_use_window(void);
 const struct bloomwire_hash_part *bloomwire_use_siphash13(void);
 
 /**
- * Names XXH3. The result is static.
+ * Names XXH3, for filters that do not ignore case. The result is static.
  */
 const struct bloomwire_hash_part *bloomwire_use_xxh3(void);
+
+/**
+ * Names XXH3 for any filter, in twice the flash. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3_ignore_case(void);
 
 /**
  * The length of the filter's file, or 0 if the handle is not open or the filter is external.

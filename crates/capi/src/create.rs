@@ -3,148 +3,16 @@
 
 use core::ffi::c_void;
 
-use bloomwire::raw::{self, Opening, Readable};
-use bloomwire::{Error, Filter, HashFunction, Header};
+use bloomwire::{Filter, HashFunction, raw};
 
-use crate::handle::{Device, Lent, Memory, Open, bloomwire_filter, bloomwire_read_fn};
+use crate::external::bloomwire_read_fn;
+use crate::handle::{Lent, Open, bloomwire_filter};
 use crate::hasher::{bloomwire_options, from_options};
-use crate::parts::{bloomwire_hash_part, bloomwire_kind_part, check_parts};
+use crate::opening::{Any, admit, external, init, resume, view};
+use crate::parts::{Parts, bloomwire_hash_part, bloomwire_kind_part};
 use crate::pointers::{self, Resident, bytes, bytes_mut, input};
 use crate::sizing::bloomwire_geometry;
-use crate::status::{Failure, Outcome, bloomwire_status, run};
-
-type Parts<'a> = (&'a bloomwire_kind_part, &'a bloomwire_hash_part);
-
-fn parts_for(header: &Header) -> Outcome<Parts<'static>> {
-    Ok((
-        bloomwire_kind_part::of(header.geometry().kind())?,
-        bloomwire_hash_part::of(header.hasher().function())?,
-    ))
-}
-
-/// Checks a header against the parts and the secret.
-#[inline(always)]
-fn admit(
-    header: &mut Header,
-    (kind, hash): Parts<'_>,
-    secret: Option<&bloomwire::Secret>,
-) -> Outcome {
-    check_parts(kind, hash, header.geometry(), header.hasher())?;
-    Ok(header.unlock(secret, hash.hash)?)
-}
-
-#[inline(always)]
-fn view(
-    parts: Parts<'_>,
-    file: &[u8],
-    secret: Option<&bloomwire::Secret>,
-    verify: bool,
-) -> Outcome<Open> {
-    let mut header = Header::parse(file)?;
-    admit(&mut header, parts, secret)?;
-    let body = header.body(file, verify)?;
-    (parts.0.validate)(header.geometry(), body.payload())?;
-    let filter = raw::assemble(
-        *header.geometry(),
-        *header.hasher(),
-        Lent::read_only(body.payload(), body.metadata()),
-    );
-    Ok(Open {
-        hash: parts.1.hash,
-        contains: parts.0.contains,
-        insert: None,
-        filter,
-    })
-}
-
-fn view_any(file: &[u8], secret: Option<&bloomwire::Secret>, verify: bool) -> Outcome<Open> {
-    view(parts_for(&Header::parse(file)?)?, file, secret, verify)
-}
-
-fn resume(
-    parts: Parts<'_>,
-    buffer: &mut [u8],
-    secret: Option<&bloomwire::Secret>,
-) -> Outcome<Open> {
-    let mut open = view(parts, buffer, secret, true)?;
-    let (metadata_len, payload_len) = (open.filter.metadata().len(), open.filter.payload().len());
-    let (front, rest) = buffer
-        .split_at_mut_checked(open.filter.file_len() - payload_len)
-        .ok_or(Error::Truncated)?;
-    let metadata = front
-        .get(Header::BYTES..Header::BYTES + metadata_len)
-        .ok_or(Error::Truncated)?;
-    *raw::storage_mut(&mut open.filter) = Lent::writable(rest, payload_len, metadata);
-    open.insert = Some(parts.0.insert);
-    Ok(open)
-}
-
-fn init(
-    (kind, hash): Parts<'_>,
-    geometry: bloomwire::Geometry,
-    hasher: bloomwire::Hasher,
-    buffer: &mut [u8],
-) -> Outcome<Open> {
-    check_parts(kind, hash, &geometry, &hasher)?;
-    let len = usize::try_from(geometry.bytes()).map_err(|_| Error::TooLarge)?;
-    let payload = buffer.get_mut(..len).ok_or(Error::BufferTooSmall)?;
-    payload.fill(0);
-    (kind.start)(&geometry, payload)?;
-    let filter = raw::assemble(geometry, hasher, Lent::writable(buffer, len, &[]));
-    Ok(Open {
-        hash: hash.hash,
-        contains: kind.contains,
-        insert: Some(kind.insert),
-        filter,
-    })
-}
-
-#[inline(always)]
-fn external(
-    parts: impl FnOnce(&Header) -> Outcome<Parts<'static>>,
-    read: bloomwire_read_fn,
-    context: *mut c_void,
-    secret: Option<&bloomwire::Secret>,
-) -> Outcome<Open> {
-    let mut device = Device {
-        read: read.ok_or(Failure::ARGUMENT)?,
-        context,
-        start: 0,
-        size: 0,
-    };
-    let read = &mut device.reader();
-    let mut header = Header::read_from(read)?;
-    let (kind, hash) = parts(&header)?;
-    admit(&mut header, (kind, hash), secret)?;
-    header.verify_from(read)?;
-    let mut reader = header.reader(read);
-    (kind.validate_external)(header.geometry(), &mut reader)?;
-    (device.start, device.size) = (reader.start, reader.size);
-    let filter = raw::assemble(
-        *header.geometry(),
-        *header.hasher(),
-        Memory::External(device),
-    );
-    Ok(Open {
-        hash: hash.hash,
-        contains: kind.contains_external,
-        insert: None,
-        filter,
-    })
-}
-
-/// A handle for a filter that the core made in the caller's `buffer`, whose bytes it takes over.
-pub(crate) fn made_in(
-    buffer: &mut [u8],
-    make: impl FnOnce(&mut [u8]) -> Result<Filter<bloomwire::Borrowed<'_>>, Error>,
-) -> Outcome<Open> {
-    let made = make(buffer)?;
-    let (geometry, hasher, len) = (*made.geometry(), *made.hasher(), made.payload().len());
-    Open::new(
-        raw::assemble(geometry, hasher, Lent::writable(buffer, len, &[])),
-        true,
-    )
-}
+use crate::status::{bloomwire_status, run};
 
 /// Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
 /// `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
@@ -160,15 +28,14 @@ pub unsafe extern "C" fn bloomwire_init(
     // SAFETY: the header's rules.
     run(|| unsafe {
         Open::put(filter, || {
-            let (geometry, hasher) = (
-                input(geometry)?.to_core()?,
-                from_options(options, HashFunction::default())?,
-            );
-            let parts = (
-                bloomwire_kind_part::of(geometry.kind())?,
-                bloomwire_hash_part::of(hasher.function())?,
-            );
-            init(parts, geometry, hasher, bytes_mut(memory, len)?)
+            let geometry = input(geometry)?.to_core()?;
+            let hasher = from_options(options, HashFunction::default())?;
+            init(
+                Parts::of(&geometry, &hasher)?,
+                geometry,
+                hasher,
+                bytes_mut(memory, len)?,
+            )
         })
     })
 }
@@ -187,13 +54,9 @@ pub unsafe extern "C" fn bloomwire_init_with(
     // SAFETY: the header's rules.
     run(|| unsafe {
         Open::put(filter, || {
-            let parts = (input(kind)?, input(hash)?);
-            init(
-                parts,
-                input(geometry)?.to_core()?,
-                from_options(options, parts.1.function)?,
-                bytes_mut(memory, len)?,
-            )
+            let (parts, geometry) = (Parts::named(kind, hash)?, input(geometry)?.to_core()?);
+            let hasher = from_options(options, parts.hash.function)?;
+            init(parts, geometry, hasher, bytes_mut(memory, len)?)
         })
     })
 }
@@ -209,8 +72,8 @@ pub unsafe extern "C" fn bloomwire_view(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            view_any(bytes(file, len)?, pointers::secret(secret), true)
+        admit(filter, move || {
+            view(Any, bytes(file, len)?, pointers::secret(secret), true)
         })
     })
 }
@@ -227,13 +90,9 @@ pub unsafe extern "C" fn bloomwire_view_with(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            view(
-                (input(kind)?, input(hash)?),
-                bytes(file, len)?,
-                pointers::secret(secret),
-                true,
-            )
+        admit(filter, move || {
+            let parts = Parts::named(kind, hash)?;
+            view(parts, bytes(file, len)?, pointers::secret(secret), true)
         })
     })
 }
@@ -249,8 +108,8 @@ pub unsafe extern "C" fn bloomwire_view_unverified(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            view_any(bytes(file, len)?, pointers::secret(secret), false)
+        admit(filter, move || {
+            view(Any, bytes(file, len)?, pointers::secret(secret), false)
         })
     })
 }
@@ -274,10 +133,7 @@ pub unsafe extern "C" fn bloomwire_view_payload(
                 from_options(options, HashFunction::default())?,
                 bytes(payload, len)?,
             )?;
-            Open::new(
-                raw::map_storage(view, |view| Lent::read_only(view.payload(), &[])),
-                false,
-            )
+            Open::new(raw::map_storage(view, |view| Lent::read_only(&view)), false)
         })
     })
 }
@@ -294,13 +150,8 @@ pub unsafe extern "C" fn bloomwire_resume(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            let buffer = bytes_mut(memory, len)?;
-            resume(
-                parts_for(&Header::parse(buffer)?)?,
-                buffer,
-                pointers::secret(secret),
-            )
+        admit(filter, move || {
+            resume(Any, bytes_mut(memory, len)?, pointers::secret(secret))
         })
     })
 }
@@ -317,12 +168,9 @@ pub unsafe extern "C" fn bloomwire_resume_with(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            resume(
-                (input(kind)?, input(hash)?),
-                bytes_mut(memory, len)?,
-                pointers::secret(secret),
-            )
+        admit(filter, move || {
+            let parts = Parts::named(kind, hash)?;
+            resume(parts, bytes_mut(memory, len)?, pointers::secret(secret))
         })
     })
 }
@@ -339,8 +187,8 @@ pub unsafe extern "C" fn bloomwire_external(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
-            external(parts_for, read, context, pointers::secret(secret))
+        admit(filter, move || {
+            external(Any, read, context, pointers::secret(secret))
         })
     })
 }
@@ -357,9 +205,9 @@ pub unsafe extern "C" fn bloomwire_external_with(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
+        admit(filter, move || {
             external(
-                |_| Ok((input(kind)?, input(hash)?)),
+                Parts::named(kind, hash)?,
                 read,
                 context,
                 pointers::secret(secret),

@@ -1,12 +1,12 @@
 //! What a `bloomwire_filter` holds.
 
-use core::ffi::c_void;
 use core::slice;
 
 use bloomwire::raw::{self, Readable, Writable};
-use bloomwire::{Digest, Error, Filter};
+use bloomwire::{Digest, Error, Filter, View};
 
-use crate::parts::{bloomwire_hash_part, bloomwire_kind_part};
+use crate::external::Device;
+use crate::parts::Parts;
 use crate::pointers::Resident;
 use crate::status::{Failure, Outcome, bloomwire_status};
 
@@ -15,12 +15,6 @@ use crate::status::{Failure, Outcome, bloomwire_status};
 pub struct bloomwire_filter {
     opaque: [u64; 24],
 }
-
-/// Copies `len` bytes, at most 64, from `offset` in a filter file to `buffer`. Returns 0 on
-/// success. It runs on the thread, or in the interrupt handler, that called the library.
-pub type bloomwire_read_fn = Option<
-    unsafe extern "C" fn(context: *mut c_void, offset: u64, buffer: *mut c_void, len: usize) -> i32,
->;
 
 /// A single probe goes through these pointers, so firmware links only those that it stored.
 #[repr(C)]
@@ -41,16 +35,21 @@ impl Resident for Open {
 }
 
 impl Open {
-    /// A handle for any filter in memory. This links every kind and hash.
-    pub(crate) fn new(filter: Filter<Memory>, writable: bool) -> Outcome<Self> {
-        let kind = bloomwire_kind_part::of(filter.geometry().kind())?;
-        let hash = bloomwire_hash_part::of(filter.hasher().function())?.hash;
-        Ok(Self {
-            hash,
-            contains: kind.contains,
-            insert: writable.then_some(kind.insert),
+    #[inline(always)]
+    pub(crate) fn with(parts: Parts<'_>, filter: Filter<Memory>, writable: bool) -> Self {
+        Self {
+            hash: parts.hash.hash,
+            contains: parts.kind.contains,
+            insert: writable.then_some(parts.kind.insert),
             filter,
-        })
+        }
+    }
+
+    /// A handle for any filter. This links every kind and hash.
+    #[inline]
+    pub(crate) fn new(filter: Filter<Memory>, writable: bool) -> Outcome<Self> {
+        let parts = Parts::of(filter.geometry(), filter.hasher())?;
+        Ok(Self::with(parts, filter, writable))
     }
 }
 
@@ -99,7 +98,8 @@ pub(crate) struct Lent {
 
 impl Lent {
     #[inline(always)]
-    pub(crate) fn read_only(payload: &[u8], metadata: &[u8]) -> Memory {
+    pub(crate) fn read_only(view: &View<'_>) -> Memory {
+        let (payload, metadata) = (view.payload(), view.metadata());
         Memory::Lent(Self {
             payload: payload.as_ptr().cast_mut(),
             len: payload.len(),
@@ -126,32 +126,6 @@ impl Lent {
             unsafe { slice::from_raw_parts_mut(self.payload, self.room) },
             &mut self.len,
         )
-    }
-}
-
-/// A file behind a read callback.
-#[derive(Clone, Copy)]
-pub(crate) struct Device {
-    pub(crate) read: unsafe extern "C" fn(*mut c_void, u64, *mut c_void, usize) -> i32,
-    pub(crate) context: *mut c_void,
-    /// Where the payload is in the file.
-    pub(crate) start: u64,
-    pub(crate) size: u64,
-}
-
-impl Device {
-    #[inline(always)]
-    pub(crate) fn reader(&self) -> impl FnMut(u64, &mut [u8]) -> Result<(), Error> + use<> {
-        let (read, context) = (self.read, self.context);
-        move |offset, buffer| {
-            // SAFETY: the callback and its context outlive the handle, by the header's rules.
-            let failed = unsafe { read(context, offset, buffer.as_mut_ptr().cast(), buffer.len()) };
-            if failed == 0 {
-                Ok(())
-            } else {
-                Err(Error::Io(0))
-            }
-        }
     }
 }
 

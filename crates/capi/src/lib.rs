@@ -24,9 +24,11 @@ mod probe;
 mod sizing;
 
 mod create;
+mod external;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod file;
 mod handle;
+mod opening;
 mod parts;
 mod serialize;
 
@@ -44,9 +46,10 @@ pub use combine::*;
 pub use concurrent::*;
 pub use create::*;
 pub use describe::*;
+pub use external::bloomwire_read_fn;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use file::*;
-pub use handle::{bloomwire_filter, bloomwire_free, bloomwire_read_fn};
+pub use handle::{bloomwire_filter, bloomwire_free};
 pub use hasher::*;
 #[cfg(feature = "std")]
 pub use heap::*;

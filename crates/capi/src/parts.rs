@@ -1,25 +1,25 @@
 //! The code of one kind or one hash, as a table. A program that names its tables links no others.
 
-use bloomwire::raw::{self, Reader};
-use bloomwire::{Digest, Error, Field, Filter, Geometry, HashFunction, Hasher, Kind};
+use bloomwire::{Digest, Error, Field, Filter, Geometry, HashFunction, Hasher, Kind, raw};
 
+use crate::external::Payload;
 use crate::handle::{Contains, Insert, Memory};
-use crate::status::{Failure, Outcome, bloomwire_status, run};
+use crate::pointers::input;
+use crate::status::{Outcome, bloomwire_status, run};
 
 /// One kind's code, for the constructors whose names end in `_with`.
 pub struct bloomwire_kind_part {
     kind: Kind,
     pub(crate) start: fn(&Geometry, &mut [u8]) -> Outcome,
-    pub(crate) validate: fn(&Geometry, &[u8]) -> Outcome,
-    pub(crate) validate_external: fn(&Geometry, &mut Reader<'_>) -> Outcome,
+    pub(crate) validate: fn(&Filter<Memory>) -> Outcome,
     pub(crate) contains: Contains,
-    pub(crate) contains_external: Contains,
     pub(crate) insert: Insert,
 }
 
 /// One hash function's code, for the constructors whose names end in `_with`.
 pub struct bloomwire_hash_part {
     pub(crate) function: HashFunction,
+    can_ignore_case: bool,
     pub(crate) hash: raw::Hash,
 }
 
@@ -29,10 +29,11 @@ macro_rules! kind_part {
         bloomwire_kind_part {
             kind: $kind,
             start: |geometry, payload| Ok(raw::start($kind, geometry, payload)?),
-            validate: |geometry, mut payload| Ok(raw::validate($kind, geometry, &mut payload)?),
-            validate_external: |geometry, reader| Ok(raw::validate($kind, geometry, reader)?),
+            validate: |filter| {
+                let payload = &mut Payload::of(raw::storage(filter));
+                Ok(raw::validate($kind, filter.geometry(), payload)?)
+            },
             contains: |filter, digest| contains($kind, filter, digest),
-            contains_external: |filter, digest| contains_external($kind, filter, digest),
             insert: |filter, digest| run(|| Ok(!raw::insert($kind, filter, digest)?)),
         }
     };
@@ -40,35 +41,9 @@ macro_rules! kind_part {
 
 #[inline(always)]
 fn contains(kind: Kind, filter: &Filter<Memory>, digest: Digest) -> bloomwire_status {
-    raw::contains(
-        kind,
-        filter.geometry(),
-        filter.kernel(),
-        &mut filter.payload(),
-        digest,
-    )
-    .unwrap_or(true)
-    .into()
-}
-
-#[inline(always)]
-fn contains_external(kind: Kind, filter: &Filter<Memory>, digest: Digest) -> bloomwire_status {
-    let Memory::External(device) = raw::storage(filter) else {
-        return Failure::HANDLE.0.get();
-    };
-    let mut reader = Reader {
-        read: &mut device.reader(),
-        start: device.start,
-        size: device.size,
-    };
-    let answer = raw::contains(
-        kind,
-        filter.geometry(),
-        filter.kernel(),
-        &mut reader,
-        digest,
-    );
-    answer.map_or(crate::BLOOMWIRE_ERROR_IO, i32::from)
+    let payload = &mut Payload::of(raw::storage(filter));
+    raw::contains(kind, filter.geometry(), filter.kernel(), payload, digest)
+        .map_or(crate::BLOOMWIRE_ERROR_IO, i32::from)
 }
 
 static CLASSIC: bloomwire_kind_part = kind_part!(Kind::Classic);
@@ -78,47 +53,70 @@ static SCALABLE: bloomwire_kind_part = kind_part!(Kind::Scalable);
 static WINDOW: bloomwire_kind_part = kind_part!(Kind::Window);
 static SIPHASH13: bloomwire_hash_part = bloomwire_hash_part {
     function: HashFunction::SipHash13,
+    can_ignore_case: true,
     hash: raw::SIPHASH13,
 };
 static XXH3: bloomwire_hash_part = bloomwire_hash_part {
     function: HashFunction::Xxh3,
+    can_ignore_case: false,
     hash: raw::XXH3,
 };
+static XXH3_IGNORE_CASE: bloomwire_hash_part = bloomwire_hash_part {
+    function: HashFunction::Xxh3,
+    can_ignore_case: true,
+    hash: raw::XXH3_IGNORE_CASE,
+};
 
-impl bloomwire_kind_part {
-    pub(crate) fn of(kind: Kind) -> Outcome<&'static Self> {
-        let all = [&CLASSIC, &BLOCKED, &COUNTING, &SCALABLE, &WINDOW];
-        Ok(all
-            .into_iter()
-            .find(|part| part.kind == kind)
-            .ok_or(Error::UnknownKind(kind as u8))?)
+/// The code that one filter needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Parts<'a> {
+    pub(crate) kind: &'a bloomwire_kind_part,
+    pub(crate) hash: &'a bloomwire_hash_part,
+}
+
+impl Parts<'_> {
+    /// The parts that a caller names.
+    #[inline(always)]
+    pub(crate) unsafe fn named(
+        kind: *const bloomwire_kind_part,
+        hash: *const bloomwire_hash_part,
+    ) -> Outcome<Self> {
+        // SAFETY: the caller's promise is passed on.
+        let (kind, hash) = unsafe { (input(kind)?, input(hash)?) };
+        Ok(Self { kind, hash })
+    }
+
+    /// The parts for any filter. This links them all.
+    #[inline]
+    pub(crate) fn of(geometry: &Geometry, hasher: &Hasher) -> Outcome<Self> {
+        let kinds = [&CLASSIC, &BLOCKED, &COUNTING, &SCALABLE, &WINDOW];
+        let kind = kinds.into_iter().find(|part| part.kind == geometry.kind());
+        let hashes = [&SIPHASH13, &XXH3, &XXH3_IGNORE_CASE];
+        let hash = hashes.into_iter().find(|part| part.check(hasher).is_ok());
+        let (kind, hash) = kind.zip(hash).ok_or(Error::Unsupported)?;
+        Ok(Self { kind, hash })
+    }
+
+    /// Checks that these are the parts of a filter.
+    #[inline(always)]
+    pub(crate) fn check(self, geometry: &Geometry, hasher: &Hasher) -> Outcome {
+        if geometry.kind() != self.kind.kind {
+            return Err(Error::Mismatch(Field::Kind).into());
+        }
+        self.hash.check(hasher)
     }
 }
 
 impl bloomwire_hash_part {
-    pub(crate) fn of(function: HashFunction) -> Outcome<&'static Self> {
-        let all = [&SIPHASH13, &XXH3];
-        Ok(all
-            .into_iter()
-            .find(|part| part.function == function)
-            .ok_or(Error::UnknownHash(function as u8))?)
-    }
-}
-
-/// Checks that the parts are those of a filter.
-#[inline(always)]
-pub(crate) fn check_parts(
-    kind: &bloomwire_kind_part,
-    hash: &bloomwire_hash_part,
-    geometry: &Geometry,
-    hasher: &Hasher,
-) -> Outcome {
-    if geometry.kind() != kind.kind {
-        Err(Error::Mismatch(Field::Kind).into())
-    } else if hasher.function() != hash.function {
-        Err(Error::Mismatch(Field::Hash).into())
-    } else {
-        Ok(())
+    #[inline(always)]
+    fn check(&self, hasher: &Hasher) -> Outcome {
+        if hasher.function() != self.function {
+            Err(Error::Mismatch(Field::Hash).into())
+        } else if hasher.ignores_case() && !self.can_ignore_case {
+            Err(Error::Mismatch(Field::KeyRules).into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -158,8 +156,14 @@ pub extern "C" fn bloomwire_use_siphash13() -> *const bloomwire_hash_part {
     &raw const SIPHASH13
 }
 
-/// Names XXH3. The result is static.
+/// Names XXH3, for filters that do not ignore case. The result is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn bloomwire_use_xxh3() -> *const bloomwire_hash_part {
     &raw const XXH3
+}
+
+/// Names XXH3 for any filter, in twice the flash. The result is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_use_xxh3_ignore_case() -> *const bloomwire_hash_part {
+    &raw const XXH3_IGNORE_CASE
 }

@@ -101,6 +101,15 @@ pub(crate) unsafe fn secret<'a>(pointer: *const u8) -> Option<&'a Secret> {
     unsafe { pointer.cast::<Secret>().as_ref() }
 }
 
+/// Zeroes a handle. The writes are volatile, so that a secret is really wiped.
+#[inline(always)]
+unsafe fn wipe<H>(handle: *mut H) {
+    for word in 0..size_of::<H>() / size_of::<usize>() {
+        // SAFETY: a handle is aligned, and writable by the caller's promise.
+        unsafe { handle.cast::<usize>().add(word).write_volatile(0) }
+    }
+}
+
 /// A `T` in the room of a C handle `H`. Zeroed memory holds none.
 #[repr(C)]
 pub(crate) struct Slot<T> {
@@ -155,21 +164,26 @@ pub(crate) trait Resident: Sized {
     /// Fills the handle with what `make` gives, or else zeroes it.
     #[inline(always)]
     unsafe fn put(handle: *mut Self::Handle, make: impl FnOnce() -> Outcome<Self>) -> Outcome {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { Self::put_and(handle, || Ok((make()?, ()))) }
+    }
+
+    /// `put`, which passes on whatever else `make` gave.
+    #[inline(always)]
+    unsafe fn put_and<T>(
+        handle: *mut Self::Handle,
+        make: impl FnOnce() -> Outcome<(Self, T)>,
+    ) -> Outcome<T> {
         let slot = Self::slot(handle)?;
         // SAFETY: the handle is writable and not in use, by the caller's promise, and has the room.
         unsafe {
-            match make() {
-                Ok(value) => slot.write(Slot {
-                    tag: Self::TAG,
-                    value,
-                }),
-                Err(failure) => {
-                    handle.write_bytes(0, 1);
-                    return Err(failure);
-                }
-            }
+            let (value, more) = make().inspect_err(|_| wipe(handle))?;
+            slot.write(Slot {
+                tag: Self::TAG,
+                value,
+            });
+            Ok(more)
         }
-        Ok(())
     }
 
     /// Drops the value, if there is one, and zeroes the handle.
@@ -179,7 +193,7 @@ pub(crate) trait Resident: Sized {
         unsafe {
             if let Ok(value) = Self::occupied(handle) {
                 value.drop_in_place();
-                handle.write_bytes(0, 1);
+                wipe(handle);
             }
         }
     }

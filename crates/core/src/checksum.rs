@@ -8,31 +8,35 @@ pub(crate) use small::{Crc, of};
 
 #[cfg(any(target_os = "none", target_family = "wasm"))]
 mod small {
-    use crc::{CRC_32_ISO_HDLC, Digest, NoTable};
+    use crc::{CRC_32_ISO_HDLC, NoTable};
 
-    static ALGORITHM: crc::Crc<u32, NoTable> = crc::Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-
-    pub(crate) struct Crc(Digest<'static, u32, NoTable>);
+    /// The CRC of the bytes so far.
+    pub(crate) struct Crc(u32);
 
     impl Crc {
-        #[inline(always)]
         pub(crate) fn new() -> Self {
-            Self(ALGORITHM.digest())
+            Self(0)
         }
 
-        #[inline(always)]
         pub(crate) fn update(&mut self, bytes: &[u8]) {
-            self.0.update(bytes);
+            self.0 = extend(self.0, bytes);
         }
 
-        #[inline(always)]
         pub(crate) fn finalize(self) -> u32 {
-            self.0.finalize()
+            self.0
         }
     }
 
-    #[inline(never)]
     pub(crate) fn of(bytes: &[u8]) -> u32 {
-        ALGORITHM.checksum(bytes)
+        extend(0, bytes)
+    }
+
+    /// With this as its only caller, the library's loop for any CRC folds down to ours.
+    #[inline(never)]
+    fn extend(crc: u32, bytes: &[u8]) -> u32 {
+        let algorithm = const { &crc::Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC) };
+        let mut digest = algorithm.digest_with_initial((!crc).reverse_bits());
+        digest.update(bytes);
+        digest.finalize()
     }
 }

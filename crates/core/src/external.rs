@@ -30,19 +30,13 @@ pub struct External<R> {
 }
 
 /// The payload of an external file.
-pub struct Reader<'a> {
+struct Reader<'a> {
     /// Fills a buffer from an offset in the file.
-    pub read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
+    read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
     /// Where the payload starts in the file.
-    pub start: u64,
+    start: u64,
     /// The payload's length.
-    pub size: u64,
-}
-
-impl fmt::Debug for Reader<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").finish_non_exhaustive()
-    }
+    size: u64,
 }
 
 impl Source for Reader<'_> {
@@ -69,10 +63,7 @@ impl Header {
         Self::parse(&bytes)
     }
 
-    pub(crate) fn reader<'a>(
-        &self,
-        read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
-    ) -> Reader<'a> {
+    fn reader<'a>(&self, read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>) -> Reader<'a> {
         Reader {
             read,
             start: self.payload_start() as u64,
@@ -105,7 +96,7 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
     /// Checks the file, which reads all of it once. An error from `read` is passed on.
     pub fn open(mut read: R, secret: Option<&Secret>) -> Result<Self> {
         let mut header = Header::read_from(&mut read)?;
-        header.unlock(secret, Hasher::hash)?;
+        header.unlock(secret)?;
         header.verify_from(&mut read)?;
         kinds::validate(
             header.geometry.kind,

@@ -111,13 +111,18 @@ impl Geometry {
     }
 
     /// Checks all but a scalable filter's first layer, which would link that kind's code.
-    #[inline]
     pub(crate) const fn check(&self) -> Result<()> {
+        self.check_as(self.kind)
+    }
+
+    /// `check`, where the caller knows the kind and wants to link only its rules.
+    #[inline(always)]
+    pub(crate) const fn check_as(&self, kind: Kind) -> Result<()> {
         // Non-negative doubles are ordered like their bits; negatives and NaN come above 1.
         if self.rate.to_bits() > 1f64.to_bits() {
             return Err(Error::InvalidRate);
         }
-        let suits_kind = match self.kind {
+        let suits_kind = match kind {
             Kind::Blocked => {
                 self.generations == 0
                     && self.cells.is_multiple_of(blocked::LINE_BITS)
@@ -129,11 +134,11 @@ impl Geometry {
         if !suits_kind || self.cells == 0 || self.hashes == 0 || self.hashes > MAX_HASHES {
             return Err(Error::InvalidGeometry);
         }
-        let max_cells = match self.kind {
+        let max_cells = match kind {
             Kind::Blocked => blocked::MAX_LINES * blocked::LINE_BITS,
             _ => MAX_COUNT,
         };
-        if self.cells > max_cells || (self.capacity | self.bytes()) > MAX_COUNT {
+        if self.cells > max_cells || (self.capacity | self.bytes_as(kind)) > MAX_COUNT {
             return Err(Error::TooLarge);
         }
         Ok(())
@@ -174,7 +179,12 @@ impl Geometry {
     /// The bytes of payload in an empty filter: the memory that it needs.
     #[inline]
     pub const fn bytes(&self) -> u64 {
-        match self.kind {
+        self.bytes_as(self.kind)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes_as(&self, kind: Kind) -> u64 {
+        match kind {
             Kind::Classic | Kind::Blocked => whole_words(self.cells),
             Kind::Counting => whole_words(self.cells * 4),
             Kind::Scalable => RECORD as u64 + whole_words(self.cells),

@@ -56,12 +56,17 @@ pub struct Header {
     pub(crate) body_crc: u32,
 }
 
-/// A little-endian number. One copy of this loop is smaller than a Cortex-M0's unaligned loads.
+/// One copy of this is smaller than a Cortex-M0's unaligned load at each use.
 #[cfg_attr(target_os = "none", inline(never))]
-fn number(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .rfold(0, |number, &byte| number << 8 | u64::from(byte))
+fn word(header: &[u8; Header::BYTES], index: usize) -> u32 {
+    u32::from_le_bytes(header.as_chunks().0[index % 16])
+}
+
+/// A field that lies within two of a header's 32-bit words.
+#[inline(always)]
+fn field(header: &[u8; Header::BYTES], at: usize, width: usize) -> u64 {
+    let word = |at: usize| u64::from(word(header, at / 4));
+    (word(at) | word(at + width - 1) << 32) >> (at % 4 * 8) & u64::MAX >> (64 - width * 8)
 }
 
 pub(crate) fn check_metadata(metadata: &[u8]) -> Result<()> {
@@ -75,8 +80,15 @@ impl Header {
     pub const BYTES: usize = 64;
 
     /// Reads and checks the header at the start of `file`.
-    #[inline]
     pub fn parse(file: &[u8]) -> Result<Self> {
+        let header = Self::parse_fields(file)?;
+        header.geometry.check().map_err(|_| Error::Malformed)?;
+        Ok(header)
+    }
+
+    /// `parse`, less the check on the geometry, which would link every kind's rules.
+    #[inline(always)]
+    pub(crate) fn parse_fields(file: &[u8]) -> Result<Self> {
         if file.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
             return Err(Error::NotAFilter);
         }
@@ -85,40 +97,39 @@ impl Header {
         if bytes[at::VERSION] != VERSION {
             return Err(Error::UnknownVersion(bytes[at::VERSION]));
         }
-        if checksum::of(&bytes[..at::HEADER_CRC]) != number(&bytes[at::HEADER_CRC..]) as u32 {
+        if checksum::of(&bytes[..at::HEADER_CRC]) != field(bytes, at::HEADER_CRC, 4) as u32 {
             return Err(Error::HeaderChecksum);
         }
-        let short = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
         let header = Self {
             geometry: Geometry {
                 kind: Kind::from_code(bytes[at::KIND])?,
                 hashes: bytes[at::HASHES],
                 generations: bytes[at::GENERATIONS],
-                cells: number(&bytes[at::CELLS..][..6]),
-                capacity: number(&bytes[at::CAPACITY..][..6]),
-                rate: f64::from_bits(number(&bytes[at::RATE..][..8])),
+                cells: field(bytes, at::CELLS, 6),
+                capacity: field(bytes, at::CAPACITY, 6),
+                rate: f64::from_bits(field(bytes, at::RATE, 8)),
             },
             hasher: Hasher {
                 function: HashFunction::from_code(bytes[at::HASH])?,
                 flags: Flags::from_bits(bytes[at::FLAGS])
                     .ok_or(Error::UnknownFlags(bytes[at::FLAGS]))?,
                 key_type: KeyType::from_code(bytes[at::KEY_TYPE])?,
-                prefix: short(at::PREFIX),
-                key_length: short(at::KEY_LENGTH),
-                seed: number(&bytes[at::SEED..][..8]),
+                prefix: field(bytes, at::PREFIX, 2) as u16,
+                key_length: field(bytes, at::KEY_LENGTH, 2) as u16,
+                seed: field(bytes, at::SEED, 8),
                 secret: [0; 2],
             },
-            payload_len: number(&bytes[at::PAYLOAD_LEN..][..6]),
-            metadata_len: short(at::METADATA_LEN),
-            secret_check: number(&bytes[at::SECRET_CHECK..][..4]) as u32,
-            body_crc: number(&bytes[at::BODY_CRC..][..4]) as u32,
+            payload_len: field(bytes, at::PAYLOAD_LEN, 6),
+            metadata_len: field(bytes, at::METADATA_LEN, 2) as u16,
+            secret_check: field(bytes, at::SECRET_CHECK, 4) as u32,
+            body_crc: field(bytes, at::BODY_CRC, 4) as u32,
         };
         let secret_fits = if header.needs_secret() {
             header.hasher.function == HashFunction::SipHash13
         } else {
             header.secret_check == 0
         };
-        if bytes[at::RESERVED] != 0 || !secret_fits || header.geometry.check().is_err() {
+        if bytes[at::RESERVED] != 0 || !secret_fits {
             return Err(Error::Malformed);
         }
         Ok(header)
@@ -143,33 +154,30 @@ impl Header {
         payload_start(self.metadata_len as usize)
     }
 
-    /// Checks the secret, and puts it in the hasher. `hash` is the header's hash function.
-    #[inline]
-    pub(crate) fn unlock(
-        &mut self,
-        secret: Option<&Secret>,
-        hash: fn(&Hasher, &[u8]) -> Digest,
-    ) -> Result<()> {
+    /// Checks the secret, and puts it in the hasher.
+    pub(crate) fn unlock(&mut self, secret: Option<&Secret>) -> Result<()> {
+        let check = self.take_secret(secret)?;
+        check_secret(&self.hasher, Hasher::hash, check)
+    }
+
+    /// Puts the secret in the hasher, and gives the value for `check_secret`.
+    #[inline(always)]
+    pub(crate) fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
         match (self.needs_secret(), secret) {
-            (false, None) => Ok(()),
+            (false, None) => Ok(self.secret_check),
             (true, None) => Err(Error::SecretRequired),
             // Whoever expects a secret must not be handed a filter that anyone could have made.
             (false, Some(_)) => Err(Error::WrongSecret),
             (true, Some(secret)) => {
                 self.hasher.secret = secret_words(secret);
-                let right = hash(&self.hasher, SECRET_PROBE).0 as u32 == self.secret_check;
-                if right {
-                    Ok(())
-                } else {
-                    Err(Error::WrongSecret)
-                }
+                Ok(self.secret_check)
             }
         }
     }
 
     /// The metadata and payload of this header's file, their length checked, and their CRC too
     /// if `verify`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
         let end = usize::try_from(self.file_len()).map_err(|_| Error::Truncated)?;
         let body = file.get(Self::BYTES..end).ok_or(Error::Truncated)?;
@@ -190,7 +198,7 @@ impl Header {
     /// The header of a file in memory that passes every check.
     pub(crate) fn open(file: &[u8], secret: Option<&Secret>, verify: bool) -> Result<Self> {
         let mut header = Self::parse(file)?;
-        header.unlock(secret, Hasher::hash)?;
+        header.unlock(secret)?;
         kinds::validate(
             header.geometry.kind,
             &header.geometry,
@@ -252,6 +260,15 @@ impl Header {
         bytes[at::HEADER_CRC..].copy_from_slice(&header_crc.to_le_bytes());
         bytes
     }
+}
+
+/// Whether the hasher's secret, if it has one, gives a header's check value. `hash` is its function.
+#[inline(always)]
+pub fn check_secret(hasher: &Hasher, hash: fn(&Hasher, &[u8]) -> Digest, check: u32) -> Result<()> {
+    if hasher.has_secret() && hash(hasher, SECRET_PROBE).0 as u32 != check {
+        return Err(Error::WrongSecret);
+    }
+    Ok(())
 }
 
 /// Where the payload starts in a file with this much metadata.

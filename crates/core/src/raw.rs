@@ -5,9 +5,10 @@
 
 #![allow(missing_docs)]
 
-pub use crate::external::Reader;
 pub use crate::hash::key::Encode;
+pub use crate::header::check_secret;
 pub use crate::kinds::Source;
+pub use crate::kinds::blocked::line_contains;
 pub use crate::storage::{Readable, Writable, resize_within};
 use crate::{
     Digest, Error, Filter, Fixed, Geometry, HashFunction, Hasher, Header, Kernel, KeyType, Kind,
@@ -20,7 +21,9 @@ pub type Hash = fn(&Hasher, &[u8]) -> Digest;
 pub type Read<'a> = &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>;
 
 pub const SIPHASH13: Hash = Hasher::siphash13;
-pub const XXH3: Hash = Hasher::xxh3;
+/// Not for hashers that ignore case.
+pub const XXH3: Hash = Hasher::xxh3_exact;
+pub const XXH3_IGNORE_CASE: Hash = Hasher::xxh3;
 
 /// The value, or a compile error with the error's message.
 macro_rules! expect {
@@ -168,30 +171,21 @@ pub fn insert<S: Writable>(kind: Kind, filter: &mut Filter<S>, digest: Digest) -
     filter.insert_as(kind, digest)
 }
 
-/// The steps of opening a file, one by one.
+/// The steps of opening a file, one by one. After them come [`check_secret`] and [`validate`].
 pub trait Opening {
-    fn hasher(&self) -> &Hasher;
-    fn unlock(&mut self, secret: Option<&Secret>, hash: Hash) -> Result<()>;
-    fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>>;
+    fn parse_fields(file: &[u8]) -> Result<Header>;
     fn read_from(read: Read<'_>) -> Result<Header>;
+    fn hasher(&self) -> &Hasher;
+    fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32>;
+    fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>>;
     fn verify_from(&self, read: Read<'_>) -> Result<()>;
-    fn reader<'a>(&self, read: Read<'a>) -> Reader<'a>;
+    fn payload_start(&self) -> usize;
 }
 
 impl Opening for Header {
     #[inline(always)]
-    fn hasher(&self) -> &Hasher {
-        &self.hasher
-    }
-
-    #[inline(always)]
-    fn unlock(&mut self, secret: Option<&Secret>, hash: Hash) -> Result<()> {
-        self.unlock(secret, hash)
-    }
-
-    #[inline(always)]
-    fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
-        self.body(file, verify)
+    fn parse_fields(file: &[u8]) -> Result<Header> {
+        Self::parse_fields(file)
     }
 
     #[inline(always)]
@@ -200,12 +194,27 @@ impl Opening for Header {
     }
 
     #[inline(always)]
+    fn hasher(&self) -> &Hasher {
+        &self.hasher
+    }
+
+    #[inline(always)]
+    fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
+        self.take_secret(secret)
+    }
+
+    #[inline(always)]
+    fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
+        self.body(file, verify)
+    }
+
+    #[inline(always)]
     fn verify_from(&self, read: Read<'_>) -> Result<()> {
         self.verify_from(read)
     }
 
     #[inline(always)]
-    fn reader<'a>(&self, read: Read<'a>) -> Reader<'a> {
-        self.reader(read)
+    fn payload_start(&self) -> usize {
+        self.payload_start()
     }
 }

@@ -199,6 +199,32 @@ fn a_constructor_that_names_its_parts_refuses_other_files() {
 }
 
 #[test]
+fn xxh3_ignores_case_only_through_its_larger_part() {
+    let hasher = Hasher::new(HashFunction::Xxh3).with_ignore_case(true);
+    let filter = built(Kind::Blocked, hasher, 0..100);
+    let (file, kind) = (filter.to_bytes().unwrap(), bloomwire_use_blocked());
+    let view = |hash| {
+        open!(bloomwire_view_with(
+            kind,
+            hash,
+            data(&file),
+            file.len(),
+            null()
+        ))
+    };
+    assert_eq!(
+        view(bloomwire_use_xxh3()).err(),
+        Some(BLOOMWIRE_ERROR_MISMATCH_KEY_RULES)
+    );
+    for handle in [
+        view(bloomwire_use_xxh3_ignore_case()),
+        Ok(Handle::copy_of(&filter)),
+    ] {
+        handle.unwrap().assert_answers_like(&filter);
+    }
+}
+
+#[test]
 fn options_become_the_cores_hasher_and_come_back_as_info() {
     let given = bloomwire_options {
         ignore_case: 9,

@@ -25,7 +25,6 @@ impl Scalar {
     }
 }
 
-// Neither probe stops early: a branch on each bit would be mispredicted half the time.
 impl Backend for Scalar {
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
@@ -33,6 +32,10 @@ impl Backend for Scalar {
         let mut all = 1;
         for bit in bits(digest, hashes) {
             all &= Word::from_le_bytes(words[bit / BITS % WORDS]) >> (bit % BITS);
+            // A larger CPU would lose more by mispredicting this branch than it saves.
+            if cfg!(target_os = "none") && all == 0 {
+                return false;
+            }
         }
         all != 0
     }

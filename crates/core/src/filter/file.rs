@@ -1,4 +1,5 @@
 //! Files on disk. Every allocation here can fail as an error, since C callers cannot catch an abort.
+//! Only `std`'s own copy of a very long path is out of reach.
 
 use std::ffi::OsString;
 use std::fmt::Write as _;
@@ -11,7 +12,7 @@ use super::Filter;
 use crate::checksum::Crc;
 use crate::geometry::addressable;
 use crate::storage::{Readable, Writable};
-use crate::{Error, Hasher, Header, Heap, Result, Secret, Storage, kinds};
+use crate::{Error, Header, Heap, Result, Secret, Storage, kinds};
 
 impl Filter<Heap> {
     /// Reads a file into the heap and checks it. The memory is allocated only once the header has
@@ -21,7 +22,7 @@ impl Filter<Heap> {
         let mut front = Vec::new();
         read_more(&mut file, &mut front, Header::BYTES)?;
         let mut header = Header::parse(&front)?;
-        header.unlock(secret, Hasher::hash)?;
+        header.unlock(secret)?;
 
         let status = file.metadata()?;
         if !status.is_file() {

@@ -316,8 +316,14 @@ impl Hasher {
         if self.ignores_case() {
             self.xxh3_lowercase(bytes)
         } else {
-            Digest(xxh3_64_with_seed(bytes, self.seed))
+            self.xxh3_exact(bytes)
         }
+    }
+
+    /// `xxh3` where case counts, in half the flash.
+    #[inline]
+    pub(crate) fn xxh3_exact(&self, bytes: &[u8]) -> Digest {
+        Digest(xxh3_64_with_seed(bytes, self.seed))
     }
 
     /// Apart from `xxh3`, because its buffers would weigh on that function's stack frame.

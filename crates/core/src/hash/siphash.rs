@@ -2,6 +2,8 @@
 
 use crate::arch::Scalar;
 
+const FINAL_ROUNDS: u32 = 3;
+
 /// Arithmetic on 64-bit words, one at a time or side by side.
 pub(crate) trait Words: Copy {
     type W: Copy;
@@ -54,29 +56,47 @@ impl<C: Words> State<C> {
         Self { cpu, v }
     }
 
-    /// One round, which takes in `word`. Firmware keeps a single copy of it.
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn absorb(&mut self, word: C::W) {
-        let (cpu, [a, b, c, d]) = (self.cpu, self.v);
-        let d = cpu.xor(d, word);
-        let (a, c) = (cpu.add(a, b), cpu.add(c, d));
-        let (b, d) = (cpu.xor(cpu.rotate(b, 13), a), cpu.xor(cpu.rotate(d, 16), c));
-        let (a, c) = (cpu.add(cpu.rotate(a, 32), d), cpu.add(c, b));
-        let (b, d) = (cpu.xor(cpu.rotate(b, 17), c), cpu.xor(cpu.rotate(d, 21), a));
-        self.v = [cpu.xor(a, word), b, cpu.rotate(c, 32), d];
+    /// Takes in `word` over some rounds.
+    #[inline(always)]
+    fn absorb(&mut self, word: C::W, mut rounds: u32) {
+        let (cpu, [mut a, mut b, mut c, mut d]) = (self.cpu, self.v);
+        d = cpu.xor(d, word);
+        loop {
+            a = cpu.add(a, b);
+            b = cpu.xor(cpu.rotate(b, 13), a);
+            c = cpu.add(c, d);
+            d = cpu.xor(cpu.rotate(d, 16), c);
+            a = cpu.add(cpu.rotate(a, 32), d);
+            d = cpu.xor(cpu.rotate(d, 21), a);
+            c = cpu.add(c, b);
+            b = cpu.xor(cpu.rotate(b, 17), c);
+            c = cpu.rotate(c, 32);
+            rounds -= 1;
+            if rounds == 0 {
+                break;
+            }
+        }
+        self.v = [cpu.xor(a, word), b, c, d];
     }
 
     /// Takes in the last word, which holds the length and the bytes left over.
     #[inline(always)]
     fn finish(&mut self, last: C::W) -> C::W {
-        let cpu = self.cpu;
-        self.absorb(last);
-        self.v[2] = cpu.xor(self.v[2], cpu.splat(0xff));
-        for _ in 0..3 {
-            self.absorb(cpu.splat(0));
-        }
-        cpu.xor(cpu.xor(self.v[0], self.v[1]), cpu.xor(self.v[2], self.v[3]))
+        self.absorb(last, 1);
+        self.mark_end();
+        self.absorb(self.cpu.splat(0), FINAL_ROUNDS);
+        self.output()
+    }
+
+    #[inline(always)]
+    fn mark_end(&mut self) {
+        self.v[2] = self.cpu.xor(self.v[2], self.cpu.splat(0xff));
+    }
+
+    #[inline(always)]
+    fn output(&self) -> C::W {
+        let (cpu, [a, b, c, d]) = (self.cpu, self.v);
+        cpu.xor(cpu.xor(a, b), cpu.xor(c, d))
     }
 }
 
@@ -114,8 +134,30 @@ fn lowercase(word: u64) -> u64 {
 pub(crate) fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
     let fold = |word| if ignore_case { lowercase(word) } else { word };
     let mut state = State::new(Scalar, key);
+    if cfg!(target_os = "none") {
+        // One loop for every step, so that flash holds fewer copies of the round.
+        let mut rest = Some(message);
+        loop {
+            let (word, rounds) = if let Some(bytes) = rest {
+                let whole = bytes.split_first_chunk();
+                rest = whole.map(|(_, rest)| rest);
+                let (word, len) = match whole {
+                    Some((word, _)) => (u64::from_le_bytes(*word), 0),
+                    None => (tail(bytes), message.len() as u64),
+                };
+                (fold(word) | len << 56, 1)
+            } else {
+                state.mark_end();
+                (0, FINAL_ROUNDS)
+            };
+            state.absorb(word, rounds);
+            if rounds == FINAL_ROUNDS {
+                return state.output();
+            }
+        }
+    }
     for word in message.as_chunks().0 {
-        state.absorb(fold(u64::from_le_bytes(*word)));
+        state.absorb(fold(u64::from_le_bytes(*word)), 1);
     }
     state.finish(fold(tail(message)) | (message.len() as u64) << 56)
 }
@@ -165,7 +207,7 @@ mod lanes {
                 words[lane] = u64::from_le_bytes(*word.unwrap_or(&[0; 8]));
             }
             let mut next = state;
-            next.absorb(cpu.pack(words));
+            next.absorb(cpu.pack(words), 1);
             for (old, new) in state.v.iter_mut().zip(next.v) {
                 *old = cpu.select_less(cpu.splat(step as u64), cpu.pack(counts), new, *old);
             }

@@ -32,16 +32,25 @@ pub(crate) const fn shift(hashes: u8) -> u32 {
 /// A digest's bits within its line.
 #[inline(always)]
 pub(crate) fn bits(digest: Digest, hashes: u8) -> impl Iterator<Item = usize> {
+    let hashes = hashes.min(16);
     let (low, shift) = (digest.0 as u32, shift(hashes));
-    let lanes = SALTS.iter().take(hashes.into()).enumerate();
-    lanes
-        .map(move |(lane, salt)| lane << (32 - shift) | (low.wrapping_mul(*salt) >> shift) as usize)
+    let (mut lane_start, lane_bits) = (0, 1 << (32 - shift));
+    SALTS[..hashes.into()].iter().map(move |salt| {
+        let bit = lane_start + (low.wrapping_mul(*salt) >> shift) as usize;
+        lane_start += lane_bits;
+        bit
+    })
 }
 
 #[inline(always)]
 pub(crate) fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
-    // The narrowing changes nothing, and saves a 32-bit CPU half the multiplications.
-    mulhi(digest.0, u64::from((geometry.cells / LINE_BITS) as u32))
+    let lines = geometry.cells / LINE_BITS;
+    if cfg!(target_pointer_width = "64") {
+        return mulhi(digest.0, lines);
+    }
+    // The same in half the multiplications, since the number of lines fits in 32 bits.
+    let times_lines = |half: u64| u64::from(half as u32) * u64::from(lines as u32);
+    (times_lines(digest.0 >> 32) + (times_lines(digest.0) >> 32)) >> 32
 }
 
 /// Evaluates `$body` with `$k` as a constant, so that its tables and loops fold away. Small
@@ -87,8 +96,9 @@ impl Job for Probe<&mut Line> {
     }
 }
 
+/// Whether the line has all of a digest's bits.
 #[inline(always)]
-pub(crate) fn line_contains(line: &Line, digest: Digest, hashes: u8, kernel: Kernel) -> bool {
+pub fn line_contains(line: &Line, digest: Digest, hashes: u8, kernel: Kernel) -> bool {
     kernel.run(Probe(line, digest, hashes))
 }
 

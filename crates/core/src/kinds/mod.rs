@@ -101,12 +101,13 @@ pub(crate) const fn start(kind: Kind, geometry: &Geometry, payload: &mut [u8]) -
     }
 }
 
-/// Checks that a payload's length and state agree with its geometry.
+/// Checks a geometry, and that a payload's length and state agree with it.
 #[inline(always)]
 pub(crate) fn validate(kind: Kind, geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+    geometry.check_as(kind).map_err(|_| Error::Malformed)?;
     match kind {
         Kind::Scalable => scalable::validate(geometry, source),
-        _ if source.size() != geometry.bytes() => Err(Error::Malformed),
+        _ if source.size() != geometry.bytes_as(kind) => Err(Error::Malformed),
         Kind::Window => window::validate(geometry, source),
         _ => Ok(()),
     }
