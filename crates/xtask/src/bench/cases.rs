@@ -105,7 +105,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
 fn against_peers() -> Vec<Case> {
     let (queries, c_batch) = (&OPERATIONS[1..], "c-xxh3/batch");
     let mut digests = case("digests", "Batch query of digests", "xxh3/batch", ("prefetched line reads", ""));
-    digests.theirs = ["16", "32", "64", "32-l2", "64-l2"].map(|ahead| format!("lines/batch@{ahead}")).into();
+    digests.theirs = ["32", "64", "128", "256", "128-l2"].map(|ahead| format!("lines/batch@{ahead}")).into();
     vec![
         case("defaults-single", "Defaults, single calls", "defaults/single", FASTBLOOM).target(1.5),
         case("defaults-batch-fixed", "Defaults, batch, fixed-width keys", "defaults/batch", FASTBLOOM)
