@@ -8,7 +8,8 @@ export function showCount(count: number): string {
 }
 
 export function showShortCount(count: number): string {
-  return shortCounts.format(count);
+  // B could mean bytes.
+  return shortCounts.format(count).replace("B", "G");
 }
 
 /** The largest binary unit that fits in `bytes`. */

@@ -36,12 +36,12 @@ export function PlanCard({ solution, onKind }: { solution: Solution; onKind: (ki
   const byKeys = request.keys === undefined;
   const longest = Math.max(...kinds.map(({ result }) => (result instanceof Geometry ? bitsPerKey(result) : 0)));
   return (
-    <section id="plan" class="card" aria-labelledby="plan-title">
+    <section id="plan" class={request.bytes === undefined ? "card" : "card same-size"} aria-labelledby="plan-title">
       <h2 id="plan-title" class="caption">
         Bloomwire <span class="tag">{chosen.kind}</span>
       </h2>
       <p class="headline" aria-live="polite" aria-atomic="true">
-        <strong>{figure}</strong> {rest}
+        <strong>{figure}</strong> <span>{rest}</span>
       </p>
       <dl class="figures">
         {Object.entries(figures).map(([name, value]) => (

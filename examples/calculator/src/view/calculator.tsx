@@ -1,7 +1,7 @@
 // The form, and all that follows from it.
 
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { fromFragment, toFragment, withText, type Inputs } from "../inputs.js";
 import { solve, type Solution } from "../solve.js";
@@ -16,7 +16,7 @@ const URL_DELAY_MS = 300;
 function useInputs(): [Inputs, (inputs: Inputs) => void] {
   const [inputs, setInputs] = useState(() => fromFragment(location.hash));
   const timer = useRef(0);
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("hashchange", () => {
       clearTimeout(timer.current);
       setInputs(fromFragment(location.hash));

@@ -19,7 +19,7 @@ function evenly(steps: number, most: number): number[] {
 
 export function SizeChart({ solution: { request, chosen } }: { solution: Solution }): VNode {
   const { kind, capacity, rate } = chosen;
-  const rates = [rate * 10, rate, rate / 10, rate / 100].filter((other) => other === rate || other <= 0.5);
+  const rates = rate <= 0.05 ? [rate * 10, rate, rate / 10] : [rate, rate / 10, rate / 100];
   const bytesFor = (keys: number, at: number): number | undefined =>
     keys === capacity && at === rate ? chosen.bytes : ifPossible(() => plan({ kind, keys, rate: at, hashes: request.hashes }).bytes);
   const lines = rates

@@ -57,7 +57,7 @@ export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
           <input type="text" {...common} {...VERBATIM} placeholder={placeholder} />
         )}
         <p id={`${id}-note`} class={id in problems ? "note problem" : "note"} aria-live="polite">
-          {problems[id] ?? (id === unknown ? "Solved. Type here to set it." : hint)}
+          {problems[id] ?? (id !== unknown ? hint : chosen ? "Solved. Type here to set it." : "Follows from the other two.")}
         </p>
       </div>
     );

@@ -2,7 +2,7 @@
 
 import { BloomwireError, Filter } from "bloomwire";
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { attempt } from "../attempt.js";
 import { showBytes } from "../show.js";
@@ -36,7 +36,7 @@ async function read(files: File[]): Promise<Opened> {
 /** Calls `take` with files that are dropped on the page, and tells whether some hover over it. */
 function useDrop(take: (files: File[]) => void): boolean {
   const [hovering, setHovering] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       addEventListener(type, (event) => {
         if (!event.dataTransfer?.types.includes("Files")) return;

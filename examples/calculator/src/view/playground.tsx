@@ -82,7 +82,7 @@ export function Playground(): VNode {
             ))}
           </div>
           <p class="legend note" aria-hidden="true">
-            <i class="set" /> set <i class="set lit" /> this word’s, and set <i class="lit" /> this word’s, but clear
+            <i class="set" /> set <i class="set lit" /> picked, set <i class="lit" /> picked, clear
           </p>
           <p id="fill" class="note">
             {words.length} {words.length === 1 ? "word" : "words"} · {filter.bits.length} bits set · {showRate(filter.rate, 2)} false positives
@@ -96,11 +96,6 @@ export function Playground(): VNode {
               <button class="button primary">Add</button>
             </div>
           </form>
-          <div class="chips">
-            {words.map((word) => (
-              <button aria-pressed={asked.includes(word) || fresh.includes(word)} onClick={() => show({ question: word })}>{word}</button>
-            ))}
-          </div>
           <div class="field">
             <label for="ask">Ask for a word</label>
             <input id="ask" type="text" {...VERBATIM} value={question} onInput={(event) => show({ question: event.currentTarget.value })} />
@@ -109,6 +104,11 @@ export function Playground(): VNode {
             {problem && <p class="note problem">{problem}</p>}
             {fresh.length > 0 && <p class="verdict"><strong>Added</strong> {namedBits(toy(fresh).bits)} now set.</p>}
             {asked.map((word) => <Verdict word={word} words={words} filter={filter} />)}
+          </div>
+          <div class="chips">
+            {words.map((word) => (
+              <button aria-pressed={asked.includes(word) || fresh.includes(word)} onClick={() => show({ question: word })}>{word}</button>
+            ))}
           </div>
           <div class="row">
             <button class="button" onClick={fool}>Find a false positive</button>

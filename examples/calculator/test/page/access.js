@@ -21,16 +21,28 @@ test("it passes axe's checks, light on a desktop and dark on a phone", () =>
   }));
 
 test("nothing pushes the page sideways", () =>
-  visit("#n=999,999,999,999&p=1.23e-6", async (page) => {
+  visit("", async (page) => {
     await page.fill("#add", "w".repeat(300));
     await page.keyboard.press("Enter");
     await page.fill("#ask", "w".repeat(300));
-    for (const link of ["n=1&bytes=1TB", "bytes=1TB&p=0.5"]) {
+    for (const link of ["n=999,999,999,999&p=1.23e-6", "n=1&bytes=1TB", "bytes=1TB&p=0.5"]) {
+      await follow(page, link);
       for (const width of [320, 600, 960]) {
         await page.setViewportSize({ width, height: 700 });
         assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
       }
+    }
+  }));
+
+test("on a desktop no table has to scroll", () =>
+  visit("", async (page) => {
+    for (const link of ["n=10G&p=1e-6", "n=3&p=1e-9", "bytes=64GiB&p=1e-7&k=5"]) {
       await follow(page, link);
+      for (const width of [960, DESKTOP.width]) {
+        await page.setViewportSize({ width, height: 700 });
+        const hidden = await page.locator(".scroller").evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
+        assert.deepEqual(hidden, [0, 0, 0], `${link} at ${width}`);
+      }
     }
   }));
 

@@ -85,7 +85,7 @@ test("a bad input gets its message beside its field, and stays text", () =>
 
 test("both charts mark the user's point, in the drawing and in the table", () =>
   visit("#kind=classic", async (page) => {
-    assert.deepEqual(await rows(page, "#size-chart tr.yours"), [["1,000,000", "586.96 KiB", "1.14 MiB", "1.71 MiB", "2.29 MiB"]]);
+    assert.deepEqual(await rows(page, "#size-chart tr.yours"), [["1,000,000", "586.96 KiB", "1.14 MiB", "1.71 MiB"]]);
     assert.deepEqual((await rows(page, "#rate-chart tbody tr")).map((row) => row[2]), ["0.0249%", "1%", "5.77%", "15.7%", "67.8%"]);
 
     const extremes = ["n=1&p=0.5", "n=3&p=0.99", "n=1T&p=1e-6", "n=1&p=1e-17", "n=1G&bytes=8", "n=1&bytes=1GB", "k=1&p=1e-6", "k=64"];
@@ -97,7 +97,9 @@ test("both charts mark the user's point, in the drawing and in the table", () =>
         plots.map((plot) => {
           const { cx, cy } = plot.querySelector(".mark");
           const [x, y] = [cx.baseVal.value, cy.baseVal.value];
-          return y > 0 && y < 230 && plot.querySelector("polyline.yours").isPointInStroke(new DOMPoint(x, y));
+          const line = plot.querySelector("polyline.yours");
+          // No other key count can be planned at a rate of 100%, so that line is one point.
+          return y > 0 && y < 230 && (line.points.length === 1 || line.isPointInStroke(new DOMPoint(x, y)));
         }),
       );
       assert.deepEqual(onLine, [true, true], link);
