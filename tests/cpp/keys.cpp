@@ -73,8 +73,7 @@ void every_range_builds_the_same_filter(int count) {
   std::vector<bool> was_new, reported;
   std::string text;
   for (int i = 0; i < count; ++i) {
-    keys.push_back("a key too long to lie within its string: " + std::to_string(i % 2000));
-    keys.back().erase(std::remove(keys.back().begin(), keys.back().end(), ' '), keys.back().end());
+    keys.push_back("a-key-too-long-to-lie-within-its-string-" + std::to_string(i % 2000));
     digests.push_back(single.hasher().digest(keys.back()));
     was_new.push_back(single.insert(digests.back()));
     text += keys.back() + '\n';

@@ -3,6 +3,7 @@
 #ifndef BLOOMWIRE_KEYS_HPP
 #define BLOOMWIRE_KEYS_HPP
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -239,11 +240,13 @@ Output answer_batches(Range& keys, Output results, int wanted, status* out, Call
   bloomwire_status code = BLOOMWIRE_OK;
   for_each_batch(keys, [&](const bloomwire_keys& batch) {
     std::uint8_t answers[batch_size];
-    const bool asked = code == BLOOMWIRE_OK;
-    if (asked) code = call(&batch, answers);
-    for (std::size_t i = 0; i < batch.count; ++i, ++results) {
-      *results = (asked ? answers[i] : BLOOMWIRE_MAYBE) == wanted;
+    if (code == BLOOMWIRE_OK) {
+      code = call(&batch, answers);
+    } else {
+      std::fill_n(answers, batch.count, std::uint8_t{BLOOMWIRE_MAYBE});
     }
+    results = std::transform(answers, answers + batch.count, std::move(results),
+                             [wanted](int answer) { return answer == wanted; });
   });
   report(code, out);
   return results;

@@ -30,7 +30,8 @@ pub fn run(list: Option<PathBuf>) -> Result<()> {
         let program = compile(
             &project::root().join(source),
             &library.archive,
-            &["-O2"],
+            // The tests hold these to no warnings; a newer compiler's must not stop the demo.
+            &["-O2", "-Wno-error"],
             &dir.join(format!("rebuild-{ending}")),
         )?;
         let rebuilt = dir.join(format!("{ending}.bloom"));

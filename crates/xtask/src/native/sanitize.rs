@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use xshell::cmd;
 
 use super::{dist, suite};
@@ -31,7 +31,12 @@ const SANITIZERS: [Sanitizer; 2] = [
     },
     Sanitizer {
         name: "thread",
-        c_flags: &["-g1", "-fsanitize=thread"],
+        c_flags: &[
+            "-g1",
+            "-fsanitize=thread",
+            "-include",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/c/tsan.h"),
+        ],
         report: "data race",
         runs: |source| source.file_stem().is_some_and(|name| name == "threads"),
     },
@@ -49,11 +54,11 @@ impl Sanitizer {
     fn run(&self) -> Result<()> {
         let (name, library) = (self.name, self.library()?);
         let fault = project::root().join(format!("tests/c/faults/{name}.c"));
-        let outcome = suite::run(&fault, &library, self.c_flags);
-        ensure!(
-            format!("{outcome:?}").contains(self.report),
-            "the {name} sanitizer does not see into the library: {outcome:?}"
-        );
+        match suite::run(&fault, &library, self.c_flags) {
+            Ok(_) => bail!("the {name} sanitizer does not see into the library"),
+            Err(error) if error.to_string().contains(self.report) => {}
+            Err(error) => return Err(error),
+        }
 
         let sources = [suite::sources("c")?, suite::sources("cpp")?].concat();
         for source in sources.iter().filter(|source| (self.runs)(source)) {
