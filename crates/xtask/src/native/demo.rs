@@ -1,8 +1,6 @@
 //! The main job, end to end: Rust builds a filter, and C and C++ query and rebuild it.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
@@ -67,13 +65,8 @@ fn write_plain_list(command: &Path, filter: &Path, list: &Path, plain: &Path) ->
         .ignore_stdout()
         .ignore_stderr()
         .run()?;
-    let query = Command::from(cmd!(sh, "{command} query -- {filter} {list}"))
-        .stdout(File::create(plain)?)
-        .output()?;
-    ensure!(
-        query.status.success(),
-        "{}",
-        String::from_utf8_lossy(&query.stderr)
-    );
-    Ok(())
+    let found = cmd!(sh, "{command} query -- {filter} {list}").output()?;
+    // With CRLF after it, a key that itself ends in CR reads back whole.
+    let keys: Vec<_> = found.stdout.split(|&byte| byte == b'\n').collect();
+    Ok(sh.write_file(plain, keys.join(&b"\r\n"[..]))?)
 }
