@@ -164,6 +164,7 @@ static void shrinking(void) {
   bloomwire_free(&subject);
 }
 
+/* The header makes an exception for paths that are longer still. */
 static void long_paths(void) {
   enum { PATH_BYTES = 300 };
   char path[PATH_BYTES + 1] = {0};

@@ -81,6 +81,18 @@ static void refusals_name_their_cause(void) {
   free(file.data);
 }
 
+static void the_smaller_xxh3_refuses_a_filter_that_ignores_case(void) {
+  bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+  options.hash = BLOOMWIRE_HASH_XXH3;
+  options.ignore_case = 1;
+  bloomwire_filter filter = filled(BLOOMWIRE_KIND_BLOCKED, &options, 0);
+  block file = file_of(&filter);
+  bloomwire_free(&filter);
+  FAILS(MISMATCH_KEY_RULES, bloomwire_view_with(&filter, bloomwire_use_blocked(),
+                                                bloomwire_use_xxh3(), file.data, file.len, NULL));
+  free(file.data);
+}
+
 static void a_file_is_written_whole_or_in_pages(uint32_t kind) {
   bloomwire_filter filter = filled(kind, NULL, 3000), view;
   OK(bloomwire_set_metadata(&filter, "list 7", 6));
@@ -166,6 +178,7 @@ int main(void) {
     a_failed_read_is_not_absent(kind);
   }
   refusals_name_their_cause();
+  the_smaller_xxh3_refuses_a_filter_that_ignores_case();
   metadata_has_a_limit();
   saving_leaves_a_mapped_file_whole();
   return 0;

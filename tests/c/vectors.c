@@ -52,8 +52,8 @@ static void build_and_free(bloomwire_filter *filter, const golden_filter *golden
 }
 
 static const bloomwire_hash_part *hash_part(const golden_filter *golden) {
-  return golden->options.hash == BLOOMWIRE_HASH_XXH3 ? bloomwire_use_xxh3()
-                                                     : bloomwire_use_siphash13();
+  if (golden->options.hash != BLOOMWIRE_HASH_XXH3) return bloomwire_use_siphash13();
+  return golden->options.ignore_case ? bloomwire_use_xxh3_ignore_case() : bloomwire_use_xxh3();
 }
 
 static void builds(const golden_filter *golden) {

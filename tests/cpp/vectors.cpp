@@ -40,8 +40,10 @@ bw::parts parts_of(const golden_filter& golden) {
   const bloomwire_kind_part* all[] = {bloomwire_use_classic(), bloomwire_use_blocked(),
                                       bloomwire_use_counting(), bloomwire_use_scalable(),
                                       bloomwire_use_window()};
-  const bool xxh3 = golden.options.hash == BLOOMWIRE_HASH_XXH3;
-  return {all[golden.geometry.kind - 1], xxh3 ? bloomwire_use_xxh3() : bloomwire_use_siphash13()};
+  const auto* xxh3 =
+      golden.options.ignore_case ? bloomwire_use_xxh3_ignore_case() : bloomwire_use_xxh3();
+  return {all[golden.geometry.kind - 1],
+          golden.options.hash == BLOOMWIRE_HASH_XXH3 ? xxh3 : bloomwire_use_siphash13()};
 }
 
 void probe(const bw::filter_base& filter, const golden_filter& golden) {
