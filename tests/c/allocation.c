@@ -166,7 +166,7 @@ static void shrinking(void) {
 
 /* The header makes an exception for paths that are longer still. */
 static void long_paths(void) {
-  enum { PATH_BYTES = 300 };
+  enum { PATH_BYTES = 350 };
   char path[PATH_BYTES + 1] = {0};
   memset(path, 'd', 250);
   CHECK(mkdir(path, 0700) == 0);
