@@ -14,7 +14,7 @@ from bloomwire import Filter
 
 KEYS = 1_000_000
 RATE = 0.01
-ROUNDS = 7
+ROUNDS = 5
 
 Work = Callable[[Any, Any], object]
 
@@ -49,9 +49,9 @@ def race(ours: Work, theirs: Work, members: Any, probes: Any) -> list[float]:
             if probes is not None:
                 filter.update(as_list(members) if side else members)
             keys = members if probes is None else probes
-            start = time.perf_counter_ns()
+            start = time.process_time_ns()
             answers: Any = theirs(filter, as_list(keys)) if side else ours(filter, keys)
-            best[side] = min(best[side], (time.perf_counter_ns() - start) / KEYS)
+            best[side] = min(best[side], (time.process_time_ns() - start) / KEYS)
             if probes is not None and not 0.5 <= np.mean(np.asarray(answers)) < 0.5 + RATE:
                 sys.exit(f"{filter} gave wrong answers")
     return best
@@ -74,7 +74,7 @@ def main() -> None:
         ("One int a call", as_list, add_each, ask_each),
         ("One str a call", texts, add_each, ask_each),
     ]
-    print(f"Python {platform.python_version()} on {platform.machine()}; nanoseconds a key\n")
+    print(f"Python {platform.python_version()} on {platform.machine()}; CPU nanoseconds a key\n")
     print("| Keys | Add | rbloom | Ratio | Query | rbloom | Ratio |\n|---" + "|--:" * 6 + "|")
     for name, make, add, ask in forms:
         added, asked = make(members), make(probes)

@@ -5,14 +5,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._batches import STEP, Buffers
+from ._batches import STEP, Buffers, Part
 from ._hasher import Hasher, check_takes_text
 
 TEXT = (pa.string(), pa.large_string(), pa.string_view())
 OFFSET_WIDTHS = {pa.string(): 4, pa.binary(): 4, pa.large_string(): 8, pa.large_binary(): 8}
 
 
-def parts(keys: Any, hasher: Hasher) -> Iterator[Buffers | list[Any]]:
+def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:
     column = pa.chunked_array([pa.array(keys)] if hasattr(keys, "__arrow_c_array__") else keys)
     _check_no_nulls(column)
     for chunk in column.chunks:

@@ -40,6 +40,17 @@ class Buffers(NamedTuple):
     offsets: Any = b""
 
 
+class Padded(NamedTuple):
+    """Rows of `width` bytes that end in zeros, and hold bytes or, for text, 32-bit code points."""
+
+    rows: Any
+    width: int
+    text: bool
+
+
+Part = Buffers | Padded | list[Key]
+
+
 def run(filter: "Filter", operation: Operation, keys: Keys) -> Any:
     """Gives the answers, if any: in Arrow for Arrow, in NumPy for other arrays, else in a list."""
     if isinstance(keys, str | bytes | bytearray | memoryview):
@@ -56,6 +67,8 @@ def run(filter: "Filter", operation: Operation, keys: Keys) -> Any:
     for part in parts(keys, filter.hasher):
         if isinstance(part, Buffers):
             answers += filter._run_buffers(operation, *part)
+        elif isinstance(part, Padded):
+            answers += filter._run_padded(operation, *part)
         else:
             answers += filter._run_iterable(operation, part)
 

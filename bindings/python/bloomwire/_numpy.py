@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._batches import STEP, Buffers
+from ._batches import STEP, Buffers, Padded, Part
 from ._hasher import Hasher, check_takes_text
 
 
-def parts(keys: Any, hasher: Hasher) -> Iterator[Buffers | list[Any]]:
+def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:
     if hasattr(keys, "mask") and np.ma.is_masked(keys):
         raise ValueError("a masked value is not a key: pass array.compressed()")
     array = np.asarray(keys)
@@ -20,33 +20,22 @@ def parts(keys: Any, hasher: Hasher) -> Iterator[Buffers | list[Any]]:
         yield _part(array[start : start + STEP], hasher)
 
 
-def _part(array: NDArray[Any], hasher: Hasher) -> Buffers | list[Any]:
+def _part(array: NDArray[Any], hasher: Hasher) -> Part:
     kind, width = array.dtype.kind, array.dtype.itemsize
     if kind in "iu":
         return Buffers(np.require(array, np.int64 if kind == "i" else np.uint64, ["C", "A"]))
     # NumPy drops the zeros that end an "S" value, but in a key of fixed length they are its own.
     if width and (array.dtype == f"V{width}" or (kind == "S" and width == hasher.key_length)):
         return Buffers(np.ascontiguousarray(array), width)
-    if kind == "S":
-        return _unpadded(array, np.ascontiguousarray(array).view(np.uint8))
     if kind == "U":
         check_takes_text(hasher)
-        points = np.require(array, array.dtype.newbyteorder("="), ["C", "A"]).view(np.uint32)
-        if points.max(initial=0) < 0x80:
-            return _unpadded(array, points.astype(np.uint8))
-    if kind in "UOT":
+    if width and kind in "SU":
+        return Padded(
+            np.ascontiguousarray(array, array.dtype.newbyteorder("=")), width, kind == "U"
+        )
+    if kind in "SUOT":
         return array.tolist()  # type: ignore[no-any-return]
     raise TypeError(f"keys must be integers, text or bytes, not {array.dtype}")
-
-
-def _unpadded(array: NDArray[Any], flat: NDArray[np.uint8]) -> Buffers:
-    lengths = np.char.str_len(array)
-    offsets = np.zeros(len(array) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    kept = flat != 0
-    if np.count_nonzero(kept) != offsets[-1]:  # some zeros lie inside keys
-        kept = (np.arange(len(flat) // len(array)) < lengths[:, None]).ravel()
-    return Buffers(flat[kept], 8, offsets)
 
 
 def booleans(answers: bytearray) -> Any:

@@ -72,43 +72,39 @@ typedef struct {
   uint64_t offsets[CHUNK_KEYS + 1];
 } Chunk;
 
-static bool append(Chunk *chunk, const Key *key) {
-  size_t start = (size_t)chunk->offsets[chunk->count], end = start + key->len;
+/* Room for one more key of up to `most` bytes. */
+static uint8_t *reserve(Chunk *chunk, size_t most) {
+  size_t start = (size_t)chunk->offsets[chunk->count], end = start + most;
   if (end >= chunk->room) {
     size_t room = end + end / 2 + 64;
     uint8_t *data = PyMem_Realloc(chunk->data, room);
-    if (data == NULL) return PyErr_NoMemory() != NULL;
+    if (data == NULL) return (uint8_t *)PyErr_NoMemory();
     chunk->data = data;
     chunk->room = room;
   }
-  if (key->len == 8) {
-    memcpy(chunk->data + start, key->data, 8); /* one move, and no call */
+  return chunk->data + start;
+}
+
+static void commit(Chunk *chunk, size_t len) {
+  chunk->offsets[chunk->count + 1] = chunk->offsets[chunk->count] + len;
+  chunk->count++;
+  chunk->one_width &= len == chunk->offsets[1] && len != 0;
+}
+
+static bool append(Chunk *chunk, const void *key, size_t len) {
+  uint8_t *to = reserve(chunk, len);
+  if (to == NULL) return false;
+  if (len == 8) {
+    memcpy(to, key, 8); /* one move, and no call */
   } else {
-    memcpy(chunk->data + start, key->data, key->len);
+    memcpy(to, key, len);
   }
-  chunk->offsets[++chunk->count] = end;
-  chunk->one_width &= key->len == chunk->offsets[1] && key->len != 0;
+  commit(chunk, len);
   return true;
 }
 
-/* Refills the chunk. Returns false at the iterator's end or at an exception. */
-static bool fill(Chunk *chunk, const Handle *self, PyObject *iterator) {
-  chunk->count = 0;
-  chunk->one_width = true;
-  while (chunk->count < CHUNK_KEYS && chunk->offsets[chunk->count] < CHUNK_BYTES) {
-    PyObject *object = PyIter_Next(iterator);
-    if (object == NULL) return false;
-    Key key;
-    bool taken = key_from(self, object, &key);
-    if (taken) {
-      taken = append(chunk, &key);
-      key_release(&key);
-    }
-    Py_DECREF(object);
-    if (!taken) return false;
-  }
-  return PyErr_CheckSignals() == 0;
-}
+/* Moves a source's next key to the chunk. Returns false at its end or at an exception. */
+typedef bool Take(Chunk *chunk, const Handle *self, void *source);
 
 /* Runs the chunk even if filling it raised, so that no key taken from an iterator is lost. */
 static bool flush(const Chunk *chunk, Handle *self, int operation, PyObject *answers) {
@@ -124,24 +120,84 @@ static bool flush(const Chunk *chunk, Handle *self, int operation, PyObject *ans
   return done && type == NULL;
 }
 
-/* (operation, iterable). */
-PyObject *run_iterable(Handle *self, PyObject *args) {
-  int operation;
-  PyObject *iterable;
-  if (!PyArg_ParseTuple(args, "iO", &operation, &iterable)) return NULL;
+static inline PyObject *run_chunks(Handle *self, int operation, Take *take, void *source) {
   Chunk *chunk = PyMem_Malloc(sizeof *chunk);
   if (chunk == NULL) return PyErr_NoMemory();
   chunk->data = NULL;
   chunk->offsets[0] = chunk->room = 0;
 
-  PyObject *iterator = PyObject_GetIter(iterable);
-  PyObject *answers = iterator == NULL ? NULL : PyByteArray_FromStringAndSize(NULL, 0);
+  PyObject *answers = PyByteArray_FromStringAndSize(NULL, 0);
   for (bool more = true; more && answers != NULL;) {
-    more = fill(chunk, self, iterator);
-    if (!flush(chunk, self, operation, answers)) Py_CLEAR(answers);
+    chunk->count = 0;
+    chunk->one_width = true;
+    while (more && chunk->count < CHUNK_KEYS && chunk->offsets[chunk->count] < CHUNK_BYTES) {
+      more = take(chunk, self, source);
+    }
+    if (!flush(chunk, self, operation, answers) || PyErr_CheckSignals() < 0) Py_CLEAR(answers);
   }
-  Py_XDECREF(iterator);
   PyMem_Free(chunk->data);
   PyMem_Free(chunk);
+  return answers;
+}
+
+static bool take_object(Chunk *chunk, const Handle *self, void *iterator) {
+  PyObject *object = PyIter_Next(iterator);
+  if (object == NULL) return false;
+  Key key;
+  bool taken = key_from(self, object, &key);
+  if (taken) {
+    taken = append(chunk, key.data, key.len);
+    key_release(&key);
+  }
+  Py_DECREF(object);
+  return taken;
+}
+
+/* (operation, iterable). */
+PyObject *run_iterable(Handle *self, PyObject *args) {
+  int operation;
+  PyObject *iterable;
+  if (!PyArg_ParseTuple(args, "iO", &operation, &iterable)) return NULL;
+  PyObject *iterator = PyObject_GetIter(iterable);
+  if (iterator == NULL) return NULL;
+  PyObject *answers = run_chunks(self, operation, take_object, iterator);
+  Py_DECREF(iterator);
+  return answers;
+}
+
+/* The rest of a NumPy string array: rows of bytes or of code points, padded with zeros. */
+typedef struct {
+  const uint8_t *next;
+  size_t left, width;
+  int text;
+} Rows;
+
+static bool take_row(Chunk *chunk, const Handle *Py_UNUSED(self), void *source) {
+  Rows *rows = source;
+  if (rows->left == 0) return false;
+  const uint8_t *row = rows->next;
+  size_t len = rows->width;
+  rows->next += len;
+  rows->left--;
+  while (len >= 4 && memcmp(row + len - 4, "\0\0\0", 4) == 0) len -= 4;
+  if (!rows->text) {
+    while (len > 0 && row[len - 1] == 0) len--;
+    return append(chunk, row, len);
+  }
+  uint8_t *to = reserve(chunk, len);
+  if (to == NULL || !encode_points(row, len / 4, to, &len)) return false;
+  commit(chunk, len);
+  return true;
+}
+
+/* (operation, rows, width, text). */
+PyObject *run_padded(Handle *self, PyObject *args) {
+  int operation, text;
+  unsigned int width;
+  Py_buffer data;
+  if (!PyArg_ParseTuple(args, "iy*Ip", &operation, &data, &width, &text)) return NULL;
+  Rows rows = {data.buf, width == 0 ? 0 : (size_t)data.len / width, width, text};
+  PyObject *answers = run_chunks(self, operation, take_row, &rows);
+  PyBuffer_Release(&data);
   return answers;
 }

@@ -257,6 +257,7 @@ static PyMethodDef methods[] = {
     PRIVATE("_open_copy", open_copy, METH_VARARGS),
     PRIVATE("_run_buffers", run_buffers, METH_VARARGS),
     PRIVATE("_run_iterable", run_iterable, METH_VARARGS),
+    PRIVATE("_run_padded", run_padded, METH_VARARGS),
     PRIVATE("_contains_prefix", contains_prefix, METH_O),
     PRIVATE("_fold_to", fold_to, METH_VARARGS),
     PRIVATE("_union", unite, METH_O),

@@ -63,3 +63,33 @@ bool key_from(const Handle *self, PyObject *object, Key *key) {
   key_release(key);
   return false;
 }
+
+static uint32_t point_at(const uint8_t *points, size_t i) {
+  uint32_t point;
+  memcpy(&point, points + 4 * i, 4);
+  return point;
+}
+
+bool encode_points(const uint8_t *__restrict points, size_t count, uint8_t *__restrict to, size_t *len) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < count; i++) {
+    bits |= point_at(points, i);
+    to[i] = (uint8_t)point_at(points, i);
+  }
+  *len = count;
+  if (bits < 0x80) return true;
+
+  static const uint8_t LEADS[] = {0, 0xc0, 0xe0, 0xf0};
+  *len = 0;
+  for (size_t i = 0; i < count; i++) {
+    uint32_t point = point_at(points, i);
+    if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) {
+      PyErr_Format(PyExc_ValueError, "UTF-8 cannot hold the code point 0x%x", point);
+      return false;
+    }
+    int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    to[(*len)++] = (uint8_t)(LEADS[more] | point >> 6 * more);
+    while (more-- > 0) to[(*len)++] = (uint8_t)(0x80 | (point >> 6 * more & 0x3f));
+  }
+  return true;
+}

@@ -46,11 +46,14 @@ typedef struct {
  * returns false for anything that the filter does not take. */
 bool key_from(const Handle *self, PyObject *object, Key *key);
 static inline void key_release(Key *key) { Py_XDECREF(key->copy); }
+/* Writes 32-bit code points as UTF-8, which takes no more room than they do, or raises. */
+bool encode_points(const uint8_t *points, size_t count, uint8_t *to, size_t *len);
 
 /* batch.c */
 
 PyObject *run_buffers(Handle *self, PyObject *args);
 PyObject *run_iterable(Handle *self, PyObject *args);
+PyObject *run_padded(Handle *self, PyObject *args);
 
 /* open.c */
 

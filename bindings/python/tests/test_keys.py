@@ -10,7 +10,12 @@ import pytest
 from bloomwire import BloomwireError, Filter, _numpy
 
 TEXTS = ["", "apple", "a\0b", "pear", "apple", "x" * 40]
-WORDS = [*TEXTS, "Größe €😀"]
+WORDS = [
+    *TEXTS,
+    "Größe €😀",
+    "\x7f\x80\u07ff\u0800\ud7ff\ue000\uffff\U00010000\U0010ffff",
+    "\u0100",
+]
 BYTES = [word.encode() for word in WORDS]
 HASHES = [b"\1\2\3\0", b"\0\0\0\0", b"\xff\0\xff\1"]
 SIGNED = [0, 7, -1, -128, 127, 7]
@@ -102,11 +107,12 @@ def test_answers_come_in_the_callers_form():
 
 
 @pytest.mark.parametrize("form", [np.array, pa.array, list])
-def test_long_columns_keep_their_order(form):
+@pytest.mark.parametrize("dtype", [int, str])
+def test_long_columns_keep_their_order(form, dtype):
     numbers = np.arange(_numpy.STEP + 5)
     made = Filter(100, 1e-12)
-    made.update([3, _numpy.STEP + 1])
-    answers = made.contains_batch(form(numbers))
+    made.update([dtype(3), dtype(_numpy.STEP + 1)])
+    answers = made.contains_batch(form(numbers.astype(dtype)))
     assert numbers[np.asarray(answers)].tolist() == [3, _numpy.STEP + 1]
 
 

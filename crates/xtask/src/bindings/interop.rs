@@ -102,7 +102,8 @@ impl Programs {
         let probes = sh.read_file(&list)?;
         let answers = |file| {
             let secret = (key_type == "text").then_some("--secret-file=secret");
-            let printed = cmd!(sh, "{command} query {file} {list} {secret...}").read()?;
+            let query = cmd!(sh, "{command} query {file} {list} {secret...}");
+            let printed = String::from_utf8(query.output()?.stdout)?;
             let found: HashSet<_> = printed.lines().collect();
             let digit = |probe| if found.contains(probe) { '1' } else { '0' };
             Ok(probes.lines().map(digit).collect())

@@ -51,11 +51,8 @@ pub fn jar() -> Result<PathBuf> {
 
     let native = sh.create_dir(content.join(format!("bloomwire/native/{OS}-{ARCH}")))?;
     sh.copy_file(library::build()?.shared, native)?;
-    let pom = sh.read_file(format!("{FOLDER}/pom.xml.in"))?;
-    let maven = content.join("META-INF/maven/bloomwire/bloomwire/pom.xml");
-    sh.write_file(maven, pom.replace("@VERSION@", VERSION))?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        sh.copy_file(licence, content.join("META-INF"))?;
+        sh.copy_file(licence, sh.create_dir(content.join("META-INF"))?)?;
     }
     let jar = out.join(format!("bloomwire-{VERSION}.jar"));
     cmd!(sh, "{jdk}/bin/jar --create --file {jar} -C {content} .")

@@ -45,7 +45,7 @@ pub fn wheel() -> Result<PathBuf> {
     sh.remove_path(&dist)?;
     let build = cmd!(sh, "{bin}/python -m build --no-isolation -o {dist}")
         .env("BLOOMWIRE_ARCHIVE", library::build()?.archive)
-        .env("CFLAGS", format!("-O2 {}", WARNINGS.join(" ")));
+        .env("CFLAGS", format!("-O3 {}", WARNINGS.join(" ")));
     tools::run_installer(build)?;
     let is_wheel = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "whl");
     let files = sh.read_dir(dist)?;
