@@ -15,6 +15,9 @@ static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// A longer line is written from where it lies, to save memory.
+const LONG_LINE: usize = 64 << 10;
+
 /// Writes one line to standard error.
 pub fn note(message: impl Display) {
     // With standard error gone there is nowhere left to complain.
@@ -53,6 +56,14 @@ pub fn print_chosen<'a>(
 ) -> Result<()> {
     buffer.clear();
     for (line, chosen) in lines.zip(chosen) {
+        if line.len() > LONG_LINE {
+            if chosen {
+                [&buffer[..], line].into_iter().try_for_each(write)?;
+                buffer.clear();
+                buffer.push(b'\n');
+            }
+            continue;
+        }
         // Taking a line back is cheaper than a branch that cannot be predicted.
         let start = buffer.len();
         buffer.extend_from_slice(line);

@@ -47,6 +47,12 @@ impl Strings {
         self.spans.clear();
     }
 
+    fn shrink(&mut self) {
+        self.clear();
+        self.bytes.shrink_to(super::CHUNK);
+        self.spans.shrink_to(1);
+    }
+
     fn footprint(&self) -> usize {
         self.bytes.capacity() + self.spans.capacity() * size_of::<Span>()
     }
@@ -160,6 +166,14 @@ impl Batch {
         self.row_lines.clear();
         self.header = None;
         self.warnings.clear();
+    }
+
+    /// Gives back what long lines took. Freeing would not: after one large free, glibc keeps blocks
+    /// of that size in each thread's own heap.
+    pub(super) fn shrink(&mut self) {
+        for strings in [&mut self.text, &mut self.decoded, &mut self.rows] {
+            strings.shrink();
+        }
     }
 
     /// The memory held, in bytes.

@@ -14,7 +14,7 @@ use crate::terminal::{self, Progress};
 
 /// No batch is started while those under way hold this much memory.
 const MEMORY: usize = 6 << 20;
-/// A batch that long lines have stretched past this is freed instead of used again.
+/// A batch that long lines have stretched past this is shrunk before it is used again.
 const STRETCHED: usize = 3 << 20;
 
 /// A batch, and what a thread worked out from it.
@@ -150,14 +150,17 @@ impl<T: Default> Turn<T> {
     /// Gives buffers to fill, once memory allows, or nothing if the stream was dropped.
     fn borrow_work(&mut self) -> Option<Work<T>> {
         loop {
-            let work = match self.returns.try_recv() {
+            let mut work = match self.returns.try_recv() {
                 Ok(work) => work,
                 Err(_) if self.lent < MEMORY => return Some(Work::default()),
                 Err(_) => self.returns.recv().ok()?,
             };
             let footprint = work.batch.footprint();
             self.lent -= footprint;
-            if self.lent < MEMORY && footprint < STRETCHED {
+            if footprint >= STRETCHED {
+                work.batch.shrink();
+            }
+            if self.lent < MEMORY {
                 return Some(work);
             }
         }

@@ -108,8 +108,8 @@ impl Table {
                 ReadFieldResult::Field { record_end: true } => {
                     self.rules.take(row, self.line, batch)?;
                     self.line += memchr_iter(b'\n', &row.text).count() as u64;
-                    row.text.clear();
-                    row.key.clear();
+                    empty(&mut row.text);
+                    empty(&mut row.key);
                     (row.cell, row.width) = (0, 0);
                 }
             }
@@ -127,7 +127,7 @@ impl Table {
 }
 
 impl Rules {
-    fn take(&mut self, row: &Row, line: u64, batch: &mut Batch) -> Result<()> {
+    fn take(&mut self, row: &mut Row, line: u64, batch: &mut Batch) -> Result<()> {
         let text = without_line_ends(&row.text);
         ensure!(
             !self.quotes || quotes_close(text, self.delimiter),
@@ -154,12 +154,19 @@ impl Rules {
             return Ok(());
         }
         batch.text.push(&row.key);
+        // So that the longest row is never held four times over.
+        empty(&mut row.key);
         batch.row_lines.push(line);
         if self.keep_rows {
             batch.rows.push(text);
         }
         Ok(())
     }
+}
+
+fn empty(buffer: &mut Vec<u8>) {
+    buffer.clear();
+    buffer.shrink_to(CHUNK);
 }
 
 /// Whether each quoted cell ends at its closing quote. The parser never fails, so without this

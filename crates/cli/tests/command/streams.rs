@@ -97,6 +97,14 @@ fn input_larger_than_memory_streams_through() {
 }
 
 #[test]
+fn long_lines_keep_their_place() {
+    let sh = Shell::new();
+    let list = format!("a\n{0}\n{0}x\nb\n", "k".repeat(70_000));
+    sh.write("long", &list);
+    assert!(sh.ok("bloomwire dedup long long") == list);
+}
+
+#[test]
 fn threads_change_neither_bytes_nor_order() {
     let sh = Shell::new();
     // Enough for many batches, and for the digests to reach their temporary file.
