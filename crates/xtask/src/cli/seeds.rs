@@ -1,0 +1,84 @@
+//! What each fuzz target starts from: the project's fixtures, and the inputs in `fuzz/seeds`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::fuzz::Target;
+use super::lists::scatter;
+use crate::project;
+
+const FOREIGN: &str = "crates/foreign/tests/fixtures";
+
+/// Two bytes of flags for the `keys` target, and then a file.
+const LISTS: [&[u8]; 9] = [
+    b"\0\0ada\nbob\r\n\n cy \ncaf\xc3\xa9\ncaf\xe9",
+    b"\x30\0\xef\xbb\xbfada\rbob\r",
+    b"\0\0\xff\xfea\0\r\0\n\0b\0",
+    b"\0\0\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b\xe4\x4a\xe2\x02\0\x97\x2a\x57\x18\x04\0\0\0",
+    b"\0\x21Users\n\nid;EMAIL\r\n1;\"a;\"\"b\"\"\"\r\n;\r\n2;\"c\nd\"\r\n3;\r\n",
+    b"\0\x01email\tname\na@example.com\tAda\nemail\tname\nb@example.com\tBob\n",
+    b"\x41\x0a0123456789abcdef:3\n0xFEDCBA9876543210:14\n",
+    b"\x02\x03Ids\na,-9223372036854775808\nb,18446744073709551615\n",
+    b"\x0c\0\x83\x65\x83\x58\x83\x67\n",
+];
+
+/// Values of each Parquet type.
+const VALUES: [&str; 6] = [
+    "-42",
+    "1.50e3",
+    "2024-02-29",
+    "13:45:00.25",
+    "2024-02-29T13:45:00+01:00",
+    "123e4567-e89b-12d3-a456-426614174000",
+];
+
+pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
+    let root = project::root();
+    let mut seeds = match target {
+        Target::Native => vectors(&root.join("tests/vectors/filters.json"))?,
+        Target::Foreign => files(&root.join(FOREIGN), &|extension| {
+            !["md", "tsv", "txt", "parquet"].contains(&extension)
+        })?,
+        Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
+        Target::Calls => (0..64)
+            .map(|seed| (0..200).map(|at| scatter(seed << 8 | at) as u8).collect())
+            .collect(),
+        Target::Parquet => files(&root.join(FOREIGN), &|extension| extension == "parquet")?,
+    };
+    ensure!(!seeds.is_empty(), "the fixtures have moved");
+    if target == Target::Parquet {
+        seeds.extend(VALUES.map(Vec::from));
+    }
+    let name = target.name();
+    seeds.extend(files(&root.join("fuzz/seeds"), &|extension| {
+        extension == name
+    })?);
+    Ok(seeds)
+}
+
+/// The files of the golden vectors.
+fn vectors(path: &Path) -> Result<Vec<Vec<u8>>> {
+    let vectors: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
+    let filters = vectors["filters"].as_array().into_iter().flatten();
+    filters
+        .map(|filter| Ok(hex::decode(filter["file"].as_str().context("no file")?)?))
+        .collect()
+}
+
+/// The files at any depth whose extension is `wanted`.
+fn files(folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Vec<u8>>> {
+    let mut found = Vec::new();
+    for path in project::shell()?.read_dir(folder)? {
+        if path.is_dir() {
+            found.extend(files(&path, wanted)?);
+        } else if path
+            .extension()
+            .is_some_and(|e| wanted(&e.to_string_lossy()))
+        {
+            found.push(fs::read(path)?);
+        }
+    }
+    Ok(found)
+}
