@@ -19,7 +19,7 @@ NUMBERS = [i - 100 for i in range(ROWS) if i % 7]
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("spark")
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_WORKER_DIR": str(scratch)}
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     settings = {
         "spark.driver.host": "127.0.0.1",
