@@ -226,6 +226,11 @@ fn a_numbered_column_has_no_header() {
     assert_clean("4142:10\r\n4344:2\r\n", &counts, &["AB", "CD"]);
     assert_refused("4142:10\r\n\r\n43g4:2\r\n", &counts, "line 3");
     assert_refused("1,5;a\n", &column("2"), "--delimiter");
+    assert_refused(
+        "1,5;\"a\nlonger than a read\"\n",
+        &column("2"),
+        "--delimiter",
+    );
 }
 
 #[test]

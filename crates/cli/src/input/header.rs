@@ -96,19 +96,23 @@ impl<'a> Head<'a> {
                 .is_some()
         {
             self.rows.clear();
-            match self.options.delimiter {
-                Some(delimiter) => self.cut(delimiter)?,
-                None => b",;\t"
-                    .iter()
-                    .try_for_each(|&delimiter| self.cut(delimiter))?,
+            let given = self.options.delimiter.as_slice();
+            let mut settled = usize::MAX;
+            for &delimiter in if given.is_empty() { b",;\t" } else { given } {
+                settled = settled.min(self.cut(delimiter)?);
             }
+            self.complete |= settled == usize::MAX;
+            // A row waits until it is whole under every delimiter, so that the choice between
+            // them does not depend on how a pipe cuts the bytes.
+            self.rows.retain(|row| self.complete || row.start < settled);
             self.rows
                 .sort_by_key(|row| (row.start, usize::MAX - row.cells.len()));
         }
         Ok(())
     }
 
-    fn cut(&mut self, delimiter: u8) -> Result<()> {
+    /// Gives the start of the unfinished row, or `usize::MAX` if there are rows enough.
+    fn cut(&mut self, delimiter: u8) -> Result<usize> {
         // A row that takes in this last byte is unfinished.
         let bytes = std::io::Read::chain(self.bytes.as_slice(), &b"x"[..]);
         let mut reader = csv::ReaderBuilder::new()
@@ -136,8 +140,7 @@ impl<'a> Head<'a> {
             }
             start = end;
         }
-        self.complete |= count == MAX_ROWS;
-        Ok(())
+        Ok(if count == MAX_ROWS { usize::MAX } else { start })
     }
 
     /// The header, once that is beyond doubt.
