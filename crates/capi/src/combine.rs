@@ -4,7 +4,8 @@ use core::ffi::c_void;
 
 use bloomwire::Filter;
 
-use crate::handle::{Memory, Open, bloomwire_filter, readable, writable};
+use crate::handle::{Open, bloomwire_filter, readable, writable};
+use crate::memory::Memory;
 use crate::opening::made_in;
 use crate::pointers::{Resident, bytes_mut, output};
 use crate::status::{Failure, Outcome, bloomwire_status, run};

@@ -6,8 +6,9 @@ use core::ffi::c_void;
 use bloomwire::{Filter, HashFunction, raw};
 
 use crate::external::bloomwire_read_fn;
-use crate::handle::{Lent, Open, bloomwire_filter};
+use crate::handle::{Open, bloomwire_filter};
 use crate::hasher::{bloomwire_options, from_options};
+use crate::memory::Memory;
 use crate::opening::{Any, admit, external, init, resume, view};
 use crate::parts::{Parts, bloomwire_hash_part, bloomwire_kind_part};
 use crate::pointers::{self, Resident, bytes, bytes_mut, input};
@@ -133,7 +134,7 @@ pub unsafe extern "C" fn bloomwire_view_payload(
                 from_options(options, HashFunction::default())?,
                 bytes(payload, len)?,
             )?;
-            Open::new(raw::map_storage(view, |view| Lent::read_only(&view)), false)
+            Open::new(raw::map_storage(view, Memory::view), false)
         })
     })
 }

@@ -7,7 +7,7 @@ use core::slice;
 use bloomwire::raw::{self, Readable, Source};
 use bloomwire::{Digest, Error, Kernel};
 
-use crate::handle::Memory;
+use crate::memory::Memory;
 
 /// Copies `len` bytes, at most 64, from `offset` in a filter file to `buffer`. Returns 0 on
 /// success. It runs on the thread, or in the interrupt handler, that called the library.
@@ -36,7 +36,7 @@ impl Device {
 }
 
 /// A filter's payload, wherever it is. An external filter has no bytes in memory, so the bounds
-/// check that every read makes anyway sends it to the device, and one copy of a kind serves both.
+/// check that every read makes anyway sends it to the device, and firmware needs one copy of a kind for both.
 pub(crate) struct Payload<'a> {
     bytes: &'a [u8],
     memory: &'a Memory,
@@ -56,9 +56,7 @@ impl<'a> Payload<'a> {
 #[cold]
 #[inline(never)]
 fn fetch<'a>(memory: &Memory, offset: u64, buffer: &'a mut [MaybeUninit<u8>]) -> Option<&'a [u8]> {
-    let Memory::External(device) = memory else {
-        return None;
-    };
+    let device = memory.device()?;
     // Ones, so that a callback that forgets to fill the buffer cannot make a key absent. A plain
     // fill would link `memset`.
     // SAFETY: each pointer comes from a reference, and every byte is written before it is used.
@@ -87,10 +85,7 @@ impl Payload<'_> {
 impl Source for Payload<'_> {
     #[inline(always)]
     fn size(&self) -> u64 {
-        match self.memory {
-            Memory::External(device) => device.size,
-            _ => self.bytes.size(),
-        }
+        (self.memory.device()).map_or(self.bytes.size(), |device| device.size)
     }
 
     #[inline(always)]

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use bloomwire::{Error, Filter, raw};
 
-use crate::handle::{Memory, Open, bloomwire_filter, readable};
+use crate::handle::{Open, bloomwire_filter, readable};
 use crate::heap::on_heap;
+use crate::memory::Memory;
 use crate::pointers::{self, Resident, input};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
@@ -27,7 +28,7 @@ unsafe fn at<T>(path: *const c_char, work: impl FnOnce(&Path) -> Result<T, Error
 }
 
 fn mapped(filter: Filter<bloomwire::Mapped>) -> Outcome<Open> {
-    Open::new(raw::map_storage(filter, Memory::Mapped), false)
+    Open::new(raw::map_storage(filter, Memory::mapped), false)
 }
 
 /// Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.

@@ -1,11 +1,8 @@
 //! What a `bloomwire_filter` holds.
 
-use core::slice;
+use bloomwire::{Digest, Error, Filter, raw};
 
-use bloomwire::raw::{self, Readable, Writable};
-use bloomwire::{Digest, Error, Filter, View};
-
-use crate::external::Device;
+use crate::memory::Memory;
 use crate::parts::Parts;
 use crate::pointers::Resident;
 use crate::status::{Failure, Outcome, bloomwire_status};
@@ -58,7 +55,7 @@ impl Open {
 pub(crate) unsafe fn readable<'a>(handle: *const bloomwire_filter) -> Outcome<&'a Filter<Memory>> {
     // SAFETY: the caller's promise is passed on.
     let filter = &unsafe { Open::get(handle) }?.filter;
-    if let Memory::External(_) = raw::storage(filter) {
+    if raw::storage(filter).device().is_some() {
         Err(Error::Unsupported.into())
     } else {
         Ok(filter)
@@ -75,112 +72,6 @@ pub(crate) unsafe fn writable<'a>(
     open.insert
         .map(|_| &mut open.filter)
         .ok_or(Failure::READ_ONLY)
-}
-
-/// Where a filter's bytes are.
-pub(crate) enum Memory {
-    Lent(Lent),
-    External(Device),
-    #[cfg(feature = "std")]
-    Heap(bloomwire::Heap),
-    #[cfg(all(feature = "std", any(unix, windows)))]
-    Mapped(bloomwire::Mapped),
-}
-
-/// The caller's memory, which outlives the handle by the header's rules.
-pub(crate) struct Lent {
-    payload: *mut u8,
-    len: usize,
-    /// The bytes that may be written: none for a view.
-    room: usize,
-    pub(crate) metadata: *const [u8],
-}
-
-impl Lent {
-    #[inline(always)]
-    pub(crate) fn read_only(view: &View<'_>) -> Memory {
-        let (payload, metadata) = (view.payload(), view.metadata());
-        Memory::Lent(Self {
-            payload: payload.as_ptr().cast_mut(),
-            len: payload.len(),
-            room: 0,
-            metadata,
-        })
-    }
-
-    /// A payload of `len` bytes at the start of `buffer`.
-    #[inline(always)]
-    pub(crate) fn writable(buffer: &mut [u8], len: usize, metadata: &[u8]) -> Memory {
-        Memory::Lent(Self {
-            len: len.min(buffer.len()),
-            room: buffer.len(),
-            payload: buffer.as_mut_ptr(),
-            metadata,
-        })
-    }
-
-    #[inline(always)]
-    fn buffer(&mut self) -> (&mut [u8], &mut usize) {
-        // SAFETY: `writable` took these bytes from a mutable slice, which is still lent; a view has none.
-        (
-            unsafe { slice::from_raw_parts_mut(self.payload, self.room) },
-            &mut self.len,
-        )
-    }
-}
-
-impl Readable for Memory {
-    #[inline(always)]
-    fn payload(&self) -> &[u8] {
-        match self {
-            // SAFETY: these bytes came from a slice, which is still lent.
-            Self::Lent(lent) => unsafe { slice::from_raw_parts(lent.payload, lent.len) },
-            Self::External(_) => &[],
-            #[cfg(feature = "std")]
-            Self::Heap(heap) => heap.payload(),
-            #[cfg(all(feature = "std", any(unix, windows)))]
-            Self::Mapped(mapped) => mapped.payload(),
-        }
-    }
-
-    fn metadata(&self) -> &[u8] {
-        match self {
-            // SAFETY: these bytes came from a slice, which is still lent.
-            Self::Lent(lent) => unsafe { &*lent.metadata },
-            Self::External(_) => &[],
-            #[cfg(feature = "std")]
-            Self::Heap(heap) => heap.metadata(),
-            #[cfg(all(feature = "std", any(unix, windows)))]
-            Self::Mapped(mapped) => mapped.metadata(),
-        }
-    }
-}
-
-impl Writable for Memory {
-    #[inline(always)]
-    fn payload_mut(&mut self) -> &mut [u8] {
-        match self {
-            Self::Lent(lent) => {
-                let (buffer, &mut len) = lent.buffer();
-                buffer.get_mut(..len).unwrap_or_default()
-            }
-            #[cfg(feature = "std")]
-            Self::Heap(heap) => heap.payload_mut(),
-            _ => &mut [],
-        }
-    }
-
-    fn resize(&mut self, len: usize) -> Result<(), Error> {
-        match self {
-            Self::Lent(lent) => {
-                let (buffer, used) = lent.buffer();
-                raw::resize_within(buffer, used, len)
-            }
-            #[cfg(feature = "std")]
-            Self::Heap(heap) => heap.resize(len),
-            _ => Err(Error::Unsupported),
-        }
-    }
 }
 
 /// Releases what the filter owns, ends its borrows and zeroes the handle. NULL and zeroed handles

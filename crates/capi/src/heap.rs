@@ -4,14 +4,15 @@ use core::ffi::c_void;
 
 use bloomwire::{Filter, HashFunction, raw};
 
-use crate::handle::{Memory, Open, bloomwire_filter, readable};
+use crate::handle::{Open, bloomwire_filter, readable};
 use crate::hasher::{bloomwire_options, from_options};
+use crate::memory::Memory;
 use crate::pointers::{self, Resident, bytes, input};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{Outcome, bloomwire_status, run};
 
 pub(crate) fn on_heap(filter: Filter) -> Outcome<Open> {
-    Open::new(raw::map_storage(filter, Memory::Heap), true)
+    Open::new(raw::map_storage(filter, Memory::heap), true)
 }
 
 /// Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default

@@ -28,6 +28,7 @@ mod external;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod file;
 mod handle;
+mod memory;
 mod opening;
 mod parts;
 mod serialize;

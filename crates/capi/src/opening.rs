@@ -6,7 +6,8 @@ use bloomwire::raw::{self, Opening, Readable};
 use bloomwire::{Error, Filter, Geometry, Hasher, Header, Secret};
 
 use crate::external::{Device, bloomwire_read_fn};
-use crate::handle::{Lent, Memory, Open, bloomwire_filter};
+use crate::handle::{Open, bloomwire_filter};
+use crate::memory::Memory;
 use crate::parts::{Parts, bloomwire_kind_part};
 use crate::pointers::Resident;
 use crate::status::{Failure, Outcome};
@@ -103,7 +104,7 @@ pub(crate) fn view<'a>(
     verify: bool,
 ) -> Outcome<Draft<'a>> {
     draft(choice, Header::parse_fields(file)?, secret, |header| {
-        Ok(Lent::read_only(&header.body(file, verify)?))
+        Ok(Memory::view(header.body(file, verify)?))
     })
 }
 
@@ -120,7 +121,7 @@ pub(crate) fn resume<'a>(
             .split_at_mut_checked(header.payload_start())
             .ok_or(Error::Truncated)?;
         let metadata = front.get(Header::BYTES..Header::BYTES + lengths.0);
-        Ok(Lent::writable(
+        Ok(Memory::lent(
             rest,
             lengths.1,
             metadata.ok_or(Error::Truncated)?,
@@ -147,7 +148,7 @@ pub(crate) fn external<'a>(
     draft(choice, Header::read_from(read)?, secret, |header| {
         header.verify_from(read)?;
         let start = header.payload_start() as u64;
-        Ok(Memory::External(Device {
+        Ok(Memory::external(Device {
             start,
             size: header.file_len() - start,
             ..device
@@ -166,7 +167,7 @@ pub(crate) fn init(
     let payload = buffer.get_mut(..len).ok_or(Error::BufferTooSmall)?;
     payload.fill(0);
     (parts.kind.start)(&geometry, payload)?;
-    let filter = raw::assemble(geometry, hasher, Lent::writable(buffer, len, &[]));
+    let filter = raw::assemble(geometry, hasher, Memory::lent(buffer, len, &[]));
     Ok(Open::with(parts, filter, true))
 }
 
@@ -177,6 +178,6 @@ pub(crate) fn made_in(
 ) -> Outcome<Open> {
     let made = make(buffer)?;
     let (geometry, hasher, len) = (*made.geometry(), *made.hasher(), made.payload().len());
-    let filter = raw::assemble(geometry, hasher, Lent::writable(buffer, len, &[]));
+    let filter = raw::assemble(geometry, hasher, Memory::lent(buffer, len, &[]));
     Open::new(filter, true)
 }

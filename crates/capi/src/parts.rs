@@ -3,7 +3,8 @@
 use bloomwire::{Digest, Error, Field, Filter, Geometry, HashFunction, Hasher, Kind, raw};
 
 use crate::external::Payload;
-use crate::handle::{Contains, Insert, Memory};
+use crate::handle::{Contains, Insert};
+use crate::memory::Memory;
 use crate::pointers::input;
 use crate::status::{Outcome, bloomwire_status, run};
 
@@ -41,9 +42,36 @@ macro_rules! kind_part {
 
 #[inline(always)]
 fn contains(kind: Kind, filter: &Filter<Memory>, digest: Digest) -> bloomwire_status {
-    let payload = &mut Payload::of(raw::storage(filter));
-    raw::contains(kind, filter.geometry(), filter.kernel(), payload, digest)
-        .map_or(crate::BLOOMWIRE_ERROR_IO, i32::from)
+    #[cold]
+    #[inline(never)]
+    fn external(filter: &Filter<Memory>, digest: Digest) -> bloomwire_status {
+        let source = Payload::of(raw::storage(filter));
+        contains_in(filter.geometry().kind(), filter, source, digest)
+    }
+    if cfg!(target_os = "none") {
+        contains_in(kind, filter, Payload::of(raw::storage(filter)), digest)
+    } else if filter.payload().is_empty() {
+        external(filter, digest)
+    } else {
+        contains_in(kind, filter, filter.payload(), digest)
+    }
+}
+
+#[inline(always)]
+fn contains_in(
+    kind: Kind,
+    filter: &Filter<Memory>,
+    mut source: impl raw::Source,
+    digest: Digest,
+) -> bloomwire_status {
+    raw::contains(
+        kind,
+        filter.geometry(),
+        filter.kernel(),
+        &mut source,
+        digest,
+    )
+    .map_or(crate::BLOOMWIRE_ERROR_IO, i32::from)
 }
 
 static CLASSIC: bloomwire_kind_part = kind_part!(Kind::Classic);

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use bloomwire::{Error, Header, raw};
 
-use crate::handle::{Memory, bloomwire_filter, readable, writable};
+use crate::handle::{bloomwire_filter, readable, writable};
 use crate::pointers::{bytes, bytes_mut, output};
 use crate::status::{bloomwire_status, run};
 
@@ -82,13 +82,6 @@ pub unsafe extern "C" fn bloomwire_set_metadata(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let (filter, metadata) = (writable(filter)?, bytes(metadata, len)?);
-        raw::check_metadata(metadata)?;
-        match raw::storage_mut(filter) {
-            Memory::Lent(lent) => lent.metadata = metadata,
-            #[cfg(feature = "std")]
-            Memory::Heap(heap) => raw::set_heap_metadata(heap, metadata)?,
-            _ => return Err(Error::Unsupported.into()),
-        }
-        Ok(())
+        Ok(raw::storage_mut(filter).set_metadata(metadata)?)
     })
 }

@@ -83,7 +83,7 @@ pub(crate) fn advise_huge_pages<T>(items: &[T]) {
 impl Readable for Heap {
     #[inline(always)]
     fn payload(&self) -> &[u8] {
-        self.bytes.get(self.start..).unwrap_or_default()
+        &self.bytes[self.start..]
     }
 
     fn metadata(&self) -> &[u8] {
@@ -94,7 +94,7 @@ impl Readable for Heap {
 impl Writable for Heap {
     #[inline(always)]
     fn payload_mut(&mut self) -> &mut [u8] {
-        self.bytes.get_mut(self.start..).unwrap_or_default()
+        &mut self.bytes[self.start..]
     }
 
     fn resize(&mut self, len: usize) -> Result<()> {

@@ -130,12 +130,14 @@ pub fn map_storage<S, T>(filter: Filter<S>, map: impl FnOnce(S) -> T) -> Filter<
         geometry,
         hasher,
         kernel,
+        shortcut,
         storage,
     } = filter;
     Filter {
         geometry,
         hasher,
         kernel,
+        shortcut,
         storage: map(storage),
     }
 }

@@ -119,7 +119,8 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn bit64(self, places: Pair) -> Pair {
+    fn bit64(self, products: Pair) -> Pair {
+        let places = self.shr(products, vector::EVEN_TOPS);
         // SAFETY: `self` proves AVX2.
         unsafe {
             let one = _mm256_set1_epi64x(1);

@@ -7,6 +7,7 @@ use super::vector::{self, Vector};
 use super::{Backend, GROUP, Job, has_features};
 use crate::Digest;
 use crate::hash::siphash::{self, Lanes, Words};
+use crate::hash::xxh3::{self, Products};
 use crate::kinds::blocked::Line;
 
 /// Proof that the CPU has the instructions: only `detect` makes one.
@@ -48,6 +49,33 @@ impl Backend for Avx512 {
     #[inline(always)]
     fn siphash(self, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> [u64; GROUP] {
         siphash::hash_group(self, key, messages)
+    }
+
+    #[inline(always)]
+    fn xxh3(self, seed: u64, messages: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
+        let (mut lens, mut words) = ([0; GROUP], [[0; GROUP]; 4]);
+        for (len, message) in lens.iter_mut().zip(messages) {
+            *len = message.as_ref().len() as u64;
+        }
+        if lens == [8; GROUP] {
+            for (word, message) in words[0].iter_mut().zip(messages) {
+                *word = u64::from_le_bytes(*message.as_ref().first_chunk()?);
+            }
+            let ends = self.rotate(self.pack(words[0]), 32);
+            return Some(self.unpack(xxh3::of_one_word(self, seed, ends, 8)));
+        }
+        for (lane, message) in messages.iter().enumerate() {
+            let message = Some(message.as_ref()).filter(|bytes| (9..=32).contains(&bytes.len()));
+            [
+                words[0][lane],
+                words[1][lane],
+                words[2][lane],
+                words[3][lane],
+            ] = xxh3::text_words(message?)?;
+        }
+        let [a, b, c, d] = words;
+        let words = [self.pack(a), self.pack(b), self.pack(c), self.pack(d)];
+        Some(self.unpack(xxh3::of_text(self, seed, words, self.pack(lens))))
     }
 }
 
@@ -103,9 +131,9 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn bit64(self, places: __m512i) -> __m512i {
-        // SAFETY: `self` proves AVX-512.
-        unsafe { _mm512_sllv_epi64(_mm512_set1_epi64(1), places) }
+    fn bit64(self, products: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512. A rotation uses only its count's low six bits.
+        unsafe { _mm512_rolv_epi64(_mm512_set1_epi64(1), _mm512_srli_epi64::<26>(products)) }
     }
 
     #[inline(always)]
@@ -148,6 +176,50 @@ impl Words for Avx512 {
     fn rotate(self, a: __m512i, bits: u32) -> __m512i {
         // SAFETY: `self` proves AVX-512.
         unsafe { _mm512_rolv_epi64(a, self.splat(bits.into())) }
+    }
+}
+
+impl Products for Avx512 {
+    #[inline(always)]
+    fn mul(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mullo_epi64(a, b) }
+    }
+
+    #[inline(always)]
+    fn mul_fold(self, a: __m512i, b: __m512i) -> __m512i {
+        // Long multiplication in 32-bit digits. No sum overflows.
+        let (a_high, b_high) = (self.shift_right(a, 32), self.shift_right(b, 32));
+        let lowest = self.mul_even(a, b);
+        let partial = self.add(self.mul_even(a_high, b), self.shift_right(lowest, 32));
+        // SAFETY: `self` proves AVX-512.
+        let (middle, low) = unsafe {
+            let carried = _mm512_maskz_mov_epi32(0x5555, partial);
+            let middle = self.add(self.mul_even(a, b_high), carried);
+            let low = _mm512_mask_shuffle_epi32::<_MM_PERM_CCAA>(lowest, 0xaaaa, middle);
+            (middle, low)
+        };
+        let carries = self.add(self.shift_right(partial, 32), self.shift_right(middle, 32));
+        self.xor(low, self.add(self.mul_even(a_high, b_high), carries))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, a: __m512i, bits: u32) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_srlv_epi64(a, self.splat(bits.into())) }
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self, a: __m512i) -> __m512i {
+        let (even, odd) = (0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f);
+        let order = self.pack([even, odd, even, odd, even, odd, even, odd]);
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_shuffle_epi8(a, order) }
+    }
+
+    #[inline(always)]
+    fn by_length(self, len: __m512i, short: __m512i, long: __m512i) -> __m512i {
+        self.select_less(len, self.splat(17), short, long)
     }
 }
 

@@ -52,6 +52,12 @@ pub(crate) trait Backend: Copy {
         }
         hashes
     }
+
+    /// XXH3 of each message, if this CPU is quicker at these than one at a time.
+    #[inline(always)]
+    fn xxh3(self, _seed: u64, _messages: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
+        None
+    }
 }
 
 /// Work to compile once for each backend. `run`, and all that it calls on the backend, must be

@@ -76,7 +76,8 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn bit64(self, places: Quad) -> Quad {
+    fn bit64(self, products: Quad) -> Quad {
+        let places = self.shr(products, vector::EVEN_TOPS);
         // SAFETY: this module is built only for targets with NEON.
         unsafe {
             from_fn(|i| {

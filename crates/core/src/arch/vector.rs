@@ -22,26 +22,30 @@ pub(super) trait Vector: Copy {
     fn sub(self, a: Self::V, b: Self::V) -> Self::V;
     /// 1 << place in each word, or 0 where the place, from −96 to 127, is not within the word.
     fn bit(self, places: Self::V) -> Self::V;
-    /// 1 << place in each 64-bit pair of words.
-    fn bit64(self, places: Self::V) -> Self::V;
+    /// 1 << place in each 64-bit pair of words, where the place is the even word's top six bits.
+    fn bit64(self, products: Self::V) -> Self::V;
     fn or(self, a: Self::V, b: Self::V) -> Self::V;
     /// Whether `line` has every bit of `mask`.
     fn covers(self, line: Self::V, mask: Self::V) -> bool;
 }
 
+/// The counts for `shr` that leave `bit64` its places.
+pub(super) const EVEN_TOPS: [u32; 16] = [
+    26, 32, 26, 32, 26, 32, 26, 32, 26, 32, 26, 32, 26, 32, 26, 32,
+];
+
 /// A digest's bits as a line.
 #[inline(always)]
 fn mask<C: Vector>(cpu: C, digest: Digest, hashes: u8) -> C::V {
     let words_per_lane = 16 / usize::from(hashes);
-    let (mut salts, mut starts, mut even_shifts) = ([0; 16], [0; 16], [32; 16]);
+    let (mut salts, mut starts) = ([0; 16], [0; 16]);
     for word in 0..16 {
         salts[word] = SALTS[word / words_per_lane];
         starts[word] = (word % words_per_lane * 32) as u32;
-        even_shifts[word / 2 * 2] = shift(hashes);
     }
     let (low, salts) = (cpu.words([digest.0 as u32; 16]), cpu.words(salts));
     if hashes == 8 {
-        return cpu.bit64(cpu.shr(cpu.mul_even(low, salts), even_shifts));
+        return cpu.bit64(cpu.mul_even(low, salts));
     }
     // Every word of a lane computes the lane's bit, and the word that holds it keeps it.
     let places = cpu.shr(cpu.mul(low, salts), [shift(hashes); 16]);

@@ -6,11 +6,13 @@ use crate::kinds::blocked::{self, Results};
 use crate::kinds::classic;
 use crate::{Digest, Error, Geometry, Hasher, Kernel, Keys, Kind, Result, Storage, StorageMut};
 
-/// The keys hashed at a time when the filter is in cache. Firmware has little stack to spare.
-const CHUNK: usize = if cfg!(target_os = "none") { 4 } else { 128 };
-/// The same when it is not. The next chunk's lines are fetched while this one is probed, and
-/// those fetches go on while the one after is hashed.
-const FETCHED_CHUNK: usize = if cfg!(target_os = "none") { 4 } else { 32 };
+/// The keys hashed at a time. Firmware has little stack to spare.
+const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
+/// The same for a filter that is not in cache. Fetches go on while a chunk is hashed, and must
+/// not run out before it is done.
+const FETCHED_CHUNK: usize = CHUNK / 2;
+/// The digests that wait for their turn. Memory is fetched half a ring ahead of the probes.
+const RING: usize = 2 * CHUNK;
 /// Payloads up to this size answer from cache faster than prefetching would.
 const CACHED_BYTES: usize = 512 << 10;
 
@@ -26,34 +28,45 @@ pub(crate) fn stream(
     payload_len: usize,
     probe: Probe<'_>,
 ) -> Result<()> {
+    let lead = if payload_len > CACHED_BYTES {
+        RING / 2
+    } else {
+        0
+    };
+    if let Some(digests) = keys.as_digests() {
+        let ahead = digests.get(lead..).filter(|_| lead > 0);
+        return probe(0, digests, ahead.unwrap_or_default());
+    }
     hasher.check_batch(keys)?;
     let hash = |start, digests: &mut [Digest]| keys.hash(hasher, kernel, start, digests);
-    stream_chunks(keys.count(), &hash, payload_len > CACHED_BYTES, probe)
+    stream_chunks(keys.count(), &hash, lead, probe)
 }
 
+/// Hashing runs `lead` keys ahead of probing.
 fn stream_chunks(
     count: usize,
     hash: &dyn Fn(usize, &mut [Digest]),
-    fetch: bool,
+    lead: usize,
     probe: Probe<'_>,
 ) -> Result<()> {
-    let chunk = if fetch { FETCHED_CHUNK } else { CHUNK };
-    let [mut current, mut next] = [&mut [Digest(0); CHUNK], &mut [Digest(0); CHUNK]];
-    let (mut start, mut len) = (0, 0);
-    loop {
-        let next_len = (count - start - len).min(chunk).min(CHUNK);
-        if len + next_len == 0 {
-            return Ok(());
-        }
-        hash(start + len, &mut next[..next_len]);
+    let chunk = if lead > 0 { FETCHED_CHUNK } else { CHUNK };
+    let mut ring = [Digest(0); RING];
+    // The chunk of keys from `start`, as a part of the ring.
+    let place = |start: usize| start % RING..start % RING + count.saturating_sub(start).min(chunk);
+    let mut next = 0;
+    while next < count + lead {
+        hash(next, ring.get_mut(place(next)).unwrap_or_default());
+        let ahead = ring.get(place(next)).filter(|_| lead > 0);
+        let start = next.checked_sub(lead);
+        let digests = start.and_then(|start| ring.get(place(start)));
         probe(
-            start,
-            &current[..len.min(CHUNK)],
-            if fetch { &next[..next_len] } else { &[] },
+            start.unwrap_or(0),
+            digests.unwrap_or_default(),
+            ahead.unwrap_or_default(),
         )?;
-        (start, len) = (start + len, next_len);
-        core::mem::swap(&mut current, &mut next);
+        next += chunk;
     }
+    Ok(())
 }
 
 /// Starts to fetch a digest's cells, for the kinds whose cells are one array.
@@ -184,9 +197,11 @@ impl<S: StorageMut> Filter<S> {
             });
             return Ok(());
         }
-        for (i, &digest) in digests.iter().enumerate() {
+        let places = results.places(0, digests.len());
+        for (i, (&digest, place)) in digests.iter().zip(places).enumerate() {
             fetch_cells(&self.geometry, self.payload(), ahead.get(i));
-            results.record(i, self.insert_any_kind(digest)?);
+            let new = self.insert_any_kind(digest)?;
+            place.into_iter().for_each(|place| *place = new);
         }
         Ok(())
     }

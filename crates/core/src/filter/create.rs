@@ -54,6 +54,7 @@ impl<const N: usize> Filter<Fixed<N>> {
             geometry,
             hasher,
             kernel: None,
+            shortcut: None,
             storage,
         })
     }
@@ -176,6 +177,7 @@ impl<S: StorageMut> Filter<S> {
             .zip(other.payload())
             .for_each(|(to, from)| *to = *from);
         (self.geometry, self.hasher) = (other.geometry, other.hasher);
+        self.set_kernel(self.kernel());
         Ok(())
     }
 }

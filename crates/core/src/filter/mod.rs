@@ -13,10 +13,14 @@ mod serialize;
 
 use core::fmt;
 
-use crate::kinds::{self, counting, scalable, window};
+use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
+use crate::kinds::{self, counting, mulhi, scalable, window};
 use crate::{
     Digest, Error, Geometry, Hasher, Heap, Kernel, Key, Kind, Result, Storage, StorageMut,
 };
+
+/// Whether the target has room for a second way through each single call.
+const SHORTCUTS: bool = cfg!(target_pointer_width = "64");
 
 /// A Bloom filter of any [`Kind`], in any [`Storage`].
 #[derive(Clone)]
@@ -25,18 +29,24 @@ pub struct Filter<S = Heap> {
     pub(crate) hasher: Hasher,
     /// None in a filter made at compile time, which cannot know its CPU.
     pub(crate) kernel: Option<Kernel>,
+    /// The kernel again, if this is the usual filter, for which single calls take a short way:
+    /// blocked, with the usual hash count, and keeping keys whole.
+    pub(crate) shortcut: Option<Kernel>,
     pub(crate) storage: S,
 }
 
 impl<S> Filter<S> {
     #[inline]
     pub(crate) fn assemble(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
-        Self {
+        let mut filter = Self {
             geometry,
             hasher,
-            kernel: Some(Kernel::best()),
+            kernel: None,
+            shortcut: None,
             storage,
-        }
+        };
+        filter.set_kernel(Kernel::best());
+        filter
     }
 
     /// The filter's kind and size.
@@ -60,8 +70,11 @@ impl<S> Filter<S> {
     }
 
     /// Forces a kernel, for tests and measurements. Answers and bytes stay the same.
+    #[inline]
     pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.kernel = Some(kernel);
+        let usual = (self.geometry.kind, self.geometry.hashes) == (Kind::Blocked, USUAL_HASHES)
+            && self.hasher.keeps_keys_whole();
+        (self.kernel, self.shortcut) = (Some(kernel), (SHORTCUTS && usual).then_some(kernel));
     }
 
     fn require(&self, kind: Kind) -> Result<()> {
@@ -76,32 +89,29 @@ impl<S> Filter<S> {
 impl<S: Storage> Filter<S> {
     /// False if the key is certainly absent, true if it may be present. A key that breaks the
     /// hasher's length rule gives true; [`Hasher::digest`] reports it as an error.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, key: impl Key) -> bool {
-        let Ok(digest) = self.hasher.digest(key) else {
-            return true;
-        };
-        match self.geometry.kind {
-            Kind::Blocked => self.contains_as(Kind::Blocked, digest),
-            _ => self.contains_any_kind(digest),
+        if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
+            && let Ok(digest) = self.hasher.digest_whole(&key)
+            && let (lines, _) = self.payload().as_chunks()
+            && let Some(line) = lines.get(mulhi(digest.0, lines.len() as u64) as usize)
+        {
+            return kernel.run(UsualProbe(line, digest));
         }
+        self.contains_any_key(key)
     }
 
-    #[inline(always)]
-    pub(crate) fn contains_as(&self, kind: Kind, digest: Digest) -> bool {
-        kinds::contains(
-            kind,
-            &self.geometry,
-            self.kernel(),
-            &mut self.storage.payload(),
-            digest,
-        )
-        .unwrap_or(true)
+    #[cold]
+    #[inline(never)]
+    fn contains_any_key(&self, key: impl Key) -> bool {
+        let digest = self.hasher.digest(key);
+        digest.map_or(true, |digest| self.contains_any_kind(digest))
     }
 
     #[inline(never)]
     fn contains_any_kind(&self, digest: Digest) -> bool {
-        self.contains_as(self.geometry.kind, digest)
+        let (geometry, payload) = (&self.geometry, &mut self.payload());
+        kinds::contains(geometry.kind, geometry, self.kernel(), payload, digest).unwrap_or(true)
     }
 
     /// Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than
@@ -151,13 +161,28 @@ impl<S: StorageMut> Filter<S> {
     ///
     /// It fails, changing nothing, if the key breaks the hasher's length rule or a scalable filter
     /// cannot grow. Past its capacity a filter takes keys all the same, and its rate rises.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: impl Key) -> Result<bool> {
-        let digest = self.hasher.digest(key)?;
-        match self.geometry.kind {
-            Kind::Blocked => self.insert_as(Kind::Blocked, digest),
-            _ => self.insert_any_kind(digest),
+        if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
+            && let Ok(digest) = self.hasher.digest_whole(&key)
+            && let (lines, _) = self.storage.payload_mut().as_chunks_mut()
+            && let Some(line) = lines.get_mut(mulhi(digest.0, lines.len() as u64) as usize)
+        {
+            return Ok(kernel.run(UsualProbe(line, digest)));
         }
+        let mut error = None;
+        let new = self.insert_any_key(key, &mut error);
+        error.map_or(Ok(new), Err)
+    }
+
+    /// The outcome comes back through memory. As a value it would be packed into a register, and
+    /// the shortcut would pay for packing its own to match.
+    #[cold]
+    #[inline(never)]
+    fn insert_any_key(&mut self, key: impl Key, error: &mut Option<Error>) -> bool {
+        let outcome = (self.hasher.digest(key)).and_then(|digest| self.insert_any_kind(digest));
+        *error = outcome.err();
+        outcome == Ok(true)
     }
 
     #[inline(always)]

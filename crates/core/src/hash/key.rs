@@ -18,6 +18,15 @@ pub trait Encode {
 
     /// The key's bytes.
     fn encode(&self) -> impl AsRef<[u8]> + Copy;
+
+    /// The keys, if this type is `Digest`.
+    #[inline(always)]
+    fn as_digests(_keys: &[Self]) -> Option<&[Digest]>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 impl<K: Encode + ?Sized> Encode for &K {
@@ -35,6 +44,11 @@ impl Encode for Digest {
     #[inline(always)]
     fn encode(&self) -> impl AsRef<[u8]> + Copy {
         self.to_bytes()
+    }
+
+    #[inline(always)]
+    fn as_digests(keys: &[Self]) -> Option<&[Digest]> {
+        Some(keys)
     }
 }
 

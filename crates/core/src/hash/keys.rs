@@ -2,10 +2,8 @@
 
 use core::array::from_fn;
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 use super::key::Encode;
-use super::{Digest, HashFunction, Hasher, Key};
+use super::{Digest, HashFunction, Hasher, Key, xxh3};
 use crate::arch::{Backend, GROUP, Job};
 use crate::{Error, Kernel, Result};
 
@@ -19,6 +17,12 @@ pub trait Batch {
     const HASHED: bool = false;
 
     fn count(&self) -> usize;
+
+    /// The keys, if they are a slice of digests.
+    #[inline(always)]
+    fn as_digests(&self) -> Option<&[Digest]> {
+        None
+    }
 
     /// The `N` keys from `start` on, if there are that many.
     fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]>;
@@ -44,6 +48,11 @@ impl<K: Key> Batch for [K] {
     }
 
     #[inline(always)]
+    fn as_digests(&self) -> Option<&[Digest]> {
+        K::as_digests(self)
+    }
+
+    #[inline(always)]
     fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
         let keys: &[K; N] = self.get(start..)?.first_chunk()?;
         Some(from_fn(
@@ -60,6 +69,10 @@ macro_rules! like_a_slice {
 
             fn count(&self) -> usize {
                 self.len()
+            }
+
+            fn as_digests(&self) -> Option<&[Digest]> {
+                K::as_digests(self)
             }
 
             fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
@@ -224,16 +237,17 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
                 let Some(group) = keys.group::<GROUP>(start) else {
                     return;
                 };
-                match function {
-                    HashFunction::SipHash13 => {
-                        for (digest, hash) in digests.iter_mut().zip(cpu.siphash(sip_key, &group)) {
-                            *digest = Digest(hash);
-                        }
+                let hashes = match function {
+                    HashFunction::SipHash13 => Some(cpu.siphash(sip_key, &group)),
+                    HashFunction::Xxh3 => cpu.xxh3(seed, &group),
+                };
+                if let Some(hashes) = hashes {
+                    for (digest, hash) in digests.iter_mut().zip(hashes) {
+                        *digest = Digest(hash);
                     }
-                    HashFunction::Xxh3 => {
-                        for (digest, key) in digests.iter_mut().zip(&group) {
-                            *digest = Digest(xxh3_64_with_seed(key.as_ref(), seed));
-                        }
+                } else {
+                    for (digest, key) in digests.iter_mut().zip(&group) {
+                        *digest = Digest(xxh3::hash(key.as_ref(), seed));
                     }
                 }
                 start += GROUP;

@@ -4,12 +4,13 @@ pub(crate) mod key;
 pub(crate) mod keys;
 mod parts;
 pub(crate) mod siphash;
+pub(crate) mod xxh3;
 
 use core::fmt;
 
 pub use key::Key;
 pub use keys::{FixedKeys, Keys, OffsetKeys};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::header::Flags;
 use crate::{Error, Field, Result};
@@ -239,23 +240,30 @@ impl Hasher {
     /// A key's digest. Fails only if the rules name a key length and the key has another.
     #[inline(always)]
     pub fn digest<K: Key>(&self, key: K) -> Result<Digest> {
-        let key = key.encode();
-        let key = key.as_ref();
-        if K::HASHED {
-            Ok(Digest::from_key(key))
-        } else if cfg!(target_os = "none") || !self.keeps_keys_whole() {
-            Ok(self.hash(self.select(key)?))
+        if K::HASHED || !cfg!(target_os = "none") && self.keeps_keys_whole() {
+            self.digest_whole(&key)
         } else {
-            self.check_length(key.len())?;
-            Ok(Digest(match self.function {
-                HashFunction::SipHash13 => siphash::hash(self.sip_key(), key, false),
-                HashFunction::Xxh3 => xxh3_64_with_seed(key, self.seed),
-            }))
+            Ok(self.hash(self.select(key.encode().as_ref())?))
         }
     }
 
+    /// `digest`, for a hasher that keeps keys whole.
     #[inline(always)]
-    fn keeps_keys_whole(&self) -> bool {
+    pub(crate) fn digest_whole<K: Key>(&self, key: &K) -> Result<Digest> {
+        let key = key.encode();
+        let key = key.as_ref();
+        if K::HASHED {
+            return Ok(Digest::from_key(key));
+        }
+        self.check_length(key.len())?;
+        Ok(Digest(match self.function {
+            HashFunction::SipHash13 => siphash::hash(self.sip_key(), key, false),
+            HashFunction::Xxh3 => xxh3::hash(key, self.seed),
+        }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn keeps_keys_whole(&self) -> bool {
         self.prefix | u16::from(self.ignores_case()) == 0
     }
 
@@ -323,14 +331,14 @@ impl Hasher {
     /// `xxh3` where case counts, in half the flash.
     #[inline]
     pub(crate) fn xxh3_exact(&self, bytes: &[u8]) -> Digest {
-        Digest(xxh3_64_with_seed(bytes, self.seed))
+        Digest(xxh3::hash(bytes, self.seed))
     }
 
     /// Apart from `xxh3`, because its buffers would weigh on that function's stack frame.
     #[inline(never)]
     fn xxh3_lowercase(&self, bytes: &[u8]) -> Digest {
         if bytes.len() <= parts::FOLDED {
-            Digest(xxh3_64_with_seed(
+            Digest(xxh3::hash(
                 parts::lowercase(bytes, &mut [0; parts::FOLDED]),
                 self.seed,
             ))

@@ -96,6 +96,24 @@ impl Job for Probe<&mut Line> {
     }
 }
 
+/// `Probe` for the usual hash count, which is small enough to pass in registers.
+pub(crate) struct UsualProbe<L>(pub(crate) L, pub(crate) Digest);
+
+/// The hash count for rates from about 3% to 0.05%.
+pub(crate) const USUAL_HASHES: u8 = 8;
+
+impl<L> Job for UsualProbe<L>
+where
+    Probe<L>: Job<Output = bool>,
+{
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bool {
+        Probe(self.0, self.1, USUAL_HASHES).run(cpu)
+    }
+}
+
 /// Whether the line has all of a digest's bits.
 #[inline(always)]
 pub fn line_contains(line: &Line, digest: Digest, hashes: u8, kernel: Kernel) -> bool {
@@ -154,21 +172,24 @@ impl Lines for &mut [Line] {
     }
 }
 
+/// Room for a batch's answers.
 pub(crate) trait Results {
-    fn record(&mut self, index: usize, answer: bool);
+    /// The places for `count` answers from `start` on.
+    fn places(&mut self, start: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>>;
 }
 
 impl Results for () {
     #[inline(always)]
-    fn record(&mut self, _: usize, _: bool) {}
+    fn places(&mut self, _: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>> {
+        (0..count).map(|_| None)
+    }
 }
 
 impl Results for &mut [bool] {
     #[inline(always)]
-    fn record(&mut self, index: usize, answer: bool) {
-        if let Some(result) = self.get_mut(index) {
-            *result = answer;
-        }
+    fn places(&mut self, start: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>> {
+        let places = self.get_mut(start..start + count).unwrap_or_default();
+        places.iter_mut().map(Some)
     }
 }
 
@@ -184,12 +205,21 @@ impl<L: Lines, R: Results> Batch<'_, L, R> {
             mut results,
         } = self;
         let index = |digest| (line_of(digest, &geometry) as usize).wrapping_sub(first_line);
-        for (i, (&digest, &later)) in digests.iter().zip(ahead).enumerate() {
-            prefetch(lines.as_ref().as_ptr().wrapping_add(index(later)));
-            results.record(i, lines.probe(cpu, index(digest), digest, hashes));
+        let start = lines.as_ref().as_ptr();
+        let (paired, unpaired) = ahead.split_at(ahead.len().min(digests.len()));
+        for &later in unpaired {
+            prefetch(start.wrapping_add(index(later)));
         }
-        for (i, &digest) in digests.iter().enumerate().skip(ahead.len()) {
-            results.record(i, lines.probe(cpu, index(digest), digest, hashes));
+        let places = results.places(0, paired.len());
+        for ((&digest, &later), place) in digests.iter().zip(paired).zip(places) {
+            prefetch(start.wrapping_add(index(later)));
+            let answer = lines.probe(cpu, index(digest), digest, hashes);
+            place.into_iter().for_each(|place| *place = answer);
+        }
+        let rest = &digests[paired.len()..];
+        for (&digest, place) in rest.iter().zip(results.places(paired.len(), rest.len())) {
+            let answer = lines.probe(cpu, index(digest), digest, hashes);
+            place.into_iter().for_each(|place| *place = answer);
         }
     }
 }

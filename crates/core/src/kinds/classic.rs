@@ -36,16 +36,22 @@ impl Iterator for Cells {
     }
 }
 
+/// The probes between tests for an early answer. A branch after each would be mispredicted half
+/// the time, which costs a large CPU more than the probes that it saves.
+const BURST: u8 = if cfg!(target_os = "none") { 1 } else { 4 };
+
 /// Whether all of `cells` are set in the bit array at `offset`.
-#[inline]
-pub(crate) fn contains(source: &mut impl Source, offset: u64, cells: Cells) -> Result<bool> {
-    for cell in cells {
-        let [byte] = source.read(offset + cell / 8)?;
-        if byte & 1 << (cell % 8) == 0 {
-            return Ok(false);
+#[inline(always)]
+pub(crate) fn contains(source: &mut impl Source, offset: u64, mut cells: Cells) -> Result<bool> {
+    let mut all = 1;
+    while cells.left > 0 && all != 0 {
+        for _ in 0..BURST {
+            let Some(cell) = cells.next() else { break };
+            let [byte] = source.read(offset + cell / 8)?;
+            all &= u32::from(byte) >> (cell % 8);
         }
     }
-    Ok(true)
+    Ok(all != 0)
 }
 
 /// Sets `cells`, and counts those that were clear.

@@ -45,14 +45,6 @@ pub trait Source {
     }
 }
 
-/// The bytes from `offset` on; none if that is past the end.
-#[inline(always)]
-fn from(bytes: &[u8], offset: u64) -> &[u8] {
-    bytes
-        .get(usize::try_from(offset).unwrap_or(usize::MAX)..)
-        .unwrap_or_default()
-}
-
 /// The `len` bytes at `offset`, to change.
 #[inline(always)]
 fn part_mut(bytes: &mut [u8], offset: u64, len: u64) -> Result<&mut [u8]> {
@@ -69,10 +61,9 @@ impl Source for &[u8] {
 
     #[inline(always)]
     fn read<const N: usize>(&mut self, offset: u64) -> Result<[u8; N]> {
-        from(self, offset)
-            .first_chunk()
-            .copied()
-            .ok_or(Error::Truncated)
+        let start = usize::try_from(offset).unwrap_or(usize::MAX);
+        let bytes = self.get(start..).and_then(<[u8]>::first_chunk);
+        bytes.copied().ok_or(Error::Truncated)
     }
 
     #[inline(always)]

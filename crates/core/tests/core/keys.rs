@@ -33,6 +33,28 @@ fn an_integer_is_one_key_whatever_its_type() {
 }
 
 #[test]
+fn our_xxh3_is_the_standard_one() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for len in (0..=40).chain([128, 241]).cycle().take(2000) {
+        let seed = rng.u64(..) * u64::from(rng.bool());
+        let keys: Vec<Vec<u8>> = (0..9)
+            .map(|_| {
+                (0..len)
+                    .map(|_| rng.u8(..) | (255 * u8::from(rng.bool())))
+                    .collect()
+            })
+            .collect();
+        let (hasher, mut digests) = (xxh3().with_seed(seed), [bloomwire::Digest::default(); 9]);
+        hasher.digest_batch(&keys, &mut digests).unwrap();
+        for (key, digest) in keys.iter().zip(digests) {
+            let standard = xxhash_rust::xxh3::xxh3_64_with_seed(key, seed);
+            assert_eq!(digest.to_bytes(), standard.to_le_bytes(), "{len} bytes");
+            assert_eq!(hasher.digest(key), Ok(digest));
+        }
+    }
+}
+
+#[test]
 fn our_siphash_is_the_standard_one() {
     let message: Vec<u8> = (0..300).map(|i| (i * 7) as u8).collect();
     let hasher = Hasher::default().with_secret(&SECRET).unwrap();

@@ -1,0 +1,140 @@
+//! Where the bytes of a handle's filter are.
+
+use core::slice;
+
+use bloomwire::raw::{self, Readable, Writable};
+use bloomwire::{Error, View};
+
+use crate::external::Device;
+
+/// The payload stands apart from its owner, so that a probe need not ask who that is.
+pub(crate) struct Memory {
+    payload: *mut u8,
+    len: usize,
+    owner: Owner,
+}
+
+enum Owner {
+    /// The caller, whose memory outlives the handle by the header's rules.
+    Caller {
+        /// The bytes from `payload` on that may be written: none for a view.
+        room: usize,
+        metadata: *const [u8],
+    },
+    /// The payload in memory is empty.
+    Device(Device),
+    #[cfg(feature = "std")]
+    Heap(bloomwire::Heap),
+    #[cfg(all(feature = "std", any(unix, windows)))]
+    Mapped(bloomwire::Mapped),
+}
+
+impl Memory {
+    #[inline(always)]
+    fn new(payload: *const [u8], owner: Owner) -> Self {
+        Self {
+            payload: payload.cast_mut().cast(),
+            len: payload.len(),
+            owner,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn view(view: View<'_>) -> Self {
+        let metadata = view.metadata();
+        Self::new(view.payload(), Owner::Caller { room: 0, metadata })
+    }
+
+    /// A payload of `len` bytes at the start of `buffer`.
+    #[inline(always)]
+    pub(crate) fn lent(buffer: &mut [u8], len: usize, metadata: &[u8]) -> Self {
+        let room = buffer.len();
+        Self {
+            payload: buffer.as_mut_ptr(),
+            len: len.min(room),
+            owner: Owner::Caller { room, metadata },
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn external(device: Device) -> Self {
+        Self::new(&[], Owner::Device(device))
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn heap(mut heap: bloomwire::Heap) -> Self {
+        Self::new(core::ptr::from_mut(heap.payload_mut()), Owner::Heap(heap))
+    }
+
+    #[cfg(all(feature = "std", any(unix, windows)))]
+    pub(crate) fn mapped(mapped: bloomwire::Mapped) -> Self {
+        Self::new(mapped.payload(), Owner::Mapped(mapped))
+    }
+
+    #[inline(always)]
+    pub(crate) fn device(&self) -> Option<&Device> {
+        match &self.owner {
+            Owner::Device(device) => Some(device),
+            _ => None,
+        }
+    }
+
+    /// The heap copies `bytes`, and the caller's memory borrows them.
+    pub(crate) fn set_metadata(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        match &mut self.owner {
+            Owner::Caller { metadata, .. } => {
+                raw::check_metadata(bytes).map(|()| *metadata = bytes)
+            }
+            #[cfg(feature = "std")]
+            Owner::Heap(heap) => raw::set_heap_metadata(heap, bytes),
+            _ => Err(Error::Unsupported),
+        }
+    }
+}
+
+impl Readable for Memory {
+    #[inline(always)]
+    fn payload(&self) -> &[u8] {
+        // SAFETY: these bytes came from a slice that the owner still holds, and has not moved.
+        unsafe { slice::from_raw_parts(self.payload, self.len) }
+    }
+
+    fn metadata(&self) -> &[u8] {
+        match &self.owner {
+            // SAFETY: these bytes came from a slice, which is still lent.
+            Owner::Caller { metadata, .. } => unsafe { &**metadata },
+            Owner::Device(_) => &[],
+            #[cfg(feature = "std")]
+            Owner::Heap(heap) => heap.metadata(),
+            #[cfg(all(feature = "std", any(unix, windows)))]
+            Owner::Mapped(mapped) => mapped.metadata(),
+        }
+    }
+}
+
+impl Writable for Memory {
+    #[inline(always)]
+    fn payload_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as for `payload`. A filter is changed only if its handle has an `insert`, and
+        // only `lent` and `heap` memory, which came from mutable slices, is given one.
+        unsafe { slice::from_raw_parts_mut(self.payload, self.len) }
+    }
+
+    fn resize(&mut self, len: usize) -> Result<(), Error> {
+        match &mut self.owner {
+            Owner::Caller { room, .. } => {
+                // SAFETY: `lent` took these bytes from a mutable slice; a view has none.
+                let buffer = unsafe { slice::from_raw_parts_mut(self.payload, *room) };
+                raw::resize_within(buffer, &mut self.len, len)
+            }
+            #[cfg(feature = "std")]
+            Owner::Heap(heap) => {
+                let outcome = heap.resize(len);
+                let payload = heap.payload_mut();
+                (self.len, self.payload) = (payload.len(), payload.as_mut_ptr());
+                outcome
+            }
+            _ => Err(Error::Unsupported),
+        }
+    }
+}
