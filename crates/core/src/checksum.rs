@@ -8,7 +8,12 @@ pub(crate) use small::{Crc, of};
 
 #[cfg(any(target_os = "none", target_family = "wasm"))]
 mod small {
-    use crc::{CRC_32_ISO_HDLC, NoTable};
+    use crc::CRC_32_ISO_HDLC;
+
+    #[cfg(target_os = "none")]
+    type Table = crc::NoTable;
+    #[cfg(not(target_os = "none"))]
+    type Table = crc::Table<1>;
 
     /// The CRC of the bytes so far.
     pub(crate) struct Crc(u32);
@@ -34,7 +39,7 @@ mod small {
     /// With this as its only caller, the library's loop for any CRC folds down to ours.
     #[inline(never)]
     fn extend(crc: u32, bytes: &[u8]) -> u32 {
-        let algorithm = const { &crc::Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC) };
+        let algorithm = const { &crc::Crc::<u32, Table>::new(&CRC_32_ISO_HDLC) };
         let mut digest = algorithm.digest_with_initial((!crc).reverse_bits());
         digest.update(bytes);
         digest.finalize()

@@ -11,8 +11,10 @@ const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
 /// The same for a filter that is not in cache. Fetches go on while a chunk is hashed, and must
 /// not run out before it is done.
 const FETCHED_CHUNK: usize = CHUNK / 2;
-/// The digests that wait for their turn. Memory is fetched half a ring ahead of the probes.
-const RING: usize = 2 * CHUNK;
+/// How many keys ahead of the probes memory is fetched.
+pub(super) const LEAD: usize = CHUNK;
+/// The digests that wait for their turn.
+const RING: usize = CHUNK + LEAD;
 /// Payloads up to this size answer from cache faster than prefetching would.
 const CACHED_BYTES: usize = 512 << 10;
 
@@ -28,11 +30,7 @@ pub(crate) fn stream(
     payload_len: usize,
     probe: Probe<'_>,
 ) -> Result<()> {
-    let lead = if payload_len > CACHED_BYTES {
-        RING / 2
-    } else {
-        0
-    };
+    let lead = if payload_len > CACHED_BYTES { LEAD } else { 0 };
     if let Some(digests) = keys.as_digests() {
         let ahead = digests.get(lead..).filter(|_| lead > 0);
         return probe(0, digests, ahead.unwrap_or_default());

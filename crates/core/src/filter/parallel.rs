@@ -1,145 +1,225 @@
-//! Building one filter on several threads, without atomics or a copy of the filter for each.
+//! Building one filter on several threads, with no atomics and no copy of the filter.
 //!
-//! Keys go in rounds. First each thread hashes a share of them, and sorts the work by which
-//! thread owns the line that it touches. Then each thread does the work for its own lines.
+//! Keys go in rounds. First each thread hashes some, and sorts the work by the region of the
+//! payload that it touches. Then the threads take a region at a time and do all its work, which
+//! they find in cache. For one thread alone, the sorting costs about as much as it saves.
 
+use std::ops::Range;
+use std::sync::Mutex;
 use std::thread;
-use std::vec;
 use std::vec::Vec;
 
 use super::Filter;
-use super::batch::stream;
-use crate::kinds::{blocked, classic, mulhi};
-use crate::{Digest, Geometry, Keys, Kind, Result, StorageMut};
+use super::batch::LEAD;
+use crate::arch::prefetch;
+use crate::heap::advise_huge_pages;
+use crate::kinds::{blocked, classic};
+use crate::{Digest, Geometry, Hasher, Kernel, Keys, Kind, Result, StorageMut};
 
-/// The items of work that all threads together sort in a round, at 8 bytes each.
-const ROUND: usize = 1 << 20;
+/// The most items of work in a round, at 8 bytes each.
+const ROUND: usize = 1 << 22;
+/// The lines in a region, at most, unless that would make too many to sort into.
+const REGION_LINES: usize = 1 << 15;
+const MOST_REGIONS: usize = 256;
 /// A thread is worth starting for this many keys.
 const LEAST_SHARE: usize = 1 << 13;
+/// The keys hashed at a time.
+const CHUNK: usize = 128;
 
-/// Splits lines evenly among threads, with no division for each key.
+/// What every thread knows.
 #[derive(Clone, Copy)]
-struct Owners {
-    scale: u64,
+struct Build {
+    geometry: Geometry,
+    hasher: Hasher,
+    kernel: Kernel,
+    /// A region has 2^`shift` lines.
+    shift: u32,
+    regions: usize,
 }
 
-impl Owners {
-    fn of(self, line: u64) -> usize {
-        mulhi(line, self.scale) as usize
-    }
-
-    fn first_line(self, owner: usize) -> usize {
-        ((owner as u128) << 64).div_ceil(self.scale.into()) as usize
-    }
+/// One thread's keys, and the work that it has sorted in this round: for each region, digests if
+/// the filter is blocked, or else cells.
+struct Sorter {
+    keys: Range<usize>,
+    items: Vec<Digest>,
+    /// The items that each region has room for.
+    room: usize,
+    /// Where each region's next item goes.
+    ends: [usize; MOST_REGIONS],
 }
 
-/// Runs `work` on every task at once, the first on this thread.
-fn in_parallel<T: Send>(mut tasks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-    thread::scope(|scope| {
-        let (first, work) = (tasks.next(), &work);
-        for task in tasks {
-            scope.spawn(move || work(task));
+impl Build {
+    fn of(filter: &Filter<impl StorageMut>, threads: usize) -> Self {
+        let lines = filter.payload().len().div_ceil(64);
+        let region = (lines / (8 * threads)).clamp(1, REGION_LINES);
+        let shift = region
+            .max(lines.div_ceil(MOST_REGIONS))
+            .next_power_of_two()
+            .ilog2();
+        Self {
+            geometry: filter.geometry,
+            hasher: filter.hasher,
+            kernel: filter.kernel(),
+            shift,
+            regions: lines.div_ceil(1 << shift),
         }
-        first.map(work);
-    });
-}
+    }
 
-/// Adds a digest's work to its owners' lists: the digest if blocked, or else each of its cells.
-#[inline]
-fn sort(geometry: &Geometry, owners: Owners, digests: &[Digest], lists: &mut [Vec<Digest>]) {
-    for &digest in digests {
+    /// The most items that a chunk of keys gives.
+    fn chunk_items(&self) -> usize {
+        match self.geometry.kind {
+            Kind::Blocked => CHUNK,
+            _ => CHUNK * usize::from(self.geometry.hashes),
+        }
+    }
+
+    /// A sorter for up to `most` items in a round, if there is the memory.
+    fn sorter(&self, keys: Range<usize>, most: usize) -> Option<Sorter> {
+        let wanted = keys
+            .len()
+            .div_ceil(CHUNK)
+            .saturating_mul(self.chunk_items());
+        // An odd number of cache lines, so that the regions' ends fall in different cache sets.
+        let room = ((wanted.min(most) / self.regions + 2 * self.chunk_items()) / 8 | 1) * 8;
+        let mut items = Vec::new();
+        items.try_reserve_exact(room * self.regions).ok()?;
+        advise_huge_pages(items.spare_capacity_mut());
+        items.resize(room * self.regions, Digest(0));
+        Some(Sorter {
+            keys,
+            items,
+            room,
+            ends: [0; MOST_REGIONS],
+        })
+    }
+
+    /// Sorts keys until they run out, or some region might have no room for the next chunk.
+    fn sort(&self, keys: &(impl Keys + ?Sized), sorter: &mut Sorter) {
+        let starts = (0..).step_by(sorter.room);
+        (sorter.ends.iter_mut().zip(starts)).for_each(|(end, start)| *end = start);
+        let mut digests = [Digest(0); CHUNK];
+        loop {
+            let fullest = (0..self.regions)
+                .map(|region| sorter.work(region).len())
+                .max();
+            let chunks = (sorter.room - fullest.unwrap_or(0)) / self.chunk_items();
+            if chunks == 0 || sorter.keys.is_empty() {
+                return;
+            }
+            for start in sorter.keys.clone().step_by(CHUNK).take(chunks) {
+                let digests = &mut digests[..sorter.keys.len().min(CHUNK)];
+                keys.hash(&self.hasher, self.kernel, start, digests);
+                sorter.keys.start += digests.len();
+                self.scatter(digests, sorter);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn scatter(&self, digests: &[Digest], sorter: &mut Sorter) {
+        let (
+            Self {
+                geometry, shift, ..
+            },
+            items,
+        ) = (*self, &mut sorter.items[..]);
+        let mut push = |line: u64, item: Digest| {
+            let end = &mut sorter.ends[(line >> shift) as usize % MOST_REGIONS];
+            prefetch(items.as_ptr().wrapping_add(*end + 16));
+            items[*end] = item;
+            *end += 1;
+        };
         if geometry.kind == Kind::Blocked {
-            lists[owners.of(blocked::line_of(digest, geometry))].push(digest);
+            for &digest in digests {
+                push(blocked::line_of(digest, &geometry), digest);
+            }
         } else {
-            for cell in classic::cells(digest, geometry.cells, geometry.hashes) {
-                lists[owners.of(cell / blocked::LINE_BITS)].push(Digest(cell));
+            for &digest in digests {
+                for cell in classic::cells(digest, geometry.cells, geometry.hashes) {
+                    push(cell / blocked::LINE_BITS, Digest(cell));
+                }
+            }
+        }
+    }
+
+    /// Does all the sorted work of one region.
+    fn apply(&self, sorters: &[Sorter], region: usize, bytes: &mut [u8]) {
+        let first_line = region << self.shift;
+        for work in sorters.iter().map(|sorter| sorter.work(region)) {
+            if self.geometry.kind == Kind::Blocked {
+                self.kernel.run(blocked::Batch {
+                    geometry: &self.geometry,
+                    lines: bytes.as_chunks_mut().0,
+                    first_line,
+                    digests: work,
+                    ahead: work.get(LEAD..).unwrap_or_default(),
+                    results: (),
+                });
+            } else {
+                let first_cell = first_line as u64 * blocked::LINE_BITS;
+                // This cannot fail: the cells lie in this region.
+                let _ = classic::insert(bytes, work.iter().map(|cell| cell.0 - first_cell));
             }
         }
     }
 }
 
+impl Sorter {
+    fn work(&self, region: usize) -> &[Digest] {
+        &self.items[region * self.room..self.ends[region]]
+    }
+}
+
+/// Shares `tasks` among this thread and as many of `threads` − 1 more as will start.
+fn in_parallel<T>(threads: usize, tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    let tasks = Mutex::new(tasks);
+    let take = || tasks.lock().ok()?.next();
+    let run = || std::iter::from_fn(take).for_each(&work);
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            let _ = thread::Builder::new().spawn_scoped(scope, run);
+        }
+        run();
+    });
+}
+
 impl<S: StorageMut> Filter<S> {
     /// Like [`insert_batch`](Self::insert_batch), with the same bytes, on up to `threads` threads.
     /// It pays from a few hundred thousand keys. Kinds other than classic and blocked, where order
-    /// can matter, use one thread. The work in flight takes about 16 MiB.
+    /// can matter, use one thread. The work in flight takes up to about 32 MiB.
     pub fn insert_parallel(
         &mut self,
         keys: &(impl Keys + Sync + ?Sized),
         threads: usize,
     ) -> Result<()> {
-        let (geometry, hasher, kernel) = (self.geometry, self.hasher, self.kernel());
-        let lines = self.payload().len().div_ceil(64);
         let threads = threads
             .min(keys.count() / LEAST_SHARE)
-            .min(ROUND / LEAST_SHARE)
-            .min(lines / 2);
-        if threads < 2 || !matches!(geometry.kind, Kind::Blocked | Kind::Classic) {
+            .min(MOST_REGIONS / 4);
+        if threads < 2 || !matches!(self.geometry.kind, Kind::Blocked | Kind::Classic) {
             return self.insert_batch(keys);
         }
-        hasher.check_batch(keys)?;
-        let owners = Owners {
-            scale: (((threads as u128) << 64) / lines as u128) as u64,
+        self.hasher.check_batch(keys)?;
+        let (build, share) = (Build::of(self, threads), keys.count().div_ceil(threads));
+        let shares = (0..keys.count())
+            .step_by(share)
+            .map(|start| start..keys.count().min(start + share));
+        let sorters: Option<Vec<_>> = shares
+            .map(|keys| build.sorter(keys, ROUND / threads))
+            .collect();
+        let Some(mut sorters) = sorters else {
+            return self.insert_batch(keys);
         };
-        let share = ROUND
-            / threads
-            / if geometry.kind == Kind::Blocked {
-                1
-            } else {
-                geometry.hashes.into()
-            };
-        let mut sorted = vec![vec![Vec::new(); threads]; threads];
-
-        for round in (0..keys.count()).step_by(share * threads) {
-            in_parallel(sorted.iter_mut().enumerate(), |(thread, lists)| {
-                lists.iter_mut().for_each(Vec::clear);
-                let first = round + thread * share;
-                let end = keys.count().min(first + share);
-                let mut digests = [Digest(0); 256];
-                for start in (first..end).step_by(digests.len()) {
-                    let digests = &mut digests[..(end - start).min(256)];
-                    keys.hash(&hasher, kernel, start, digests);
-                    sort(&geometry, owners, digests, lists);
-                }
+        while sorters.iter().any(|sorter| !sorter.keys.is_empty()) {
+            in_parallel(threads, sorters.iter_mut(), |sorter| {
+                build.sort(keys, sorter)
             });
-
-            let mut rest = self.storage.payload_mut();
-            let regions = (0..threads).map(|owner| {
-                let len = (owners.first_line(owner + 1) - owners.first_line(owner)) * 64;
-                (
-                    owner,
-                    rest.split_off_mut(..len.min(rest.len()))
-                        .unwrap_or_default(),
-                )
-            });
-            in_parallel(regions, |(owner, region)| {
-                let first_line = owners.first_line(owner);
-                for work in sorted.iter().map(|lists| &lists[owner]) {
-                    // Neither call can fail: the work is hashed already, and lies in this region.
-                    let _ = if geometry.kind == Kind::Blocked {
-                        stream(
-                            work,
-                            &hasher,
-                            kernel,
-                            region.len(),
-                            &mut |_, digests, ahead| {
-                                let (geometry, lines) = (&geometry, region.as_chunks_mut().0);
-                                kernel.run(blocked::Batch {
-                                    geometry,
-                                    lines,
-                                    first_line,
-                                    digests,
-                                    ahead,
-                                    results: (),
-                                });
-                                Ok(())
-                            },
-                        )
-                    } else {
-                        let first_cell = first_line as u64 * blocked::LINE_BITS;
-                        classic::insert(region, work.iter().map(|cell| cell.0 - first_cell))
-                            .map(drop)
-                    };
-                }
+            let regions = self
+                .storage
+                .payload_mut()
+                .chunks_mut(64 << build.shift)
+                .enumerate();
+            in_parallel(threads, regions, |(region, bytes)| {
+                build.apply(&sorters, region, bytes)
             });
         }
         Ok(())

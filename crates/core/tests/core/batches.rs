@@ -152,6 +152,19 @@ fn a_bad_batch_is_refused_and_reads_as_maybe() {
 }
 
 #[test]
+fn threads_lose_nothing_when_most_keys_fall_in_one_region() {
+    let keys: Vec<u64> = (0..100_000)
+        .map(|i| if i % 10 == 0 { i } else { 1 })
+        .collect();
+    for kind in [Kind::Blocked, Kind::Classic] {
+        let (mut plain, mut threaded) = (empty(kind, 10_000, 0.01), empty(kind, 10_000, 0.01));
+        plain.insert_batch(&keys).unwrap();
+        threaded.insert_parallel(&keys, 3).unwrap();
+        assert!(threaded == plain);
+    }
+}
+
+#[test]
 fn threads_build_the_same_bytes() {
     let keys: Vec<u64> = (0..1_300_001).collect();
     for (kind, capacity, count) in [
