@@ -36,3 +36,11 @@ pub fn command() -> Result<PathBuf> {
     cmd!(sh, "cargo build --quiet --release --package bloomwire-cli").run()?;
     Ok(target_dir().join("release/bloomwire"))
 }
+
+/// The same without optimisation, which is ready much sooner.
+pub fn debug_command() -> Result<PathBuf> {
+    let sh = shell()?;
+    let build = cmd!(sh, "cargo build --quiet --package bloomwire-cli");
+    build.quiet().run()?;
+    Ok(target_dir().join("debug/bloomwire"))
+}

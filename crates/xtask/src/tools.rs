@@ -109,6 +109,24 @@ pub fn venv(name: &str, requirements: &[&str]) -> Result<PathBuf> {
     })
 }
 
+/// A Python that has NumPy, Arrow, pandas, DuckDB, Spark and pytest.
+pub fn data_python() -> Result<PathBuf> {
+    let packages = [
+        "pyspark==4.3.0",
+        "pyarrow==27.0.0",
+        "duckdb==2.0.1",
+        "pandas",
+        "numpy",
+        "pytest",
+    ];
+    Ok(venv("spark", &packages)?.join("bin/python"))
+}
+
+/// The prefix of a JDK that has the foreign function API.
+pub fn jdk() -> Result<PathBuf> {
+    conda("jdk", &["openjdk=25"])
+}
+
 /// Starts `cargo SUBCOMMAND --target TARGET`. Where the target is not installed, the standard
 /// crates named by `build_std` (`core`, `std,panic_abort`, …) are built from source.
 pub fn cargo_for<'a>(

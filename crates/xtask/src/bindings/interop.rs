@@ -25,8 +25,7 @@ struct Programs {
 impl Programs {
     fn build(folder: &Path) -> Result<Self> {
         let (sh, sources) = (project::shell()?, project::root().join("tests/interop"));
-        cmd!(sh, "cargo build --quiet --package bloomwire-cli").run()?;
-        let command = project::target_dir().join("debug/bloomwire");
+        let command = project::debug_command()?;
         sh.change_dir(folder);
 
         let archive = library::build()?.archive;

@@ -13,13 +13,9 @@ use crate::{library, project, tools};
 const FOLDER: &str = "bindings/java";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub fn jdk() -> Result<PathBuf> {
-    tools::conda("jdk", &["openjdk=25"])
-}
-
 /// Starts a `javac` command for the oldest JDK that the jar serves.
 pub fn javac<'a>(sh: &'a Shell, classes: &Path) -> Result<Cmd<'a>> {
-    let jdk = jdk()?;
+    let jdk = tools::jdk()?;
     Ok(cmd!(
         sh,
         "{jdk}/bin/javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC"
@@ -31,7 +27,7 @@ pub fn javac<'a>(sh: &'a Shell, classes: &Path) -> Result<Cmd<'a>> {
 
 /// Starts a `java` command with `jar` and `classes` on the class path.
 pub fn java<'a>(sh: &'a Shell, jar: &Path, classes: &Path) -> Result<Cmd<'a>> {
-    let (jdk, path) = (jdk()?, std::env::join_paths([jar, classes])?);
+    let (jdk, path) = (tools::jdk()?, std::env::join_paths([jar, classes])?);
     Ok(cmd!(
         sh,
         "{jdk}/bin/java -ea --enable-native-access=ALL-UNNAMED -cp {path}"
@@ -40,7 +36,7 @@ pub fn java<'a>(sh: &'a Shell, jar: &Path, classes: &Path) -> Result<Cmd<'a>> {
 
 /// Builds the jar, with this machine's library inside.
 pub fn jar() -> Result<PathBuf> {
-    let (sh, jdk, out) = (project::shell()?, jdk()?, project::out_dir("java")?);
+    let (sh, jdk, out) = (project::shell()?, tools::jdk()?, project::out_dir("java")?);
     let content = out.join("content");
     sh.remove_path(&content)?;
     javac(&sh, &content)?
@@ -99,7 +95,7 @@ fn flatten(name: &str, value: &Value, out: &mut String) -> std::fmt::Result {
 
 /// Runs the code of `docs/java.md` outside the repository, with the jar as a module.
 fn run_manual(jar: &Path) -> Result<()> {
-    let (sh, jdk) = (project::shell()?, jdk()?);
+    let (sh, jdk) = (project::shell()?, tools::jdk()?);
     let manual = sh.read_file("docs/java.md")?;
     let (mut imports, mut body) = (String::new(), String::new());
     for block in manual.split("```java\n").skip(1) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::{WARNINGS, java};
+use super::WARNINGS;
 use crate::{library, project, tools};
 
 const FOLDER: &str = "bindings/python";
@@ -23,20 +23,6 @@ fn developer_tools() -> Result<PathBuf> {
     ];
     Ok(tools::venv("python", &packages)?.join("bin"))
 }
-
-/// A Python that has NumPy, Arrow, pandas, Spark and pytest.
-fn data_python() -> Result<PathBuf> {
-    Ok(tools::venv("spark", SPARK_PACKAGES)?.join("bin/python"))
-}
-
-const SPARK_PACKAGES: &[&str] = &[
-    "pyspark==4.3.0",
-    "pyarrow==27.0.0",
-    "duckdb==2.0.1",
-    "pandas",
-    "numpy",
-    "pytest",
-];
 
 /// Builds the source archive, and the wheel from that.
 pub fn wheel() -> Result<PathBuf> {
@@ -79,7 +65,7 @@ fn test_shell(site: &Path) -> Result<Shell> {
 }
 
 pub fn check() -> Result<()> {
-    let python = data_python()?;
+    let python = tools::data_python()?;
     lint(&python)?;
     let wheel = wheel()?;
     let sh = test_shell(&unpack(&wheel)?)?;
@@ -118,15 +104,15 @@ fn install(wheel: &Path) -> Result<()> {
 }
 
 pub fn spark() -> Result<()> {
-    let (sh, python) = (test_shell(&package()?)?, data_python()?);
-    sh.set_var("JAVA_HOME", java::jdk()?.join("lib/jvm"));
+    let (sh, python) = (test_shell(&package()?)?, tools::data_python()?);
+    sh.set_var("JAVA_HOME", tools::jdk()?.join("lib/jvm"));
     sh.set_var("PYSPARK_PYTHON", &python);
     cmd!(sh, "{python} -m pytest -q test_spark.py").run()?;
     Ok(())
 }
 
 pub fn bench() -> Result<()> {
-    let (sh, python) = (project::shell()?, data_python()?);
+    let (sh, python) = (project::shell()?, tools::data_python()?);
     let locate = "import sysconfig; print(sysconfig.get_path('platlib'))";
     let bin = developer_tools()?;
     let peer = PathBuf::from(cmd!(sh, "{bin}/python -c {locate}").quiet().read()?);

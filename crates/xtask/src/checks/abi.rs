@@ -20,9 +20,11 @@ pub fn run(record: bool) -> Result<()> {
         let _inside = sh.push_dir(&dir);
         cmd!(sh, "gcc -std=c2x -w -g -shared -fPIC abi.c -o abi.so").run()?;
     }
-    cmd!(sh, "abidiff --no-added-syms {BASELINE} {dir}/abi.so")
-        .run()
-        .context("this change would break programs built for the last release")?;
+    if !record || sh.path_exists(BASELINE) {
+        cmd!(sh, "abidiff --no-added-syms {BASELINE} {dir}/abi.so")
+            .run()
+            .context("this change would break programs built for the last release")?;
+    }
     if record {
         let bare = [
             "--no-corpus-path",

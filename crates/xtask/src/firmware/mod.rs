@@ -15,7 +15,6 @@ mod trace;
 mod vectors;
 
 use anyhow::{Context, Result};
-use xshell::cmd;
 
 pub use archive::archives;
 use board::{BOARDS, Board};
@@ -78,11 +77,7 @@ impl Task {
 }
 
 fn test() -> Result<()> {
-    let sh = project::shell()?;
-    cmd!(sh, "cargo build --quiet --package bloomwire-cli")
-        .quiet()
-        .run()?;
-    let command = project::target_dir().join("debug/bloomwire");
+    let command = project::debug_command()?;
     let host = HostFiles::build(&command)?;
     let test_board = |board: &Board| -> Result<()> {
         purity::check_archive(board)?;

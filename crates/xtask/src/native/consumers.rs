@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
 use super::install::VERSION;
-use super::{demo, dist, snippets};
+use super::{dist, snippets};
 use crate::{project, tools};
 
 const ANSWERS: &str = "ada: maybe\nbob: absent";
@@ -58,7 +58,7 @@ pub fn run() -> Result<()> {
         }
     }
     let scratch = tempfile::tempdir()?;
-    let (dir, command) = (scratch.path(), demo::debug_command()?);
+    let (dir, command) = (scratch.path(), project::debug_command()?);
     let outside = Outside {
         dir: dir.into(),
         url: snapshot(&dir.join("repository"))?,

@@ -12,7 +12,7 @@ pub fn run(list: Option<PathBuf>) -> Result<()> {
     let list = list.unwrap_or_else(|| project::root().join("examples/data/words.txt"));
     ensure!(list.is_file(), "{} is not a file", list.display());
     eprintln!("Compiling the command and the library; the first time, this takes a few minutes.");
-    let (command, library) = (debug_command()?, library::build()?);
+    let (command, library) = (project::debug_command()?, library::build()?);
     let (sh, dir) = (Shell::new()?, project::out_dir("demo")?);
     let (filter, keys) = (dir.join("rust.bloom"), dir.join("keys.txt"));
 
@@ -45,15 +45,6 @@ pub fn run(list: Option<PathBuf>) -> Result<()> {
         println!("  rebuilt file     the same bytes");
     }
     Ok(())
-}
-
-/// The command as `cargo test` builds it, which is ready much sooner than a release build.
-pub fn debug_command() -> Result<PathBuf> {
-    let sh = project::shell()?;
-    cmd!(sh, "cargo build --quiet --package bloomwire-cli")
-        .quiet()
-        .run()?;
-    Ok(project::target_dir().join("debug/bloomwire"))
 }
 
 /// The examples read plain UTF-8, and the list may be compressed or UTF-16. Once the command has

@@ -77,9 +77,7 @@ fn build(sh: &Shell) -> Result<()> {
     let module = format!("release/{DLL_PREFIX}bloomwire_redis{DLL_SUFFIX}");
     sh.set_var("BLOOMWIRE_MODULE", target.join(module));
 
-    // The command only makes small files here, so its quicker build will do.
-    cmd!(sh, "cargo build --quiet --package bloomwire-cli").run()?;
-    sh.set_var("BLOOMWIRE_COMMAND", target.join("debug/bloomwire"));
+    sh.set_var("BLOOMWIRE_COMMAND", project::debug_command()?);
     Ok(())
 }
 

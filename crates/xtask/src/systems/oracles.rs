@@ -21,8 +21,7 @@ struct Suite {
 pub fn run(only: &str, full: bool) -> Result<()> {
     let sh = project::shell()?;
     let peers = Peers::set_up(&sh)?;
-    cmd!(sh, "cargo build --quiet --package bloomwire-cli").run()?;
-    let bloomwire = project::target_dir().join("debug/bloomwire");
+    let bloomwire = project::debug_command()?;
     let ruff = tools::venv("ruff", &["ruff==0.17.*"])?.join("bin/ruff");
     cmd!(sh, "{ruff} check -q tests/oracles").run()?;
     cmd!(sh, "{ruff} format -q --check tests/oracles").run()?;

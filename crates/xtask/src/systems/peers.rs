@@ -9,15 +9,6 @@ use xshell::{Cmd, Shell, cmd};
 use super::WARNINGS;
 use crate::{project, tools};
 
-const SPARK_PACKAGES: &[&str] = &[
-    "pyspark==4.3.0",
-    "pyarrow==27.0.0",
-    "duckdb==2.0.1",
-    "pandas",
-    "numpy",
-    "pytest",
-];
-
 pub struct Peers {
     pub python: PathBuf,
     java: PathBuf,
@@ -27,8 +18,8 @@ pub struct Peers {
 
 impl Peers {
     pub fn set_up(sh: &Shell) -> Result<Self> {
-        let python = tools::venv("spark", SPARK_PACKAGES)?.join("bin/python");
-        let jdk = tools::conda("jdk", &["openjdk=25"])?;
+        let python = tools::data_python()?;
+        let jdk = tools::jdk()?;
         let rocksdb = tools::conda("rocksdb", &["rocksdb=11.8.1"])?;
         tools::apt(&["libleveldb-dev"])?;
 
