@@ -6,6 +6,7 @@ mod counting;
 mod damage;
 mod estimates;
 mod files;
+mod frozen;
 mod keys;
 mod properties;
 mod rates;
