@@ -7,9 +7,12 @@ use loom::sync::Arc;
 use loom::sync::atomic::{AtomicBool, Ordering};
 use loom::thread;
 
-/// Checks `model` on filters so small that keys share words.
-fn check(model: fn(Arc<Concurrent>)) {
-    for (kind, cells, hashes) in [(Kind::Classic, 128, 2), (Kind::Blocked, 512, 4)] {
+/// Filters so small that keys share words: kind, cells and hashes.
+const CLASSIC: (Kind, u64, u8) = (Kind::Classic, 128, 2);
+const BLOCKED: (Kind, u64, u8) = (Kind::Blocked, 512, 4);
+
+fn check(filters: &[(Kind, u64, u8)], model: fn(Arc<Concurrent>)) {
+    for &(kind, cells, hashes) in filters {
         let geometry = Geometry::new(kind, cells, hashes, 0, 0, 0.0).unwrap();
         loom::model(move || {
             model(Arc::new(
@@ -26,7 +29,7 @@ fn insert_elsewhere(filter: &Arc<Concurrent>, key: &'static str) -> thread::Join
 
 #[test]
 fn of_two_threads_with_one_new_key_at_least_one_is_told() {
-    check(|filter| {
+    check(&[CLASSIC, BLOCKED], |filter| {
         let other = insert_elsewhere(&filter, "key");
         let new = filter.insert("key").unwrap();
         assert!(filter.contains("key"));
@@ -36,7 +39,7 @@ fn of_two_threads_with_one_new_key_at_least_one_is_told() {
 
 #[test]
 fn no_insert_undoes_another() {
-    check(|filter| {
+    check(&[CLASSIC, BLOCKED], |filter| {
         let other = insert_elsewhere(&filter, "left");
         filter.insert("right").unwrap();
         other.join().unwrap();
@@ -45,9 +48,10 @@ fn no_insert_undoes_another() {
 }
 
 /// The publisher may find its bits already set by a third thread, and write nothing itself.
+/// Three threads on four bits would have too many interleavings; both kinds set bits alike.
 #[test]
 fn a_key_is_found_after_its_insert_is_published() {
-    check(|filter| {
+    check(&[CLASSIC], |filter| {
         let published = Arc::new(AtomicBool::new(false));
         let racer = insert_elsewhere(&filter, "key");
         let publisher = thread::spawn({

@@ -80,7 +80,7 @@ impl Build {
             .div_ceil(CHUNK)
             .saturating_mul(self.chunk_items());
         // An odd number of cache lines, so that the regions' ends fall in different cache sets.
-        let room = ((wanted.min(most) / self.regions + 2 * self.chunk_items()) / 8 | 1) * 8;
+        let room = (wanted.min(most) / self.regions + 2 * self.chunk_items()) / 16 * 16 + 8;
         let mut items = Vec::new();
         items.try_reserve_exact(room * self.regions).ok()?;
         advise_huge_pages(items.spare_capacity_mut());

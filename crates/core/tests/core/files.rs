@@ -59,8 +59,8 @@ fn a_damaged_file_is_refused() {
     for len in [0, 63, 100, file.len() - 1] {
         fs::write(&path, &file[..len]).unwrap();
         assert_eq!(Filter::load(&path, None).unwrap_err(), Error::Truncated);
-        // SAFETY: nothing writes to the file while this lives.
         assert_eq!(
+            // SAFETY: nothing else writes this file.
             unsafe { Filter::map_unverified(&path, None) }.unwrap_err(),
             Error::Truncated
         );

@@ -21,6 +21,12 @@ fn run_snippets(page: &str, language: &str) -> Result<usize> {
 }
 
 #[test]
+fn the_readme() -> Result<()> {
+    assert!(run_snippets("README.md", "c")? > 0);
+    Ok(())
+}
+
+#[test]
 fn the_c_page() -> Result<()> {
     assert!(run_snippets("docs/c.md", "c")? > 0);
     Ok(())

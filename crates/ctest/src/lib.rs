@@ -1,0 +1,5 @@
+//! The manual's Rust programs, which run as this crate's doctests.
+
+#![cfg(doctest)]
+#![doc = include_str!("../../../README.md")]
+#![doc = include_str!("../../../docs/rust.md")]
