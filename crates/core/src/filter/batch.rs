@@ -3,7 +3,7 @@
 use super::Filter;
 use crate::arch::prefetch;
 use crate::kinds::blocked::{self, Results};
-use crate::kinds::classic;
+use crate::kinds::{classic, scalable, window};
 use crate::{Digest, Error, Geometry, Hasher, Kernel, Keys, Kind, Result, Storage, StorageMut};
 
 /// The keys hashed at a time. Firmware has little stack to spare.
@@ -67,23 +67,49 @@ fn stream_chunks(
     Ok(())
 }
 
-/// Starts to fetch a digest's cells, for the kinds whose cells are one array.
+/// Starts to fetch what a later digest will probe, while the one at `index` has its turn.
 #[inline]
-fn fetch_cells(geometry: &Geometry, payload: &[u8], digest: Option<&Digest>) {
-    let cells_per_byte = match geometry.kind {
-        Kind::Classic => 8u64,
-        Kind::Counting => 2,
-        _ => return,
+fn fetch_cells(
+    geometry: &Geometry,
+    payload: &[u8],
+    [digests, ahead]: [&[Digest]; 2],
+    index: usize,
+) {
+    let fetch = |offset: u64, cells: classic::Cells, shift: u32| {
+        let start = payload.as_ptr().wrapping_add(offset as usize);
+        cells.for_each(|cell| prefetch(start.wrapping_add((cell >> shift) as usize)));
     };
-    for cell in digest
-        .into_iter()
-        .flat_map(|&digest| classic::cells(digest, geometry.cells, geometry.hashes.min(8)))
-    {
-        prefetch(
-            payload
-                .as_ptr()
-                .wrapping_add((cell >> cells_per_byte.ilog2()) as usize),
-        );
+    let cells =
+        |digest, most: u8| classic::cells(digest, geometry.cells, geometry.hashes.min(most));
+    // Many arrays mean many fetches for each key, so those kinds look only a little way ahead.
+    let soon = digests
+        .get(index + 4)
+        .filter(|_| payload.len() > CACHED_BYTES);
+    match (geometry.kind, ahead.get(index), soon) {
+        (Kind::Classic, Some(&digest), _) => fetch(0, cells(digest, 8), 3),
+        (Kind::Counting, Some(&digest), _) => fetch(0, cells(digest, 8), 1),
+        (Kind::Window, _, Some(&digest)) => {
+            for generation in 0..geometry.generations {
+                fetch(window::offset(geometry, generation), cells(digest, 8), 3);
+            }
+        }
+        (Kind::Scalable, _, Some(&digest)) => {
+            let mut end = 0;
+            for layer in scalable::layers(payload) {
+                end += layer.bytes();
+                // An insert sets all its cells in the last layer. A query seldom passes a burst.
+                let last = end == payload.len() as u64;
+                let hashes = if last { layer.hashes } else { classic::BURST };
+                if end > CACHED_BYTES as u64 {
+                    fetch(
+                        end - layer.cells / 8,
+                        classic::cells(digest, layer.cells, hashes),
+                        3,
+                    );
+                }
+            }
+        }
+        _ => {}
     }
 }
 
@@ -135,7 +161,7 @@ impl<S: Storage> Filter<S> {
             });
         }
         for (i, (&digest, result)) in digests.iter().zip(results).enumerate() {
-            fetch_cells(geometry, payload, ahead.get(i));
+            fetch_cells(geometry, payload, [digests, ahead], i);
             *result = self.contains_any_kind(digest);
         }
     }
@@ -197,7 +223,7 @@ impl<S: StorageMut> Filter<S> {
         }
         let places = results.places(0, digests.len());
         for (i, (&digest, place)) in digests.iter().zip(places).enumerate() {
-            fetch_cells(&self.geometry, self.payload(), ahead.get(i));
+            fetch_cells(&self.geometry, self.payload(), [digests, ahead], i);
             let new = self.insert_any_kind(digest)?;
             place.into_iter().for_each(|place| *place = new);
         }

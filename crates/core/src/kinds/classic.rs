@@ -38,7 +38,7 @@ impl Iterator for Cells {
 
 /// The probes between tests for an early answer. A branch after each would be mispredicted half
 /// the time, which costs a large CPU more than the probes that it saves.
-const BURST: u8 = if cfg!(target_os = "none") { 1 } else { 4 };
+pub(crate) const BURST: u8 = if cfg!(target_os = "none") { 1 } else { 4 };
 
 /// Whether all of `cells` are set in the bit array at `offset`.
 #[inline(always)]
