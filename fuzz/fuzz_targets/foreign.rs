@@ -46,7 +46,11 @@ fn read(format: Format, bytes: &[u8]) {
     let held = KEYS
         .map(|key| filter.contains(key) || (format != Format::Redis && filter.insert(key).is_ok()));
     let written = filter.to_bytes();
-    let reread = Filter::from_bytes(format, &written).unwrap();
+    let reread = match Filter::from_bytes(format, &written) {
+        // Bytes one bit short of being text can be made text, which is refused as a likely mistake.
+        Err(error) if error.to_string().ends_with("not a leveldb filter") => return,
+        reread => reread.unwrap(),
+    };
     assert!(reread.to_bytes() == written);
     for (key, held) in KEYS.iter().zip(held) {
         assert!(reread.contains(key) || !held, "{format} lost {key:?}");

@@ -69,3 +69,33 @@ fn a_filter_with_no_capacity_to_pass_is_never_overfull() {
         assert!(!with_keys(filter, 0..1000).is_overfull());
     }
 }
+
+#[test]
+fn overfull_starts_four_standard_deviations_above_a_full_filter() {
+    let set = |filter: &Filter| {
+        filter
+            .payload()
+            .iter()
+            .map(|byte| byte.count_ones())
+            .sum::<u32>()
+    };
+    for (kind, rate) in [
+        (Kind::Classic, 0.01),
+        (Kind::Blocked, 0.1),
+        (Kind::Blocked, 1e-4),
+    ] {
+        let full = |run: u64| with_keys(empty(kind, 1000, rate), run * 2000..run * 2000 + 1000);
+        let fills: Vec<f64> = (0..500).map(|run| set(&full(run)).into()).collect();
+        let mean = fills.iter().sum::<f64>() / 500.0;
+        let variance = fills.iter().map(|fill| (fill - mean).powi(2)).sum::<f64>() / 499.0;
+
+        let mut filter = full(0);
+        for key in 1000..2000 {
+            if filter.is_overfull() {
+                break;
+            }
+            filter.insert(key).unwrap();
+        }
+        assert_near((f64::from(set(&filter)) - mean) / variance.sqrt(), 4.0, 0.5);
+    }
+}

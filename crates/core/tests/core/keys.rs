@@ -175,3 +175,37 @@ fn a_secret_is_needed_to_open_and_is_never_shown() {
     let other = filter_with(Hasher::default().with_secret(&[9; 16]).unwrap());
     assert_eq!(format!("{filter:?}"), format!("{other:?}"));
 }
+
+#[test]
+fn debug_output_names_the_geometry_and_leaves_out_the_secret_and_the_bits() {
+    let hasher = Hasher::default().with_secret(&SECRET).unwrap();
+    let geometry = plan(Kind::Classic, 10_000, 0.01).unwrap();
+    let file = Filter::create(geometry, hasher)
+        .unwrap()
+        .to_bytes()
+        .unwrap();
+    let read = |offset: u64, buffer: &mut [u8]| {
+        buffer.copy_from_slice(&file[offset as usize..][..buffer.len()]);
+        Ok(())
+    };
+    let word = u64::from_le_bytes(*SECRET.first_chunk().unwrap()).to_string();
+    for text in [
+        format!(
+            "{:?}",
+            bloomwire::External::open(read, Some(&SECRET)).unwrap()
+        ),
+        format!(
+            "{:?}",
+            bloomwire::Concurrent::create(geometry, hasher).unwrap()
+        ),
+        format!(
+            "{:?}",
+            bloomwire::Guard::new(Filter::view(&file, Some(&SECRET)).unwrap())
+        ),
+    ] {
+        assert!(
+            text.contains("Classic") && !text.contains(&word) && text.len() < 999,
+            "{text}"
+        );
+    }
+}

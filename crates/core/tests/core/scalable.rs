@@ -59,6 +59,16 @@ fn after_thousandfold_growth_it_averages_under_two_and_a_half_classic_filters() 
 }
 
 #[test]
+fn the_model_follows_a_filter_as_it_grows() {
+    for keys in [900, 2000, 4000, 12_000] {
+        let filter = with_keys(empty(Kind::Scalable, 1000, 0.01), 0..keys);
+        let (geometry, rate) = (filter.geometry(), filter.estimated_rate());
+        assert_eq!(geometry.bytes_at(keys), filter.payload().len() as u64);
+        assert_near(geometry.rate_at(keys), rate, 0.25 * rate);
+    }
+}
+
+#[test]
 fn in_a_buffer_it_reports_full_and_loses_nothing() {
     let mut buffer = [0xaa; 3000];
     let mut filter =

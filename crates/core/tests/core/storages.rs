@@ -103,6 +103,18 @@ fn a_filter_saves_page_by_page_and_resumes_in_place() {
 }
 
 #[test]
+fn a_heap_payload_starts_a_cache_line_as_it_grows_and_shrinks() {
+    let mut growing = empty(Kind::Scalable, 64, 0.01);
+    for key in 0..5000 {
+        growing.insert(key).unwrap();
+        assert_eq!(growing.payload().as_ptr().addr() % 64, 0);
+    }
+    let mut folded = empty(Kind::Classic, 5000, 0.01);
+    folded.fold_to(1000).unwrap();
+    assert_eq!(folded.payload().as_ptr().addr() % 64, 0);
+}
+
+#[test]
 fn metadata_has_a_limit() {
     let mut filter = empty(Kind::Classic, 1, 0.1);
     filter.set_metadata(&[1; 65_535]).unwrap();

@@ -35,6 +35,9 @@ pub struct Args {
     /// How long each target runs
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     seconds: u32,
+    /// Makes the run repeatable; 0 picks a new one
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
     /// Run only this input, such as one that failed
     #[arg(long, value_name = "FILE", conflicts_with = "seconds")]
     input: Option<PathBuf>,
@@ -131,6 +134,7 @@ impl Args {
         }
         let output = run
             .arg(format!("-max_total_time={}", self.seconds))
+            .arg(format!("-seed={}", self.seed))
             .arg(format!(
                 "-artifact_prefix={}/",
                 folder("artifacts")?.display()
