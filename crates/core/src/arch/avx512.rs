@@ -33,6 +33,13 @@ impl Avx512 {
         // SAFETY: `detect` found these features before it made `self`.
         unsafe { enabled(self, job) }
     }
+
+    /// The whole products of each word's low half.
+    #[inline(always)]
+    fn mul_digits(self, a: __m512i, b: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mul_epu32(a, b) }
+    }
 }
 
 impl Backend for Avx512 {
@@ -104,12 +111,6 @@ impl Vector for Avx512 {
     fn mul(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves AVX-512.
         unsafe { _mm512_mullo_epi32(a, b) }
-    }
-
-    #[inline(always)]
-    fn mul_even(self, a: __m512i, b: __m512i) -> __m512i {
-        // SAFETY: `self` proves AVX-512.
-        unsafe { _mm512_mul_epu32(a, b) }
     }
 
     #[inline(always)]
@@ -190,17 +191,17 @@ impl Products for Avx512 {
     fn mul_fold(self, a: __m512i, b: __m512i) -> __m512i {
         // Long multiplication in 32-bit digits. No sum overflows.
         let (a_high, b_high) = (self.shift_right(a, 32), self.shift_right(b, 32));
-        let lowest = self.mul_even(a, b);
-        let partial = self.add(self.mul_even(a_high, b), self.shift_right(lowest, 32));
+        let lowest = self.mul_digits(a, b);
+        let partial = self.add(self.mul_digits(a_high, b), self.shift_right(lowest, 32));
         // SAFETY: `self` proves AVX-512.
         let (middle, low) = unsafe {
             let carried = _mm512_maskz_mov_epi32(0x5555, partial);
-            let middle = self.add(self.mul_even(a, b_high), carried);
+            let middle = self.add(self.mul_digits(a, b_high), carried);
             let low = _mm512_mask_shuffle_epi32::<_MM_PERM_CCAA>(lowest, 0xaaaa, middle);
             (middle, low)
         };
         let carries = self.add(self.shift_right(partial, 32), self.shift_right(middle, 32));
-        self.xor(low, self.add(self.mul_even(a_high, b_high), carries))
+        self.xor(low, self.add(self.mul_digits(a_high, b_high), carries))
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(crate) use scalar::Scalar;
 
 use crate::Digest;
 use crate::hash::siphash;
-use crate::kinds::blocked::Line;
+use crate::kinds::{blocked::Line, mulhi};
 
 /// The keys that a backend hashes side by side.
 pub(crate) const GROUP: usize = 8;
@@ -168,6 +168,19 @@ macro_rules! has_features {
 }
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use has_features;
+
+/// The index of a digest's line among all of a filter's `count`, as `blocked::line_of` gives it.
+/// The compiler is told that it is in bounds, which frees a kernel's loop of its only branch.
+#[inline(always)]
+pub(crate) fn line_index(digest: Digest, count: usize) -> Option<usize> {
+    if count == 0 {
+        return None;
+    }
+    let index = mulhi(digest.0, count as u64) as usize;
+    // SAFETY: a digest is below 2^64, so the high half of its product with `count` is below `count`.
+    unsafe { core::hint::assert_unchecked(index < count) };
+    Some(index)
+}
 
 /// Starts to fetch the cache line at `address`, which need not be valid.
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::Filter;
 use crate::arch::prefetch;
-use crate::kinds::blocked::{self, Results};
+use crate::kinds::blocked::{self, Place, Results};
 use crate::kinds::{classic, scalable, window};
 use crate::{Digest, Error, Geometry, Hasher, Kernel, Keys, Kind, Result, Storage, StorageMut};
 
@@ -17,6 +17,8 @@ pub(super) const LEAD: usize = CHUNK;
 const RING: usize = CHUNK + LEAD;
 /// Payloads up to this size answer from cache faster than prefetching would.
 const CACHED_BYTES: usize = 512 << 10;
+/// Payloads past this size are mostly in no cache at all.
+const UNCACHED_BYTES: usize = 8 << 20;
 
 /// Takes a chunk's first index, its digests, and digests to fetch for.
 type Probe<'a> = &'a mut dyn FnMut(usize, &[Digest], &[Digest]) -> Result<()>;
@@ -37,17 +39,22 @@ pub(crate) fn stream(
     }
     hasher.check_batch(keys)?;
     let hash = |start, digests: &mut [Digest]| keys.hash(hasher, kernel, start, digests);
-    stream_chunks(keys.count(), &hash, lead, probe)
+    let chunk = if payload_len > UNCACHED_BYTES {
+        FETCHED_CHUNK
+    } else {
+        CHUNK
+    };
+    stream_chunks(keys.count(), &hash, chunk, lead, probe)
 }
 
 /// Hashing runs `lead` keys ahead of probing.
 fn stream_chunks(
     count: usize,
     hash: &dyn Fn(usize, &mut [Digest]),
+    chunk: usize,
     lead: usize,
     probe: Probe<'_>,
 ) -> Result<()> {
-    let chunk = if lead > 0 { FETCHED_CHUNK } else { CHUNK };
     let mut ring = [Digest(0); RING];
     // The chunk of keys from `start`, as a part of the ring.
     let place = |start: usize| start % RING..start % RING + count.saturating_sub(start).min(chunk);
@@ -136,8 +143,7 @@ impl<S: Storage> Filter<S> {
                         digests,
                         ahead,
                         results.get_mut(start..).unwrap_or_default(),
-                    );
-                    Ok(())
+                    )
                 },
             )
         });
@@ -147,14 +153,18 @@ impl<S: Storage> Filter<S> {
         outcome
     }
 
-    fn contains_chunk(&self, digests: &[Digest], ahead: &[Digest], results: &mut [bool]) {
+    fn contains_chunk(
+        &self,
+        digests: &[Digest],
+        ahead: &[Digest],
+        results: &mut [bool],
+    ) -> Result<()> {
         let (geometry, payload) = (&self.geometry, self.payload());
         if geometry.kind == Kind::Blocked {
             let lines = payload.as_chunks().0;
             return self.kernel().run(blocked::Batch {
-                geometry,
+                hashes: geometry.hashes,
                 lines,
-                first_line: 0,
                 digests,
                 ahead,
                 results,
@@ -164,6 +174,7 @@ impl<S: Storage> Filter<S> {
             fetch_cells(geometry, payload, [digests, ahead], i);
             *result = self.contains_any_kind(digest);
         }
+        Ok(())
     }
 }
 
@@ -211,21 +222,20 @@ impl<S: StorageMut> Filter<S> {
         if self.geometry.kind == Kind::Blocked {
             let (geometry, kernel) = (&self.geometry, self.kernel());
             let lines = self.storage.payload_mut().as_chunks_mut().0;
-            kernel.run(blocked::Batch {
-                geometry,
+            return kernel.run(blocked::Batch {
+                hashes: geometry.hashes,
                 lines,
-                first_line: 0,
                 digests,
                 ahead,
                 results,
             });
-            return Ok(());
         }
-        let places = results.places(0, digests.len());
+        let places = results
+            .places(0, digests.len())
+            .ok_or(Error::InvalidBatch)?;
         for (i, (&digest, place)) in digests.iter().zip(places).enumerate() {
             fetch_cells(&self.geometry, self.payload(), [digests, ahead], i);
-            let new = self.insert_any_kind(digest)?;
-            place.into_iter().for_each(|place| *place = new);
+            place.put(self.insert_any_kind(digest)?);
         }
         Ok(())
     }

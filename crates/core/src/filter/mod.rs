@@ -13,8 +13,9 @@ mod serialize;
 
 use core::fmt;
 
+use crate::arch::line_index;
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
-use crate::kinds::{self, counting, mulhi, scalable, window};
+use crate::kinds::{self, counting, scalable, window};
 use crate::{
     Digest, Error, Geometry, Hasher, Heap, Kernel, Key, Kind, Result, Storage, StorageMut,
 };
@@ -94,9 +95,9 @@ impl<S: Storage> Filter<S> {
         if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
             && let Ok(digest) = self.hasher.digest_whole(&key)
             && let (lines, _) = self.payload().as_chunks()
-            && let Some(line) = lines.get(mulhi(digest.0, lines.len() as u64) as usize)
+            && let Some(index) = line_index(digest, lines.len())
         {
-            return kernel.run(UsualProbe(line, digest));
+            return kernel.run(UsualProbe(&lines[index], digest));
         }
         self.contains_any_key(key)
     }
@@ -166,9 +167,9 @@ impl<S: StorageMut> Filter<S> {
         if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
             && let Ok(digest) = self.hasher.digest_whole(&key)
             && let (lines, _) = self.storage.payload_mut().as_chunks_mut()
-            && let Some(line) = lines.get_mut(mulhi(digest.0, lines.len() as u64) as usize)
+            && let Some(index) = line_index(digest, lines.len())
         {
-            return Ok(kernel.run(UsualProbe(line, digest)));
+            return Ok(kernel.run(UsualProbe(&mut lines[index], digest)));
         }
         let mut error = None;
         let new = self.insert_any_key(key, &mut error);

@@ -11,9 +11,10 @@ use std::vec::Vec;
 
 use super::Filter;
 use super::batch::LEAD;
-use crate::arch::prefetch;
+use crate::arch::{Backend, prefetch};
 use crate::heap::advise_huge_pages;
-use crate::kinds::{blocked, classic};
+use crate::kinds::blocked::{self, Line, Lines};
+use crate::kinds::classic;
 use crate::{Digest, Geometry, Hasher, Kernel, Keys, Kind, Result, StorageMut};
 
 /// The most items of work in a round, at 8 bytes each.
@@ -146,20 +147,23 @@ impl Build {
     fn apply(&self, sorters: &[Sorter], region: usize, bytes: &mut [u8]) {
         let first_line = region << self.shift;
         for work in sorters.iter().map(|sorter| sorter.work(region)) {
-            if self.geometry.kind == Kind::Blocked {
+            // Neither call can fail: the work lies in this region.
+            let _ = if self.geometry.kind == Kind::Blocked {
                 self.kernel.run(blocked::Batch {
-                    geometry: &self.geometry,
-                    lines: bytes.as_chunks_mut().0,
-                    first_line,
+                    hashes: self.geometry.hashes,
+                    lines: Region {
+                        lines: bytes.as_chunks_mut().0,
+                        first_line,
+                        geometry: self.geometry,
+                    },
                     digests: work,
                     ahead: work.get(LEAD..).unwrap_or_default(),
                     results: (),
-                });
+                })
             } else {
                 let first_cell = first_line as u64 * blocked::LINE_BITS;
-                // This cannot fail: the cells lie in this region.
-                let _ = classic::insert(bytes, work.iter().map(|cell| cell.0 - first_cell));
-            }
+                classic::insert(bytes, work.iter().map(|cell| cell.0 - first_cell)).map(drop)
+            };
         }
     }
 }
@@ -167,6 +171,38 @@ impl Build {
 impl Sorter {
     fn work(&self, region: usize) -> &[Digest] {
         &self.items[region * self.room..self.ends[region]]
+    }
+}
+
+/// Some of a blocked filter's lines, to insert into.
+struct Region<'a> {
+    lines: &'a mut [Line],
+    first_line: usize,
+    geometry: Geometry,
+}
+
+impl AsRef<[Line]> for Region<'_> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[Line] {
+        self.lines
+    }
+}
+
+impl Lines for Region<'_> {
+    #[inline(always)]
+    fn index(&self, digest: Digest) -> Option<usize> {
+        Some((blocked::line_of(digest, &self.geometry) as usize).wrapping_sub(self.first_line))
+    }
+
+    #[inline(always)]
+    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
+        match self
+            .index(digest)
+            .and_then(|index| self.lines.get_mut(index))
+        {
+            Some(line) => cpu.insert(line, digest, hashes),
+            None => false,
+        }
     }
 }
 

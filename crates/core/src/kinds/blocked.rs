@@ -1,7 +1,7 @@
 //! One 512-bit line for each key, cut into k lanes with one bit in each.
 
 use super::mulhi;
-use crate::arch::{Backend, Job, prefetch};
+use crate::arch::{Backend, Job, line_index, prefetch};
 use crate::{Digest, Error, Geometry, Kernel, Result};
 
 pub(crate) type Line = [u8; 64];
@@ -137,10 +137,8 @@ pub(crate) fn insert(
 
 /// Digests to probe, and those whose lines to fetch meanwhile.
 pub(crate) struct Batch<'a, L, R> {
-    pub(crate) geometry: &'a Geometry,
-    /// The lines from `first_line` on.
+    pub(crate) hashes: u8,
     pub(crate) lines: L,
-    pub(crate) first_line: usize,
     pub(crate) digests: &'a [Digest],
     pub(crate) ahead: &'a [Digest],
     /// Where the answers go: `&mut [bool]`, or `()` for none.
@@ -149,87 +147,106 @@ pub(crate) struct Batch<'a, L, R> {
 
 /// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`).
 pub(crate) trait Lines: AsRef<[Line]> {
-    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool;
+    /// Which of them is a digest's, if any.
+    #[inline(always)]
+    fn index(&self, digest: Digest) -> Option<usize> {
+        line_index(digest, self.as_ref().len())
+    }
+
+    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool;
+
+    #[inline(always)]
+    fn fetch(&self, digest: Digest) {
+        let index = self.index(digest).unwrap_or(0);
+        prefetch(self.as_ref().as_ptr().wrapping_add(index));
+    }
 }
 
 impl Lines for &[Line] {
     #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
-        let Some(line) = self.get(index) else {
-            return true;
-        };
-        cpu.contains(line, digest, hashes)
+    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
+        match self.index(digest).and_then(|index| self.get(index)) {
+            Some(line) => cpu.contains(line, digest, hashes),
+            None => true,
+        }
     }
 }
 
 impl Lines for &mut [Line] {
     #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
-        let Some(line) = self.get_mut(index) else {
-            return false;
-        };
-        cpu.insert(line, digest, hashes)
+    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
+        match self.index(digest).and_then(|index| self.get_mut(index)) {
+            Some(line) => cpu.insert(line, digest, hashes),
+            None => false,
+        }
     }
 }
 
 /// Room for a batch's answers.
 pub(crate) trait Results {
-    /// The places for `count` answers from `start` on.
-    fn places(&mut self, start: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>>;
+    /// The places for `count` answers from `start` on, if there is room.
+    fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>>;
+}
+
+/// Where one answer goes.
+pub(crate) trait Place {
+    fn put(self, answer: bool);
 }
 
 impl Results for () {
     #[inline(always)]
-    fn places(&mut self, _: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>> {
-        (0..count).map(|_| None)
+    fn places(&mut self, _: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
+        Some((0..count).map(drop))
     }
+}
+
+impl Place for () {
+    #[inline(always)]
+    fn put(self, _: bool) {}
 }
 
 impl Results for &mut [bool] {
     #[inline(always)]
-    fn places(&mut self, start: usize, count: usize) -> impl Iterator<Item = Option<&mut bool>> {
-        let places = self.get_mut(start..start + count).unwrap_or_default();
-        places.iter_mut().map(Some)
+    fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
+        Some(self.get_mut(start..)?.get_mut(..count)?.iter_mut())
+    }
+}
+
+impl Place for &mut bool {
+    #[inline(always)]
+    fn put(self, answer: bool) {
+        *self = answer;
     }
 }
 
 impl<L: Lines, R: Results> Batch<'_, L, R> {
     #[inline(always)]
-    fn probe_all(self, cpu: impl Backend, hashes: u8) {
-        let Self {
-            geometry: &geometry,
-            mut lines,
-            first_line,
-            digests,
-            ahead,
-            mut results,
-        } = self;
-        let index = |digest| (line_of(digest, &geometry) as usize).wrapping_sub(first_line);
-        let start = lines.as_ref().as_ptr();
-        let (paired, unpaired) = ahead.split_at(ahead.len().min(digests.len()));
+    fn probe_all(self, cpu: impl Backend, hashes: u8) -> Option<()> {
+        let (mut lines, mut results, digests) = (self.lines, self.results, self.digests);
+        lines.as_ref().first()?;
+        let (paired, unpaired) = self.ahead.split_at(self.ahead.len().min(digests.len()));
         for &later in unpaired {
-            prefetch(start.wrapping_add(index(later)));
+            lines.fetch(later);
         }
-        let places = results.places(0, paired.len());
+        let places = results.places(0, paired.len())?;
         for ((&digest, &later), place) in digests.iter().zip(paired).zip(places) {
-            prefetch(start.wrapping_add(index(later)));
-            let answer = lines.probe(cpu, index(digest), digest, hashes);
-            place.into_iter().for_each(|place| *place = answer);
+            lines.fetch(later);
+            place.put(lines.probe(cpu, digest, hashes));
         }
         let rest = &digests[paired.len()..];
-        for (&digest, place) in rest.iter().zip(results.places(paired.len(), rest.len())) {
-            let answer = lines.probe(cpu, index(digest), digest, hashes);
-            place.into_iter().for_each(|place| *place = answer);
+        for (&digest, place) in rest.iter().zip(results.places(paired.len(), rest.len())?) {
+            place.put(lines.probe(cpu, digest, hashes));
         }
+        Some(())
     }
 }
 
 impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
-    type Output = ();
+    type Output = Result<()>;
 
     #[inline(always)]
-    fn run(self, cpu: impl Backend) {
-        with_hashes!(self.geometry.hashes, |k| self.probe_all(cpu, k));
+    fn run(self, cpu: impl Backend) -> Result<()> {
+        with_hashes!(self.hashes, |k| self.probe_all(cpu, k)).ok_or(Error::InvalidBatch)
     }
 }
 
