@@ -50,8 +50,8 @@ pub unsafe extern "C" fn bloomwire_get_info(
         output(info, || {
             Ok(bloomwire_info {
                 size,
-                hash: hasher.function() as u32,
-                ignore_case: hasher.ignores_case().into(),
+                hash: hasher.hash() as u32,
+                ignore_case: hasher.ignore_case().into(),
                 prefix: hasher.prefix().into(),
                 key_length: hasher.key_length().into(),
                 key_type: hasher.key_type() as u32,

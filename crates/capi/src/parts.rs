@@ -138,9 +138,9 @@ impl Parts<'_> {
 impl bloomwire_hash_part {
     #[inline(always)]
     fn check(&self, hasher: &Hasher) -> Outcome {
-        if hasher.function() != self.function {
+        if hasher.hash() != self.function {
             Err(Error::Mismatch(Field::Hash).into())
-        } else if hasher.ignores_case() && !self.can_ignore_case {
+        } else if hasher.ignore_case() && !self.can_ignore_case {
             Err(Error::Mismatch(Field::KeyRules).into())
         } else {
             Ok(())

@@ -124,7 +124,7 @@ impl Header {
             secret_check: field(bytes, at::SECRET_CHECK, 4) as u32,
             body_crc: field(bytes, at::BODY_CRC, 4) as u32,
         };
-        let secret_fits = if header.needs_secret() {
+        let secret_fits = if header.has_secret() {
             header.hasher.function == HashFunction::SipHash13
         } else {
             header.secret_check == 0
@@ -141,7 +141,7 @@ impl Header {
     }
 
     /// Whether the filter opens only with its secret.
-    pub const fn needs_secret(&self) -> bool {
+    pub const fn has_secret(&self) -> bool {
         self.hasher.has_secret()
     }
 
@@ -157,13 +157,13 @@ impl Header {
     /// Checks the secret, and puts it in the hasher.
     pub(crate) fn unlock(&mut self, secret: Option<&Secret>) -> Result<()> {
         let check = self.take_secret(secret)?;
-        check_secret(&self.hasher, Hasher::hash, check)
+        check_secret(&self.hasher, Hasher::digest_selected, check)
     }
 
     /// Puts the secret in the hasher, and gives the value for `check_secret`.
     #[inline(always)]
     pub(crate) fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
-        match (self.needs_secret(), secret) {
+        match (self.has_secret(), secret) {
             (false, None) => Ok(self.secret_check),
             (true, None) => Err(Error::SecretRequired),
             // Whoever expects a secret must not be handed a filter that anyone could have made.

@@ -22,7 +22,7 @@ fn combinations() -> impl Iterator<Item = (Kind, Hasher, Parts)> {
 
 fn options_of(hasher: Hasher) -> bloomwire_options {
     bloomwire_options {
-        hash: hasher.function() as u32,
+        hash: hasher.hash() as u32,
         ..options()
     }
 }

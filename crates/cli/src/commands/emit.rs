@@ -60,7 +60,7 @@ impl Emit {
         let summary = format!(
             "From `bloomwire emit`: a {} {} filter of about {} keys, at a rate of {}.",
             filter.geometry().kind(),
-            filter.hasher().function().name(),
+            filter.hasher().hash().name(),
             show_count(filter.estimated_keys().round() as u64),
             show_rate(filter.estimated_rate())
         );

@@ -64,7 +64,7 @@ impl Options {
         Ok(Self {
             key_type,
             key_len: Some(hasher.key_length().into()).filter(|&length| length > 0),
-            ignore_case: hasher.ignores_case(),
+            ignore_case: hasher.ignore_case(),
             ..self
         })
     }

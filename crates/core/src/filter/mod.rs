@@ -119,7 +119,7 @@ impl<S: Storage> Filter<S> {
     /// this one ([`Hasher::with_prefix`]) can say no.
     pub fn contains_prefix(&self, prefix: impl AsRef<[u8]>) -> bool {
         let kept = self.hasher.select_prefix(prefix.as_ref());
-        kept.is_none_or(|kept| self.contains(self.hasher.hash(kept)))
+        kept.is_none_or(|kept| self.contains(self.hasher.digest_selected(kept)))
     }
 
     /// For a counting filter, an upper bound on the key's inserts less its removals. It is

@@ -256,7 +256,7 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
         }
         for (i, digest) in digests.iter_mut().enumerate() {
             if let Some([key]) = keys.group(start + i) {
-                *digest = hasher.hash(hasher.truncate(key.as_ref()));
+                *digest = hasher.digest_selected(hasher.truncate(key.as_ref()));
             }
         }
     }

@@ -203,7 +203,7 @@ impl Hasher {
     }
 
     /// The hash function.
-    pub const fn function(&self) -> HashFunction {
+    pub const fn hash(&self) -> HashFunction {
         self.function
     }
 
@@ -218,7 +218,7 @@ impl Hasher {
     }
 
     /// Whether ASCII case is ignored.
-    pub const fn ignores_case(&self) -> bool {
+    pub const fn ignore_case(&self) -> bool {
         self.flags.contains(Flags::IGNORE_CASE)
     }
 
@@ -243,7 +243,7 @@ impl Hasher {
         if K::HASHED || !cfg!(target_os = "none") && self.keeps_keys_whole() {
             self.digest_whole(&key)
         } else {
-            Ok(self.hash(self.select(key.encode().as_ref())?))
+            Ok(self.digest_selected(self.select(key.encode().as_ref())?))
         }
     }
 
@@ -264,7 +264,7 @@ impl Hasher {
 
     #[inline(always)]
     pub(crate) fn keeps_keys_whole(&self) -> bool {
-        self.prefix | u16::from(self.ignores_case()) == 0
+        self.prefix | u16::from(self.ignore_case()) == 0
     }
 
     #[inline(always)]
@@ -307,7 +307,7 @@ impl Hasher {
 
     /// Hashes selected bytes, under the case rule.
     #[inline]
-    pub(crate) fn hash(&self, bytes: &[u8]) -> Digest {
+    pub(crate) fn digest_selected(&self, bytes: &[u8]) -> Digest {
         match self.function {
             HashFunction::SipHash13 => self.siphash13(bytes),
             HashFunction::Xxh3 => self.xxh3(bytes),
@@ -316,12 +316,12 @@ impl Hasher {
 
     #[inline(never)]
     pub(crate) fn siphash13(&self, bytes: &[u8]) -> Digest {
-        Digest(siphash::hash(self.sip_key(), bytes, self.ignores_case()))
+        Digest(siphash::hash(self.sip_key(), bytes, self.ignore_case()))
     }
 
     #[inline(never)]
     pub(crate) fn xxh3(&self, bytes: &[u8]) -> Digest {
-        if self.ignores_case() {
+        if self.ignore_case() {
             self.xxh3_lowercase(bytes)
         } else {
             self.xxh3_exact(bytes)
@@ -383,7 +383,7 @@ impl fmt::Debug for Hasher {
             .field("function", &self.function)
             .field("seed", &self.seed)
             .field("has_secret", &self.has_secret())
-            .field("ignore_case", &self.ignores_case())
+            .field("ignore_case", &self.ignore_case())
             .field("prefix", &self.prefix)
             .field("key_length", &self.key_length)
             .field("key_type", &self.key_type)

@@ -39,7 +39,7 @@ impl Hasher {
             let part = part.as_ref();
             let kept = part.get(..wanted.saturating_sub(len)).unwrap_or(part);
             len = len.saturating_add(part.len());
-            if self.ignores_case() {
+            if self.ignore_case() {
                 kept.chunks(FOLDED)
                     .for_each(|piece| state.write(lowercase(piece, &mut [0; FOLDED])));
             } else {

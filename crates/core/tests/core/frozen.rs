@@ -14,7 +14,7 @@ fn every_released_file_opens_answers_and_takes_more_keys() {
         let file = fs::read(&path).unwrap();
         let secret = Header::parse(&file)
             .unwrap()
-            .needs_secret()
+            .has_secret()
             .then_some(&SECRET);
         let mut filter = Filter::load(&path, secret).unwrap();
         assert_eq!(filter.to_bytes().unwrap(), file, "{path:?}");

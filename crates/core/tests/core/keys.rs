@@ -79,7 +79,7 @@ fn parts_and_rules_equal_doing_it_by_hand() {
         let longest = rng.choice([20, 100, 1500]).unwrap();
         let key: Vec<u8> = (0..rng.usize(..longest)).map(|_| rng.u8(..)).collect();
 
-        let mut by_hand = if hasher.ignores_case() {
+        let mut by_hand = if hasher.ignore_case() {
             key.to_ascii_lowercase()
         } else {
             key.clone()
