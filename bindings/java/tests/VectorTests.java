@@ -84,6 +84,8 @@ final class VectorTests {
     filter.setMetadata(vector.bytes("metadata"));
     Tests.equal(geometry, filter.geometry());
     Tests.equal(hasher, filter.hasher());
+    Tests.equal(hasher.hashCode(), filter.hasher().hashCode());
+    Tests.equal(false, hasher.equals(hasher.withSeed(hasher.seed() + 1)));
     return filter;
   }
 

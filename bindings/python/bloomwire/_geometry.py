@@ -1,7 +1,7 @@
 """Sizing, which allocates no filter."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from . import _native
 from ._arguments import choice, real, whole
@@ -96,7 +96,8 @@ def plan(
     )
 
 
-class Textbook(NamedTuple):
+@dataclass(frozen=True)
+class Textbook:
     """The size that textbooks give for a classic filter."""
 
     bits: int

@@ -164,7 +164,8 @@ def test_sizing():
     assert plan(1000, 0.01).rate_at(1000) <= 0.01 < plan(1000, 0.01).rate_at(2000)
     growing = plan(1000, 0.01, kind="scalable")
     assert growing.bytes_at(1e5) > 50 * growing.bytes
-    assert bloomwire.textbook(1_000_000, 0.01)[:2] == (9_585_059, 7)
+    textbook = bloomwire.textbook(1_000_000, 0.01)
+    assert (textbook.bits, textbook.hashes) == (9_585_059, 7)
 
 
 @pytest.mark.parametrize("rate", [0, 1, -0.5, float("nan")])
