@@ -92,6 +92,10 @@ impl Outside {
         ] {
             ensure!(prefix.join("share").join(file).is_file(), "no {file}");
         }
+        let notices = std::fs::read_to_string(prefix.join("share/doc/bloomwire/THIRD-PARTY"))?;
+        for part in ["==== siphasher v", "==== clap v", "Boost Software License"] {
+            ensure!(notices.contains(part), "the notices lack {part:?}");
+        }
         self.check_command(prefix)
     }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use super::install::{self, VERSION};
+use super::notices;
 use crate::{firmware, project};
 
 pub fn run(host_only: bool) -> Result<()> {
@@ -22,7 +23,8 @@ pub fn run(host_only: bool) -> Result<()> {
 /// Writes this machine's archive into `dir`, and gives its path.
 pub fn host(dir: &Path, command: &Path) -> Result<PathBuf> {
     pack(dir, &host_target()?, |prefix| {
-        install::host(prefix, command)
+        install::host(prefix, command)?;
+        notices::write(&prefix.join("share/doc/bloomwire/THIRD-PARTY"))
     })
 }
 

@@ -6,6 +6,7 @@ pub mod demo;
 mod dist;
 mod golden;
 mod install;
+mod notices;
 mod reference;
 mod sanitize;
 pub mod snippets;
