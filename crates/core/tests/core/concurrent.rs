@@ -43,6 +43,17 @@ fn threads_build_the_sequential_bytes_and_each_new_key_is_reported() {
 }
 
 #[test]
+fn a_filter_keeps_its_keys_wherever_the_allocator_puts_it() {
+    let filters: Vec<_> = (1..200)
+        .map(|keys| Concurrent::new(keys, 0.2).unwrap())
+        .collect();
+    for filter in filters {
+        filter.insert_batch(&[1, 2, 3]).unwrap();
+        assert_holds(&filter.snapshot().unwrap(), 1..4);
+    }
+}
+
+#[test]
 fn a_snapshot_taken_among_writers_is_a_whole_file_with_every_finished_key() {
     let (shared, finished) = (Concurrent::new(100_000, 0.01).unwrap(), AtomicU64::new(0));
     thread::scope(|scope| {

@@ -1,4 +1,4 @@
-use bloomwire::{Filter, Geometry, Kind, plan};
+use bloomwire::{Filter, Kind, plan};
 
 use crate::*;
 
@@ -56,13 +56,8 @@ fn an_exactly_full_filter_is_not_overfull_and_a_little_more_is() {
 
 #[test]
 fn a_filter_with_no_capacity_to_pass_is_never_overfull() {
-    let unstated = Filter::create(
-        Geometry::new(Kind::Classic, 64, 3, 0, 0, 0.0).unwrap(),
-        xxh3(),
-    )
-    .unwrap();
     for filter in [
-        unstated,
+        sized(Kind::Classic, 64, 3),
         empty(Kind::Scalable, 10, 0.01),
         empty(Kind::Window, 10, 0.01),
     ] {
@@ -98,4 +93,40 @@ fn overfull_starts_four_standard_deviations_above_a_full_filter() {
         }
         assert_near((f64::from(set(&filter)) - mean) / variance.sqrt(), 4.0, 0.5);
     }
+}
+
+#[test]
+fn one_key_counts_as_one_and_its_rate_is_that_of_a_colliding_digest() {
+    for (kind, cells, collision) in [
+        (Kind::Blocked, 1024, 2f64.powi(-33)),
+        (Kind::Classic, 1 << 16, 2f64.powi(-63)),
+    ] {
+        let mut filter = with_keys(sized(kind, cells, 16), 0..1);
+        let exact = if kind == Kind::Blocked { 1e-9 } else { 1e-3 };
+        assert_near(filter.estimated_keys(), 1.0, exact);
+        assert_near(filter.estimated_rate() / collision, 1.0, 1e-3);
+
+        // No smaller filter has a rate that low.
+        let rate = filter.estimated_rate();
+        filter.fold(rate * 1.01).unwrap();
+        assert!(filter.estimated_rate() <= rate * 1.01, "{filter:?}");
+    }
+}
+
+#[test]
+fn a_saturated_filter_counts_as_half_a_cell_short_of_full() {
+    let filter = with_keys(sized(Kind::Classic, 64, 1), 0..2000);
+    assert_eq!(filter.estimated_rate(), 1.0);
+    let keys = (0.5f64 / 64.0).ln() / (63.0f64 / 64.0).ln();
+    assert_near(filter.estimated_keys(), keys, 1e-9);
+}
+
+#[test]
+fn a_stranger_that_two_generations_match_counts_once() {
+    let filter = with_keys(empty(Kind::Window, 3000, 0.8), 0..3999);
+    assert_near(
+        filter.estimated_rate(),
+        measured_rate(&filter, 20_000),
+        noise(0.25, 20_000),
+    );
 }

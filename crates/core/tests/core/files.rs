@@ -90,6 +90,8 @@ fn saving_keeps_permissions_and_a_failure_leaves_nothing_behind() {
     fs::create_dir(&subfolder).unwrap();
     assert!(matches!(filter.save(&subfolder), Err(Error::Io(1..))));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+    let nowhere = subfolder.join("none/f");
+    assert!(matches!(filter.save(nowhere), Err(Error::Io(1..))));
     let missing = Filter::load(subfolder.join("none"), None).unwrap_err();
     assert!(missing.to_string().contains("No such file"), "{missing}");
 }
@@ -114,4 +116,35 @@ fn a_filter_loads_from_a_pipe() {
             expected
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn loading_from_a_pipe_leaves_what_follows_the_filter() {
+    use std::os::fd::AsRawFd;
+
+    let filters = [100, 1000].map(|keys| with_keys(empty(Kind::Classic, keys, 0.01), 0..keys));
+    let (reader, writer) = std::io::pipe().unwrap();
+    for filter in &filters {
+        filter.write_to(&writer).unwrap();
+    }
+    drop(writer);
+    for filter in filters {
+        let path = format!("/dev/fd/{}", reader.as_raw_fd());
+        assert_eq!(Filter::load(path, None), Ok(filter));
+    }
+}
+
+#[test]
+fn an_io_error_keeps_its_cause() {
+    use std::io::{self, ErrorKind};
+
+    for (kind, error) in [
+        (ErrorKind::UnexpectedEof, Error::Truncated),
+        (ErrorKind::OutOfMemory, Error::OutOfMemory),
+        (ErrorKind::Other, Error::Io(0)),
+    ] {
+        assert_eq!(Error::from(io::Error::from(kind)), error);
+    }
+    assert_eq!(Error::Io(0).to_string(), "a read or write failed");
 }

@@ -141,6 +141,24 @@ fn a_key_of_the_wrong_length_is_never_absent() {
 }
 
 #[test]
+fn a_digest_is_its_own_digest_whatever_the_rules() {
+    let given = [1, 2, 3].map(|byte| Digest::from_bytes([byte; 8]));
+    let (hasher, mut digests) = (xxh3().with_key_length(2), [Digest::default(); 3]);
+    hasher.digest_batch(&given[..], &mut digests).unwrap();
+    assert_eq!(digests, given);
+}
+
+#[test]
+fn a_hasher_shows_its_settings() {
+    let hasher = xxh3().with_seed(987).with_prefix(4).with_key_length(9);
+    assert_eq!(
+        (hasher.seed(), hasher.prefix(), hasher.key_length()),
+        (987, 4, 9)
+    );
+    assert!(format!("{hasher:?}").contains("987"));
+}
+
+#[test]
 fn a_secret_is_needed_to_open_and_is_never_shown() {
     assert_eq!(xxh3().with_secret(&SECRET), Err(Error::SecretUnsupported));
     let filter = with_keys(

@@ -17,7 +17,7 @@ mod storages;
 mod vectors;
 mod window;
 
-use bloomwire::{Filter, HashFunction, Hasher, Kind, Storage, plan};
+use bloomwire::{Filter, Geometry, HashFunction, Hasher, Kind, Storage, plan};
 
 const SECRET: [u8; 16] = *b"0123456789abcdef";
 const MERGEABLE: [Kind; 3] = [Kind::Classic, Kind::Blocked, Kind::Counting];
@@ -30,6 +30,12 @@ fn xxh3() -> Hasher {
 
 fn empty(kind: Kind, keys: u64, rate: f64) -> Filter {
     Filter::create(plan(kind, keys, rate).unwrap(), xxh3()).unwrap()
+}
+
+/// A filter of a size given outright, with no stated capacity or rate.
+fn sized(kind: Kind, cells: u64, hashes: u8) -> Filter {
+    let geometry = Geometry::new(kind, cells, hashes, 0, 0, 0.0).unwrap();
+    Filter::create(geometry, xxh3()).unwrap()
 }
 
 fn with_keys(mut filter: Filter, keys: std::ops::Range<u64>) -> Filter {

@@ -1,4 +1,4 @@
-use bloomwire::{Error, Filter, Kind, plan};
+use bloomwire::{Error, Filter, Geometry, Kind, plan};
 
 use crate::*;
 
@@ -65,6 +65,31 @@ fn the_model_follows_a_filter_as_it_grows() {
         let (geometry, rate) = (filter.geometry(), filter.estimated_rate());
         assert_eq!(geometry.bytes_at(keys), filter.payload().len() as u64);
         assert_near(geometry.rate_at(keys), rate, 0.25 * rate);
+    }
+}
+
+#[test]
+fn it_opens_after_every_insert_even_with_a_layer_at_its_limit() {
+    for seed in 0..100 {
+        let (geometry, hasher) = (
+            plan(Kind::Scalable, 1, 0.9).unwrap(),
+            xxh3().with_seed(seed),
+        );
+        let mut filter = Filter::create(geometry, hasher).unwrap();
+        for key in 0..200 {
+            filter.insert(key).unwrap();
+            assert!(Filter::view_payload(geometry, hasher, filter.payload()).is_ok());
+        }
+    }
+}
+
+#[test]
+fn it_must_state_a_rate_to_grow_by() {
+    for rate in [0.0, 1.0] {
+        assert_eq!(
+            Geometry::new(Kind::Scalable, 640, 7, 0, 64, rate),
+            Err(Error::InvalidRate)
+        );
     }
 }
 

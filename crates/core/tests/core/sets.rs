@@ -1,4 +1,4 @@
-use bloomwire::{Error, Field, Filter, Geometry, Guard, Hasher, KeyType, Kind};
+use bloomwire::{Digest, Error, Field, Filter, Geometry, Guard, Hasher, KeyType, Kind};
 
 use crate::*;
 
@@ -156,6 +156,52 @@ fn folding_goes_as_far_as_the_rate_allows() {
         assert_eq!(full.fold(0.001), Err(Error::RateUnreachable));
         assert_eq!(full.fold(1.0), Err(Error::InvalidRate));
         assert_eq!(full, before);
+    }
+}
+
+#[test]
+fn folding_to_part_of_a_word_clears_the_rest_of_it() {
+    for kind in [Kind::Classic, Kind::Counting] {
+        let rebuilt = with_keys(sized(kind, 101, 3), 0..30);
+        let mut folded = with_keys(sized(kind, 303, 3), 0..30);
+        folded.fold(rebuilt.estimated_rate() * 1.001).unwrap();
+        assert_eq!(folded.geometry().cells(), 101);
+        assert_eq!(folded.payload(), rebuilt.payload());
+
+        let before = folded.clone();
+        folded.fold_to(before.payload().len() as u64).unwrap();
+        assert_eq!(folded, before);
+    }
+}
+
+#[test]
+fn folding_holds_its_rate_when_the_start_of_the_filter_is_unlike_the_rest() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let upper_half: Vec<Digest> = (0..20_000)
+        .map(|_| Digest::from_bytes(rng.u64(1 << 63..).to_le_bytes()))
+        .collect();
+    // A prime size folds to just within the rate. Halving the other would pass it.
+    for (cells, rates) in [(1_048_583, 0.0445..=0.045), (1 << 20, 0.018..=0.03)] {
+        let mut filter = sized(Kind::Classic, cells, 1);
+        filter.insert_batch(&upper_half).unwrap();
+        filter.fold(*rates.end()).unwrap();
+        assert!(rates.contains(&filter.estimated_rate()), "{filter:?}");
+        assert!(upper_half.iter().all(|&digest| filter.contains(digest)));
+    }
+}
+
+#[test]
+fn filters_are_equal_only_if_their_files_are() {
+    let filter = empty(Kind::Classic, 10, 0.01);
+    let mut noted = filter.clone();
+    noted.set_metadata(b"note").unwrap();
+    for other in [
+        noted,
+        with_keys(filter.clone(), 0..1),
+        empty(Kind::Classic, 11, 0.01),
+        Filter::create(*filter.geometry(), Hasher::default()).unwrap(),
+    ] {
+        assert_ne!(other, filter);
     }
 }
 

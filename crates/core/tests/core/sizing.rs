@@ -26,7 +26,7 @@ fn plans_are_frozen() {
         let fields: Vec<_> = line.split('\t').collect();
         let kind = *Kind::ALL
             .iter()
-            .find(|kind| kind.name() == fields[0])
+            .find(|kind| kind.to_string() == fields[0])
             .unwrap();
         let geometry = plan(kind, fields[1].parse().unwrap(), fields[2].parse().unwrap()).unwrap();
         assert_eq!(
@@ -172,6 +172,19 @@ fn a_large_plan_is_right_or_refused_and_never_wraps() {
         Filter::init(huge, Hasher::default(), &mut [0; 64]).unwrap_err(),
         refusal
     );
+}
+
+#[test]
+fn the_limits_themselves_are_allowed() {
+    let most = (1 << 48) - 1;
+    for (kind, cells, hashes) in [
+        (Kind::Classic, most, 64),
+        (Kind::Blocked, (1 << 41) - 512, 16),
+    ] {
+        assert!(Geometry::new(kind, cells, hashes, 0, most, 1.0).is_ok());
+    }
+    let roomy = Sizing::new().kind(Kind::Classic).keys(1).bytes(16);
+    assert_eq!(roomy.plan().map(|plan| plan.hashes() >= 63), Ok(true));
 }
 
 #[test]

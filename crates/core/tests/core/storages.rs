@@ -115,6 +115,16 @@ fn a_heap_payload_starts_a_cache_line_as_it_grows_and_shrinks() {
 }
 
 #[test]
+fn a_cleared_filter_is_a_new_one() {
+    for &kind in Kind::ALL {
+        let mut filter = with_keys(empty(kind, 64, 0.01), 0..500);
+        assert_eq!(filter.layers() > 1, kind == Kind::Scalable);
+        filter.clear();
+        assert_eq!(filter, empty(kind, 64, 0.01));
+    }
+}
+
+#[test]
 fn metadata_has_a_limit() {
     let mut filter = empty(Kind::Classic, 1, 0.1);
     filter.set_metadata(&[1; 65_535]).unwrap();
@@ -153,7 +163,7 @@ fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
         let (file, reads, broken) = (filter.to_bytes().unwrap(), Cell::new(0), Cell::new(false));
         let read = |offset: u64, buffer: &mut [u8]| {
             reads.set(reads.get() + 1);
-            assert!(buffer.len() <= 64);
+            assert!((1..=64).contains(&buffer.len()));
             buffer.copy_from_slice(&file[offset as usize..][..buffer.len()]);
             if broken.get() {
                 Err(Error::Io(5))

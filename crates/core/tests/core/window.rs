@@ -67,6 +67,13 @@ fn the_rate_holds_for_ever_even_when_keys_repeat() {
 }
 
 #[test]
+fn the_model_counts_a_generation_that_is_part_full() {
+    let filter = with_keys(window(3000, 0.1, 4), 0..1900);
+    let rate = filter.estimated_rate();
+    assert_near(filter.geometry().rate_at(1900), rate, 0.1 * rate);
+}
+
+#[test]
 fn turning_early_shortens_the_window() {
     let mut filter = with_keys(window(1000, 1e-9, 3), 0..10);
     for _ in 0..2 {
