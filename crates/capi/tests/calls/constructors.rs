@@ -139,6 +139,27 @@ fn every_way_to_open_gives_the_cores_answers_and_refuses_damage() {
 }
 
 #[test]
+fn a_header_that_does_not_fit_its_payload_is_refused_despite_good_crcs() {
+    for (kind, hasher, (part, hash)) in combinations() {
+        let mut file = built(kind, hasher, 0..50).to_bytes().unwrap();
+        // 65,536 more cells, and as many more planned keys.
+        file[18] += 1;
+        file[32] += 1;
+        let crc = crc32fast::hash(&file[..60]);
+        file[60..64].copy_from_slice(&crc.to_le_bytes());
+        let (len, context) = (file.len(), (&raw mut file).cast());
+        for handle in [
+            open!(bloomwire_view(data(&file), len, null())),
+            open!(bloomwire_view_with(part, hash, data(&file), len, null())),
+            open!(bloomwire_external(Some(read), context, null())),
+            open!(bloomwire_resume(room(&mut file), len, null())),
+        ] {
+            assert_eq!(handle.err(), Some(BLOOMWIRE_ERROR_MALFORMED), "{kind:?}");
+        }
+    }
+}
+
+#[test]
 fn a_saved_filter_resumes_in_place_with_its_metadata() {
     for (kind, hasher, (part, hash)) in combinations() {
         let mut filter = built(kind, hasher, 0..50);

@@ -156,6 +156,7 @@ fn a_full_buffer_loses_nothing() {
 fn every_error_is_negative_and_has_its_own_message() {
     let message = |status| text(bloomwire_strerror(status));
     let errors = BLOOMWIRE_ERROR_MISMATCH_KEY_RULES..0;
+    assert_eq!(errors.len(), 36);
     let messages: HashSet<_> = errors.clone().chain([0, i32::MIN]).map(message).collect();
     assert_eq!(messages.len(), errors.len() + 2);
     assert_eq!(

@@ -1,7 +1,9 @@
 //! Checks that look harder than a test run: at interleavings, and at the tests themselves.
 
+use std::path::Path;
+
 use anyhow::Result;
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 use crate::{project, tools};
 
@@ -45,6 +47,9 @@ pub fn coverage() -> Result<()> {
 pub fn mutants(arguments: &[String]) -> Result<()> {
     let mutants = tools::cargo_install("cargo-mutants", "27.1.0")?;
     let (sh, out) = (project::shell()?, project::out_dir("mutants")?);
+    let copy = sh.create_temp_dir()?;
+    copy_without_unsafe_fn(&sh, copy.path())?;
+    sh.change_dir(copy.path());
     // One failure is enough, and the test harness has only an unstable flag to say so.
     sh.set_var("RUSTC_BOOTSTRAP", "1");
     let skipped = SLOW_TESTS.map(|name| format!("--skip={name}"));
@@ -54,4 +59,21 @@ pub fn mutants(arguments: &[String]) -> Result<()> {
          -- -- -Zunstable-options --fail-fast {skipped...}"
     )
     .run()?)
+}
+
+/// cargo-mutants passes over every `unsafe fn`, which is nearly all of the C ABI. Their bodies
+/// have `unsafe` blocks of their own, so they still compile without the keyword.
+fn copy_without_unsafe_fn(sh: &Shell, to: &Path) -> Result<()> {
+    let files = cmd!(sh, "git ls-files --cached --others --exclude-standard").read()?;
+    for file in files.lines().filter(|file| sh.path_exists(file)) {
+        if file.starts_with("crates/capi/src/") || file == "crates/core/src/mapped.rs" {
+            let source = (sh.read_file(file)?)
+                .replace("unsafe fn ", "fn ")
+                .replace("unsafe extern \"C\" fn ", "extern \"C\" fn ");
+            sh.write_file(to.join(file), source)?;
+        } else {
+            sh.write_file(to.join(file), sh.read_binary_file(file)?)?;
+        }
+    }
+    Ok(())
 }
