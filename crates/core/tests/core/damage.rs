@@ -114,6 +114,15 @@ fn fields_that_contradict_each_other_are_refused() {
 }
 
 #[test]
+fn a_scalable_filter_that_ends_inside_its_last_layer_is_malformed() {
+    let mut file = sample(Kind::Scalable);
+    let payload = Filter::view(&file, None).unwrap().payload().len();
+    file.truncate(file.len() - 8);
+    let file = forged(file, 24, &(payload as u64 - 8).to_le_bytes()[..6]);
+    assert_eq!(open(&file), Err(Error::Malformed));
+}
+
+#[test]
 fn a_header_that_claims_17_gb_is_refused_before_any_allocation() {
     let file = forged(sample(Kind::Classic), 16, &(17u64 << 33).to_le_bytes()[..6]);
     let file = forged(file, 24, &(17u64 << 30).to_le_bytes()[..6]);
