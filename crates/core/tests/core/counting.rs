@@ -1,15 +1,11 @@
-use bloomwire::{Error, Filter, Geometry, Kind};
+use bloomwire::{Error, Kind};
 
 use crate::*;
 
 #[test]
 fn stuck_counters_protect_other_keys() {
     // With so few counters, the keys share most of them.
-    let mut filter = Filter::create(
-        Geometry::new(Kind::Counting, 5, 4, 0, 0, 0.0).unwrap(),
-        xxh3(),
-    )
-    .unwrap();
+    let mut filter = sized(Kind::Counting, 5, 4);
     filter.insert("B").unwrap();
     (0..300).for_each(|_| assert!(filter.insert("A").is_ok()));
     assert_eq!(filter.count("A"), Ok(u32::MAX));

@@ -97,10 +97,14 @@ fn saving_keeps_permissions_and_a_failure_leaves_nothing_behind() {
 }
 
 #[cfg(target_os = "linux")]
+fn load_from(pipe: &impl std::os::fd::AsRawFd) -> Result<Filter, Error> {
+    Filter::load(format!("/dev/fd/{}", pipe.as_raw_fd()), None)
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn a_filter_loads_from_a_pipe() {
     use std::io::Write;
-    use std::os::fd::AsRawFd;
 
     let filter = with_keys(empty(Kind::Blocked, 1000, 0.01), 0..1000);
     let file = filter.to_bytes().unwrap();
@@ -111,18 +115,13 @@ fn a_filter_loads_from_a_pipe() {
         let (reader, mut writer) = std::io::pipe().unwrap();
         writer.write_all(&file[..len]).unwrap();
         drop(writer);
-        assert_eq!(
-            Filter::load(format!("/dev/fd/{}", reader.as_raw_fd()), None),
-            expected
-        );
+        assert_eq!(load_from(&reader), expected);
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn loading_from_a_pipe_leaves_what_follows_the_filter() {
-    use std::os::fd::AsRawFd;
-
     let filters = [100, 1000].map(|keys| with_keys(empty(Kind::Classic, keys, 0.01), 0..keys));
     let (reader, writer) = std::io::pipe().unwrap();
     for filter in &filters {
@@ -130,8 +129,7 @@ fn loading_from_a_pipe_leaves_what_follows_the_filter() {
     }
     drop(writer);
     for filter in filters {
-        let path = format!("/dev/fd/{}", reader.as_raw_fd());
-        assert_eq!(Filter::load(path, None), Ok(filter));
+        assert_eq!(load_from(&reader), Ok(filter));
     }
 }
 

@@ -234,8 +234,7 @@ fn folding_finds_a_divisor_that_beats_the_sizes_around_it() {
     for kind in MERGEABLE {
         let small = plan(kind, 2000, 0.009).unwrap();
         let cells = small.cells() * 3;
-        let large = bloomwire::Geometry::new(kind, cells, small.hashes(), 0, 0, 0.0).unwrap();
-        let mut filter = with_keys(Filter::create(large, xxh3()).unwrap(), 0..2000);
+        let mut filter = with_keys(sized(kind, cells, small.hashes()), 0..2000);
         filter.fold(0.011).unwrap();
         assert_eq!(filter.geometry().cells(), small.cells(), "{kind}");
         assert_holds(&filter, 0..2000);
