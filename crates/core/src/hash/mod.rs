@@ -380,7 +380,7 @@ impl Default for Hasher {
 impl fmt::Debug for Hasher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Hasher")
-            .field("function", &self.function)
+            .field("hash", &self.function)
             .field("seed", &self.seed)
             .field("has_secret", &self.has_secret())
             .field("ignore_case", &self.ignore_case())
