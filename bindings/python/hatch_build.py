@@ -58,6 +58,9 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
             shutil.copy(built, Path(self.root, "bindings/python/bloomwire"))
         else:
             build_data["force_include"][str(built)] = f"bloomwire/{built.name}"
+        # `cargo xtask wheel` gathers the linked crates' licences, for a wheel that is passed on.
+        if notices := os.environ.get("BLOOMWIRE_NOTICES"):
+            build_data["force_include"][notices] = "bloomwire/LICENSE-THIRD-PARTY"
         build_data.update(pure_python=False, tag=f"cp311-abi3-{platform}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

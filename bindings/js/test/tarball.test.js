@@ -23,7 +23,8 @@ after(() => rmSync(project, { recursive: true }));
 
 test("the tarball has the build, the licences and nothing else", () => {
   const files = readdirSync(join(project, "node_modules/bloomwire")).sort();
-  assert.deepEqual(files, ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "dist", "package.json"]);
+  const licences = ["LICENSE-APACHE", "LICENSE-MIT", "LICENSE-THIRD-PARTY"];
+  assert.deepEqual(files, [...licences, "README.md", "dist", "package.json"]);
 });
 
 test("each example prints what its comments say", () => {

@@ -7,6 +7,7 @@ pub mod cli;
 pub mod firmware;
 pub mod library;
 pub mod native;
+pub mod notices;
 pub mod project;
 pub mod redis;
 pub mod systems;

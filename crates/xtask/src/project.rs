@@ -44,3 +44,9 @@ pub fn debug_command() -> Result<PathBuf> {
     build.quiet().run()?;
     Ok(target_dir().join("debug/bloomwire"))
 }
+
+/// Rust's name for this machine.
+pub fn host_target() -> Result<String> {
+    let sh = shell()?;
+    Ok(cmd!(sh, "rustc --print host-tuple").read()?)
+}

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{library, project, tools};
+use crate::{library, notices, project, tools};
 
 const FOLDER: &str = "bindings/java";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -47,9 +47,11 @@ pub fn jar() -> Result<PathBuf> {
 
     let native = sh.create_dir(content.join(format!("bloomwire/native/{OS}-{ARCH}")))?;
     sh.copy_file(library::build()?.shared, native)?;
+    let licences = sh.create_dir(content.join("META-INF"))?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        sh.copy_file(licence, sh.create_dir(content.join("META-INF"))?)?;
+        sh.copy_file(licence, &licences)?;
     }
+    notices::write(&licences, &project::host_target()?, &[])?;
     let jar = out.join(format!("bloomwire-{VERSION}.jar"));
     cmd!(sh, "{jdk}/bin/jar --create --file {jar} -C {content} .")
         .quiet()

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use super::WARNINGS;
-use crate::{library, project, tools};
+use crate::{library, notices, project, tools};
 
 const FOLDER: &str = "bindings/python";
 const INTEROP: &str = "../../tests/interop/interop.py";
@@ -27,10 +27,13 @@ fn developer_tools() -> Result<PathBuf> {
 /// Builds the source archive, and the wheel from that.
 pub fn wheel() -> Result<PathBuf> {
     let (sh, bin) = (project::shell()?, developer_tools()?);
-    let dist = project::out_dir("python")?.join("dist");
+    let out = project::out_dir("python")?;
+    let dist = out.join("dist");
     sh.remove_path(&dist)?;
+    let notices = notices::write(&out, &project::host_target()?, &[])?;
     let build = cmd!(sh, "{bin}/python -m build --no-isolation -o {dist}")
         .env("BLOOMWIRE_ARCHIVE", library::build()?.archive)
+        .env("BLOOMWIRE_NOTICES", notices)
         .env("CFLAGS", format!("-O3 {}", WARNINGS.join(" ")));
     tools::run_installer(build)?;
     let is_wheel = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "whl");
@@ -68,7 +71,10 @@ pub fn check() -> Result<()> {
     let python = tools::data_python()?;
     lint(&python)?;
     let wheel = wheel()?;
-    let sh = test_shell(&unpack(&wheel)?)?;
+    let site = unpack(&wheel)?;
+    let sh = test_shell(&site)?;
+    let notices = sh.read_file(site.join("bloomwire/LICENSE-THIRD-PARTY"))?;
+    ensure!(notices.contains("siphasher"), "the notices lack a crate");
     // Development mode makes Python's allocator check the extension's use of memory.
     cmd!(sh, "{python} -X dev -m pytest -q --ignore test_spark.py").run()?;
     install(&wheel)

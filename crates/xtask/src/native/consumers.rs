@@ -83,6 +83,15 @@ fn report(route: &'static str, outcome: Result<()>) -> Result<()> {
     Ok(())
 }
 
+/// `own` is a crate that this prefix links and the others do not.
+fn check_notices(prefix: &Path, own: &str) -> Result<()> {
+    let notices = std::fs::read_to_string(prefix.join("share/doc/bloomwire/LICENSE-THIRD-PARTY"))?;
+    for part in [own, "==== siphasher v", "Boost Software License"] {
+        ensure!(notices.contains(part), "the notices lack {part:?}");
+    }
+    Ok(())
+}
+
 impl Outside {
     fn installed_command(&self, prefix: &Path) -> Result<()> {
         for file in [
@@ -92,10 +101,7 @@ impl Outside {
         ] {
             ensure!(prefix.join("share").join(file).is_file(), "no {file}");
         }
-        let notices = std::fs::read_to_string(prefix.join("share/doc/bloomwire/THIRD-PARTY"))?;
-        for part in ["==== siphasher v", "==== clap v", "Boost Software License"] {
-            ensure!(notices.contains(part), "the notices lack {part:?}");
-        }
+        check_notices(prefix, "==== clap v")?;
         self.check_command(prefix)
     }
 
@@ -128,6 +134,7 @@ impl Outside {
             .iter()
             .find(|path| path.to_string_lossy().contains("thumbv6m"));
         let prefix = self.unpack(cortex_m0.context("no archive for the Cortex-M0")?)?;
+        check_notices(&prefix, "==== crc v")?;
         let sh = self.project("cmake-firmware")?;
         sh.write_file("main.c", FIRMWARE_PROGRAM)?;
         let options = [

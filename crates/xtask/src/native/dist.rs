@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::install::{self, VERSION};
-use super::notices;
-use crate::{firmware, project};
+use super::install::{self, DOCS, VERSION};
+use crate::{firmware, notices, project};
 
 pub fn run(host_only: bool) -> Result<()> {
     let dir = project::out_dir("dist")?;
@@ -22,9 +21,8 @@ pub fn run(host_only: bool) -> Result<()> {
 
 /// Writes this machine's archive into `dir`, and gives its path.
 pub fn host(dir: &Path, command: &Path) -> Result<PathBuf> {
-    pack(dir, &host_target()?, |prefix| {
-        install::host(prefix, command)?;
-        notices::write(&prefix.join("share/doc/bloomwire/THIRD-PARTY"))
+    pack(dir, &project::host_target()?, |prefix| {
+        install::host(prefix, command)
     })
 }
 
@@ -34,16 +32,11 @@ pub fn bare_metal(dir: &Path) -> Result<Vec<PathBuf>> {
         .iter()
         .map(|(target, archive)| {
             pack(dir, target, |prefix| {
+                notices::write(&prefix.join(DOCS), target, &["--no-default-features"])?;
                 install::for_archive(prefix, archive, &[])
             })
         })
         .collect()
-}
-
-/// Rust's name for this machine.
-pub fn host_target() -> Result<String> {
-    let sh = project::shell()?;
-    Ok(cmd!(sh, "rustc --print host-tuple").read()?)
 }
 
 fn pack(dir: &Path, target: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {

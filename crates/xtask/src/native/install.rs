@@ -7,9 +7,12 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::library::{self, SONAME, SYSTEM_LIBS};
-use crate::project;
+use crate::{notices, project};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The folder of a prefix that holds the licences.
+pub const DOCS: &str = "share/doc/bloomwire";
 
 pub fn run(prefix: &Path) -> Result<()> {
     prepare(prefix)?;
@@ -23,6 +26,8 @@ pub fn run(prefix: &Path) -> Result<()> {
 pub fn host(prefix: &Path, command: &Path) -> Result<()> {
     let (sh, library) = (Shell::new()?, library::build()?);
     for_archive(prefix, &library.archive, SYSTEM_LIBS)?;
+    let target = project::host_target()?;
+    notices::write(&prefix.join(DOCS), &target, &["--package=bloomwire-cli"])?;
 
     let lib = prefix.join("lib");
     if cfg!(target_os = "linux") {
@@ -56,7 +61,7 @@ pub fn for_archive(prefix: &Path, archive: &Path, system_libs: &[&str]) -> Resul
     let wrapper = sh.read_dir("bindings/cpp/bloomwire")?;
     files.extend(wrapper.into_iter().map(|file| (file, "include/bloomwire")));
     let licences = ["LICENSE-APACHE", "LICENSE-MIT"];
-    files.extend(licences.map(|name| (project::root().join(name), "share/doc/bloomwire")));
+    files.extend(licences.map(|name| (project::root().join(name), DOCS)));
     for (file, folder) in files {
         let name = file.file_name().context("a header has no name")?;
         copy(&file, &prefix.join(folder).join(name), "644")?;

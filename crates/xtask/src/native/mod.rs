@@ -6,7 +6,6 @@ pub mod demo;
 mod dist;
 mod golden;
 mod install;
-mod notices;
 mod reference;
 mod sanitize;
 pub mod snippets;

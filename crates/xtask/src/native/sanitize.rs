@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::{Result, bail};
 use xshell::cmd;
 
-use super::{dist, suite};
+use super::suite;
 use crate::project;
 
 struct Sanitizer {
@@ -71,7 +71,7 @@ impl Sanitizer {
 
     /// The development profile also checks overflow, alignment and the terms of `unsafe` calls.
     fn library(&self) -> Result<PathBuf> {
-        let (sh, name, target) = (project::shell()?, self.name, dist::host_target()?);
+        let (sh, name, target) = (project::shell()?, self.name, project::host_target()?);
         let dir = project::out_dir(&format!("sanitize/{name}"))?;
         // The C compiler's runtime serves both languages, and the standard library stays as it is.
         let flags = format!(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use super::npm;
-use crate::{project, tools};
+use crate::{notices, project, tools};
 
 pub const FOLDER: &str = "bindings/js";
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -59,6 +59,7 @@ pub fn package() -> Result<PathBuf> {
         for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
             sh.copy_file(project::root().join(licence), licence)?;
         }
+        notices::write(&sh.current_dir(), TARGET, &[])?;
         let (wasm, tsc) = (link(&sh, &archive)?, npm::tool("tsc"));
         tools::run_installer(cmd!(sh, "node scripts/embed.js {wasm}"))?;
         tools::run_installer(cmd!(sh, "{tsc} --noEmitOnError"))?;

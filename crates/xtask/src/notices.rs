@@ -1,7 +1,7 @@
-//! The licences of the crates that are linked into the command and the library.
+//! The licences of the crates that a package links.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -9,16 +9,21 @@ use xshell::cmd;
 
 use crate::project;
 
-pub fn write(file: &Path) -> Result<()> {
+/// Writes `LICENSE-THIRD-PARTY` into `dir` for the library on `target`, and gives its path.
+/// `options` are Cargo's, to add a package or choose features.
+pub fn write(dir: &Path, target: &str, options: &[&str]) -> Result<PathBuf> {
     let sh = project::shell()?;
     let tree = cmd!(
         sh,
-        "cargo tree --package=bloomwire-cli --package=bloomwire-lib
+        "cargo tree --package=bloomwire-lib --target={target} {options...}
          --edges=normal,no-proc-macro --prefix=none"
     );
     let linked = tree.read()?;
-    let metadata = cmd!(sh, "cargo metadata --format-version=1").read()?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
+    let metadata = cmd!(
+        sh,
+        "cargo metadata --format-version=1 --filter-platform={target}"
+    );
+    let metadata: Value = serde_json::from_str(&metadata.read()?)?;
 
     let mut text = String::new();
     for package in metadata["packages"].as_array().context("no packages")? {
@@ -35,7 +40,9 @@ pub fn write(file: &Path) -> Result<()> {
             }
         }
     }
-    Ok(sh.write_file(file, text)?)
+    let file = dir.join("LICENSE-THIRD-PARTY");
+    sh.write_file(&file, text)?;
+    Ok(file)
 }
 
 fn is_notice(path: &Path) -> bool {
