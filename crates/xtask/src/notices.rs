@@ -1,13 +1,26 @@
-//! The licences of the crates that a package links.
+//! The licences that a package carries: the project's, and those of the crates it links.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::cmd;
 
 use crate::project;
+
+/// The project's own licences, in its root.
+pub const OWN: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
+
+/// Puts every licence of the library on `target` into `dir`.
+pub fn write_all(dir: &Path, target: &str) -> Result<()> {
+    write(dir, target, &[])?;
+    let sh = project::shell()?;
+    for licence in OWN {
+        sh.copy_file(licence, dir)?;
+    }
+    Ok(())
+}
 
 /// Writes `LICENSE-THIRD-PARTY` into `dir` for the library on `target`, and gives its path.
 /// `options` are Cargo's, to add a package or choose features.
@@ -43,6 +56,16 @@ pub fn write(dir: &Path, target: &str, options: &[&str]) -> Result<PathBuf> {
     let file = dir.join("LICENSE-THIRD-PARTY");
     sh.write_file(&file, text)?;
     Ok(file)
+}
+
+/// Checks that the notices in `dir` have what every package links, and `extra` too.
+pub fn check(dir: &Path, extra: &[&str]) -> Result<()> {
+    let notices = project::shell()?.read_file(dir.join("LICENSE-THIRD-PARTY"))?;
+    let common = ["==== siphasher v", "Boost Software License"];
+    for part in common.iter().chain(extra) {
+        ensure!(notices.contains(part), "the notices lack {part:?}");
+    }
+    Ok(())
 }
 
 fn is_notice(path: &Path) -> bool {

@@ -47,11 +47,7 @@ pub fn jar() -> Result<PathBuf> {
 
     let native = sh.create_dir(content.join(format!("bloomwire/native/{OS}-{ARCH}")))?;
     sh.copy_file(library::build()?.shared, native)?;
-    let licences = sh.create_dir(content.join("META-INF"))?;
-    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        sh.copy_file(licence, &licences)?;
-    }
-    notices::write(&licences, &project::host_target()?, &[])?;
+    notices::write_all(&content.join("META-INF"), &project::host_target()?)?;
     let jar = out.join(format!("bloomwire-{VERSION}.jar"));
     cmd!(sh, "{jdk}/bin/jar --create --file {jar} -C {content} .")
         .quiet()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use super::WARNINGS;
@@ -73,8 +73,7 @@ pub fn check() -> Result<()> {
     let wheel = wheel()?;
     let site = unpack(&wheel)?;
     let sh = test_shell(&site)?;
-    let notices = sh.read_file(site.join("bloomwire/LICENSE-THIRD-PARTY"))?;
-    ensure!(notices.contains("siphasher"), "the notices lack a crate");
+    notices::check(&site.join("bloomwire"), &[])?;
     // Development mode makes Python's allocator check the extension's use of memory.
     cmd!(sh, "{python} -X dev -m pytest -q --ignore test_spark.py").run()?;
     install(&wheel)

@@ -8,7 +8,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use super::install::VERSION;
 use super::{dist, snippets};
-use crate::{project, tools};
+use crate::{notices, project, tools};
 
 const ANSWERS: &str = "ada: maybe\nbob: absent";
 
@@ -83,15 +83,6 @@ fn report(route: &'static str, outcome: Result<()>) -> Result<()> {
     Ok(())
 }
 
-/// `own` is a crate that this prefix links and the others do not.
-fn check_notices(prefix: &Path, own: &str) -> Result<()> {
-    let notices = std::fs::read_to_string(prefix.join("share/doc/bloomwire/LICENSE-THIRD-PARTY"))?;
-    for part in [own, "==== siphasher v", "Boost Software License"] {
-        ensure!(notices.contains(part), "the notices lack {part:?}");
-    }
-    Ok(())
-}
-
 impl Outside {
     fn installed_command(&self, prefix: &Path) -> Result<()> {
         for file in [
@@ -101,7 +92,7 @@ impl Outside {
         ] {
             ensure!(prefix.join("share").join(file).is_file(), "no {file}");
         }
-        check_notices(prefix, "==== clap v")?;
+        notices::check(&prefix.join("share/doc/bloomwire"), &["==== clap v"])?;
         self.check_command(prefix)
     }
 
@@ -134,7 +125,7 @@ impl Outside {
             .iter()
             .find(|path| path.to_string_lossy().contains("thumbv6m"));
         let prefix = self.unpack(cortex_m0.context("no archive for the Cortex-M0")?)?;
-        check_notices(&prefix, "==== crc v")?;
+        notices::check(&prefix.join("share/doc/bloomwire"), &["==== crc v"])?;
         let sh = self.project("cmake-firmware")?;
         sh.write_file("main.c", FIRMWARE_PROGRAM)?;
         let options = [

@@ -60,8 +60,7 @@ pub fn for_archive(prefix: &Path, archive: &Path, system_libs: &[&str]) -> Resul
     ];
     let wrapper = sh.read_dir("bindings/cpp/bloomwire")?;
     files.extend(wrapper.into_iter().map(|file| (file, "include/bloomwire")));
-    let licences = ["LICENSE-APACHE", "LICENSE-MIT"];
-    files.extend(licences.map(|name| (project::root().join(name), DOCS)));
+    files.extend(notices::OWN.map(|name| (project::root().join(name), DOCS)));
     for (file, folder) in files {
         let name = file.file_name().context("a header has no name")?;
         copy(&file, &prefix.join(folder).join(name), "644")?;

@@ -56,10 +56,7 @@ pub fn package() -> Result<PathBuf> {
     let built = changed(&sh.current_dir().join("dist/index.js"));
     if built < inputs.iter().chain([&archive]).filter_map(changed).max() {
         sh.remove_path("dist")?;
-        for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-            sh.copy_file(project::root().join(licence), licence)?;
-        }
-        notices::write(&sh.current_dir(), TARGET, &[])?;
+        notices::write_all(&sh.current_dir(), TARGET)?;
         let (wasm, tsc) = (link(&sh, &archive)?, npm::tool("tsc"));
         tools::run_installer(cmd!(sh, "node scripts/embed.js {wasm}"))?;
         tools::run_installer(cmd!(sh, "{tsc} --noEmitOnError"))?;
