@@ -1,25 +1,19 @@
-# The deny list for a Cortex-M0, built with CMake. LIST is a file of keys, one a line.
-cmake_minimum_required(VERSION 3.16)
-
-# Your project's toolchain file has lines like these already.
-set(CMAKE_SYSTEM_NAME Generic)
-set(CMAKE_C_COMPILER arm-none-eabi-gcc)
-set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-m0 -mthumb -Os")
-set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+# The deny list, built with CMake. LIST is a file of keys, one a line.
+#
+#     cmake -B build -DCMAKE_TOOLCHAIN_FILE=board/cortex-m0.cmake -DLIST=revoked.txt
+cmake_minimum_required(VERSION 3.18)
 project(door C)
 
 set(LIST "" CACHE FILEPATH "The revoked badges")
-set(BLOOMWIRE_INCLUDE ${PROJECT_SOURCE_DIR}/../../include CACHE PATH "The folder of bloomwire.h")
-set(BLOOMWIRE_ARCHIVE ${PROJECT_SOURCE_DIR}/../../target/xtask/firmware/cortex-m0/libbloomwire.a
-    CACHE FILEPATH "The archive for this CPU")
+set(BLOOMWIRE_CHECKOUT ${PROJECT_SOURCE_DIR}/../.. CACHE PATH "Bloomwire's repository")
 
 add_executable(firmware deny_list.c board/board.c board/cortex-m.c)
 target_include_directories(firmware PRIVATE board)
 target_link_directories(firmware PRIVATE board)
 target_link_options(firmware PRIVATE -Tcortex-m.ld -nostartfiles --specs=nano.specs)
 
-target_include_directories(firmware PRIVATE ${BLOOMWIRE_INCLUDE})
-target_link_libraries(firmware PRIVATE ${BLOOMWIRE_ARCHIVE} -Wl,--gc-sections)
+add_subdirectory(${BLOOMWIRE_CHECKOUT} bloomwire)
+target_link_libraries(firmware PRIVATE bloomwire::bloomwire)
 
 find_program(BLOOMWIRE bloomwire)
 add_custom_command(OUTPUT deny_list_data.c DEPENDS ${LIST} VERBATIM

@@ -9,11 +9,12 @@ BLOOMWIRE_ARCHIVE = $(ROOT)/target/xtask/firmware/cortex-m0/libbloomwire.a
 CC = arm-none-eabi-gcc
 CPU = -mcpu=cortex-m0 -mthumb
 SUPPORT = cortex-m
+LAYOUT = $(SUPPORT)
 SYSTEM = -nostartfiles --specs=nano.specs
 
 CFLAGS = $(CPU) -std=c11 -Os -ffunction-sections -fdata-sections -Wall -Wextra -Wpedantic -Werror
 CPPFLAGS = -Iboard -I$(@D)
-LDFLAGS = -Lboard -T$(SUPPORT).ld -Wl,--fatal-warnings
+LDFLAGS = -Lboard -T$(LAYOUT).ld -Wl,--fatal-warnings
 
 # All that the library asks of a build:
 CPPFLAGS += -I$(BLOOMWIRE_INCLUDE)

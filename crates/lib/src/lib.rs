@@ -3,6 +3,9 @@
 #![cfg_attr(target_os = "none", no_std)]
 #![allow(unsafe_code)]
 
+#[cfg(all(target_os = "none", target_arch = "arm"))]
+mod aeabi;
+
 pub use bloomwire_capi::*;
 
 /// Nothing defines the function that this calls, so firmware that could panic does not link.

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use xshell::{Shell, cmd};
+use xshell::cmd;
 
 use crate::project;
 
@@ -69,7 +69,7 @@ pub fn build() -> Result<Library> {
             sh.copy_file(&shared, copy)?;
         }
         if linux {
-            seal(&sh, &cargo_archive, &library.archive)?;
+            seal("hosted", &cargo_archive, &library.archive, str::to_owned)?;
         } else {
             sh.copy_file(&cargo_archive, &library.archive)?;
         }
@@ -77,27 +77,18 @@ pub fn build() -> Result<Library> {
     Ok(library)
 }
 
-/// Makes an archive of one object that defines only our functions. Cargo's own would stand in for
-/// the program's libm routines, and clash with any other Rust archive.
-fn seal(sh: &Shell, cargo_archive: &Path, archive: &Path) -> Result<()> {
-    let object = archive.with_file_name("bloomwire.o");
-    let roots = functions()?
-        .into_iter()
-        .map(|name| format!("--require-defined={name}"));
-    cmd!(
+/// Makes `archive` from Cargo's, with only our functions in it. `system` is `hosted` or
+/// `bare-metal`, and `tool` names the target's binutils.
+pub fn seal(
+    system: &str,
+    cargo_archive: &Path,
+    archive: &Path,
+    tool: impl Fn(&str) -> String,
+) -> Result<()> {
+    let (sh, tools) = (project::shell()?, ["ld", "objcopy", "ar"].map(tool));
+    let script = cmd!(
         sh,
-        "ld -r --gc-sections {roots...} {cargo_archive} -o {object}"
-    )
-    .quiet()
-    .run()?;
-    // With its section groups, the linker would merge our private symbols with another archive's.
-    cmd!(
-        sh,
-        "objcopy -R .group -R .llvmbc -R .llvmcmd --strip-debug -w -G 'bloomwire_*' {object}"
-    )
-    .quiet()
-    .run()?;
-    sh.remove_path(archive)?;
-    cmd!(sh, "ar rcsD {archive} {object}").quiet().run()?;
-    Ok(())
+        "sh cmake/seal.sh {system} {cargo_archive} {archive} {tools...}"
+    );
+    Ok(script.quiet().run()?)
 }

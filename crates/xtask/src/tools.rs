@@ -5,9 +5,15 @@
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use xshell::{Cmd, Shell, cmd};
+
+/// Together, 20 minutes.
+const LOCK_PAUSE: Duration = Duration::from_secs(2);
+const LOCK_ATTEMPTS: u32 = 600;
 
 fn dir() -> Result<PathBuf> {
     let dir = match env::var_os("BLOOMWIRE_TOOLS") {
@@ -79,12 +85,45 @@ pub fn apt(packages: &[&str]) -> Result<()> {
     let missing = missing();
     let advice = format!("install these Debian packages: {}", missing.join(" "));
     ensure!(cmd!(sh, "id -u").read()? == "0", advice);
-    run_installer(cmd!(sh, "apt-get update -qq")).context(advice.clone())?;
-    let install = cmd!(
-        sh,
-        "apt-get install -qqy --no-remove --no-install-recommends {missing...}"
-    );
-    run_installer(install.env("DEBIAN_FRONTEND", "noninteractive")).context(advice)
+    let install = ["install", "-y", "--no-remove", "--no-install-recommends"];
+    apt_get(&["update"])
+        .and_then(|()| apt_get(&[&install[..], &missing].concat()))
+        .context(advice)
+}
+
+/// Installs the programs that are not on `PATH`, from the Debian packages of the same names.
+pub fn programs(names: &[&str]) -> Result<()> {
+    let mut missing = names.to_vec();
+    missing.retain(|name| which::which(name).is_err());
+    apt(&missing)
+}
+
+fn apt_get(arguments: &[&str]) -> Result<()> {
+    let sh = Shell::new()?;
+    let apt = cmd!(sh, "apt-get -qq {arguments...}").env("DEBIAN_FRONTEND", "noninteractive");
+    eprintln!("$ {apt}");
+    when_unlocked(&apt.env("LC_ALL", "C").ignore_status(), LOCK_PAUSE)
+}
+
+/// Runs apt, and again after `pause` while another package manager has one of its locks. Apt's own
+/// timeout covers neither the lock on its lists nor that on its downloads.
+fn when_unlocked(apt: &Cmd<'_>, pause: Duration) -> Result<()> {
+    for attempt in 0..LOCK_ATTEMPTS {
+        let output = apt.output()?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            return Ok(());
+        }
+        ensure!(
+            complaint.contains("Could not get lock"),
+            "`{apt}` failed:\n{complaint}"
+        );
+        if attempt == 0 {
+            eprintln!("{complaint}waiting for the lock");
+        }
+        thread::sleep(pause);
+    }
+    bail!("another package manager has kept apt's lock for too long")
 }
 
 /// Gives the prefix of a private conda-forge environment. `specs` may start with flags.
@@ -127,6 +166,19 @@ pub fn jdk() -> Result<PathBuf> {
     conda("jdk", &["openjdk=25"])
 }
 
+/// The source of Rust's standard crates, unless `target` is installed and so needs none.
+pub fn rust_source(target: &str) -> Result<Option<PathBuf>> {
+    let sh = Shell::new()?;
+    if Path::new(&cmd!(sh, "rustc --print target-libdir --target {target}").read()?).exists() {
+        return Ok(None);
+    }
+    let rustc = cmd!(sh, "rustc --version").read()?;
+    let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
+    let source = conda("rust-src", &["--no-deps", &format!("rust-src={version}")])
+        .with_context(|| format!("run `rustup target add {target}`"))?;
+    Ok(Some(source.join("lib/rustlib/src/rust/library")))
+}
+
 /// Starts `cargo SUBCOMMAND --target TARGET`. Where the target is not installed, the standard
 /// crates named by `build_std` (`core`, `std,panic_abort`, …) are built from source.
 pub fn cargo_for<'a>(
@@ -136,20 +188,25 @@ pub fn cargo_for<'a>(
     build_std: &str,
 ) -> Result<Cmd<'a>> {
     let cargo = cmd!(sh, "cargo {subcommand} --target {target}");
-    if Path::new(&cmd!(sh, "rustc --print target-libdir --target {target}").read()?).exists() {
-        return Ok(cargo);
-    }
-    let rustc = cmd!(sh, "rustc --version").read()?;
-    let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
-    let source = conda("rust-src", &["--no-deps", &format!("rust-src={version}")])
-        .with_context(|| format!("run `rustup target add {target}`"))?;
-    Ok(cargo
-        .arg(format!("-Zbuild-std={build_std}"))
-        .env("RUSTC_BOOTSTRAP", "1")
-        .env(
-            "__CARGO_TESTS_ONLY_SRC_ROOT",
-            source.join("lib/rustlib/src/rust/library"),
-        ))
+    Ok(match rust_source(target)? {
+        None => cargo,
+        Some(source) => cargo
+            .arg(format!("-Zbuild-std={build_std}"))
+            .env("RUSTC_BOOTSTRAP", "1")
+            .env("__CARGO_TESTS_ONLY_SRC_ROOT", source),
+    })
+}
+
+/// Runs a build tool, and shows what it printed only if it fails.
+pub fn silently(tool: Cmd<'_>) -> Result<()> {
+    let tool = tool.ignore_status();
+    let output = tool.output()?;
+    ensure!(
+        output.status.success(),
+        "`{tool}` failed:\n{}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
+    Ok(())
 }
 
 /// Gives the path of a program from crates.io. It is built without optimisation, which is quicker
@@ -163,4 +220,25 @@ pub fn cargo_install(name: &str, version: &str) -> Result<PathBuf> {
         run_installer(install.env("CARGO_PROFILE_DEV_DEBUG", "false"))
     })?;
     Ok(prefix.join("bin").join(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn apt_is_tried_again_only_while_it_is_locked() {
+        let sh = Shell::new().unwrap();
+        let folder = sh.create_temp_dir().unwrap();
+        sh.change_dir(folder.path());
+        let script = r#"printf x >> $1; [ $(cat $1) = xxx ] || { echo "E: $0" >&2; exit 100; }"#;
+        let run = |complaint: &str, tally: &str| {
+            let apt = cmd!(sh, "sh -c {script} {complaint} {tally}").ignore_status();
+            when_unlocked(&apt, Duration::ZERO)
+        };
+        run("Could not get lock /var/lib/apt/lists/lock", "locked").unwrap();
+        let error = run("Unable to locate package", "missing").unwrap_err();
+        assert!(error.to_string().contains("Unable to locate package"));
+        assert_eq!(sh.read_file("missing").unwrap(), "x");
+    }
 }

@@ -1,4 +1,4 @@
-/* Cortex-M0 (QEMU's microbit) and Cortex-M4 (mps2-an386). */
+/* Every Cortex-M: QEMU's microbit and mps2 boards. */
 #include "board.h"
 #include "cpu.h"
 

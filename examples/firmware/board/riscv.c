@@ -1,4 +1,4 @@
-/* RV32IMC (QEMU's virt). Its gcc comes with no C library, so the string functions are here. */
+/* RV32 (QEMU's virt). Its gcc comes with no C library, so the string functions are here. */
 #include "board.h"
 #include "cpu.h"
 
@@ -12,6 +12,10 @@ __asm__(".pushsection .boot, \"ax\"\n"
         "    la sp, stack_top\n"
         "    la t0, 1f\n"
         "    csrw mtvec, t0\n"
+#ifdef __riscv_flen
+        "    li t0, 1 << 13\n" /* turns the FPU on */
+        "    csrs mstatus, t0\n"
+#endif
         "    j board_start\n"
         ".balign 4\n"
         "1:  j board_fault\n"

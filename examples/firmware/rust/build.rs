@@ -3,8 +3,9 @@
 use std::env;
 
 fn main() {
-    let family = match env::var("CARGO_CFG_TARGET_ARCH").as_deref() {
-        Ok("arm") => "cortex-m",
+    let family = match env::var("TARGET").unwrap_or_default() {
+        target if target.starts_with("thumbv8m") => "cortex-m33",
+        target if target.starts_with("thumb") => "cortex-m",
         _ => "riscv",
     };
     let example = env!("CARGO_MANIFEST_DIR");

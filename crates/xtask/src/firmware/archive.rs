@@ -1,31 +1,27 @@
 //! `libbloomwire.a` for each board.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
-use super::board::{self, BOARDS, Board};
-use super::program;
-use crate::{project, tools};
+use super::board::Board;
+use crate::{library, project, tools};
 
-/// Builds the bare-metal archives, and gives each Rust target's name with its `libbloomwire.a`.
-pub fn archives() -> Result<Vec<(&'static str, PathBuf)>> {
-    build(&BOARDS)?;
-    BOARDS
-        .iter()
-        .map(|board| Ok((board.target, path(board)?)))
-        .collect()
-}
-
-/// Builds the archives of one or more boards.
-pub fn build(boards: &[&Board]) -> Result<()> {
-    board::install_compilers()?;
+/// Builds the boards' archives, and gives each Rust target's name with its `libbloomwire.a`.
+pub fn archives(boards: &[&Board]) -> Result<BTreeMap<&'static str, PathBuf>> {
     let sh = project::shell()?;
     // Cargo would warn that these targets have no shared library.
     let package = ["--package", "bloomwire-lib", "--no-default-features"];
-    program::silently(cargo(&sh, "build", boards)?.args(package))?;
-    boards.iter().try_for_each(|board| repack(&sh, board))
+    tools::silently(cargo(&sh, "build", boards)?.args(package))?;
+    let seal = |board: &&Board| {
+        board.install_compiler()?;
+        let (built, archive) = (built(board).join("libbloomwire_lib.a"), path(board)?);
+        library::seal("bare-metal", &built, &archive, |name| board.tool(name))?;
+        Ok((board.target, archive))
+    };
+    boards.iter().map(seal).collect()
 }
 
 /// Starts `cargo SUBCOMMAND` for the boards side by side. If any target is not installed, `core` is
@@ -53,38 +49,4 @@ pub fn folder(board: &Board) -> Result<PathBuf> {
 /// Where [`archives`] leaves a board's archive.
 pub fn path(board: &Board) -> Result<PathBuf> {
     Ok(folder(board)?.join("libbloomwire.a"))
-}
-
-/// Keeps the library's one object. The rest of Cargo's archive would take the place of the
-/// program's own `memcpy` and compiler helpers.
-fn repack(sh: &Shell, board: &Board) -> Result<()> {
-    let (ar, objcopy) = (board.tool("ar"), board.tool("objcopy"));
-    let built = built(board).join("libbloomwire_lib.a");
-    let members = cmd!(sh, "{ar} t {built}").read()?;
-    let own: Vec<_> = members
-        .lines()
-        .filter(|name| name.starts_with("bloomwire"))
-        .collect();
-    let [object] = own[..] else {
-        bail!(
-            "{} should hold one object of ours, not {own:?}",
-            built.display()
-        );
-    };
-
-    let scratch = tempfile::tempdir_in(folder(board)?)?;
-    let _inside = sh.push_dir(scratch.path());
-    cmd!(sh, "{ar} x {built} {object}").quiet().run()?;
-    // Bare-metal gcc writes no stack note, and its linker warns when only some objects have one.
-    cmd!(
-        sh,
-        "{objcopy} -R .note.GNU-stack -R .llvmbc -R .llvmcmd {object} bloomwire.o"
-    )
-    .quiet()
-    .run()?;
-    cmd!(sh, "{ar} rcsD libbloomwire.a bloomwire.o")
-        .quiet()
-        .run()?;
-    std::fs::rename(scratch.path().join("libbloomwire.a"), path(board)?)?;
-    Ok(())
 }

@@ -19,8 +19,12 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Family {
     /// The start of the names of gcc and binutils.
     prefix: &'static str,
-    /// The name of the start-up code and linker script in `examples/firmware/board`.
+    /// A file that a whole gcc has, and the Debian packages that make one.
+    compiler: (&'static str, &'static [&'static str]),
+    /// The name of the start-up code in `examples/firmware/board`.
     pub support: &'static str,
+    /// The name of the linker script there.
+    pub layout: &'static str,
     pub libraries: &'static [&'static str],
     emulator: &'static str,
     /// What precedes the program counter and the stack pointer in QEMU's log.
@@ -29,15 +33,27 @@ pub struct Family {
 
 const CORTEX_M: Family = Family {
     prefix: "arm-none-eabi",
+    compiler: (
+        "nano.specs",
+        &["gcc-arm-none-eabi", "libnewlib-arm-none-eabi"],
+    ),
     support: "cortex-m",
+    layout: "cortex-m",
     libraries: &["-nostartfiles", "--specs=nano.specs"],
     emulator: "qemu-system-arm",
     registers: ["R15=", "R13="],
 };
 
+const ARMV8_M: Family = Family {
+    layout: "cortex-m33",
+    ..CORTEX_M
+};
+
 const RISC_V: Family = Family {
     prefix: "riscv64-unknown-elf",
+    compiler: ("libgcc.a", &["gcc-riscv64-unknown-elf"]),
     support: "riscv",
+    layout: "riscv",
     libraries: &["-nostdlib", "-lgcc"],
     emulator: "qemu-system-riscv32",
     registers: [" pc ", "x2/sp "],
@@ -62,6 +78,14 @@ pub const CORTEX_M0: Board = Board {
     machine: &["-M", "microbit"],
 };
 
+const CORTEX_M3: Board = Board {
+    name: "cortex-m3",
+    target: "thumbv7m-none-eabi",
+    flags: &["-mcpu=cortex-m3", "-mthumb"],
+    machine: &["-M", "mps2-an385"],
+    ..CORTEX_M4
+};
+
 pub const CORTEX_M4: Board = Board {
     name: "cortex-m4",
     target: "thumbv7em-none-eabihf",
@@ -83,6 +107,37 @@ pub const CORTEX_M4_SOFT: Board = Board {
     ..CORTEX_M4
 };
 
+const CORTEX_M7: Board = Board {
+    name: "cortex-m7",
+    flags: &["-mcpu=cortex-m7", "-mthumb", "-mfloat-abi=hard"],
+    machine: &["-M", "mps2-an500"],
+    ..CORTEX_M4
+};
+
+/// QEMU has no Cortex-M23, so its programs run on the M33, which has all its instructions.
+const CORTEX_M23: Board = Board {
+    name: "cortex-m23",
+    target: "thumbv8m.base-none-eabi",
+    flags: &["-mcpu=cortex-m23", "-mthumb"],
+    ..CORTEX_M33
+};
+
+pub const CORTEX_M33: Board = Board {
+    name: "cortex-m33",
+    target: "thumbv8m.main-none-eabihf",
+    family: ARMV8_M,
+    has_atomics: true,
+    flags: &["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=hard"],
+    machine: &["-M", "mps2-an505"],
+};
+
+const CORTEX_M33_SOFT: Board = Board {
+    name: "cortex-m33-soft",
+    target: "thumbv8m.main-none-eabi",
+    flags: &["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=softfp"],
+    ..CORTEX_M33
+};
+
 pub const RV32IMC: Board = Board {
     name: "rv32imc",
     target: "riscv32imc-unknown-none-elf",
@@ -92,7 +147,37 @@ pub const RV32IMC: Board = Board {
     machine: &["-M", "virt", "-bios", "none"],
 };
 
-pub const BOARDS: [&Board; 4] = [&CORTEX_M0, &CORTEX_M4, &CORTEX_M4_SOFT, &RV32IMC];
+const RV32IMAC: Board = Board {
+    name: "rv32imac",
+    target: "riscv32imac-unknown-none-elf",
+    has_atomics: true,
+    flags: &["-march=rv32imac", "-mabi=ilp32", "-ffreestanding"],
+    ..RV32IMC
+};
+
+const RV32IMAFC: Board = Board {
+    name: "rv32imafc",
+    target: "riscv32imafc-unknown-none-elf",
+    flags: &["-march=rv32imafc", "-mabi=ilp32f", "-ffreestanding"],
+    ..RV32IMAC
+};
+
+pub const BOARDS: [&Board; 11] = [
+    &CORTEX_M0,
+    &CORTEX_M3,
+    &CORTEX_M4,
+    &CORTEX_M4_SOFT,
+    &CORTEX_M7,
+    &CORTEX_M23,
+    &CORTEX_M33,
+    &CORTEX_M33_SOFT,
+    &RV32IMC,
+    &RV32IMAC,
+    &RV32IMAFC,
+];
+
+/// The boards that CI runs, and whose figures the manual gives.
+pub const USUAL: [&Board; 4] = [&CORTEX_M0, &CORTEX_M4, &CORTEX_M33, &RV32IMC];
 
 /// The board that a command line names.
 pub fn named(name: &str) -> Result<&'static Board, String> {
@@ -100,24 +185,17 @@ pub fn named(name: &str) -> Result<&'static Board, String> {
     board.ok_or_else(|| format!("the boards are {:?}", BOARDS.map(|board| board.name)))
 }
 
-/// Installs the cross compilers, unless they are on `PATH` with their C library.
-pub fn install_compilers() -> Result<()> {
-    let sh = project::shell()?;
-    let has = |board: &Board, file: &str| {
-        let gcc = board.tool("gcc");
-        let path = cmd!(sh, "{gcc} -print-file-name={file}").read();
-        path.is_ok_and(|path| Path::new(&path).is_absolute())
-    };
-    if !has(&CORTEX_M0, "nano.specs") {
-        tools::apt(&["gcc-arm-none-eabi", "libnewlib-arm-none-eabi"])?;
-    }
-    if !has(&RV32IMC, "libgcc.a") {
-        tools::apt(&["gcc-riscv64-unknown-elf"])?;
-    }
-    Ok(())
-}
-
 impl Board {
+    /// Installs the cross compiler, unless it is on `PATH` with its libraries.
+    pub fn install_compiler(&self) -> Result<()> {
+        let (sh, gcc) = (project::shell()?, self.tool("gcc"));
+        let (file, packages) = self.family.compiler;
+        match cmd!(sh, "{gcc} -print-file-name={file}").read() {
+            Ok(path) if Path::new(&path).is_absolute() => Ok(()),
+            _ => tools::apt(packages),
+        }
+    }
+
     /// The name of `gcc`, `ar` or the like for this board.
     pub fn tool(&self, name: &str) -> String {
         format!("{}-{name}", self.family.prefix)

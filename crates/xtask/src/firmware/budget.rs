@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::board::{Board, CORTEX_M0, CORTEX_M4, CORTEX_M4_SOFT, RV32IMC};
+use super::board::{Board, CORTEX_M0, CORTEX_M4, CORTEX_M4_SOFT, CORTEX_M33, RV32IMC};
 use super::profile::Profile;
 use super::{elf, program, purity};
 
@@ -15,6 +15,7 @@ type Figures = [u32; 4];
 const NAMES: [&str; 4] = ["flash", "ram", "stack", "instructions"];
 const ANY: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 struct Case {
     board: &'static Board,
     hash: &'static str,
@@ -51,10 +52,11 @@ impl Case {
 const SIPHASH: &str = "siphash13";
 const M0: Case = Case::new(&CORTEX_M0, SIPHASH, [3072, 0, 256, 1000]);
 const M4: Case = Case::new(&CORTEX_M4, SIPHASH, [3072, 0, 256, 550]);
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
     M0,
     M4,
     Case::new(&CORTEX_M4_SOFT, SIPHASH, M4.budget),
+    Case::new(&CORTEX_M33, SIPHASH, M4.budget),
     Case::new(&RV32IMC, SIPHASH, [ANY, 0, ANY, ANY]),
     M0.with_secret(),
     M4.with_secret(),
@@ -63,20 +65,32 @@ const CASES: [Case; 9] = [
     Case::new(&RV32IMC, "xxh3", [ANY, 0, ANY, ANY]),
 ];
 
-pub struct Report(Vec<(&'static Case, Figures)>);
+/// The cases of these boards. A board that has no budget is still measured with SipHash.
+fn cases(boards: &[&'static Board]) -> Vec<Case> {
+    let is_for = |case: &Case, board: &Board| case.board.name == board.name;
+    let mut cases = CASES.to_vec();
+    cases.retain(|case| boards.iter().any(|board| is_for(case, board)));
+    for board in boards {
+        if !cases.iter().any(|case| is_for(case, board)) {
+            cases.push(Case::new(board, SIPHASH, [ANY, 0, ANY, ANY]));
+        }
+    }
+    cases
+}
+
+pub struct Report(Vec<(Case, Figures)>);
 
 impl Report {
-    pub fn measure() -> Result<Self> {
-        let rows = CASES.iter().map(|case| Ok((case, measure(case)?.0)));
+    pub fn measure(boards: &[&'static Board]) -> Result<Self> {
+        let rows = cases(boards)
+            .into_iter()
+            .map(|case| Ok((case, measure(&case)?.0)));
         Ok(Self(rows.collect::<Result<_>>()?))
     }
 
     /// Each CPU's figures for SipHash without a secret.
     pub fn json(&self) -> Value {
-        let rows = self
-            .0
-            .iter()
-            .filter(|(case, _)| case.name() == SIPHASH && case.board.name != CORTEX_M4_SOFT.name);
+        let rows = self.0.iter().filter(|(case, _)| case.name() == SIPHASH);
         rows.map(|(case, [flash, ram, stack, instructions])| {
             json!({
                 "board": case.board.name,
@@ -125,9 +139,9 @@ impl Report {
 }
 
 /// Prints where one board's flash, stack and instructions go.
-pub fn explain(board: &Board) -> Result<()> {
-    for case in CASES.iter().filter(|case| case.board.name == board.name) {
-        let (figures, profile) = measure(case)?;
+pub fn explain(board: &'static Board) -> Result<()> {
+    for case in cases(&[board]) {
+        let (figures, profile) = measure(&case)?;
         print!("{}{profile}", Report(vec![(case, figures)]).table());
     }
     Ok(())
@@ -176,8 +190,8 @@ mod tests {
 
     #[test]
     fn a_figure_may_reach_its_budget_but_not_pass_it() {
-        assert!(Report(vec![(&M0, [3072, 0, 256, 1000])]).enforce().is_ok());
-        let error = Report(vec![(&M4, [3072, 0, 260, 551])])
+        assert!(Report(vec![(M0, [3072, 0, 256, 1000])]).enforce().is_ok());
+        let error = Report(vec![(M4, [3072, 0, 260, 551])])
             .enforce()
             .unwrap_err();
         assert_eq!(

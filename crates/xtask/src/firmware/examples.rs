@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
-use super::board::{BOARDS, Board, CORTEX_M0};
+use super::board::{Board, CORTEX_M0};
 use super::{archive, program, purity};
 use crate::{project, tools};
 
@@ -23,52 +23,56 @@ const IN_C: [(&str, &str); 3] = [
 
 /// Runs the C examples, with `command` as the host's `bloomwire`.
 pub fn make(board: &Board, command: &Path) -> Result<()> {
-    install("make")?;
+    tools::programs(&["make"])?;
     let (sh, out) = (project::shell()?, program::fresh_folder(board, "examples")?);
     let (gcc, archive) = (board.tool("gcc"), archive::path(board)?);
     let (cpu, system) = (board.flags.join(" "), board.family.libraries.join(" "));
-    let support = board.family.support;
-    program::silently(cmd!(
+    let (support, layout) = (board.family.support, board.family.layout);
+    tools::silently(cmd!(
         sh,
         "make -C {FOLDER} OUT={out} BLOOMWIRE={command} BLOOMWIRE_ARCHIVE={archive}
-         CC={gcc} CPU={cpu} SUPPORT={support} SYSTEM={system}"
+         CC={gcc} CPU={cpu} SUPPORT={support} LAYOUT={layout} SYSTEM={system}"
     ))?;
     IN_C.iter()
         .try_for_each(|(name, ending)| run(board, &out.join(name).join("firmware.elf"), ending))
 }
 
-/// Runs the deny list on the Cortex-M0, from the keys that [`make`] left.
+/// Runs the deny list on the Cortex-M0, from the keys that [`make`] left. The example is copied out
+/// of the checkout, and CMake builds the library.
 pub fn cmake(command: &Path) -> Result<()> {
-    install("cmake")?;
-    let (sh, board) = (project::shell()?, &CORTEX_M0);
-    let (out, archive) = (
-        program::fresh_folder(board, "cmake")?,
-        archive::path(board)?,
-    );
+    tools::programs(&["cmake"])?;
+    let (sh, board, outside) = (project::shell()?, &CORTEX_M0, tempfile::tempdir()?);
+    let (source, root, target) = (outside.path(), project::root(), project::target_dir());
     let list = archive::folder(board)?.join("examples/deny_list/revoked.txt");
-    program::silently(cmd!(
+    tools::silently(cmd!(
         sh,
-        "cmake -S {FOLDER} -B {out} -DLIST={list} -DBLOOMWIRE={command} -DBLOOMWIRE_ARCHIVE={archive}"
+        "cp -R {FOLDER}/CMakeLists.txt {FOLDER}/deny_list.c {FOLDER}/board {source}"
     ))?;
-    program::silently(cmd!(sh, "cmake --build {out}"))?;
-    run(board, &out.join("firmware"), IN_C[0].1)
+    sh.change_dir(source);
+    tools::silently(cmd!(
+        sh,
+        "cmake -Werror=dev -B build -DCMAKE_TOOLCHAIN_FILE=board/cortex-m0.cmake -DLIST={list}
+         -DBLOOMWIRE={command} -DBLOOMWIRE_CHECKOUT={root} -DBLOOMWIRE_TARGET_DIR={target}"
+    ))?;
+    tools::silently(cmd!(sh, "cmake --build build"))?;
+    run(board, &source.join("build/firmware"), IN_C[0].1)
 }
 
-/// Lints the Rust example, which is outside the workspace, and runs it on every board.
-pub fn cargo() -> Result<()> {
+/// Lints the Rust example, which is outside the workspace, and runs it on the boards.
+pub fn cargo(boards: &[&Board]) -> Result<()> {
     let sh = project::shell()?;
     sh.change_dir(format!("{FOLDER}/rust"));
     // In the workspace's folder, the `core` that the archives used is there already.
     sh.set_var("CARGO_TARGET_DIR", project::target_dir());
     cmd!(sh, "cargo fmt --check").quiet().run()?;
-    archive::cargo(&sh, "clippy", &[&CORTEX_M0])?
+    archive::cargo(&sh, "clippy", &boards[..1])?
         .args(["--", "-D", "warnings"])
         .run()?;
     // One command for both families would join their runtimes' features, which conflict.
-    for family in BOARDS.chunk_by(|a, b| a.family.support == b.family.support) {
+    for family in boards.chunk_by(|a, b| a.family.support == b.family.support) {
         archive::cargo(&sh, "build", family)?.run()?;
     }
-    BOARDS.iter().try_for_each(|board| {
+    boards.iter().try_for_each(|board| {
         let elf = archive::built(board).join("bloomwire-firmware-example");
         run(board, &elf, "greeted none twice\n")
     })
@@ -83,11 +87,4 @@ fn run(board: &Board, elf: &Path, ending: &str) -> Result<()> {
         elf.display()
     );
     Ok(())
-}
-
-/// Installs a program whose Debian package has its name, unless it is on `PATH`.
-fn install(program: &str) -> Result<()> {
-    which::which(program)
-        .map(drop)
-        .or_else(|_| tools::apt(&[program]))
 }

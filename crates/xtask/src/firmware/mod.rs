@@ -3,6 +3,7 @@
 mod archive;
 mod board;
 mod budget;
+mod cpu_choice;
 mod elf;
 mod emulator;
 mod examples;
@@ -17,7 +18,7 @@ mod vectors;
 use anyhow::{Context, Result};
 
 pub use archive::archives;
-use board::{BOARDS, Board};
+pub use board::{BOARDS, Board, CORTEX_M0};
 use budget::Report;
 pub use emulator::qemu;
 use same_file::HostFiles;
@@ -27,7 +28,23 @@ use crate::project;
 #[derive(clap::Subcommand)]
 pub enum Task {
     /// Builds the bare-metal archives, measures them, and runs the examples and vectors in QEMU.
-    Firmware(Only),
+    Firmware {
+        #[command(flatten)]
+        choice: Choice,
+        #[command(flatten)]
+        only: Only,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false, conflicts_with_all = ["write", "explain"])]
+pub struct Choice {
+    /// Work on this board alone. May be repeated [default: four boards, or all with --archives]
+    #[arg(long, value_parser = board::named)]
+    board: Vec<&'static Board>,
+    /// Work on every board.
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(clap::Args)]
@@ -49,34 +66,42 @@ pub struct Only {
 
 impl Task {
     pub fn run(self) -> Result<()> {
-        let Self::Firmware(only) = self;
+        let Self::Firmware { choice, only } = self;
         if let Some(board) = only.explain {
-            archive::build(&[board])?;
+            archives(&[board])?;
             return budget::explain(board);
         }
-        let archives = archives()?;
+        let is_usual = choice.board.is_empty() && !choice.all && !only.archives;
+        let boards = match &choice.board[..] {
+            _ if is_usual => &board::USUAL[..],
+            [] => &BOARDS,
+            named => named,
+        };
+        let archives = archives(boards)?;
         if only.archives {
             for (target, path) in archives {
-                println!("{target:28} {}", path.display());
+                println!("{target:30} {}", path.display());
             }
             return Ok(());
         }
-        let report = Report::measure()?;
+        let report = Report::measure(boards)?;
         if only.json {
             println!("{:#}", report.json());
         } else if only.write {
             page::write(&report)?;
         } else {
             println!("{}", report.table());
-            test()?;
+            test(boards)?;
             page::check_code()?;
-            page::check_figures(&report)?;
+            if is_usual {
+                page::check_figures(&report)?;
+            }
         }
         report.enforce()
     }
 }
 
-fn test() -> Result<()> {
+fn test(boards: &[&Board]) -> Result<()> {
     let command = project::debug_command()?;
     let host = HostFiles::build(&command)?;
     let test_board = |board: &Board| -> Result<()> {
@@ -89,11 +114,15 @@ fn test() -> Result<()> {
         );
         Ok(())
     };
-    for board in BOARDS {
+    for board in boards {
         test_board(board).with_context(|| format!("on {}", board.name))?;
     }
-    examples::cmake(&command)?;
-    examples::cargo()?;
-    println!("passed the CMake build, and the Rust example on every board");
+    examples::cargo(boards)?;
+    println!("passed the Rust example on each board");
+    if boards.iter().any(|board| board.name == CORTEX_M0.name) {
+        examples::cmake(&command)?;
+        cpu_choice::check()?;
+        println!("passed the CMake build, and its choice of a Rust target for every board");
+    }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use xshell::{Cmd, cmd};
+use anyhow::Result;
+use xshell::cmd;
 
 use super::archive;
 use super::board::Board;
@@ -35,28 +35,15 @@ pub fn link(board: &Board, elf: &Path, arguments: &[&str]) -> Result<()> {
     let (gcc, archive) = (board.tool("gcc"), archive::path(board)?);
     let (flags, support, libraries) = (board.flags, board.family.support, board.family.libraries);
     let (beside, map) = (elf.with_file_name(""), elf.with_extension("map"));
-    let boards = "examples/firmware/board";
+    let (boards, layout) = ("examples/firmware/board", board.family.layout);
     cmd!(
         sh,
         "{gcc} {flags...} {C_FLAGS...} -Iinclude -I{boards} -I{beside} -o {elf}
          {boards}/board.c {boards}/{support}.c {arguments...} {archive} {libraries...}
-         -L{boards} -T{support}.ld -Wl,--gc-sections,--fatal-warnings,-Map={map}"
+         -L{boards} -T{layout}.ld -Wl,--gc-sections,--fatal-warnings,-Map={map}"
     )
     .quiet()
     .run()?;
-    Ok(())
-}
-
-/// Runs a build tool, and shows what it printed only if it fails.
-pub fn silently(tool: Cmd<'_>) -> Result<()> {
-    let name = tool.to_string();
-    let output = tool.ignore_status().output()?;
-    let printed = [output.stdout, output.stderr].concat();
-    ensure!(
-        output.status.success(),
-        "`{name}` failed:\n{}",
-        String::from_utf8_lossy(&printed)
-    );
     Ok(())
 }
 

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use xshell::cmd;
 
 use super::board::Board;
 use super::{archive, elf, program};
 use crate::{library, project};
 
-/// All that an archive may want from a C library. Names that start with `__` are gcc's helpers.
+/// All that an archive may want from a C library.
 const STRING_FUNCTIONS: [&str; 5] = ["memcmp", "memcpy", "memmove", "memset", "strlen"];
 
 /// Parts of the names of the only functions that may compute with floating point.
@@ -45,7 +46,8 @@ pub fn check_archive(board: &Board) -> Result<()> {
     );
 
     let mut wanted = names(false);
-    wanted.retain(|name| !name.starts_with("__") && !STRING_FUNCTIONS.contains(&name.as_str()));
+    let helpers = libgcc(board)?;
+    wanted.retain(|name| !helpers.contains(name) && !STRING_FUNCTIONS.contains(&name.as_str()));
     ensure!(
         wanted.is_empty(),
         "the archive needs {wanted:?}, through:\n{}",
@@ -68,6 +70,15 @@ pub fn check_archive(board: &Board) -> Result<()> {
         "the whole library links {found:?}"
     );
     Ok(())
+}
+
+/// The names that the board's `libgcc` defines.
+fn libgcc(board: &Board) -> Result<BTreeSet<String>> {
+    let (sh, gcc, flags) = (project::shell()?, board.tool("gcc"), board.flags);
+    let path = cmd!(sh, "{gcc} {flags...} -print-libgcc-file-name").read()?;
+    let symbols = elf::symbols(board, Path::new(&path))?.into_iter();
+    let defined = symbols.filter(|symbol| symbol.is_global && symbol.is_defined);
+    Ok(defined.map(|symbol| symbol.name).collect())
 }
 
 /// Links these functions into a program that does nothing.

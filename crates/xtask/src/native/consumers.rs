@@ -8,7 +8,9 @@ use xshell::{Cmd, Shell, cmd};
 
 use super::install::VERSION;
 use super::{dist, snippets};
-use crate::{notices, project, tools};
+use crate::firmware::CORTEX_M0;
+use crate::tools::{self, silently};
+use crate::{notices, project};
 
 const ANSWERS: &str = "ada: maybe\nbob: absent";
 
@@ -43,6 +45,11 @@ add_executable(app_shared main.c)
 target_link_libraries(app_shared PRIVATE bloomwire::shared)
 ";
 
+const FLAGS_ON_THE_TARGET: &str = "
+target_compile_options(app PRIVATE -mcpu=cortex-m0)
+target_link_options(app PRIVATE -mcpu=cortex-m0)
+";
+
 struct Outside {
     dir: PathBuf,
     /// A repository that holds the checkout as it is now.
@@ -52,11 +59,7 @@ struct Outside {
 }
 
 pub fn run() -> Result<()> {
-    for tool in ["cmake", "make", "pkg-config", "git"] {
-        if which::which(tool).is_err() {
-            tools::apt(&[tool])?;
-        }
-    }
+    tools::programs(&["cmake", "make", "pkg-config", "git"])?;
     let scratch = tempfile::tempdir()?;
     let (dir, command) = (scratch.path(), project::debug_command()?);
     let outside = Outside {
@@ -70,6 +73,7 @@ pub fn run() -> Result<()> {
     report("the installed command", outside.installed_command(&prefix))?;
     report("pkg-config", outside.pkg_config(&prefix))?;
     report("CMake, from a prefix", outside.cmake_package(&prefix))?;
+    report("CMake, by version", outside.cmake_versions(&prefix))?;
     report("CMake, from a firmware archive", outside.cmake_firmware())?;
     report("CMake, from a git URL", outside.cmake_git())?;
     report("Cargo, from a git URL", outside.cargo_git())?;
@@ -98,13 +102,13 @@ impl Outside {
 
     fn pkg_config(&self, prefix: &Path) -> Result<()> {
         let (sh, script) = (self.project("pkg-config")?, manual("sh", "pkg-config")?);
-        quietly(cmd!(sh, "sh -ec {script}").env("PREFIX", prefix))?;
+        silently(cmd!(sh, "sh -ec {script}").env("PREFIX", prefix))?;
         let needs = cmd!(sh, "readelf --dynamic app").read()?;
         ensure!(needs.contains("libbloomwire.so."), "the program is static");
         self.check(&sh, cmd!(sh, "./app"))?;
 
         let script = "c++ -static main.cpp $(pkg-config --static --cflags --libs bloomwire) -o app";
-        quietly(cmd!(sh, "sh -ec {script}").env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")))?;
+        silently(cmd!(sh, "sh -ec {script}").env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")))?;
         self.check(&sh, cmd!(sh, "./app"))
     }
 
@@ -118,24 +122,62 @@ impl Outside {
             .try_for_each(|program| self.check(&sh, cmd!(sh, "build/{program}")))
     }
 
+    fn cmake_versions(&self, prefix: &Path) -> Result<()> {
+        let sh = self.project("cmake-versions")?;
+        let search = format!("-DCMAKE_PREFIX_PATH={}", prefix.display());
+        for (request, pointer_bytes, is_served) in [
+            (format!("{VERSION} EXACT"), size_of::<usize>(), true),
+            (format!("0.0...{VERSION}"), size_of::<usize>(), true),
+            ("0.0...<99".into(), size_of::<usize>(), true),
+            (format!("0.0...<{VERSION}"), size_of::<usize>(), false),
+            ("0.0...0.0.9".into(), size_of::<usize>(), false),
+            ("99".into(), size_of::<usize>(), false),
+            (VERSION.into(), 2, false),
+            (String::new(), 2, false),
+        ] {
+            let lists = format!(
+                "set(CMAKE_SIZEOF_VOID_P {pointer_bytes})\nfind_package(bloomwire {request} REQUIRED)"
+            );
+            sh.remove_path("build")?;
+            let outcome = cmake(&sh, "NONE", &lists, &[&search]);
+            if is_served {
+                outcome?;
+            } else {
+                refused(outcome, "considered but not accepted").context(lists)?;
+            }
+        }
+        Ok(())
+    }
+
     /// This one is only linked; `cargo xtask firmware` runs programs on the same library.
     fn cmake_firmware(&self) -> Result<()> {
-        let archives = dist::bare_metal(&self.dir)?;
-        let cortex_m0 = archives
-            .iter()
-            .find(|path| path.to_string_lossy().contains("thumbv6m"));
-        let prefix = self.unpack(cortex_m0.context("no archive for the Cortex-M0")?)?;
+        let prefix = self.unpack(&dist::bare_metal(&self.dir, &[&CORTEX_M0])?[0])?;
         notices::check(&prefix.join("share/doc/bloomwire"), &["==== crc v"])?;
         let sh = self.project("cmake-firmware")?;
         sh.write_file("main.c", FIRMWARE_PROGRAM)?;
-        let options = [
-            "-DCMAKE_SYSTEM_NAME=Generic",
-            "-DCMAKE_C_COMPILER=arm-none-eabi-gcc",
-            "-DCMAKE_C_FLAGS=-mcpu=cortex-m0 -mthumb",
-            "-DCMAKE_EXE_LINKER_FLAGS=--specs=nosys.specs -Wl,--gc-sections",
-            &format!("-Dbloomwire_DIR={}/lib/cmake/bloomwire", prefix.display()),
-        ];
-        cmake(&sh, "C", &manual("cmake", "find_package")?, &options)
+        let lists = manual("cmake", "find_package")?;
+        let build = |flags: &str, more: &str| {
+            let options = [
+                "-DCMAKE_SYSTEM_NAME=Generic",
+                "-DCMAKE_C_COMPILER=arm-none-eabi-gcc",
+                "-DCMAKE_EXE_LINKER_FLAGS=--specs=nosys.specs",
+                &format!("-DCMAKE_C_FLAGS={flags}"),
+                &format!("-Dbloomwire_DIR={}/lib/cmake/bloomwire", prefix.display()),
+            ];
+            sh.remove_path("build")?;
+            cmake(&sh, "C", &format!("{lists}{more}"), &options)
+        };
+        let advice = "Use the one for thumbv7em-none-eabihf";
+        refused(build("-mcpu=cortex-m4 -mfloat-abi=hard", ""), advice)?;
+        build("-mcpu=cortex-m3", "")?;
+        build("", FLAGS_ON_THE_TARGET)?;
+        build("-mcpu=cortex-m0", "")?;
+        let symbols = cmd!(sh, "arm-none-eabi-nm build/app").read()?;
+        ensure!(
+            symbols.contains("bloomwire_view") && !symbols.contains("bloomwire_plan"),
+            "the program links functions that it does not call"
+        );
+        Ok(())
     }
 
     fn cmake_git(&self) -> Result<()> {
@@ -166,7 +208,7 @@ impl Outside {
 
     fn cargo_package(&self) -> Result<()> {
         let (sh, dir) = (project::shell()?, &self.dir);
-        quietly(cmd!(
+        silently(cmd!(
             sh,
             "cargo package --no-verify --allow-dirty --package bloomwire --target-dir {dir}"
         ))?;
@@ -177,7 +219,7 @@ impl Outside {
     /// A debug build in the checkout's own target folder finds the dependencies built already.
     fn cargo_install(&self) -> Result<()> {
         let (sh, url, target) = (self.project("install")?, &self.url, project::target_dir());
-        quietly(cmd!(
+        silently(cmd!(
             sh,
             "cargo install --locked --debug --git {url} bloomwire-cli --root . --target-dir {target}"
         ))?;
@@ -187,8 +229,8 @@ impl Outside {
     fn depend(&self, name: &str, source: &[&str]) -> Result<()> {
         let sh = self.project(name)?;
         sh.set_var("CARGO_TARGET_DIR", target_dir()?);
-        quietly(cmd!(sh, "cargo init --vcs none"))?;
-        quietly(cmd!(sh, "cargo add {source...}"))?;
+        silently(cmd!(sh, "cargo init --vcs none"))?;
+        silently(cmd!(sh, "cargo add {source...}"))?;
         sh.write_file("src/main.rs", RUST_PROGRAM)?;
         self.check(&sh, cmd!(sh, "cargo run --quiet"))
     }
@@ -208,7 +250,7 @@ impl Outside {
     /// Gives the one folder that an archive holds.
     fn unpack(&self, archive: &Path) -> Result<PathBuf> {
         let (sh, into) = (Shell::new()?, tempfile::tempdir_in(&self.dir)?.keep());
-        quietly(cmd!(sh, "tar -xzf {archive} -C {into}"))?;
+        silently(cmd!(sh, "tar -xzf {archive} -C {into}"))?;
         sh.read_dir(into)?.pop().context("the archive is empty")
     }
 
@@ -233,7 +275,7 @@ impl Outside {
 fn build_and_query(command: &Path, dir: &Path) -> Result<Vec<u8>> {
     let sh = Shell::new()?;
     sh.change_dir(sh.create_dir(dir)?);
-    quietly(cmd!(sh, "{command} build -n 10000 -o users.bloom").stdin("ada\n"))?;
+    silently(cmd!(sh, "{command} build -n 10000 -o users.bloom").stdin("ada\n"))?;
     let query = cmd!(sh, "{command} query users.bloom").stdin("ada\nbob\n");
     let found = query.read()?;
     ensure!(found == "ada", "the command found {found:?}");
@@ -248,9 +290,9 @@ fn snapshot(dir: &Path) -> Result<String> {
         sh.set_var(format!("GIT_AUTHOR_{variable}"), value);
         sh.set_var(format!("GIT_COMMITTER_{variable}"), value);
     }
-    quietly(cmd!(sh, "git init --initial-branch main"))?;
-    quietly(cmd!(sh, "git --work-tree {root} add --all"))?;
-    quietly(cmd!(sh, "git commit --no-gpg-sign --message Snapshot"))?;
+    silently(cmd!(sh, "git init --initial-branch main"))?;
+    silently(cmd!(sh, "git --work-tree {root} add --all"))?;
+    silently(cmd!(sh, "git commit --no-gpg-sign --message Snapshot"))?;
     Ok(format!("file://{}", dir.display()))
 }
 
@@ -258,8 +300,16 @@ fn cmake(sh: &Shell, languages: &str, lists: &str, options: &[&str]) -> Result<(
     let start = "cmake_minimum_required(VERSION 3.18)\nset(CMAKE_CXX_STANDARD 17)";
     let lists = format!("{start}\nproject(app {languages})\n{lists}");
     sh.write_file("CMakeLists.txt", lists)?;
-    quietly(cmd!(sh, "cmake -Werror=dev -S . -B build {options...}"))?;
-    quietly(cmd!(sh, "cmake --build build --parallel 2"))
+    silently(cmd!(sh, "cmake -Werror=dev -S . -B build {options...}"))?;
+    silently(cmd!(sh, "cmake --build build --parallel 2"))
+}
+
+/// Fails unless CMake did, and gave `reason`, on however many lines.
+fn refused(outcome: Result<()>, reason: &str) -> Result<()> {
+    let printed = outcome.err().context("CMake did not refuse")?.to_string();
+    let words = Vec::from_iter(printed.split_whitespace()).join(" ");
+    ensure!(words.contains(reason), "{printed}");
+    Ok(())
 }
 
 /// The block of the C page that holds `word`.
@@ -272,16 +322,4 @@ fn manual(language: &str, word: &str) -> Result<String> {
 /// Where the consumers' Cargo builds go, so that they share their dependencies.
 fn target_dir() -> Result<PathBuf> {
     project::out_dir("consumers")
-}
-
-/// Shows a command's output only if it fails.
-fn quietly(command: Cmd<'_>) -> Result<()> {
-    let command = command.ignore_status();
-    let output = command.output()?;
-    ensure!(
-        output.status.success(),
-        "`{command}` failed\n{}",
-        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
-    );
-    Ok(())
 }

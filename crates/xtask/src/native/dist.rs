@@ -6,13 +6,14 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use super::install::{self, DOCS, VERSION};
-use crate::{firmware, notices, project};
+use crate::firmware::{self, BOARDS, Board};
+use crate::{notices, project};
 
 pub fn run(host_only: bool) -> Result<()> {
     let dir = project::out_dir("dist")?;
     println!("{}", host(&dir, &project::command()?)?.display());
     if !host_only {
-        for archive in bare_metal(&dir)? {
+        for archive in bare_metal(&dir, &BOARDS)? {
             println!("{}", archive.display());
         }
     }
@@ -26,14 +27,14 @@ pub fn host(dir: &Path, command: &Path) -> Result<PathBuf> {
     })
 }
 
-/// The same for each firmware target.
-pub fn bare_metal(dir: &Path) -> Result<Vec<PathBuf>> {
-    firmware::archives()?
+/// The same for the boards' targets.
+pub fn bare_metal(dir: &Path, boards: &[&Board]) -> Result<Vec<PathBuf>> {
+    firmware::archives(boards)?
         .iter()
         .map(|(target, archive)| {
             pack(dir, target, |prefix| {
                 notices::write(&prefix.join(DOCS), target, &["--no-default-features"])?;
-                install::for_archive(prefix, archive, &[])
+                install::for_archive(prefix, archive, target)
             })
         })
         .collect()

@@ -14,6 +14,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The folder of a prefix that holds the licences.
 pub const DOCS: &str = "share/doc/bloomwire";
 
+const CMAKE: &str = "lib/cmake/bloomwire";
+
 pub fn run(prefix: &Path) -> Result<()> {
     prepare(prefix)?;
     let prefix = prefix.canonicalize()?;
@@ -25,8 +27,8 @@ pub fn run(prefix: &Path) -> Result<()> {
 /// Everything for this machine, with `command` as the `bloomwire` program.
 pub fn host(prefix: &Path, command: &Path) -> Result<()> {
     let (sh, library) = (Shell::new()?, library::build()?);
-    for_archive(prefix, &library.archive, SYSTEM_LIBS)?;
     let target = project::host_target()?;
+    for_archive(prefix, &library.archive, &target)?;
     notices::write(&prefix.join(DOCS), &target, &["--package=bloomwire-cli"])?;
 
     let lib = prefix.join("lib");
@@ -46,36 +48,44 @@ pub fn host(prefix: &Path, command: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A static library, with the headers, licences and package files that go with it.
-pub fn for_archive(prefix: &Path, archive: &Path, system_libs: &[&str]) -> Result<()> {
+/// The static library for `target`, with the headers, licences and package files that go with it.
+pub fn for_archive(prefix: &Path, archive: &Path, target: &str) -> Result<()> {
     let sh = project::shell()?;
     copy(archive, &prefix.join("lib/libbloomwire.a"), "644")?;
 
-    let mut files = vec![
-        (project::root().join("include/bloomwire.h"), "include"),
-        (
-            project::root().join("bindings/cpp/bloomwire.hpp"),
-            "include",
-        ),
-    ];
-    let wrapper = sh.read_dir("bindings/cpp/bloomwire")?;
-    files.extend(wrapper.into_iter().map(|file| (file, "include/bloomwire")));
-    files.extend(notices::OWN.map(|name| (project::root().join(name), DOCS)));
+    let mut files = Vec::from(notices::OWN.map(|name| (project::root().join(name), DOCS)));
+    files.push((project::root().join("cmake/bloomwire-cpu.cmake"), CMAKE));
+    for (from, to) in [
+        ("include", "include"),
+        ("bindings/cpp", "include"),
+        ("bindings/cpp/bloomwire", "include/bloomwire"),
+    ] {
+        let headers = sh.read_dir(from)?.into_iter().filter(|path| path.is_file());
+        files.extend(headers.map(|header| (header, to)));
+    }
     for (file, folder) in files {
         let name = file.file_name().context("a header has no name")?;
         copy(&file, &prefix.join(folder).join(name), "644")?;
     }
 
+    let (pointer_bytes, system_libs, link_flags) = if target.contains("-none-") {
+        (4, &[][..], "-Wl,--gc-sections")
+    } else {
+        (size_of::<usize>(), SYSTEM_LIBS, "")
+    };
     for (name, folder) in [
         ("bloomwire.pc", "lib/pkgconfig"),
-        ("bloomwire-config.cmake", "lib/cmake/bloomwire"),
-        ("bloomwire-config-version.cmake", "lib/cmake/bloomwire"),
+        ("bloomwire-config.cmake", CMAKE),
+        ("bloomwire-config-version.cmake", CMAKE),
     ] {
         let text = sh
             .read_file(format!("cmake/{name}.in"))?
             .replace("@VERSION@", VERSION)
             .replace("@SONAME@", SONAME)
-            .replace("@SYSTEM_LIBS@", &system_libs.join(" "));
+            .replace("@TARGET@", target)
+            .replace("@POINTER_BYTES@", &pointer_bytes.to_string())
+            .replace("@SYSTEM_LIBS@", &system_libs.join(" "))
+            .replace("@LINK_FLAGS@", link_flags);
         sh.write_file(prefix.join(folder).join(name), text)?;
     }
     Ok(())
