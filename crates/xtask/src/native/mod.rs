@@ -5,6 +5,7 @@ mod consumers;
 pub mod demo;
 mod dist;
 mod golden;
+pub mod inline;
 mod install;
 mod reference;
 mod sanitize;
@@ -36,6 +37,12 @@ pub enum Task {
     Consumers,
     /// Runs the C and C++ tests under AddressSanitizer, UBSan and ThreadSanitizer.
     Sanitize,
+    /// Fuzzes bloomwire_inline.h against the library, and runs it on other CPUs.
+    Inline {
+        /// The random filters to try with each kernel.
+        #[arg(long, default_value_t = 2000)]
+        rounds: u32,
+    },
     /// Checks the Python reference, and that the golden vectors are what it writes.
     Reference {
         /// Rewrite the vectors.
@@ -51,6 +58,7 @@ impl Task {
             Self::Install { prefix } => install::run(&prefix),
             Self::Dist { host_only } => dist::run(host_only),
             Self::Consumers => consumers::run(),
+            Self::Inline { rounds } => inline::run(rounds),
             Self::Sanitize => sanitize::run(),
             Self::Reference { write } => reference::run(write),
         }
