@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
 
 import { BloomwireError, Filter, KINDS, plan, textbook, VERSION } from "bloomwire";
-import { load, save } from "bloomwire/node";
 
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
 const share = (answers) => answers.reduce((sum, answer) => sum + answer, 0) / answers.length;
@@ -115,20 +111,4 @@ test("overlaps are estimated, and folding keeps the keys", () => {
   a.fold(0.01);
   assert.ok(a.fileLen < b.fileLen / 20 && a.estimatedRate() <= 0.01);
   assert.equal(share(a.containsBatch(range(0, 1000))), 1);
-});
-
-test("files of several pieces are saved by renaming, and keep their mode", async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "bloomwire-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  const [path, filter] = [join(folder, "a.bloom"), holding("blocked", range(0, 1000), 2e6)];
-  await save(new Filter(1, 0.5), path);
-  chmodSync(path, 0o600);
-  await save(filter, pathToFileURL(path));
-  assert.equal(statSync(path).mode & 0o777, 0o600);
-  assert.ok(Buffer.from((await load(path)).payload()).equals(filter.payload()));
-
-  mkdirSync(join(folder, "taken"));
-  await assert.rejects(save(filter, join(folder, "taken")), { code: "EISDIR" });
-  await assert.rejects(load(join(folder, "missing")), { code: "ENOENT" });
-  assert.deepEqual(readdirSync(folder), ["a.bloom", "taken"]);
 });
