@@ -10,13 +10,15 @@ int main(void) {
         .kind = BLOOMWIRE_KIND_BLOCKED, .hashes = 8, .cells = 1024, .capacity = 100, .rate = 0.01};
     bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
     options.secret = SECRET;
-    options.key_length = KEY_BYTES;
+    options.key_length = HAS_INTEGERS ? 8 : KEY_BYTES;
 
     board_require(bloomwire_init_with(&filter, bloomwire_use_blocked(), HASH(), &geometry, &options,
                                       memory, sizeof memory) == 0,
                   "making the filter");
-    for (size_t i = 0; i < KEYS; i++)
-        board_require(bloomwire_insert(&filter, keys[i], KEY_BYTES) >= 0, "inserting");
+    for (size_t i = 0; i < KEYS; i++) {
+        const void *key = HAS_INTEGERS ? (const void *)&integers[i] : keys[i];
+        board_require(bloomwire_insert(&filter, key, options.key_length) >= 0, "inserting");
+    }
     board_require(bloomwire_write(&filter, file, sizeof file) == 0, "writing");
     board_require(board_flash_write(0, file, bloomwire_file_len(&filter)), "saving");
     return 0;

@@ -1,4 +1,4 @@
-//! Finds QEMU, or unpacks Debian's into a private folder.
+//! The emulators: simavr, and QEMU, which is found or else unpacked into a private folder.
 
 use std::path::{Path, PathBuf};
 
@@ -66,4 +66,16 @@ fn unpack(sh: &Shell, prefix: &Path) -> Result<()> {
         sh.write_file(prefix.join("bin").join(name), LAUNCHER)?;
     }
     Ok(cmd!(sh, "chmod -R +x {prefix}/bin").quiet().run()?)
+}
+
+/// Runs a 16 MHz AVR until it sleeps for good, and gives the lines from its serial port.
+pub fn simavr(mcu: &str, elf: &Path) -> Result<String> {
+    tools::programs(&["simavr"])?;
+    let sh = Shell::new()?;
+    let simavr = cmd!(sh, "timeout 60 simavr -m {mcu} -f 16000000 {elf}");
+    let log = String::from_utf8(simavr.output()?.stderr)?;
+    // It shows each line in green, with a dot for each control character.
+    let lines = log.split("\x1b[32m").skip(1);
+    let lines = lines.filter_map(|line| Some(line.lines().next()?.trim_end_matches('.')));
+    Ok(Vec::from_iter(lines).join("\n"))
 }

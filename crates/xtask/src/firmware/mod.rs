@@ -3,10 +3,13 @@
 mod archive;
 mod board;
 mod budget;
+mod case;
 mod cpu_choice;
 mod elf;
 mod emulator;
 mod examples;
+mod inline;
+mod packages;
 mod page;
 mod profile;
 mod program;
@@ -21,6 +24,7 @@ pub use archive::archives;
 pub use board::{BOARDS, Board, CORTEX_M0};
 use budget::Report;
 pub use emulator::qemu;
+pub use packages::arduino::pack as arduino_library;
 use same_file::HostFiles;
 
 use crate::project;
@@ -34,10 +38,15 @@ pub enum Task {
         #[command(flatten)]
         only: Only,
     },
+    /// Builds programs with the Arduino, PlatformIO and Conan packages, outside the checkout.
+    Packages {
+        /// [default: all]
+        packages: Vec<packages::Package>,
+    },
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false, conflicts_with_all = ["write", "explain"])]
+#[group(multiple = false, conflicts_with_all = ["write", "explain", "small_cpus"])]
 pub struct Choice {
     /// Work on this board alone. May be repeated [default: four boards, or all with --archives]
     #[arg(long, value_parser = board::named)]
@@ -59,6 +68,9 @@ pub struct Only {
     /// Only measure, and renew the figures in docs/embedded.md.
     #[arg(long)]
     write: bool,
+    /// Only run bloomwire_inline.h on an AVR and an Xtensa.
+    #[arg(long)]
+    small_cpus: bool,
     /// Only show one board's flash by symbol, stack by call chain and instructions by function.
     #[arg(long, value_name = "BOARD", value_parser = board::named)]
     explain: Option<&'static Board>,
@@ -66,7 +78,13 @@ pub struct Only {
 
 impl Task {
     pub fn run(self) -> Result<()> {
-        let Self::Firmware { choice, only } = self;
+        let (choice, only) = match self {
+            Self::Firmware { choice, only } => (choice, only),
+            Self::Packages { packages } => return packages::check(&packages),
+        };
+        if only.small_cpus {
+            return test_small_cpus();
+        }
         if let Some(board) = only.explain {
             archives(&[board])?;
             return budget::explain(board);
@@ -92,6 +110,9 @@ impl Task {
         } else {
             println!("{}", report.table());
             test(boards)?;
+            if choice.board.is_empty() {
+                test_small_cpus()?;
+            }
             page::check_code()?;
             if is_usual {
                 page::check_figures(&report)?;
@@ -101,12 +122,19 @@ impl Task {
     }
 }
 
+fn test_small_cpus() -> Result<()> {
+    let (avr, xtensa) = (inline::on_avr()?, inline::on_xtensa()?);
+    println!("the inline header passed {avr} vectors on an AVR, and {xtensa} on an Xtensa");
+    Ok(())
+}
+
 fn test(boards: &[&Board]) -> Result<()> {
     let command = project::debug_command()?;
     let host = HostFiles::build(&command)?;
     let test_board = |board: &Board| -> Result<()> {
         purity::check_archive(board)?;
         let (vectors, files) = (vectors::run(board)?, host.compare(board)?);
+        inline::on_board(board)?;
         examples::make(board, &command)?;
         let name = board.name;
         println!(

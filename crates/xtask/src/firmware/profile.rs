@@ -24,7 +24,8 @@ pub struct Profile {
 
 impl Profile {
     /// Runs the program `with` the library. The one `without` it tells which symbols are its own.
-    pub fn take(board: &Board, with: &Path, without: &Path) -> Result<Self> {
+    /// `query` names the function whose instructions are counted.
+    pub fn take(board: &Board, with: &Path, without: &Path, query: &str) -> Result<Self> {
         let (mut symbols, base) = (elf::symbols(board, with)?, elf::symbols(board, without)?);
         symbols.retain(|symbol| !symbol.addresses.is_empty());
         symbols.sort_by_key(|symbol| symbol.addresses.start);
@@ -37,7 +38,7 @@ impl Profile {
         let log = board.trace(with)?;
         let mut calls = trace::calls(&log, board.family.registers, addresses("main")?)?;
 
-        let entry = addresses("bloomwire_contains")?.start;
+        let entry = addresses(query)?.start;
         let queries = calls.iter().filter(|call| call[0].address == entry);
         let query = queries.max_by_key(|call| call.len());
         let query = by_function(&symbols, query.context("no query was traced")?);

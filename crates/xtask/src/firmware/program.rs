@@ -10,7 +10,7 @@ use super::board::Board;
 use crate::project;
 
 /// What every C file here is compiled with.
-const C_FLAGS: [&str; 8] = [
+pub const C_FLAGS: [&str; 8] = [
     "-std=c11",
     "-Os",
     "-ffunction-sections",

@@ -9,10 +9,27 @@ use super::board::Board;
 use super::program;
 use crate::project;
 
+pub fn read() -> Result<Value> {
+    let json = fs::read_to_string(project::root().join("tests/vectors/filters.json"))?;
+    Ok(serde_json::from_str(&json)?)
+}
+
+/// The bytes of a step's key, in hex.
+pub fn key(step: &Value) -> Result<String> {
+    Ok(match step["int"].as_str() {
+        Some(digits) => format!("{:016x}", (digits.parse::<i128>()? as u64).swap_bytes()),
+        None => step["bytes"].as_str().unwrap_or_default().into(),
+    })
+}
+
+/// Whether a key needs Unicode's tables, which firmware lacks.
+pub fn needs_tables(vector: &Value, key: &[u8]) -> bool {
+    vector["hasher"]["unicode"].is_string() && !key.is_ascii()
+}
+
 /// Runs them all, and gives their number.
 pub fn run(board: &Board) -> Result<usize> {
-    let json = fs::read_to_string(project::root().join("tests/vectors/filters.json"))?;
-    let json: Value = serde_json::from_str(&json)?;
+    let json = read()?;
     let (filters, combinations) = (list(&json["filters"])?, list(&json["combinations"])?);
     let source = format!(
         "static const struct vector vectors[] = {{\n{}}};\n\
@@ -35,12 +52,12 @@ pub fn run(board: &Board) -> Result<usize> {
     Ok(count)
 }
 
-fn list(value: &Value) -> Result<&Vec<Value>> {
+pub fn list(value: &Value) -> Result<&Vec<Value>> {
     value.as_array().context("the vectors lack a list")
 }
 
 /// A number or string, without quotes.
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     value.to_string().replace('"', "")
 }
 
@@ -98,10 +115,7 @@ fn vector(vector: &Value) -> Result<String> {
 fn step(step: &Value) -> Result<String> {
     let operation = step["op"].as_str().unwrap_or("probe").to_uppercase();
     let integer = step["int"].as_str();
-    let key = match integer {
-        Some(digits) => format!("{:016x}", (digits.parse::<i128>()? as u64).swap_bytes()),
-        None => step["bytes"].as_str().unwrap_or_default().into(),
-    };
+    let key = key(step)?;
     // The vectors say whether an inserted key was new; C says whether it was there.
     let result = match step["result"].as_bool() {
         Some(result) if result == (operation == "INSERT") => "BLOOMWIRE_ABSENT",

@@ -16,6 +16,7 @@ pub fn run(host_only: bool) -> Result<()> {
         for archive in bare_metal(&dir, &BOARDS)? {
             println!("{}", archive.display());
         }
+        println!("{}", firmware::arduino_library(&dir)?.display());
     }
     Ok(())
 }

@@ -1,0 +1,140 @@
+//! One program that opens, verifies and queries a filter at 1%, and what it costs.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::board::Board;
+use super::profile::Profile;
+use super::{elf, program, purity};
+
+/// Flash, RAM, stack and instructions, in that order.
+pub type Figures = [u32; 4];
+
+pub const SIPHASH: &str = "siphash13";
+
+/// The code that reads the filter.
+#[derive(Clone, Copy)]
+pub enum Reader {
+    Library,
+    Inline,
+}
+
+#[derive(Clone, Copy)]
+pub struct Case {
+    pub board: &'static Board,
+    pub budget: Figures,
+    reader: Reader,
+    kind: &'static str,
+    hash: &'static str,
+    has_secret: bool,
+}
+
+impl Case {
+    pub const fn new(board: &'static Board, hash: &'static str, budget: Figures) -> Self {
+        Self {
+            board,
+            budget,
+            reader: Reader::Library,
+            kind: "blocked",
+            hash,
+            has_secret: false,
+        }
+    }
+
+    pub const fn with_secret(self) -> Self {
+        Self {
+            has_secret: true,
+            ..self
+        }
+    }
+
+    pub const fn through(self, reader: Reader) -> Self {
+        Self { reader, ..self }
+    }
+
+    pub fn board_name(&self) -> String {
+        let suffix = match self.reader {
+            Reader::Library => "",
+            Reader::Inline => "-inline",
+        };
+        format!("{}{suffix}", self.board.name)
+    }
+
+    pub fn name(&self) -> String {
+        match self.kind {
+            _ if self.has_secret => format!("{}-secret", self.hash),
+            "blocked" => self.hash.into(),
+            kind => format!("{}-{kind}", self.hash),
+        }
+    }
+
+    /// Builds the program with the reader and without it, and compares the two.
+    pub fn measure(&self) -> Result<(Figures, Profile)> {
+        let name = format!("budget-{}-{}", self.board_name(), self.name());
+        let (board, folder) = (self.board, program::fresh_folder(self.board, &name)?);
+        let [with, without] = ["with.elf", "without.elf"].map(|name| folder.join(name));
+        let (file, secret) = (self.make_file(&folder)?, self.secret_option());
+        fs::write(folder.join("filter.inc"), program::c_bytes(&file))?;
+
+        let query = match self.reader {
+            Reader::Library => {
+                let source = "tests/firmware/budget.c";
+                program::link(board, &with, &[source, secret, &self.hash_option()])?;
+                program::link(board, &without, &[source, secret])?;
+                "bloomwire_contains"
+            }
+            Reader::Inline => {
+                let source = "tests/firmware/budget_inline.c";
+                let [kind, hash] =
+                    [("KIND", self.kind), ("HASH", self.hash)].map(|(part, name)| {
+                        format!(
+                            "-DBLOOMWIRE_INLINE_{part}=BLOOMWIRE_{part}_{}",
+                            name.to_uppercase()
+                        )
+                    });
+                program::link(board, &with, &[source, secret, &kind, &hash])?;
+                program::link(board, &without, &[source, secret])?;
+                "query"
+            }
+        };
+        purity::check_program(board, &with)?;
+        let (size, base) = (elf::size(board, &with)?, elf::size(board, &without)?);
+        let profile = Profile::take(board, &with, &without, query)?;
+        let figures = [
+            size.flash - base.flash,
+            size.ram - base.ram,
+            profile.stack(),
+            profile.instructions(),
+        ];
+        Ok((figures, profile))
+    }
+
+    fn hash_option(&self) -> String {
+        format!("-DHASH=bloomwire_use_{}", self.hash)
+    }
+
+    fn secret_option(&self) -> &'static str {
+        if self.has_secret {
+            "-DSECRET=secret"
+        } else {
+            "-DSECRET=NULL"
+        }
+    }
+
+    /// Has the board itself build the filter.
+    fn make_file(&self, folder: &Path) -> Result<Vec<u8>> {
+        let (maker, flash) = (folder.join("maker.elf"), folder.join("flash.bin"));
+        fs::write(&flash, [])?;
+        let arguments = [
+            "tests/firmware/budget_filter.c",
+            &self.hash_option(),
+            self.secret_option(),
+            &format!("-DHAS_INTEGERS={}", u8::from(self.hash == "mix64")),
+        ];
+        program::link(self.board, &maker, &arguments)?;
+        self.board.run(&maker)?;
+        Ok(fs::read(flash)?)
+    }
+}
