@@ -1,8 +1,8 @@
 // Turns a class that wraps a C or C++ filter into the table that src/subjects/adapter.rs calls.
 //
 // The class has a constructor from (keys, rate) that may throw, bits(), clear(), insert(key),
-// contains(key) and a constant has_batch. If that is true, it also has insert_batch(keys) and
-// contains_batch(keys, answers), which say whether they succeeded.
+// contains(key) and the constants has_batch and ints_only. With has_batch, it also has
+// insert_batch(keys) and contains_batch(keys, answers), which say whether they succeeded.
 #pragma once
 
 #include <array>
@@ -44,15 +44,19 @@ struct Keys {
   const void *data;
   const std::uint32_t *offsets;
 
-  bool visit(auto work) const {
+  template <class Filter> bool visit(auto work) const {
     if (width == 8) return work(Ints{static_cast<const std::uint64_t *>(data), count});
-    if (width == 16) return work(Ids{static_cast<const Id *>(data), count});
-    return work(Texts{static_cast<const char *>(data), offsets, count});
+    if constexpr (Filter::ints_only) {
+      return false;
+    } else {
+      if (width == 16) return work(Ids{static_cast<const Id *>(data), count});
+      return work(Texts{static_cast<const char *>(data), offsets, count});
+    }
   }
 };
 
 struct Table {
-  bool has_batch;
+  bool has_batch, ints_only;
   void *(*create)(std::uint64_t keys, double rate);
   void (*destroy)(void *filter);
   std::uint64_t (*bits)(void *filter);
@@ -64,6 +68,7 @@ struct Table {
 template <class Filter> constexpr Table table() {
   return {
       Filter::has_batch,
+      Filter::ints_only,
       [](std::uint64_t keys, double rate) -> void * {
         try {
           return new Filter(keys, rate);
@@ -75,7 +80,7 @@ template <class Filter> constexpr Table table() {
       [](void *filter) -> std::uint64_t { return static_cast<Filter *>(filter)->bits(); },
       [](void *filter) { static_cast<Filter *>(filter)->clear(); },
       [](void *raw, const Keys *all, [[maybe_unused]] bool batch) {
-        return all->visit([&, filter = static_cast<Filter *>(raw)](auto keys) {
+        return all->visit<Filter>([&, filter = static_cast<Filter *>(raw)](auto keys) {
           if constexpr (Filter::has_batch) {
             if (batch) return filter->insert_batch(keys);
           }
@@ -84,7 +89,7 @@ template <class Filter> constexpr Table table() {
         });
       },
       [](void *raw, const Keys *all, [[maybe_unused]] bool batch, bool *answers) {
-        return all->visit([&, answers, filter = static_cast<Filter *>(raw)](auto keys) {
+        return all->visit<Filter>([&, answers, filter = static_cast<Filter *>(raw)](auto keys) {
           if constexpr (Filter::has_batch) {
             if (batch) return filter->contains_batch(keys, answers);
           }

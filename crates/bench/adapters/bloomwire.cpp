@@ -1,8 +1,9 @@
-// Bloomwire with XXH3, as a C program calls it: through the header and the shared library.
-// KIND is the filter's kind.
+// Bloomwire as a C program calls it, with the macros KIND and HASH. KERNEL, if defined, names the
+// library's kernel. With INLINE, single calls on integers go through bloomwire_inline.h.
 #include "adapter.hpp"
 
 #include <bloomwire.h>
+#include <bloomwire_inline.h>
 #include <stdexcept>
 
 namespace {
@@ -20,25 +21,39 @@ bloomwire_keys batch(bench::Texts keys) {
 class Filter {
   bloomwire_filter filter;
   bloomwire_geometry geometry;
+  bloomwire_inline borrowed;
 
 public:
-  static constexpr bool has_batch = true;
+  static constexpr bool has_batch = true, ints_only = HASH == BLOOMWIRE_HASH_MIX64;
 
   Filter(std::uint64_t keys, double rate) {
     bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
-    options.hash = BLOOMWIRE_HASH_XXH3;
+    options.hash = HASH;
     if (bloomwire_plan(KIND, keys, rate, &geometry) != BLOOMWIRE_OK ||
         bloomwire_create(&filter, &geometry, &options) != BLOOMWIRE_OK) {
       throw std::length_error("bloomwire_create");
     }
+#ifdef KERNEL
+    if (bloomwire_set_kernel(&filter, KERNEL) != BLOOMWIRE_OK) throw std::domain_error(KERNEL);
+#endif
+#ifdef INLINE
+    if (bloomwire_inline_borrow(&borrowed, &filter, nullptr) != BLOOMWIRE_OK) {
+      throw std::domain_error("bloomwire_inline_borrow");
+    }
+#endif
   }
   ~Filter() { bloomwire_free(&filter); }
 
   std::uint64_t bits() const { return 8 * bloomwire_geometry_bytes(&geometry); }
   void clear() { bloomwire_clear(&filter); }
+#ifdef INLINE
+  void insert(std::uint64_t key) { bloomwire_inline_insert_u64(&borrowed, key); }
+  bool contains(std::uint64_t key) const { return bloomwire_inline_contains_u64(&borrowed, key); }
+#else
   void insert(std::uint64_t key) { bloomwire_insert_u64(&filter, key); }
-  void insert(const auto &key) { bloomwire_insert(&filter, key.data(), key.size()); }
   bool contains(std::uint64_t key) const { return bloomwire_contains_u64(&filter, key); }
+#endif
+  void insert(const auto &key) { bloomwire_insert(&filter, key.data(), key.size()); }
   bool contains(const auto &key) const {
     return bloomwire_contains(&filter, key.data(), key.size());
   }

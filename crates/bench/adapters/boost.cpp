@@ -1,6 +1,8 @@
-// Boost.Bloom in its fastest layout, with the cheapest hashes that keep its rate.
+// Boost.Bloom in its fastest layout, with the cheapest hashes that keep its rate on random
+// keys. If MIX64 is 1, it hashes integers as Bloomwire does.
 #include "adapter.hpp"
 
+#include <bloomwire_inline.h>
 #include <boost/bloom.hpp>
 #include <boost/stl_interfaces/iterator_interface.hpp>
 #include <cstring>
@@ -16,8 +18,10 @@ struct Hash {
   using is_transparent = void;
   using is_avalanching = std::true_type;
 
-  // What Boost does with an integer by default: one multiplication.
-  std::uint64_t operator()(std::uint64_t key) const { return boost::bloom::detail::mulx64(key); }
+  // By default Boost gives an integer one multiplication.
+  std::uint64_t operator()(std::uint64_t key) const {
+    return MIX64 ? bwi_mix64(bwi_mix64_mask(0), key) : boost::bloom::detail::mulx64(key);
+  }
 
   // One multiplication more, to fold the halves together.
   std::uint64_t operator()(const bench::Id &key) const {
@@ -68,7 +72,7 @@ class Filter {
       filter;
 
 public:
-  static constexpr bool has_batch = true;
+  static constexpr bool has_batch = true, ints_only = MIX64;
 
   Filter(std::uint64_t keys, double rate) : filter(keys, rate) {}
 

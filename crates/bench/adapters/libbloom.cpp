@@ -12,7 +12,7 @@ class Filter {
   bloom filter{};
 
 public:
-  static constexpr bool has_batch = false;
+  static constexpr bool has_batch = false, ints_only = false;
 
   Filter(std::uint64_t keys, double rate) {
     // libbloom counts bits in an int, and does not check that they fit.

@@ -9,14 +9,9 @@ use crate::timing::{interleave, nanoseconds};
 use crate::trial::Trial;
 use crate::{Figures, Setup, subjects};
 
+/// There is at least one trial, and all have the same shape of key.
 pub fn run(setup: &Setup, trials: &[Trial]) -> Result<Vec<Figures>> {
-    let Some(shape) = trials.first().map(|trial| trial.shape) else {
-        return Ok(Vec::new());
-    };
-    ensure!(
-        trials.iter().all(|trial| trial.shape == shape),
-        "the builds of one run take one shape of key"
-    );
+    let shape = trials[0].shape;
     let n = usize::try_from(setup.n)?;
     let pool = setup.universe.keys(shape, 0..setup.n);
     let mut filters = vec![(f64::NAN, f64::NAN); trials.len()];

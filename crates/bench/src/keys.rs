@@ -15,6 +15,8 @@ pub enum Shape {
     Text,
     /// The XXH3 digest of an `Int`.
     Digest,
+    /// Multiples of 65,536, like aligned addresses. Only builds take them.
+    Strided,
 }
 
 impl Shape {
@@ -57,7 +59,7 @@ impl Universe {
         match shape {
             Shape::Id => 0..third,
             Shape::Text => third..2 * third,
-            Shape::Int | Shape::Digest => 2 * third..self.n,
+            Shape::Int | Shape::Digest | Shape::Strided => 2 * third..self.n,
         }
     }
 
@@ -68,6 +70,7 @@ impl Universe {
     pub fn keys(&self, shape: Shape, indexes: impl Iterator<Item = u64>) -> Pool {
         match shape {
             Shape::Int => Pool::Ints(indexes.map(int).collect()),
+            Shape::Strided => Pool::Ints(indexes.map(|i| i << 16).collect()),
             Shape::Id => {
                 let id = |i: u64| (u128::from(int(i)) << 64 | u128::from(int(!i))).to_le_bytes();
                 Pool::Ids(indexes.map(id).collect())

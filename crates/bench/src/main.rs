@@ -8,7 +8,7 @@
 //!
 //! `DIR` holds the compiled adapters, and takes scratch files. `time` prints a line for each
 //! trial: its name, nanoseconds, bits per key and measured rate, with tabs between. A trial is
-//! `SUBJECT/CALL[@SETTING]/KEYS/OPERATION`, as in `xxh3/batch@avx2/u64/mixed`, or `payload/WORK`.
+//! `SUBJECT/CALL[@SETTING]/KEYS/OPERATION`, as in `xxh3/batch@avx2/u64/mixed`, or one of `SUITES`'.
 
 mod billion;
 mod builds;
@@ -47,6 +47,12 @@ pub struct Figures {
     pub rate: f64,
 }
 
+/// Gives a result for each of the trials named.
+type Suite = fn(&Setup, &[&str]) -> Result<Vec<Figures>>;
+
+/// Modules that time their own trials, each after the first word of those trials' names.
+const SUITES: &[(&str, Suite)] = &[("payload", payload::run)];
+
 fn main() -> Result<()> {
     let mut args = Arguments::from_env();
     match args.subcommand()?.as_deref() {
@@ -76,19 +82,28 @@ fn time(mut args: Arguments) -> Result<()> {
     let unknown = args.finish();
     ensure!(unknown.is_empty(), "unknown arguments: {unknown:?}");
 
-    let (passes, names): (Vec<&str>, Vec<&str>) = names
-        .iter()
-        .map(String::as_str)
-        .partition(|name| name.starts_with("payload/"));
+    let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let mut take = |prefix| -> Vec<&str> {
+        let is_its = |name: &mut &str| name.split('/').next() == Some(prefix);
+        names.extract_if(.., is_its).collect()
+    };
+    let own: Vec<_> = SUITES.iter().map(|suite| take(suite.0)).collect();
     let trials: Result<Vec<Trial>> = names.into_iter().map(Trial::parse).collect();
-    let (builds, probes): (Vec<Trial>, Vec<Trial>) = trials?
+    let (mut builds, probes): (Vec<Trial>, Vec<Trial>) = trials?
         .into_iter()
         .partition(|trial| trial.operation == Operation::Build);
 
     let names = |trials: &[Trial]| trials.iter().map(|t| t.name.to_owned()).collect::<Vec<_>>();
     print(&names(&probes), probes::run(&setup, &probes)?);
-    print(&names(&builds), builds::run(&setup, &builds)?);
-    print(&passes, payload::run(&setup, &passes)?);
+    builds.sort_by_key(|trial| trial.shape as u8);
+    for builds in builds.chunk_by(|a, b| a.shape == b.shape) {
+        print(&names(builds), builds::run(&setup, builds)?);
+    }
+    for ((_, run), names) in SUITES.iter().zip(own) {
+        if !names.is_empty() {
+            print(&names, run(&setup, &names)?);
+        }
+    }
     Ok(())
 }
 

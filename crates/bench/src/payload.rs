@@ -18,9 +18,6 @@ const SMALL: u64 = 1000;
 const MAPS: usize = 100;
 
 pub fn run(setup: &Setup, names: &[&str]) -> Result<Vec<Figures>> {
-    if names.is_empty() {
-        return Ok(Vec::new());
-    }
     let filter = full(setup.n, setup.rate)?;
     let mut other = filter.to_heap()?;
     let file = huge(|| filter.to_bytes())?;

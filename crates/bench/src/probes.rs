@@ -1,5 +1,6 @@
 //! Inserts and queries, timed in short slices. Trials of one subject share its filter.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::thread;
@@ -205,9 +206,13 @@ impl Arena<'_> {
             let next = || chunks.lock().expect("no thread panics").next();
             while let Some((shape, indexes)) = next() {
                 let count = (indexes.end - indexes.start) as usize;
-                let pool = setup.universe.keys(shape, indexes);
+                let [shaped, ints] = [shape, Shape::Int].map(|shape| {
+                    let indexes = indexes.clone();
+                    LazyCell::new(move || setup.universe.keys(shape, indexes))
+                });
                 for filter in &filters {
                     let mut filter = filter.lock().expect("no thread panics");
+                    let pool = if filter.ints_only() { &ints } else { &shaped };
                     let call = filter.fastest_call();
                     filter.insert(pool.slice(0..count), call)?;
                 }

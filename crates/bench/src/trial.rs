@@ -48,6 +48,7 @@ impl<'a> Trial<'a> {
                 "u64" => Shape::Int,
                 "16-byte" => Shape::Id,
                 "text" => Shape::Text,
+                "strided" if operation == "build" => Shape::Strided,
                 "digest" => Shape::Digest,
                 _ => bail!("{name}: unknown keys {shape}"),
             },

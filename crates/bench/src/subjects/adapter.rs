@@ -28,6 +28,7 @@ struct RawKeys {
 #[derive(Clone, Copy)]
 struct Table {
     has_batch: bool,
+    ints_only: bool,
     create: unsafe extern "C" fn(u64, f64) -> *mut c_void,
     destroy: unsafe extern "C" fn(*mut c_void),
     bits: unsafe extern "C" fn(*mut c_void) -> u64,
@@ -109,6 +110,10 @@ impl Subject for Adapter {
         let done = unsafe { (self.table.query)(self.filter, &keys, batch, answers) };
         ensure!(done, "the library refused a query");
         Ok(())
+    }
+
+    fn ints_only(&self) -> bool {
+        self.table.ints_only
     }
 
     fn fastest_call(&self) -> Call {

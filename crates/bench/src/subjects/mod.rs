@@ -41,6 +41,11 @@ pub trait Subject: Send {
         Ok(())
     }
 
+    /// Whether it takes no other keys than integers.
+    fn ints_only(&self) -> bool {
+        false
+    }
+
     /// False for a baseline, whose answers mean nothing.
     fn is_filter(&self) -> bool {
         true

@@ -4,7 +4,7 @@
 pub const RATE: f64 = 0.01;
 pub const SIZES: [u64; 3] = [10_000, 1_000_000, 100_000_000];
 /// The least n for cases that are about memory and not cache.
-pub const LARGE: u64 = 10_000_000;
+const LARGE: u64 = 10_000_000;
 
 pub const KEYS: [&str; 3] = ["u64", "16-byte", "text"];
 pub const OPERATIONS: [&str; 4] = ["insert", "present", "absent", "mixed"];
@@ -12,10 +12,38 @@ pub const OPERATIONS: [&str; 4] = ["insert", "present", "absent", "mixed"];
 /// The table of the docs that a case belongs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
+    /// Measured in both the native and the AVX2 build.
+    Boost,
     Peers,
+    /// Shown with each side's time, size and measured rate.
+    Detailed,
     Kernels,
     /// Work on a whole filter, timed by the call and not by the key.
     Payload,
+}
+
+/// The instructions that both sides are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Build {
+    /// Bloomwire picks its kernel as it runs. Boost, which cannot, is native.
+    Portable,
+    Native,
+    Avx2,
+}
+
+impl Build {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// The key counts at which a case runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sizes {
+    All,
+    Large,
+    /// This count alone, unless `--n` is given.
+    Only(u64),
 }
 
 #[derive(Clone)]
@@ -33,14 +61,13 @@ pub struct Case {
     /// The peer's time divided by ours.
     pub target: Option<f64>,
     pub group: Group,
-    /// Whether it runs in the build for this very CPU.
-    pub native: bool,
-    pub large_only: bool,
+    pub build: Build,
+    pub sizes: Sizes,
     pub every_rate: bool,
 }
 
 /// A peer's name and its contestant.
-type Peer = (&'static str, &'static str);
+pub type Peer = (&'static str, &'static str);
 
 const FASTBLOOM: Peer = ("fastbloom", "fastbloom/single");
 const FOLDHASH: Peer = ("fastbloom, foldhash", "foldhash/single");
@@ -49,7 +76,8 @@ const BOOST: Peer = ("Boost, bulk", "boost/batch");
 const BOOST_SINGLE: Peer = ("Boost, single", "boost/single");
 const LIBBLOOM: Peer = ("libbloom", "libbloom/single");
 
-fn case(name: &str, title: &str, ours: &str, (peer, theirs): Peer) -> Case {
+/// A case in the portable build, with every cell, size and rate.
+pub fn case(name: &str, title: &str, ours: &str, (peer, theirs): Peer) -> Case {
     let case = Case {
         name: name.into(),
         title: title.into(),
@@ -59,33 +87,58 @@ fn case(name: &str, title: &str, ours: &str, (peer, theirs): Peer) -> Case {
         cells: Vec::new(),
         target: None,
         group: Group::Peers,
-        native: false,
-        large_only: false,
+        build: Build::Portable,
+        sizes: Sizes::All,
         every_rate: true,
     };
     case.cells(&KEYS, &OPERATIONS)
 }
 
 impl Case {
-    fn cells(mut self, keys: &[&str], operations: &[&str]) -> Self {
+    pub fn cells(mut self, keys: &[&str], operations: &[&str]) -> Self {
         let of = |keys| operations.iter().map(move |op| format!("{keys}/{op}"));
         self.cells = keys.iter().flat_map(of).collect();
         self
     }
 
-    fn target(mut self, ratio: f64) -> Self {
+    pub fn target(mut self, ratio: f64) -> Self {
         self.target = Some(ratio);
         self
     }
 
     fn native(mut self) -> Self {
-        self.native = true;
+        self.build = Build::Native;
         self
     }
 
-    fn large(mut self) -> Self {
-        (self.large_only, self.every_rate) = (true, false);
+    /// Also runs `other`, and counts the faster of the peer's contestants.
+    fn or(mut self, other: &str) -> Self {
+        self.theirs.push(other.into());
         self
+    }
+
+    pub fn large(mut self) -> Self {
+        (self.sizes, self.every_rate) = (Sizes::Large, false);
+        self
+    }
+
+    pub fn only(mut self, n: u64) -> Self {
+        (self.sizes, self.every_rate) = (Sizes::Only(n), false);
+        self
+    }
+
+    pub fn detailed(mut self) -> Self {
+        self.group = Group::Detailed;
+        self
+    }
+
+    /// Whether it runs at `n`, which the user may have `asked` for.
+    pub fn runs_at(&self, n: u64, asked: bool) -> bool {
+        match self.sizes {
+            Sizes::All => asked || SIZES.contains(&n),
+            Sizes::Large => n >= LARGE && (asked || SIZES.contains(&n)),
+            Sizes::Only(own) => asked || n == own,
+        }
     }
 
     pub fn contestants(&self) -> impl Iterator<Item = &str> {
@@ -96,6 +149,12 @@ impl Case {
 /// Every case, for a CPU with these kernels.
 pub fn all(kernels: &[String]) -> Vec<Case> {
     let mut cases = against_peers();
+    cases.extend(against_boost(Build::Native));
+    if kernels.iter().any(|kernel| kernel == "avx2") {
+        cases.extend(against_boost(Build::Avx2));
+    } else {
+        eprintln!("This CPU lacks AVX2, so the cases that are held to it are left out.");
+    }
     cases.extend(kernels.iter().flat_map(|kernel| of_kernel(kernel)));
     cases.extend(of_payload());
     cases
@@ -115,6 +174,8 @@ fn against_peers() -> Vec<Case> {
         case("xxh3-single", "XXH3, single calls", "xxh3/single", FOLDHASH).target(2.5),
         case("native-sbbf", "XXH3, single calls, native build", "xxh3/single", SBBF).native().target(1.0),
         case("native-boost", "XXH3, single calls, native build", "xxh3/single", BOOST_SINGLE).native(),
+        case("strided", "mix64, build from multiples of 65,536", "c-mix64/batch", BOOST)
+            .cells(&["strided"], &["build"]).only(300_000).detailed(),
         case("c-query-u64", "XXH3, C batch query, u64", c_batch, BOOST).cells(&["u64"], queries).target(1.15),
         case("c-query-16-byte", "XXH3, C batch query, 16-byte", c_batch, BOOST)
             .cells(&["16-byte"], queries).target(1.0),
@@ -127,6 +188,35 @@ fn against_peers() -> Vec<Case> {
         case("build-two-threads", "XXH3, build on two threads", "xxh3/two-threads", ("ours on one", "xxh3/batch"))
             .cells(&["u64"], &["build"]).large().target(1.6),
     ]
+}
+
+#[rustfmt::skip]
+fn against_boost(build: Build) -> Vec<Case> {
+    const GIVEN_MIX64: Peer = ("Boost given mix64", "boost-mix64/single");
+    const BETTER: Peer = ("Boost, its better call", "boost/batch");
+    let mut cases = Vec::new();
+    let mut add = |name: &str, title: &str, ours: &str, peer, keys, target| {
+        for (verb, operation) in [("query", "mixed"), ("insert", "insert")] {
+            let case = case(&format!("{name}-{verb}"), &format!("{title} {verb}"), ours, peer);
+            let case = case.cells(&[keys], &[operation]).target(target);
+            cases.push(if peer == BETTER { case.or(BOOST_SINGLE.1) } else { case });
+        }
+    };
+    for (subject, language) in [("cpp-mix64", "C++"), ("inline-mix64", "C inline")] {
+        let (title, ours) = (format!("{language}, mix64, single"), format!("{subject}/single"));
+        add(subject, &title, &ours, BOOST_SINGLE, "u64", 0.9);
+        add(&format!("{subject}-same-hash"), &title, &ours, GIVEN_MIX64, "u64", 1.0);
+    }
+    add("cpp-text", "C++, XXH3, single text", "cpp-xxh3/single", BOOST_SINGLE, "text", 1.0);
+    add("batch-mix64", "C, mix64, batch", "c-mix64/batch", BETTER, "u64", 1.2);
+    add("batch-xxh3", "C, XXH3, batch", "c-xxh3/batch", BETTER, "u64", 1.0);
+    cases.push(case("build-mix64", "C, mix64, build on one thread", "c-mix64/batch", BOOST)
+        .cells(&["u64"], &["build"]).large().target(1.1));
+    for case in &mut cases {
+        case.name = format!("{}-{}", build.name(), case.name);
+        (case.group, case.build, case.every_rate) = (Group::Boost, build, false);
+    }
+    cases
 }
 
 fn of_kernel(kernel: &str) -> [Case; 3] {

@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::cases::{RATE, SIZES};
-use super::docs::{CONTESTANTS, find};
+use super::cases::{Build, RATE, SIZES};
 use super::report::{count, number};
 use super::rows::Row;
 
@@ -14,10 +13,49 @@ const BAR: f64 = 170.0;
 const TOP: usize = 84;
 const STEP: usize = 24;
 
+const CONTESTANTS: [(&str, Build, &str); 11] = [
+    (
+        "cpp-mix64/single",
+        Build::Native,
+        "Bloomwire mix64, C++, native",
+    ),
+    ("c-mix64/batch", Build::Native, "Bloomwire mix64, batch"),
+    ("xxh3/single", Build::Portable, "Bloomwire XXH3, single"),
+    (
+        "defaults/single",
+        Build::Portable,
+        "Bloomwire defaults, single",
+    ),
+    (
+        "defaults/batch",
+        Build::Portable,
+        "Bloomwire defaults, batch",
+    ),
+    ("fastbloom/single", Build::Portable, "fastbloom defaults"),
+    ("foldhash/single", Build::Portable, "fastbloom, foldhash"),
+    ("sbbf/single", Build::Native, "sbbf-rs-safe, native"),
+    ("boost/single", Build::Native, "Boost.Bloom, single, native"),
+    ("boost/batch", Build::Portable, "Boost.Bloom, bulk, native"),
+    ("libbloom/single", Build::Portable, "libbloom"),
+];
+
+/// A contestant's time for a mixed query of integers, from whichever case timed it.
+fn find(rows: &[Row], contestant: &str, build: Build, n: u64) -> Option<f64> {
+    let fits = |row: &&Row| (row.n, row.rate, row.case.build) == (n, RATE, build);
+    rows.iter().filter(fits).find_map(|row| {
+        let cell = row.cells.iter().find(|cell| cell.name == "u64/mixed")?;
+        if row.case.ours == contestant {
+            Some(cell.ours.nanoseconds)
+        } else {
+            (row.case.theirs == [contestant]).then_some(cell.theirs.nanoseconds)
+        }
+    })
+}
+
 pub fn draw(rows: &[Row]) -> Result<String> {
     let mut bars = Vec::new();
-    for (contestant, native, label) in CONTESTANTS {
-        let time = |&n| Some(find(rows, (contestant, native), (n, RATE), "u64/mixed")?.nanoseconds);
+    for (contestant, build, label) in CONTESTANTS {
+        let time = |&n| find(rows, contestant, build, n);
         let times: Option<Vec<f64>> = SIZES.iter().map(time).collect();
         bars.push((
             label,

@@ -5,54 +5,21 @@ use std::fs;
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use super::cases::{Group, KEYS, OPERATIONS, RATE};
-use super::chart;
+use super::cases::{Build, Case, Group, RATE, SIZES};
 use super::harness::{BOOST_VERSION, Figures, Harness, machine};
 use super::report::{count, duration, number, percent};
 use super::rows::Row;
+use super::{chart, instructions};
 use crate::project;
 
-/// The contestants whose times the docs list, with whether each is the native build's.
-pub const CONTESTANTS: [(&str, bool, &str); 12] = [
-    ("defaults/single", false, "Bloomwire defaults, single"),
-    ("defaults/batch", false, "Bloomwire defaults, batch"),
-    ("xxh3/single", false, "Bloomwire XXH3, single"),
-    ("xxh3/single", true, "Bloomwire XXH3, single, native"),
-    ("c-xxh3/batch", false, "Bloomwire XXH3, C batch"),
-    ("c-classic/single", false, "Bloomwire classic, C single"),
-    ("fastbloom/single", false, "fastbloom defaults"),
-    ("foldhash/single", false, "fastbloom, foldhash"),
-    ("sbbf/single", true, "sbbf-rs-safe, native"),
-    ("boost/single", true, "Boost.Bloom, single, native"),
-    ("boost/batch", false, "Boost.Bloom, bulk, native"),
-    ("libbloom/single", false, "libbloom"),
-];
-
-/// One contestant's figures in one cell, from whichever case timed them.
-pub fn find(
-    rows: &[Row],
-    (contestant, native): (&str, bool),
-    (n, rate): (u64, f64),
-    cell: &str,
-) -> Option<Figures> {
-    let fits = |row: &&Row| (row.n, row.rate, row.case.native) == (n, rate, native);
-    rows.iter().filter(fits).find_map(|row| {
-        let cell = row.cells.iter().find(|found| found.name == cell)?;
-        if row.case.ours == contestant {
-            Some(cell.ours)
-        } else {
-            (row.case.theirs == [contestant]).then_some(cell.theirs)
-        }
-    })
-}
-
-pub fn write(rows: &[Row], flags: &str, harness: &Harness) -> Result<()> {
+pub fn write(rows: &[Row], instructions: f64, flags: &str, harness: &Harness) -> Result<()> {
     update(&[
-        ("targets", targets(rows)),
-        ("losses", losses(rows)),
-        ("kernels", kernels(rows)),
+        ("boost", boost(rows)),
+        ("instructions", instructions::text(instructions)),
+        ("peers", ratios(rows, Group::Peers)),
+        ("kernels", ratios(rows, Group::Kernels)),
+        ("detailed", detailed(rows)),
         ("payload", payload(rows)),
-        ("times", times(rows)),
         ("machine", source(flags, harness)?),
     ])?;
     let chart_path = project::root().join("docs/performance.svg");
@@ -96,70 +63,77 @@ fn pair(row: &Row, show: impl Fn(Figures) -> String) -> String {
     row.means().map(show).join(" / ")
 }
 
-/// The columns that end a comparison.
-fn sizes_and_rates(row: &Row) -> [String; 2] {
-    [
-        pair(row, |side| format!("{:.1}", side.bits_per_key)),
-        pair(row, |side| percent(side.rate)),
-    ]
-}
-
-/// The columns that start one.
+/// The columns that start a line.
 fn names(row: &Row) -> Vec<String> {
     vec![row.case.title.clone(), row.case.peer.into(), count(row.n)]
 }
 
-fn targets(rows: &[Row]) -> String {
-    let line = |row: &Row| {
-        let twin = |r: &&Row| (&r.case.name, r.n) == (&row.case.name, row.n) && r.rate != RATE;
-        let target = row.target().map(|t| format!("{t}, {}", row.verdict()));
-        let mut line = names(row);
-        line.extend([
-            format!("**{:.2}**", row.ratio()),
-            format!("{:.2}", row.worst().ratio()),
-            target.unwrap_or("–".into()),
-        ]);
-        line.extend(sizes_and_rates(row));
-        let twin = rows.iter().find(twin);
-        line.push(twin.map_or("–".into(), |twin| format!("{:.2}", twin.ratio())));
+fn target(case: &Case) -> String {
+    case.target.map_or("–".into(), |target| target.to_string())
+}
+
+/// A ratio, in bold if it reaches its target.
+fn marked(row: &Row) -> String {
+    match row.verdict() {
+        "met" | "met on average" => format!("**{:.2}**", row.ratio()),
+        _ => format!("{:.2}", row.ratio()),
+    }
+}
+
+/// The ratios of those rows that `fits`, at each size.
+fn by_size(rows: &[&Row], fits: impl Fn(&Case) -> bool) -> String {
+    let at = |n| rows.iter().find(|row| row.n == n && fits(row.case));
+    let ratios = SIZES.map(|n| at(n).map_or("–".into(), |row| marked(row)));
+    ratios.join(" / ")
+}
+
+fn cases<'a>(rows: &[&'a Row]) -> impl Iterator<Item = &'a Case> {
+    let runs = rows.chunk_by(|a, b| a.case.name == b.case.name);
+    runs.map(|run| run[0].case)
+}
+
+fn boost(rows: &[Row]) -> String {
+    let rows = group(rows, Group::Boost);
+    let line = |case: &Case| {
+        let mut line = vec![case.title.clone(), case.peer.into(), target(case)];
+        line.extend([Build::Native, Build::Avx2].map(|build| {
+            by_size(&rows, |other| {
+                (&other.title, other.peer, other.build) == (&case.title, case.peer, build)
+            })
+        }));
         line
     };
+    let native = cases(&rows).filter(|case| case.build == Build::Native);
     table(
-        "Case | Peer | n | Ratio | Worst cell | Target | Bits per key | Measured rate | Ratio at 0.1%",
-        group(rows, Group::Peers).into_iter().map(line),
+        "Case | Peer | Target | Both native | Both held to AVX2",
+        native.map(line),
     )
 }
 
-fn losses(rows: &[Row]) -> String {
-    let line = |row: &Row| {
-        let lost = row.cells.iter().filter(|cell| cell.ratio() < 1.0).count();
-        let worst = row.worst();
-        let times = [worst.ours, worst.theirs].map(|side| number(side.nanoseconds));
-        let mut line = names(row);
-        line.extend([
-            format!("{lost} of {}", row.cells.len()),
-            worst.name.replace('/', " "),
-            times.join(" / "),
-        ]);
-        (lost > 0).then_some(line)
+fn ratios(rows: &[Row], which: Group) -> String {
+    let rows = group(rows, which);
+    let line = |case: &Case| {
+        let ratios = by_size(&rows, |other| other.name == case.name);
+        vec![case.title.clone(), case.peer.into(), target(case), ratios]
     };
-    table(
-        "Case | Peer | n | Cells lost | Worst cell | Its ns per key",
-        group(rows, Group::Peers).into_iter().filter_map(line),
-    )
+    table("Case | Peer | Target | Ratio", cases(&rows).map(line))
 }
 
-fn kernels(rows: &[Row]) -> String {
+fn detailed(rows: &[Row]) -> String {
     let line = |row: &Row| {
         let mut line = names(row);
-        line.push(format!("**{:.2}**", row.ratio()));
-        line.push(pair(row, |side| number(side.nanoseconds)));
-        line.extend(sizes_and_rates(row));
+        line.extend([
+            target(row.case),
+            marked(row),
+            pair(row, |side| number(side.nanoseconds)),
+            pair(row, |side| number(side.bits_per_key)),
+            pair(row, |side| percent(side.rate)),
+        ]);
         line
     };
     table(
-        "Kernel and case | Peer | n | Ratio | ns per key | Bits per key | Measured rate",
-        group(rows, Group::Kernels).into_iter().map(line),
+        "Case | Peer | n | Target | Ratio | ns per key | Bits per key | Measured rate",
+        group(rows, Group::Detailed).into_iter().map(line),
     )
 }
 
@@ -169,7 +143,7 @@ fn payload(rows: &[Row]) -> String {
         let bytes = ours.bits_per_key * row.n as f64 / 8.0;
         let mut line = names(row);
         line.extend([
-            format!("**{:.2}**", row.ratio()),
+            marked(row),
             pair(row, |side| duration(side.nanoseconds)),
             match row.case.name == "payload-map" {
                 true => "–".into(),
@@ -182,48 +156,6 @@ fn payload(rows: &[Row]) -> String {
         "Work | Baseline | n | Ratio | Time | GB of filter per second",
         group(rows, Group::Payload).into_iter().map(line),
     )
-}
-
-fn times(rows: &[Row]) -> String {
-    let mut runs: Vec<(u64, f64)> = rows.iter().map(|row| (row.n, row.rate)).collect();
-    runs.dedup();
-    let section = |&(n, rate): &(u64, f64)| {
-        let line = |(contestant, native, label): (&str, bool, &str)| {
-            let find = |keys, op| {
-                find(
-                    rows,
-                    (contestant, native),
-                    (n, rate),
-                    &format!("{keys}/{op}"),
-                )
-            };
-            let mut line = vec![
-                label.into(),
-                format!("{:.2}", find("u64", "absent")?.bits_per_key),
-            ];
-            let rates: Option<Vec<_>> = KEYS
-                .iter()
-                .map(|&keys| Some(number(find(keys, "absent")?.rate * 100.0)))
-                .collect();
-            line.push(rates?.join(" / "));
-            for keys in KEYS {
-                let time = |&op| Some(number(find(keys, op)?.nanoseconds));
-                let times: Option<Vec<_>> = OPERATIONS.iter().map(time).collect();
-                line.push(times?.join(" / "));
-            }
-            Some(line)
-        };
-        format!(
-            "<details><summary>n = {}, {}%</summary>\n\n{}\n</details>\n",
-            count(n),
-            rate * 100.0,
-            table(
-                "Contestant | Bits per key | Measured rate, % | u64 | 16-byte | Text",
-                CONTESTANTS.into_iter().filter_map(line)
-            )
-        )
-    };
-    runs.iter().map(section).collect()
 }
 
 fn source(flags: &str, harness: &Harness) -> Result<String> {

@@ -1,13 +1,13 @@
 //! Builds and runs `crates/bench`, with the peers and adapters that the chosen cases need.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
-use super::cases::Case;
+use super::cases::{Build, Case};
 use crate::{library, project, tools};
 
 pub const BOOST_VERSION: &str = "1.91";
@@ -26,7 +26,8 @@ pub struct Harness {
     pub sh: Shell,
     dir: PathBuf,
     pub portable: PathBuf,
-    native: Option<PathBuf>,
+    /// The program of each build that is prepared.
+    programs: BTreeMap<Build, PathBuf>,
 }
 
 impl Harness {
@@ -36,7 +37,7 @@ impl Harness {
         Ok(Self {
             portable: cargo_build(&sh, &project::target_dir(), None)?,
             dir: project::out_dir("bench")?,
-            native: None,
+            programs: BTreeMap::new(),
             sh,
         })
     }
@@ -48,62 +49,92 @@ impl Harness {
 
     pub fn prepare(&mut self, cases: &[Case]) -> Result<()> {
         tools::apt(&["libbloom-dev", "libxxhash-dev", "wamerican"])?;
-        if cases.iter().any(|case| case.native) {
-            let flags = Some("-Ctarget-cpu=native");
-            self.native = Some(cargo_build(&self.sh, &self.dir.join("native"), flags)?);
+        let builds: BTreeSet<Build> = cases.iter().map(|case| case.build).collect();
+        for build in builds {
+            let dir = self.dir.join(build.name());
+            fs::create_dir_all(&dir)?;
+            let program = match build {
+                Build::Portable => self.portable.clone(),
+                _ => cargo_build(
+                    &self.sh,
+                    &dir,
+                    Some(&format!("-Ctarget-cpu={}", cpu(build))),
+                )?,
+            };
+            self.programs.insert(build, program);
+            let own = cases.iter().filter(|case| case.build == build);
+            let contestants = own.flat_map(Case::contestants);
+            for subject in BTreeSet::from_iter(contestants.filter_map(|c| c.split('/').next())) {
+                self.adapter(subject, build, &dir)?;
+            }
         }
-        let contestants = cases.iter().flat_map(Case::contestants);
-        let subjects: BTreeSet<&str> = contestants.filter_map(|c| c.split('/').next()).collect();
-        subjects.iter().try_for_each(|name| self.adapter(name))
+        Ok(())
     }
 
     /// Compiles the subject's adapter, if it has one that is out of date.
-    fn adapter(&self, subject: &str) -> Result<()> {
-        let (source, flags): (&str, Vec<String>) = match subject {
-            "boost" => {
-                let spec = format!("libboost-headers={BOOST_VERSION}");
-                let include = tools::conda("boost", &["--no-deps", &spec])?.join("include");
-                let include = format!("-isystem{}", include.display());
-                ("boost", vec!["-march=native".into(), include])
-            }
+    fn adapter(&self, subject: &str, build: Build, dir: &Path) -> Result<()> {
+        let ours = |macros: &[&str]| -> Result<Vec<String>> {
+            let kernel = (build == Build::Avx2).then_some(r#"KERNEL="avx2""#);
+            let macros = macros.iter().copied().chain(kernel);
+            Ok(macros
+                .map(|text| format!("-D{text}"))
+                .chain(link_bloomwire()?)
+                .collect())
+        };
+        let boost = |mix64: u8| -> Result<Vec<String>> {
+            let spec = format!("libboost-headers={BOOST_VERSION}");
+            let include = tools::conda("boost", &["--no-deps", &spec])?.join("include");
+            Ok(vec![
+                format!("-isystem{}", include.display()),
+                format!("-DMIX64={mix64}"),
+            ])
+        };
+        let (blocked, classic) = ("KIND=BLOOMWIRE_KIND_BLOCKED", "KIND=BLOOMWIRE_KIND_CLASSIC");
+        let (xxh3, mix64) = ("HASH=BLOOMWIRE_HASH_XXH3", "HASH=BLOOMWIRE_HASH_MIX64");
+        let (source, mut flags) = match subject {
+            "boost" => ("boost", boost(0)?),
+            "boost-mix64" => ("boost", boost(1)?),
             "libbloom" => ("libbloom", vec!["-lbloom".into()]),
-            "c-xxh3" => ("bloomwire", link_bloomwire("BLOCKED")?),
-            "c-classic" => ("bloomwire", link_bloomwire("CLASSIC")?),
+            "c-xxh3" => ("bloomwire", ours(&[blocked, xxh3])?),
+            "c-mix64" => ("bloomwire", ours(&[blocked, mix64])?),
+            "c-classic" => ("bloomwire", ours(&[classic, xxh3])?),
+            "inline-mix64" => ("bloomwire", ours(&[blocked, mix64, "INLINE"])?),
+            "cpp-xxh3" => ("typed", ours(&["HASH=xxh3"])?),
+            "cpp-mix64" => ("typed", ours(&["HASH=mix64"])?),
             _ => return Ok(()),
         };
-        let source = format!("crates/bench/adapters/{source}.cpp");
-        let object = self.dir.join(format!("{subject}.so"));
+        if build != Build::Portable || source == "boost" {
+            flags.push(format!("-march={}", cpu(build)));
+        }
+        let object = dir.join(format!("{subject}.so"));
         let changed = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-        let inputs = [
-            &source,
-            "crates/bench/adapters/adapter.hpp",
-            "crates/xtask/src/bench/harness.rs",
-            "include/bloomwire.h",
-        ];
-        let newest = inputs.map(|input| changed(&project::root().join(input)));
-        if newest.iter().all(|&input| input < changed(&object)) {
+        let mut inputs = vec![project::root().join("crates/xtask/src/bench/harness.rs")];
+        for folder in ["crates/bench/adapters", "include", "bindings/cpp/bloomwire"] {
+            inputs.extend(self.sh.read_dir(folder)?);
+        }
+        if inputs.iter().all(|input| changed(input) < changed(&object)) {
             return Ok(());
         }
         let common = "-std=c++20 -O3 -DNDEBUG -fPIC -shared -fvisibility=hidden \
-                      -Wall -Wextra -Wpedantic -Werror";
+                      -Wall -Wextra -Wpedantic -Werror -Iinclude -Ibindings/cpp";
         let common = common.split_whitespace();
-        let compile = cmd!(self.sh, "c++ {common...} {source} {flags...} -o {object}");
+        let compile = cmd!(
+            self.sh,
+            "c++ {common...} crates/bench/adapters/{source}.cpp {flags...} -o {object}"
+        );
         Ok(compile.quiet().run()?)
     }
 
     /// Times the trials side by side in one process.
     pub fn time(
         &self,
-        native: bool,
+        build: Build,
         (n, rate, rounds): (u64, f64, u16),
         trials: &BTreeSet<String>,
     ) -> Result<HashMap<String, Figures>> {
-        let program = match native {
-            true => self.native.as_ref().context("no native build")?,
-            false => &self.portable,
-        };
+        let program = self.programs.get(&build).context("no such build")?;
         let [n, rate, rounds] = [n.to_string(), rate.to_string(), rounds.to_string()];
-        let dir = &self.dir;
+        let dir = self.dir.join(build.name());
         let command = cmd!(
             self.sh,
             "{program} time --n {n} --rate {rate} --rounds {rounds} --words {WORDS} --dir {dir}"
@@ -117,11 +148,17 @@ impl Harness {
     }
 }
 
-fn link_bloomwire(kind: &str) -> Result<Vec<String>> {
+/// The CPU's name to both compilers.
+fn cpu(build: Build) -> &'static str {
+    match build {
+        Build::Portable | Build::Native => "native",
+        Build::Avx2 => "x86-64-v3",
+    }
+}
+
+pub fn link_bloomwire() -> Result<Vec<String>> {
     let library = library::build()?;
     Ok(vec![
-        format!("-DKIND=BLOOMWIRE_KIND_{kind}"),
-        format!("-I{}", library.include.display()),
         format!("-Wl,-rpath,{}", library.dir.display()),
         library.shared.display().to_string(),
     ])

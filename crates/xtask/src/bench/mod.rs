@@ -5,12 +5,15 @@ mod cases;
 mod chart;
 mod docs;
 mod harness;
+mod instructions;
 mod report;
 mod rows;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 
-use cases::{Case, LARGE, RATE};
+use cases::{Case, RATE, Sizes};
 use harness::Harness;
 use rows::Row;
 
@@ -80,49 +83,63 @@ impl Task {
             "--write-docs needs every size: leave out --n"
         );
         let mut harness = Harness::build()?;
-        let cases = options.select(cases::all(&harness.kernels()?))?;
+        let cases = options.select(cases::all(&harness.kernels()?));
+        let counts = wanted(&options.case, instructions::NAME) && options.cell.is_empty();
+        ensure!(
+            counts || !cases.is_empty(),
+            "no case matches; `cargo xtask bench --list` names them"
+        );
         if options.list {
             for case in cases {
-                println!("{:28}{}, beside {}", case.name, case.title, case.peer);
+                println!("{:40}{}, beside {}", case.name, case.title, case.peer);
+            }
+            if counts {
+                println!("{:40}{}", instructions::NAME, instructions::TITLE);
             }
             return Ok(());
         }
         harness.prepare(&cases)?;
         let rows = options.measure(&harness, &cases)?;
+        let count = counts.then(|| instructions::count(&harness.sh));
+        let count = count.transpose()?;
         if options.json {
-            println!("{:#}", report::json(&rows));
+            let mut all = report::json(&rows);
+            all.extend(count.map(instructions::json));
+            println!("{:#}", serde_json::Value::from(all));
+        } else if let Some(count) = count {
+            print!("{}", instructions::text(count));
         }
-        if options.write_docs {
+        if let Some(count) = count.filter(|_| options.write_docs) {
             let flags = if options.quick { " --quick" } else { "" };
-            docs::write(&rows, flags, &harness)?;
+            docs::write(&rows, count, flags, &harness)?;
         }
         Ok(())
     }
 }
 
+fn wanted(parts: &[String], name: &str) -> bool {
+    parts.is_empty() || parts.iter().any(|part| name.contains(&part.to_lowercase()))
+}
+
 impl Options {
-    fn select(&self, mut cases: Vec<Case>) -> Result<Vec<Case>> {
-        let wanted = |parts: &[String], name: &str| {
-            parts.is_empty() || parts.iter().any(|part| name.contains(&part.to_lowercase()))
-        };
+    fn select(&self, mut cases: Vec<Case>) -> Vec<Case> {
         for case in &mut cases {
             case.cells.retain(|cell| wanted(&self.cell, cell));
         }
         cases.retain(|case| wanted(&self.case, &case.name) && !case.cells.is_empty());
-        ensure!(
-            !cases.is_empty(),
-            "no case matches; `cargo xtask bench --list` names them"
-        );
-        Ok(cases)
+        cases
     }
 
     /// Prints each size's rows as soon as it has them, unless the output is JSON.
     fn measure<'a>(&self, harness: &Harness, cases: &'a [Case]) -> Result<Vec<Row<'a>>> {
-        let sizes = if self.n.is_empty() {
-            &cases::SIZES[..]
-        } else {
-            &self.n
-        };
+        let asked = !self.n.is_empty();
+        let mut sizes = BTreeSet::from_iter(self.n.iter().copied());
+        for case in cases.iter().filter(|_| !asked) {
+            match case.sizes {
+                Sizes::Only(n) => sizes.extend([n]),
+                Sizes::All | Sizes::Large => sizes.extend(cases::SIZES),
+            }
+        }
         let rates: &[f64] = match (self.rate.is_empty(), self.quick) {
             (false, _) => &self.rate,
             (true, true) => &[RATE],
@@ -131,9 +148,9 @@ impl Options {
         let rounds = self.rounds.unwrap_or(if self.quick { 4 } else { 11 });
         let mut rows = Vec::new();
         for &rate in rates {
-            for &n in sizes {
+            for &n in &sizes {
                 let due = |case: &&Case| {
-                    (!case.large_only || n >= LARGE)
+                    case.runs_at(n, asked)
                         && (case.every_rate || rate == RATE || !self.rate.is_empty())
                 };
                 let cases: Vec<&Case> = cases.iter().filter(due).collect();
@@ -144,7 +161,10 @@ impl Options {
                 rows.extend(new);
             }
         }
-        ensure!(!rows.is_empty(), "these cases need --n 1e7 or more");
+        ensure!(
+            !rows.is_empty() || cases.is_empty(),
+            "these cases need --n 1e7 or more"
+        );
         Ok(rows)
     }
 }

@@ -63,7 +63,7 @@ pub fn text(rows: &[Row]) -> String {
     text
 }
 
-pub fn json(rows: &[Row]) -> Value {
+pub fn json(rows: &[Row]) -> Vec<Value> {
     let side = |side: Figures| {
         json!({
             "nanoseconds": side.nanoseconds,
@@ -82,6 +82,7 @@ pub fn json(rows: &[Row]) -> Value {
     let row = |row: &Row| {
         json!({
             "case": row.case.name,
+            "build": row.case.build.name(),
             "n": row.n,
             "peer": row.case.peer,
             "ratio": row.ratio(),

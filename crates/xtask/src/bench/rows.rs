@@ -1,6 +1,6 @@
 //! Results: a row for each case, size and rate, with a cell for each key shape and operation.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
@@ -82,24 +82,21 @@ pub fn measure<'a>(
     rate: f64,
     rounds: u16,
 ) -> Result<Vec<Row<'a>>> {
-    let mut results = [Default::default(), Default::default()];
-    for native in [false, true] {
-        let mut trials = BTreeSet::new();
-        for case in cases.iter().filter(|case| case.native == native) {
-            for cell in &case.cells {
-                trials.extend(case.contestants().map(|contestant| trial(contestant, cell)));
-            }
+    let mut trials = BTreeMap::<_, BTreeSet<_>>::new();
+    for case in cases {
+        for cell in &case.cells {
+            let names = case.contestants().map(|contestant| trial(contestant, cell));
+            trials.entry(case.build).or_default().extend(names);
         }
-        if !trials.is_empty() {
-            results[usize::from(native)] = harness.time(native, (n, rate, rounds), &trials)?;
-        }
+    }
+    let mut results = BTreeMap::new();
+    for (build, trials) in trials {
+        results.insert(build, harness.time(build, (n, rate, rounds), &trials)?);
     }
     let row = |&case: &&'a Case| {
         let cell = |name: &'a String| {
-            let figures = |contestant: &String| {
-                let results = &results[usize::from(case.native)];
-                results.get(&trial(contestant, name)).copied()
-            };
+            let figures =
+                |contestant: &String| results[&case.build].get(&trial(contestant, name)).copied();
             let theirs = case.theirs.iter().filter_map(figures);
             Some(Cell {
                 name,
