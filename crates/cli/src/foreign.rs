@@ -1,24 +1,35 @@
 //! Other systems' filters, behind `--format`.
 
+mod build;
+mod describe;
+mod open;
+mod query;
+
 use std::fs::File;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use bloomwire_foreign::{Filter, Format, KeyType, ParquetColumn, Size};
-use clap::builder::TypedValueParser;
+use anyhow::{Context, Result};
+use bloomwire_foreign::{Filter, Format, KeyType, ParquetColumn};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::args::{self, Keys, Spelling};
+pub use self::build::{Request, merge};
+pub use self::open::{Opened, open};
+use crate::args::{Keys, Spelling};
 use crate::input::{Batch, Column, Options, Stream};
-use crate::number::show_rate;
-use crate::spool::KeySpool;
 use crate::stored::Stored;
-use crate::{replace, terminal};
-
-/// A system's own sizing may miss the rate by this factor without a warning.
-const TOLERANCE: f64 = 1.25;
+use crate::terminal;
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
-    args::one_of(Format::ALL, Format::name)
+    let value = |format: &Format| {
+        let value = PossibleValue::new(format.name());
+        match format {
+            Format::Spark => value.help("for Spark 4.1 and later"),
+            Format::SparkV1 => value.help("for every Spark"),
+            Format::RocksDbLegacy => value.help("for a format_version below 5"),
+            _ => value,
+        }
+    };
+    PossibleValuesParser::new(Format::KNOWN.iter().map(value))
+        .try_map(|name| name.parse::<Format>())
 }
 
 fn key_type(spelling: Spelling) -> KeyType {
@@ -35,73 +46,6 @@ fn key_type(spelling: Spelling) -> KeyType {
 fn stream(keys: &Keys, mut options: Options, spelling: Spelling) -> Result<Stream<()>> {
     options.trim |= !matches!(spelling, Spelling::Text | Spelling::Utf16);
     Stream::plain(keys.sources(), &options)
-}
-
-fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
-    filter.insert(key)?;
-    Ok(())
-}
-
-/// A filter to build.
-pub struct Request {
-    pub format: Format,
-    pub spelling: Spelling,
-    pub keys: Option<u64>,
-    pub size: Size,
-    pub seed: u64,
-}
-
-impl Request {
-    pub fn build(&self, keys: &Keys, output: &Path) -> Result<()> {
-        // Java's seeds are signed, and one of either sign can be given by its 32 bits.
-        let seed = u32::try_from(self.seed)
-            .map(u32::cast_signed)
-            .or_else(|_| i32::try_from(self.seed.cast_signed()))
-            .context("with --format, a seed has 32 bits")?;
-        let create = |keys| Filter::with_seed(self.format, keys, self.size, seed);
-        // Made at once even without a count, to refuse a bad request before any long work.
-        let mut filter = create(self.keys.unwrap_or(1))?;
-        if self.keys.is_some() {
-            self.for_each_key(keys, |key| insert(&mut filter, key))?;
-        } else {
-            let (mut spool, mut last, mut count) = (KeySpool::default(), Vec::new(), 0);
-            self.for_each_key(keys, |key| {
-                count += u64::from(count == 0 || last != key);
-                key.clone_into(&mut last);
-                spool.push(key)
-            })?;
-            ensure!(count > 0, crate::commands::NO_KEYS);
-            filter = create(count)?;
-            spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
-        }
-        replace::replace(output, |out| Ok(filter.write_to(out)?))?;
-        let real = filter.info().estimated_rate;
-        if let Size::Rate(rate) = self.size
-            && real > TOLERANCE * rate
-        {
-            terminal::warn(format_args!(
-                "{} has a false-positive rate of {}, not {}: it is overfull, or the {} format's \
-                 own sizing falls short; raise -n",
-                output.display(),
-                show_rate(real),
-                show_rate(rate),
-                self.format
-            ));
-        }
-        Ok(())
-    }
-
-    fn for_each_key(&self, keys: &Keys, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (key_type, mut buffer) = (key_type(self.spelling), Vec::new());
-        stream(keys, keys.options.clone(), self.spelling)?.for_each(|batch, ()| {
-            batch.spellings().enumerate().try_for_each(|(index, text)| {
-                let key = key_type.encode(self.format, text, &mut buffer);
-                key.map_err(Into::into)
-                    .and_then(&mut visit)
-                    .with_context(|| batch.place(index))
-            })
-        })
-    }
 }
 
 /// What a file of another system holds.

@@ -1,6 +1,12 @@
 //! The bit array under every format.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use crate::Error;
+
+/// A file that is being read. If it is owned, a reader that succeeds may keep its memory.
+pub(crate) type Input<'a> = Cow<'a, [u8]>;
 
 /// Bit j is bit j mod 8 of byte j div 8.
 #[derive(Clone, PartialEq, Eq)]
@@ -15,10 +21,16 @@ impl Bits {
             .ok_or(Error::OutOfMemory(bytes))
     }
 
-    pub fn copy_of(bytes: &[u8]) -> Result<Self, Error> {
-        let mut bits = Self::zeroed(bytes.len() as u64)?;
-        bits.0.copy_from_slice(bytes);
-        Ok(bits)
+    /// The bytes of `file` in `range`, which are copied only if the file is borrowed.
+    pub fn take(file: &mut Input, range: Range<usize>) -> Result<Self, Error> {
+        let Cow::Owned(bytes) = file else {
+            let mut bits = Self::zeroed(range.len() as u64)?;
+            bits.0.copy_from_slice(&file[range]);
+            return Ok(bits);
+        };
+        bytes.truncate(range.end);
+        bytes.drain(..range.start);
+        Ok(Self(std::mem::take(bytes)))
     }
 
     pub fn len(&self) -> u64 {
@@ -36,9 +48,28 @@ impl Bits {
         changed != 0
     }
 
-    pub fn has(&self, mut positions: impl Iterator<Item = u64>) -> bool {
-        positions.all(|j| self.0[(j / 8) as usize] & (1 << (j % 8)) != 0)
+    pub fn has(&self, positions: impl Iterator<Item = u64>) -> bool {
+        has(&self.0, positions)
     }
+}
+
+/// Whether all of these bits are set.
+pub(crate) fn has(bytes: &[u8], mut positions: impl Iterator<Item = u64>) -> bool {
+    positions.all(|j| bytes[(j / 8) as usize] & (1 << (j % 8)) != 0)
+}
+
+/// The `index`th of a fixed series of numbers that stand for the hashes of absent keys.
+pub(crate) fn stranger(index: u64) -> u64 {
+    let x = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+/// The share of trials, numbered from 0, that pass; or nothing if too few do to trust the count.
+pub(crate) fn sampled_rate(trials: u32, passes: impl Fn(u32) -> bool) -> Option<f64> {
+    let hits = (0..trials).filter(|&trial| passes(trial)).count();
+    (hits >= 50).then(|| hits as f64 / f64::from(trials))
 }
 
 /// The share of the bits that are set.

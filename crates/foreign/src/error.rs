@@ -29,6 +29,9 @@ pub enum Error {
     /// A RedisBloom chunk runs past the end of its layer.
     #[error("the chunk runs past the end of its layer")]
     ChunkTooLong,
+    /// A database's folder, or a file in it, could not be read.
+    #[error("{0}")]
+    Database(String),
 }
 
 #[doc(hidden)]

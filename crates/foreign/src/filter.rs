@@ -3,14 +3,14 @@
 use std::fmt::Debug;
 use std::io::{self, Write};
 
-use crate::bits::fill;
+use crate::bits::{Bits, Input, fill};
 use crate::error::{check_rate, require};
 use crate::guava::Guava;
 use crate::leveldb::LevelDb;
 use crate::parquet::SplitBlock;
 use crate::rocksdb::RocksDb;
 use crate::spark::Spark;
-use crate::{Error, Format, mistaken, redis};
+use crate::{Error, Format, double_hashing, mistaken, redis, table};
 
 /// How large to make a filter. Each format applies its own system's rule, so that the bytes match.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,6 +21,9 @@ pub enum Size {
     Rate(f64),
     /// By bits for each planned key. RedisBloom has no such setting, and refuses it.
     BitsPerKey(f64),
+    /// The same, but a Parquet filter is not rounded up to a power of two as its writers do.
+    /// Every Parquet reader takes such a filter.
+    ExactBitsPerKey(f64),
 }
 
 /// What a filter's bytes tell about it.
@@ -60,7 +63,7 @@ impl Info {
             capacity: None,
             target_rate: None,
             estimated_keys: (1.0 - fill).recip().ln() * (bytes * 8) as f64 / f64::from(hashes),
-            estimated_rate: fill.powf(hashes.into()),
+            estimated_rate: double_hashing::rate(format, bits, hashes, fill),
         }
     }
 }
@@ -71,6 +74,23 @@ pub(crate) trait Scheme: Debug + Send + Sync {
     fn contains(&self, key: &[u8]) -> bool;
     fn write(&self, out: &mut dyn Write) -> io::Result<()>;
     fn info(&self) -> Info;
+
+    /// What two filters must share to merge, and their bits; or nothing if the system has no merge.
+    fn mergeable(&self) -> Option<(Shape, &Bits)> {
+        None
+    }
+
+    /// The bits that [`mergeable`](Self::mergeable) gave.
+    fn bits_mut(&mut self) -> &mut [u8] {
+        &mut []
+    }
+}
+
+/// What decides a key's bits, apart from their number.
+pub(crate) struct Shape {
+    pub format: Format,
+    pub hashes: u32,
+    pub seed: i32,
 }
 
 /// A filter in another system's format.
@@ -92,7 +112,7 @@ impl Filter {
         );
         match size {
             Size::Rate(rate) => check_rate(rate)?,
-            Size::BitsPerKey(bits) => {
+            Size::BitsPerKey(bits) | Size::ExactBitsPerKey(bits) => {
                 require!(
                     bits > 0.0 && bits.is_finite(),
                     Parameter,
@@ -108,33 +128,54 @@ impl Filter {
             Format::Redis | Format::RedisNonScaling => {
                 Box::new(redis::Filter::sized(format, keys, size)?)
             }
-            Format::RocksDb => Box::new(RocksDb::new(keys, size)?),
+            Format::RocksDb | Format::RocksDbLegacy => Box::new(RocksDb::new(format, keys, size)?),
             Format::LevelDb => Box::new(LevelDb::new(keys, size)?),
         }))
     }
 
     /// Checks and copies a filter, allocating no more than `bytes` holds.
     pub fn from_bytes(format: Format, bytes: &[u8]) -> Result<Self, Error> {
-        let filter = Self::read(format, bytes);
-        if filter.is_err() || format == Format::LevelDb {
-            mistaken::check(format, bytes)?;
-        }
-        filter
+        Self::checked(format, Input::Borrowed(bytes))
     }
 
-    pub(crate) fn read(format: Format, bytes: &[u8]) -> Result<Self, Error> {
+    /// As [`from_bytes`](Self::from_bytes), but the filter takes over the memory of `bytes`.
+    pub fn from_vec(format: Format, bytes: Vec<u8>) -> Result<Self, Error> {
+        Self::checked(format, Input::Owned(bytes))
+    }
+
+    fn checked(format: Format, mut file: Input) -> Result<Self, Error> {
+        if format == Format::LevelDb {
+            mistaken::check(format, &file)?;
+        }
+        Self::read(format, &mut file).or_else(|error| {
+            mistaken::check(format, &file)?;
+            Err(error)
+        })
+    }
+
+    pub(crate) fn read(format: Format, file: &mut Input) -> Result<Self, Error> {
         Ok(Self(match format {
-            Format::Parquet => Box::new(SplitBlock::read(bytes)?),
-            Format::Guava | Format::Guava32 => Box::new(Guava::read(bytes)?),
-            Format::Spark | Format::SparkV1 => Box::new(Spark::read(bytes)?),
-            Format::Redis | Format::RedisNonScaling => Box::new(redis::Filter::read(bytes)?),
-            Format::RocksDb => Box::new(RocksDb::read(bytes)?),
-            Format::LevelDb => Box::new(LevelDb::read(bytes)?),
+            Format::Parquet => Box::new(SplitBlock::read(file)?),
+            Format::Guava | Format::Guava32 => Box::new(Guava::read(file)?),
+            Format::Spark | Format::SparkV1 => Box::new(Spark::read(file)?),
+            Format::Redis | Format::RedisNonScaling => Box::new(redis::Filter::read(file)?),
+            Format::RocksDb | Format::RocksDbLegacy => {
+                let block = table::only_filter(file)?.unwrap_or(0..file.len());
+                Box::new(RocksDb::read(file, block)?)
+            }
+            Format::LevelDb => {
+                require!(
+                    !table::is_table(file),
+                    Unsupported,
+                    "a whole LevelDB table, which has a filter for each data block,"
+                );
+                Box::new(LevelDb::read(file)?)
+            }
         }))
     }
 
-    /// Inserts a key, and says whether it was new: whether it tested absent just before. Only
-    /// RedisBloom's filters can fail, when they are full or cannot grow.
+    /// Inserts a key, and says whether it was new: whether it tested absent just before. This fails
+    /// only for a RedisBloom filter that is full or cannot grow, and for RocksDB's Ribbon filter.
     pub fn insert(&mut self, key: impl AsRef<[u8]>) -> Result<bool, Error> {
         self.0.insert(key.as_ref())
     }
@@ -142,6 +183,36 @@ impl Filter {
     /// Whether the key may be present.
     pub fn contains(&self, key: impl AsRef<[u8]>) -> bool {
         self.0.contains(key.as_ref())
+    }
+
+    /// Adds every key of `other`, with the bytes that the system's own merge gives. Parquet, Guava
+    /// and Spark filters merge if they agree in version, size, hashes and seed.
+    pub fn union(&mut self, other: &Self) -> Result<(), Error> {
+        self.combine(other, |ours, theirs| ours | theirs)
+    }
+
+    /// As [`union`](Self::union), but keeps only the keys that may be in both.
+    pub fn intersect(&mut self, other: &Self) -> Result<(), Error> {
+        self.combine(other, |ours, theirs| ours & theirs)
+    }
+
+    fn combine(&mut self, other: &Self, join: impl Fn(u8, u8) -> u8) -> Result<(), Error> {
+        let (Some((a, ours)), Some((b, theirs))) = (self.0.mergeable(), other.0.mergeable()) else {
+            return Err(Error::Parameter(
+                "only Parquet, Guava and Spark filters merge".into(),
+            ));
+        };
+        fn same<T: PartialEq + std::fmt::Display>(field: &str, a: T, b: T) -> Result<(), Error> {
+            require!(a == b, Parameter, "they differ in {field}: {a} and {b}");
+            Ok(())
+        }
+        same("format", a.format, b.format)?;
+        same("bytes", ours.0.len(), theirs.0.len())?;
+        same("hashes", a.hashes, b.hashes)?;
+        same("seed", a.seed, b.seed)?;
+        let pairs = self.0.bits_mut().iter_mut().zip(&theirs.0);
+        pairs.for_each(|(ours, &theirs)| *ours = join(*ours, theirs));
+        Ok(())
     }
 
     /// Writes the filter as its system does, without a second copy in memory.

@@ -14,23 +14,26 @@ pub enum Format {
     Guava,
     /// Guava's older strategy, `MURMUR128_MITZ_32`.
     Guava32,
-    /// Spark's `BloomFilter.writeTo`, version 2.
+    /// Spark's `BloomFilter.writeTo`, version 2, which Spark reads from 4.1 on.
     Spark,
-    /// Spark's version 1.
+    /// Spark's version 1, which every Spark reads.
     SparkV1,
     /// RedisBloom's `BF.SCANDUMP` replies in order, each as its iterator (`i64`), its length
     /// (`u64`), both little-endian, and its data.
     Redis,
     /// The same, for a filter reserved with `NONSCALING`.
     RedisNonScaling,
-    /// RocksDB's cache-local full filter block. Reading also takes a whole SST file.
+    /// RocksDB's cache-local full filter block. Reading also takes a Ribbon block, and a whole SST
+    /// file that has one filter of whole keys; [`Table`](crate::Table) reads every other.
     RocksDb,
     /// What LevelDB's built-in policy gives from `CreateFilter`.
     LevelDb,
+    /// RocksDB's full filter block for tables whose `format_version` is below 5.
+    RocksDbLegacy,
 }
 
 impl Format {
-    /// Every format.
+    /// The formats of the first release. [`KNOWN`](Self::KNOWN) has the later ones too.
     pub const ALL: &[Self] = &[
         Self::Parquet,
         Self::Guava,
@@ -40,6 +43,20 @@ impl Format {
         Self::Redis,
         Self::RedisNonScaling,
         Self::RocksDb,
+        Self::LevelDb,
+    ];
+
+    /// Every format.
+    pub const KNOWN: &[Self] = &[
+        Self::Parquet,
+        Self::Guava,
+        Self::Guava32,
+        Self::Spark,
+        Self::SparkV1,
+        Self::Redis,
+        Self::RedisNonScaling,
+        Self::RocksDb,
+        Self::RocksDbLegacy,
         Self::LevelDb,
     ];
 
@@ -54,6 +71,7 @@ impl Format {
             Self::Redis => "redis",
             Self::RedisNonScaling => "redis-nonscaling",
             Self::RocksDb => "rocksdb",
+            Self::RocksDbLegacy => "rocksdb-legacy",
             Self::LevelDb => "leveldb",
         }
     }
@@ -69,7 +87,7 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let mut all = Self::ALL.iter().copied();
+        let mut all = Self::KNOWN.iter().copied();
         all.find(|format| format.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::Unsupported(format!("the format {name:?}")))
     }

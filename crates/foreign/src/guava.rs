@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use bytes::Buf;
 
-use crate::bits::Bits;
+use crate::bits::{Bits, Input};
+use crate::double_hashing::Rule;
 use crate::error::require;
-use crate::filter::Scheme;
+use crate::filter::{Scheme, Shape};
 use crate::{Error, Format, Info, Size, java};
 
 /// In the order of the stored strategy byte.
@@ -26,7 +27,7 @@ impl Guava {
         // Guava 33's rule. Guava 31 starts from the truncated size, and can differ for a few keys.
         let hashes = match size {
             Size::Rate(rate) => ((-rate.ln() / LN_2).round() as u32).max(1),
-            Size::BitsPerKey(bits_per_key) => java::textbook_hashes(bits_per_key),
+            Size::BitsPerKey(bits) | Size::ExactBitsPerKey(bits) => java::textbook_hashes(bits),
         };
         require!(
             hashes <= 255,
@@ -40,30 +41,28 @@ impl Guava {
         })
     }
 
-    pub fn read(mut bytes: &[u8]) -> Result<Self, Error> {
+    pub fn read(file: &mut Input) -> Result<Self, Error> {
+        let mut bytes = &file[..];
         let (strategy, hashes) = (bytes.try_get_u8()?, bytes.try_get_u8()?);
         let format = *STRATEGIES
             .get(usize::from(strategy))
             .ok_or_else(|| Error::Unsupported(format!("Guava strategy {strategy}")))?;
         require!(hashes > 0, Malformed, "the header claims 0 hashes");
+        let words = java::find_words(file, bytes)?;
         Ok(Self {
             format,
             hashes,
-            bits: java::read_words(bytes)?,
+            bits: java::take_words(file, words)?,
         })
     }
 
     fn positions(&self, key: &[u8]) -> impl Iterator<Item = u64> + use<> {
         let (first, second) = mur3::murmurhash3_x64_128(key, 0);
-        let (format, bits) = (self.format, self.bits.len());
-        (0..self.hashes).map(move |i| {
-            if format == Format::Guava32 {
-                let step = ((first >> 32) as i32).wrapping_mul(i32::from(i) + 1);
-                java::position((first as i32).wrapping_add(step).into(), bits)
-            } else {
-                (first.wrapping_add(second.wrapping_mul(i.into())) & (u64::MAX >> 1)) % bits
-            }
-        })
+        let (rule, first, step) = match self.format {
+            Format::Guava32 => (Rule::Narrow, first, first >> 32),
+            _ => (Rule::Guava, first, second),
+        };
+        rule.positions(first, step, self.hashes.into(), self.bits.len())
     }
 }
 
@@ -83,5 +82,18 @@ impl Scheme for Guava {
 
     fn info(&self) -> Info {
         java::info(self.format, "murmur3-128", &self.bits, self.hashes.into())
+    }
+
+    fn mergeable(&self) -> Option<(Shape, &Bits)> {
+        let shape = Shape {
+            format: self.format,
+            hashes: self.hashes.into(),
+            seed: 0,
+        };
+        Some((shape, &self.bits))
+    }
+
+    fn bits_mut(&mut self) -> &mut [u8] {
+        &mut self.bits.0
     }
 }

@@ -2,10 +2,11 @@
 
 use std::f64::consts::LN_2;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use bytes::Buf;
 
-use crate::bits::Bits;
+use crate::bits::{Bits, Input};
 use crate::error::require;
 use crate::{Error, Format, Info, Size};
 
@@ -21,7 +22,7 @@ fn reach(format: Format) -> u64 {
 pub(crate) fn textbook_bits(format: Format, keys: u64, size: Size) -> Result<u64, Error> {
     let bits = match size {
         Size::Rate(rate) => -(keys as f64) * rate.ln() / (LN_2 * LN_2),
-        Size::BitsPerKey(bits) => keys as f64 * bits,
+        Size::BitsPerKey(bits) | Size::ExactBitsPerKey(bits) => keys as f64 * bits,
     };
     require!(
         bits as u64 <= reach(format),
@@ -40,11 +41,6 @@ pub(crate) fn zeroed_words(bits: u64) -> Result<Bits, Error> {
     Bits::zeroed(bits.div_ceil(64) * 8)
 }
 
-/// Java's way to a position from a signed hash: invert it if negative, and take the remainder.
-pub(crate) fn position(hash: i64, bits: u64) -> u64 {
-    hash.max(!hash) as u64 % bits
-}
-
 fn swap_words(bytes: &mut [u8]) {
     bytes
         .as_chunks_mut::<8>()
@@ -53,8 +49,8 @@ fn swap_words(bytes: &mut [u8]) {
         .for_each(|word| word.reverse());
 }
 
-/// Reads a word count and exactly that many words.
-pub(crate) fn read_words(mut bytes: &[u8]) -> Result<Bits, Error> {
+/// Where the words lie, if `bytes`, the end of `file`, are a count and exactly that many words.
+pub(crate) fn find_words(file: &[u8], mut bytes: &[u8]) -> Result<Range<usize>, Error> {
     let words = bytes.try_get_i32()?;
     require!(
         words > 0 && bytes.len() as u64 == words as u64 * 8,
@@ -62,7 +58,11 @@ pub(crate) fn read_words(mut bytes: &[u8]) -> Result<Bits, Error> {
         "the header claims {words} words of 8 bytes, and {} bytes follow it",
         bytes.len()
     );
-    let mut bits = Bits::copy_of(bytes)?;
+    Ok(file.len() - bytes.len()..file.len())
+}
+
+pub(crate) fn take_words(file: &mut Input, words: Range<usize>) -> Result<Bits, Error> {
+    let mut bits = Bits::take(file, words)?;
     swap_words(&mut bits.0);
     Ok(bits)
 }

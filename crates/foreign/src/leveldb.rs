@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use xxhash_rust::xxh64::xxh64;
 
-use crate::bits::Bits;
+use crate::bits::{self, Bits, Input, sampled_rate};
 use crate::error::require;
 use crate::filter::Scheme;
 use crate::{Error, Format, Info, Size};
@@ -13,26 +13,77 @@ const MIN_BITS: u64 = 64;
 /// Positions are 32-bit numbers.
 const MAX_BITS: u64 = 1 << 32;
 const MAX_HASHES: u8 = 30;
-pub(crate) const TABLE_MAGIC: [u8; 8] = 0xdb47_7524_8b80_fb57_u64.to_le_bytes();
 
-fn hash(key: &[u8]) -> u32 {
-    const MULTIPLIER: u32 = 0xc6a4_a793;
-    let start = 0xbc9f_1d34 ^ (key.len() as u32).wrapping_mul(MULTIPLIER);
-    key.chunks(4).fold(start, |h, piece| {
-        let word = piece
-            .iter()
-            .rfold(0, |word, &byte| word << 8 | u32::from(byte));
-        let h = h.wrapping_add(word).wrapping_mul(MULTIPLIER);
-        h ^ (h >> if piece.len() == 4 { 16 } else { 24 })
-    })
+/// What the last one to three bytes of a key count as. RocksDB's older filters inherited LevelDB's
+/// hash from the time when it read them as signed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Tail {
+    Unsigned,
+    Signed,
 }
 
-fn hashes(bits_per_key: u64) -> u8 {
+impl Tail {
+    pub fn hash_name(self) -> &'static str {
+        match self {
+            Self::Unsigned => "leveldb",
+            Self::Signed => "leveldb-signed",
+        }
+    }
+}
+
+pub(crate) fn hash(key: &[u8], tail: Tail) -> u32 {
+    const MULTIPLIER: u32 = 0xc6a4_a793;
+    let round = |h: u32, word: u32, shift: u32| {
+        let h = h.wrapping_add(word).wrapping_mul(MULTIPLIER);
+        h ^ (h >> shift)
+    };
+    let start = 0xbc9f_1d34 ^ (key.len() as u32).wrapping_mul(MULTIPLIER);
+    let (words, rest) = key.as_chunks::<4>();
+    let h = words
+        .iter()
+        .fold(start, |h, word| round(h, u32::from_le_bytes(*word), 16));
+    if rest.is_empty() {
+        return h;
+    }
+    let widen = |byte: u8| match tail {
+        Tail::Unsigned => u32::from(byte),
+        Tail::Signed => byte as i8 as u32,
+    };
+    let word = rest
+        .iter()
+        .rfold(0_u32, |word, &byte| (word << 8).wrapping_add(widen(byte)));
+    round(h, word, 24)
+}
+
+/// The 32-bit numbers from which a key's positions are taken.
+pub(crate) fn probes(hash: u32, hashes: u8) -> impl Iterator<Item = u32> {
+    let step = hash.rotate_right(17);
+    (0..u32::from(hashes)).map(move |i| hash.wrapping_add(i.wrapping_mul(step)))
+}
+
+/// Asks one of a table's filters as the engines do: one too short to have bits is empty, and one
+/// in a reserved encoding may hold anything.
+pub(crate) fn may_match(filter: &[u8], hash: u32) -> bool {
+    let Some((&hashes, bits @ [_, ..])) = filter.split_last() else {
+        return false;
+    };
+    let position = |probe| u64::from(probe) % (bits.len() as u64 * 8);
+    hashes > MAX_HASHES || bits::has(bits, probes(hash, hashes).map(position))
+}
+
+/// The textbook's figures for one of a table's filters.
+pub(crate) fn describe(filter: &[u8], tail: Tail) -> Option<Info> {
+    let (&hashes, bits) = filter.split_last()?;
+    (!bits.is_empty() && (1..=MAX_HASHES).contains(&hashes))
+        .then(|| Info::classic(Format::LevelDb, tail.hash_name(), bits, hashes.into()))
+}
+
+pub(crate) fn hashes(bits_per_key: u64) -> u8 {
     ((bits_per_key as f64 * 0.69) as u8).clamp(1, MAX_HASHES)
 }
 
 /// The chance that a stranger shares its whole 32-bit hash with a key.
-fn collision_rate(keys: f64) -> f64 {
+pub(crate) fn collision_rate(keys: f64) -> f64 {
     -(-keys / MAX_BITS as f64).exp_m1()
 }
 
@@ -64,7 +115,7 @@ impl LevelDb {
                         "LevelDB's 32-bit hash cannot reach a rate of {rate} for {keys} keys"
                     ))
                 })?,
-            Size::BitsPerKey(bits) => {
+            Size::BitsPerKey(bits) | Size::ExactBitsPerKey(bits) => {
                 require!(
                     bits.fract() == 0.0,
                     Parameter,
@@ -85,19 +136,14 @@ impl LevelDb {
         })
     }
 
-    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
-        require!(
-            !bytes.ends_with(&TABLE_MAGIC),
-            Unsupported,
-            "a whole LevelDB table, which has a filter for each data block,"
-        );
+    pub fn read(bytes: &mut Input) -> Result<Self, Error> {
         require!(
             bytes.len() as u64 > MIN_BITS / 8,
             Malformed,
             "{} bytes are fewer than LevelDB ever writes",
             bytes.len()
         );
-        let (bits, hashes) = (&bytes[..bytes.len() - 1], bytes[bytes.len() - 1]);
+        let (bits, hashes) = (0..bytes.len() - 1, bytes[bytes.len() - 1]);
         require!(hashes > 0, Malformed, "its last byte claims 0 hashes");
         require!(
             hashes <= MAX_HASHES,
@@ -106,24 +152,23 @@ impl LevelDb {
         );
         Ok(Self {
             hashes,
-            bits: Bits::copy_of(bits)?,
+            bits: Bits::take(bytes, bits)?,
         })
     }
 
     fn positions(&self, hash: u32) -> impl Iterator<Item = u64> + use<> {
-        let (step, bits) = (hash.rotate_right(17), self.bits.len());
-        (0..u32::from(self.hashes))
-            .map(move |i| u64::from(hash.wrapping_add(i.wrapping_mul(step))) % bits)
+        let bits = self.bits.len();
+        probes(hash, self.hashes).map(move |probe| u64::from(probe) % bits)
     }
 }
 
 impl Scheme for LevelDb {
     fn insert(&mut self, key: &[u8]) -> Result<bool, Error> {
-        Ok(self.bits.set(self.positions(hash(key))))
+        Ok(self.bits.set(self.positions(hash(key, Tail::Unsigned))))
     }
 
     fn contains(&self, key: &[u8]) -> bool {
-        self.bits.has(self.positions(hash(key)))
+        self.bits.has(self.positions(hash(key, Tail::Unsigned)))
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -132,17 +177,17 @@ impl Scheme for LevelDb {
     }
 
     fn info(&self) -> Info {
-        let mut info = Info::classic(Format::LevelDb, "leveldb", &self.bits.0, self.hashes.into());
+        let mut info = Info::classic(
+            Format::LevelDb,
+            Tail::Unsigned.hash_name(),
+            &self.bits.0,
+            self.hashes.into(),
+        );
         info.estimated_rate += (1.0 - info.estimated_rate) * collision_rate(info.estimated_keys);
-        // No formula follows these probes closely, so try them, and trust the count if it is large.
-        const TRIALS: u32 = 1 << 18;
-        let hashes = (0..TRIALS).map(|trial| xxh64(&trial.to_le_bytes(), 0) as u32);
-        let hits = hashes
-            .filter(|&hash| self.bits.has(self.positions(hash)))
-            .count();
-        if hits >= 50 {
-            info.estimated_rate = hits as f64 / f64::from(TRIALS);
-        }
+        // No formula follows these probes closely, so try them.
+        let hash = |trial: u32| xxh64(&trial.to_le_bytes(), 0) as u32;
+        let sampled = sampled_rate(1 << 18, |trial| self.bits.has(self.positions(hash(trial))));
+        info.estimated_rate = sampled.unwrap_or(info.estimated_rate);
         info
     }
 }

@@ -13,11 +13,14 @@
 //! ```
 //!
 //! Keys are the bytes that the system hashes; [`KeyType`] makes them from text. With the feature
-//! `parquet`, `ParquetColumn` queries a whole Parquet file.
+//! `parquet`, `ParquetColumn` queries a whole Parquet file. [`Table`] and [`Database`] query the
+//! files and folders of RocksDB and LevelDB.
 
 #![warn(missing_docs)]
 
 mod bits;
+mod database;
+mod double_hashing;
 mod error;
 mod filter;
 mod format;
@@ -30,13 +33,16 @@ mod parquet;
 pub mod redis;
 mod rocksdb;
 mod spark;
+mod table;
 
+pub use self::database::{Database, DatabaseFile};
 pub use self::error::Error;
 pub use self::filter::{Filter, Info, Size};
 pub use self::format::Format;
 pub use self::key::KeyType;
 #[cfg(feature = "parquet")]
 pub use self::parquet::column::ParquetColumn;
+pub use self::table::{Table, TableInfo};
 
 /// Runs the Rust in the manual's page.
 #[cfg(doctest)]

@@ -17,7 +17,9 @@ pub(crate) fn check(format: Format, bytes: &[u8]) -> Result<(), Error> {
         "a Bloomwire filter".into()
     } else if bytes.len() >= MIN_TEXT_BYTES && is_text(bytes) {
         "text".into()
-    } else if let Some(other) = with_headers.find(|&other| Filter::read(other, bytes).is_ok()) {
+    } else if let Some(other) =
+        with_headers.find(|&other| Filter::read(other, &mut bytes.into()).is_ok())
+    {
         format!("a {other} filter")
     } else {
         return Ok(());

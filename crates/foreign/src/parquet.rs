@@ -1,6 +1,8 @@
 //! Parquet's split-block filter.
 
 #[cfg(feature = "parquet")]
+mod calendar;
+#[cfg(feature = "parquet")]
 pub(crate) mod column;
 #[cfg(feature = "parquet")]
 mod value;
@@ -10,9 +12,9 @@ use std::io::{self, Write};
 use bytes::Buf;
 use xxhash_rust::xxh64::xxh64;
 
-use crate::bits::{Bits, fill, mean_by_block};
+use crate::bits::{Bits, Input, fill, mean_by_block};
 use crate::error::require;
-use crate::filter::Scheme;
+use crate::filter::{Scheme, Shape};
 use crate::{Error, Format, Info, Size};
 
 const BLOCK_BYTES: usize = 32;
@@ -48,7 +50,7 @@ impl SplitBlock {
     pub fn new(keys: u64, size: Size) -> Result<Self, Error> {
         let bits = match size {
             Size::Rate(rate) => -8.0 * keys as f64 / (1.0 - rate.powf(1.0 / 8.0)).ln(),
-            Size::BitsPerKey(bits) => keys as f64 * bits,
+            Size::BitsPerKey(bits) | Size::ExactBitsPerKey(bits) => keys as f64 * bits,
         };
         // Writers stop at the limit and miss the rate; we refuse.
         require!(
@@ -56,11 +58,15 @@ impl SplitBlock {
             Parameter,
             "{keys} keys at that size need more than Parquet's 128 MiB"
         );
-        let bytes = ((bits as u64).next_power_of_two() / 8).max(BLOCK_BYTES as u64);
-        Self::from_bits(Bits::zeroed(bytes)?)
+        let bits = match size {
+            Size::ExactBitsPerKey(_) => (bits as u64).next_multiple_of(8 * BLOCK_BYTES as u64),
+            _ => (bits as u64).next_power_of_two(),
+        };
+        Self::from_bits(Bits::zeroed((bits / 8).max(BLOCK_BYTES as u64))?)
     }
 
-    pub fn read(mut bytes: &[u8]) -> Result<Self, Error> {
+    pub fn read(file: &mut Input) -> Result<Self, Error> {
+        let mut bytes = &file[..];
         require!(
             !bytes.starts_with(FILE_MAGIC),
             Parameter,
@@ -92,7 +98,8 @@ impl SplitBlock {
             zigzag_length / 2,
             bytes.len()
         );
-        Self::from_bits(Bits::copy_of(bytes)?)
+        let bits = file.len() - bytes.len()..file.len();
+        Self::from_bits(Bits::take(file, bits)?)
     }
 
     fn from_bits(bits: Bits) -> Result<Self, Error> {
@@ -138,5 +145,18 @@ impl Scheme for SplitBlock {
             estimated_rate: mean_by_block(&self.bits.0, BLOCK_BYTES, block_rate),
             ..Info::classic(Format::Parquet, "xxh64", &self.bits.0, SALTS.len() as u32)
         }
+    }
+
+    fn mergeable(&self) -> Option<(Shape, &Bits)> {
+        let shape = Shape {
+            format: Format::Parquet,
+            hashes: SALTS.len() as u32,
+            seed: 0,
+        };
+        Some((shape, &self.bits))
+    }
+
+    fn bits_mut(&mut self) -> &mut [u8] {
+        &mut self.bits.0
     }
 }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use bytes::Buf;
 
-use crate::bits::Bits;
+use crate::bits::{Bits, Input};
+use crate::double_hashing::Rule;
 use crate::error::require;
-use crate::filter::Scheme;
+use crate::filter::{Scheme, Shape};
 use crate::{Error, Format, Info, Size, java};
 
 /// Spark's own Murmur3. It gives each trailing byte, sign-extended, a whole round, so no standard
@@ -56,7 +57,8 @@ impl Spark {
         })
     }
 
-    pub fn read(mut bytes: &[u8]) -> Result<Self, Error> {
+    pub fn read(file: &mut Input) -> Result<Self, Error> {
+        let mut bytes = &file[..];
         let (version, hashes) = (bytes.try_get_i32()?, bytes.try_get_i32()?);
         let seed = match version {
             1 => None,
@@ -67,32 +69,29 @@ impl Spark {
                 )));
             }
         };
-        let bits = java::read_words(bytes)?;
+        let words = java::find_words(file, bytes)?;
+        let bits = words.len() as u64 * 8;
         require!(
-            hashes > 0 && hashes as u64 <= bits.len(),
+            hashes > 0 && hashes as u64 <= bits,
             Malformed,
-            "the header claims {hashes} hashes for {} bits",
-            bits.len()
+            "the header claims {hashes} hashes for {bits} bits"
         );
         Ok(Self {
             seed,
             hashes: hashes as u32,
-            bits,
+            bits: java::take_words(file, words)?,
         })
+    }
+
+    fn format(&self) -> Format {
+        self.seed.map_or(Format::SparkV1, |_| Format::Spark)
     }
 
     fn positions(&self, key: &[u8]) -> impl Iterator<Item = u64> + use<> {
         let first = hash(key, self.seed.unwrap_or(0));
-        let step = i64::from(hash(key, first));
-        let (first, is_v1, bits) = (i64::from(first), self.seed.is_none(), self.bits.len());
-        (1..=i64::from(self.hashes)).map(move |i| {
-            let hash = if is_v1 {
-                i64::from((first + i * step) as i32)
-            } else {
-                (first * i64::from(i32::MAX)).wrapping_add(i * step)
-            };
-            java::position(hash, bits)
-        })
+        let step = hash(key, first);
+        let rule = self.seed.map_or(Rule::Narrow, |_| Rule::Spark);
+        rule.positions(first as u64, step as u64, self.hashes, self.bits.len())
     }
 }
 
@@ -114,10 +113,22 @@ impl Scheme for Spark {
     }
 
     fn info(&self) -> Info {
-        let format = self.seed.map_or(Format::SparkV1, |_| Format::Spark);
         Info {
             seed: self.seed,
-            ..java::info(format, "spark-murmur3", &self.bits, self.hashes)
+            ..java::info(self.format(), "spark-murmur3", &self.bits, self.hashes)
         }
+    }
+
+    fn mergeable(&self) -> Option<(Shape, &Bits)> {
+        let shape = Shape {
+            format: self.format(),
+            hashes: self.hashes,
+            seed: self.seed.unwrap_or(0),
+        };
+        Some((shape, &self.bits))
+    }
+
+    fn bits_mut(&mut self) -> &mut [u8] {
+        &mut self.bits.0
     }
 }

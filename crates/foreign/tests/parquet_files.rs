@@ -8,16 +8,27 @@ use std::sync::Arc;
 
 use bloomwire_foreign::{Error, Format, KeyType, ParquetColumn};
 use parquet::data_type::{DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 /// A file in which every column of `fields` has a row group for each of the values.
 fn write<T: DataType>(fields: &str, values: &[T::T], filters: bool) -> File {
+    write_noted::<T>(fields, values, filters, None)
+}
+
+fn write_noted<T: DataType>(
+    fields: &str,
+    values: &[T::T],
+    filters: bool,
+    note: Option<KeyValue>,
+) -> File {
     let file = tempfile::tempfile().unwrap();
     let schema = Arc::new(parse_message_type(&format!("message m {{ {fields} }}")).unwrap());
     let properties = WriterProperties::builder()
         .set_bloom_filter_enabled(filters)
+        .set_key_value_metadata(note.map(|note| vec![note]))
         .build();
     let mut writer = SerializedFileWriter::new(&file, schema, Arc::new(properties)).unwrap();
     for value in values.chunks(1) {
@@ -134,6 +145,11 @@ fn dates_and_times_are_never_guessed() {
         &[
             ("1970-01-01T00:00:01.5Z", &[0]),
             ("1970-01-01 01:00:01.500+01:00", &[0]),
+            ("1970-01-01 00:00:01.5+00", &[0]),
+            ("1969-12-31 19:00:01.5-05", &[0]),
+            ("1970-01-01 05:30:01.5 +0530", &[0]),
+            ("1970-01-01 00:00:01.5 UTC", &[0]),
+            ("1970-01-01 00:00:01+00", &[]),
         ],
         &["1970-01-01T00:00:01.5", "1970-01-01T00:00:01.5001Z"],
     );
@@ -143,6 +159,38 @@ fn dates_and_times_are_never_guessed() {
         &[("1969-12-31 23:59:59.999999999", &[0])],
         &["1970-01-01T00:00:00Z", "3000-01-01T00:00:00"],
     );
+}
+
+#[test]
+fn dates_in_the_hybrid_calendar_are_found() {
+    for (key, value) in [
+        ("org.apache.spark.legacyDateTime", ""),
+        ("writer.date.proleptic", "false"),
+    ] {
+        let note = || Some(KeyValue::new(key.into(), value.to_owned()));
+        // What Java's `GregorianCalendar` makes of the dates below.
+        let days = [-719_164, -354_280, -141_428, -141_427];
+        let dates = write_noted::<Int32Type>("required int32 k (DATE);", &days, true, note());
+        let spellings: &[(_, &[_])] = &[
+            ("0001-01-01", &[0]),
+            ("1000-01-01", &[1]),
+            ("1582-10-04", &[2]),
+            ("1582-10-10", &[3]),
+            ("1582-10-15", &[3]),
+            ("0001-01-02", &[]),
+        ];
+        check(&dates, spellings, &[]);
+
+        let fields = "required int64 k (TIMESTAMP(MICROS,true));";
+        let instants = write_noted::<Int64Type>(fields, &[0, 1], true, note());
+        let spellings: &[(_, &[_])] = &[
+            ("1899-06-01 00:00:00Z", &[0, 1]),
+            ("1970-01-01 00:00:00Z", &[0]),
+        ];
+        check(&instants, spellings, &[]);
+    }
+    let gregorian = write::<Int32Type>("required int32 k (DATE);", &[-719_162], true);
+    check(&gregorian, &[("0001-01-01", &[0])], &[]);
 }
 
 #[test]
@@ -183,7 +231,11 @@ fn a_damaged_footer_never_panics() {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&[&clean[..index], &[byte], &clean[index + 1..]].concat())
             .unwrap();
-        refused += usize::from(groups(&file, KeyType::Text, "1").is_err());
+        let from_file = groups(&file, KeyType::Text, "1");
+        let bytes = [&clean[..index], &[byte], &clean[index + 1..]].concat();
+        let in_memory = ParquetColumn::from_bytes(&bytes, "k", KeyType::Text);
+        assert!(in_memory.is_ok() || from_file.is_err());
+        refused += usize::from(from_file.is_err());
     }
     assert!(refused > 100, "{refused}");
 }

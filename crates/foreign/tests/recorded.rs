@@ -86,3 +86,12 @@ fn info_estimates_the_keys_and_the_rate_that_the_real_system_showed() {
         assert!(deviations.abs() < 4.0, "{}: {info:?}", case.file);
     }
 }
+
+#[test]
+fn a_filter_that_takes_over_its_file_is_the_same() {
+    for case in common::cases() {
+        let bytes = common::read(&case.file);
+        let filter = Filter::from_vec(case.format, bytes.clone()).unwrap();
+        assert!(filter.to_bytes() == bytes, "{}", case.file);
+    }
+}

@@ -30,7 +30,7 @@ fn every_truncation_and_extension_is_refused() {
 fn another_systems_file_is_refused() {
     let system = |format: Format| format.name().split('-').next().unwrap();
     for case in cases() {
-        let others = Format::ALL
+        let others = Format::KNOWN
             .iter()
             .filter(|&&format| system(format) != system(case.format));
         for &format in others {
@@ -46,7 +46,7 @@ fn another_systems_file_is_refused() {
 #[test]
 fn a_mistaken_file_is_named() {
     let native = [b"BLMW".as_slice(), &[0; 67], &[6]].concat();
-    for &format in Format::ALL {
+    for &format in Format::KNOWN {
         let list = "ada@example.org\r\nzoë@example.org\r\n";
         assert!(refusal(format, list.as_bytes()).starts_with("this is text"));
         assert!(refusal(format, &native).starts_with("this is a Bloomwire filter"));
@@ -118,8 +118,8 @@ fn the_cause_is_named() {
         (redis, 16, &[0], "items"),
         (redis, 76, &[9], "number of hashes disagree"),
         (redis, 89, &[0], "missing or out of order"),
-        (rocksdb, 1280, &[0xfe], "Ribbon"),
-        (rocksdb, 1280, &[6, 20, 0, 0, 0], "legacy Bloom"),
+        (rocksdb, 1280, &[0xfe, 0, 1], "cannot have 1 blocks"),
+        (rocksdb, 1280, &[6, 21, 0, 0, 0], "neither a RocksDB filter"),
         (rocksdb, 1281, &[1], "reserved encoding"),
         (rocksdb, 1282, &[31], "reserved encoding"),
         (leveldb, 1250, &[31], "reserved encoding 31"),
@@ -141,7 +141,7 @@ fn the_cause_is_named() {
 
 #[test]
 fn an_empty_file_is_not_an_empty_set() {
-    for &format in Format::ALL {
+    for &format in Format::KNOWN {
         assert!(refusal(format, &[]).starts_with("malformed"), "{format}");
     }
 }

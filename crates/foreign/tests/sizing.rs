@@ -10,6 +10,11 @@ fn filled(format: Format, keys: u32, size: Size) -> Filter {
     filter
 }
 
+fn measure(filter: &Filter, probes: u32) -> f64 {
+    let hits = (0..probes).filter(|i| filter.contains(i.to_le_bytes()));
+    hits.count() as f64 / f64::from(probes)
+}
+
 #[test]
 fn formats_without_a_rate_setting_reach_the_rate() {
     // LevelDB's rate is erratic, so its sizing keeps a wide margin.
@@ -26,6 +31,41 @@ fn formats_without_a_rate_setting_reach_the_rate() {
 }
 
 #[test]
+fn rocksdbs_legacy_filter_reaches_the_rate_and_info_knows_it() {
+    for rate in [0.1, 0.01, 0.003] {
+        let filter = filled(Format::RocksDbLegacy, 20_000, Size::Rate(rate));
+        let measured = measure(&filter, 100_000);
+        assert!((0.4 * rate..rate).contains(&measured), "{rate}: {measured}");
+        let ratio = filter.info().estimated_rate / measured;
+        assert!((0.75..1.33).contains(&ratio), "{rate}: {ratio}");
+    }
+}
+
+#[test]
+fn the_estimate_allows_for_double_hashings_floor() {
+    use Format::{Guava, Guava32, Redis, Spark, SparkV1};
+    for format in [Guava, Guava32, Spark, SparkV1, Redis] {
+        // The last two have 2,048 and 2,368 bits, where the floor is modelled and not counted.
+        for (keys, probes) in [(5, 100_000), (60, 400_000), (70, 400_000)] {
+            let filter = filled(format, keys, Size::Rate(1e-7));
+            let hits = measure(&filter, probes) * f64::from(probes);
+            let expected = filter.info().estimated_rate * f64::from(probes);
+            assert!(
+                expected > 10.0 && (hits - expected).abs() < 0.2 * expected + 3.0 * expected.sqrt(),
+                "{format} with {keys} keys: {hits}, not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_parquet_filter_can_have_an_exact_size() {
+    let bytes = |size| filled(Format::Parquet, 1000, size).info().bytes;
+    assert_eq!(bytes(Size::BitsPerKey(10.0)), 2048);
+    assert_eq!(bytes(Size::ExactBitsPerKey(10.0)), 1280);
+}
+
+#[test]
 fn info_sees_that_a_large_leveldb_filter_is_worse_than_the_textbook_says() {
     let rate = filled(Format::LevelDb, 50_000, Size::BitsPerKey(10.0))
         .info()
@@ -38,8 +78,11 @@ fn info_sees_that_a_large_leveldb_filter_is_worse_than_the_textbook_says() {
 
 #[test]
 fn the_smallest_filters_work() {
-    for &format in Format::ALL {
+    for &format in Format::KNOWN {
         for (keys, rate) in [(0, 0.01), (1, 0.01), (3, 0.99), (1, 1e-6)] {
+            if format == Format::RocksDbLegacy && rate < 1e-3 {
+                continue;
+            }
             let mut filter = Filter::new(format, keys, Size::Rate(rate)).unwrap();
             assert!(!filter.contains(b""));
             filter.insert(b"").unwrap();
@@ -55,7 +98,7 @@ fn the_smallest_filters_work() {
 #[test]
 fn impossible_requests_are_errors() {
     let message = |format, keys, size| Filter::new(format, keys, size).unwrap_err().to_string();
-    for &format in Format::ALL {
+    for &format in Format::KNOWN {
         for rate in [0.0, 1.0, -0.5, f64::NAN] {
             assert!(message(format, 10, Size::Rate(rate)).contains("rate p"));
         }
@@ -90,6 +133,7 @@ fn impossible_requests_are_errors() {
         (Format::LevelDb, 50_000_000, Size::Rate(0.01), "32-bit hash"),
         (Format::LevelDb, 10, Size::BitsPerKey(9.5), "whole number"),
         (Format::RocksDb, 10, Size::Rate(1e-12), "cannot reach"),
+        (Format::RocksDbLegacy, 10, Size::Rate(1e-6), "cannot reach"),
         (Format::Redis, 10, Size::BitsPerKey(10.0), "sized by rate"),
     ] {
         let message = message(format, keys, size);

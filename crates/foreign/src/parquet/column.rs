@@ -2,12 +2,14 @@
 
 use std::fs::File;
 
+use bytes::Bytes;
 use parquet::bloom_filter::Sbbf;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetMetaDataReader;
-use parquet::file::reader::Length;
+use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::SchemaDescriptor;
 
+use super::calendar::Calendar;
 use super::value::{Probe, ValueType};
 use super::{FILE_MAGIC, SplitBlock};
 use crate::bits::Bits;
@@ -44,12 +46,22 @@ impl ParquetColumn {
     /// `2024-02-29`. [`KeyType::Hex`] gives the stored bytes of a byte-array column, and the
     /// integer key types give the stored number of an integer, date or time column.
     pub fn open(file: &File, name: &str, key_type: KeyType) -> Result<Self, Error> {
+        Self::read(file, name, key_type)
+    }
+
+    /// As [`open`](Self::open), for a file that is in memory or mapped.
+    pub fn from_bytes(file: &[u8], name: &str, key_type: KeyType) -> Result<Self, Error> {
+        Self::read(&InMemory(file), name, key_type)
+    }
+
+    fn read(file: &impl ChunkReader, name: &str, key_type: KeyType) -> Result<Self, Error> {
         let metadata = ParquetMetaDataReader::new()
             .parse_and_finish(file)
             .map_err(unreadable)?;
         let schema = metadata.file_metadata().schema_descr();
         let index = find_column(schema, name)?;
-        let value_type = ValueType::of(&schema.column(index), key_type)?;
+        let calendar = Calendar::of(metadata.file_metadata());
+        let value_type = ValueType::of(&schema.column(index), key_type, calendar)?;
         let (mut filters, mut unclaimed) = (Vec::new(), file.len());
         for group in metadata.row_groups() {
             let chunk = group.column(index);
@@ -100,6 +112,34 @@ impl ParquetColumn {
     pub fn contains(&self, text: &[u8]) -> Result<bool, Error> {
         Ok(self.row_groups(text)?.next().is_some())
     }
+}
+
+struct InMemory<'a>(&'a [u8]);
+
+impl Length for InMemory<'_> {
+    fn len(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
+
+impl<'a> ChunkReader for InMemory<'a> {
+    type T = &'a [u8];
+
+    fn get_read(&self, start: u64) -> Result<&'a [u8], ParquetError> {
+        let rest = usize::try_from(start)
+            .ok()
+            .and_then(|start| self.0.get(start..));
+        rest.ok_or_else(past_the_end)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        let bytes = self.get_read(start)?.get(..length);
+        bytes.map(Bytes::copy_from_slice).ok_or_else(past_the_end)
+    }
+}
+
+fn past_the_end() -> ParquetError {
+    ParquetError::EOF("the footer points past the end of the file".into())
 }
 
 fn unreadable(error: ParquetError) -> Error {

@@ -9,6 +9,7 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::schema::types::ColumnDescriptor;
 use uuid::Uuid;
 
+use super::calendar::Calendar;
 use crate::error::require;
 use crate::key::{integer, not_a, parse};
 use crate::{Error, Format, KeyType};
@@ -27,7 +28,8 @@ pub(super) enum Probe {
     One(Vec<u8>),
     /// Zero, which equals negative zero.
     Either([Vec<u8>; 2]),
-    /// NaN, which has millions of encodings, and Booleans, which have no defined one.
+    /// NaN, which has millions of encodings; Booleans, which have no defined one; and instants that
+    /// the writer shifted by its own time zone.
     Undecidable,
 }
 
@@ -50,6 +52,7 @@ pub(super) struct ValueType {
     meaning: Meaning,
     /// The physical value's length, or 0 where it varies.
     width: usize,
+    calendar: Calendar,
 }
 
 fn nanoseconds(unit: &TimeUnit) -> i128 {
@@ -109,7 +112,11 @@ fn meaning(column: &ColumnDescriptor, width: usize) -> Option<Meaning> {
 }
 
 impl ValueType {
-    pub fn of(column: &ColumnDescriptor, key_type: KeyType) -> Result<Self, Error> {
+    pub fn of(
+        column: &ColumnDescriptor,
+        key_type: KeyType,
+        calendar: Calendar,
+    ) -> Result<Self, Error> {
         let (name, physical) = (column.path(), column.physical_type());
         let width = match physical {
             Physical::BOOLEAN | Physical::BYTE_ARRAY => 0,
@@ -145,7 +152,11 @@ impl ValueType {
                 )));
             }
         };
-        Ok(Self { meaning, width })
+        Ok(Self {
+            meaning,
+            width,
+            calendar,
+        })
     }
 
     pub fn probe(&self, text: &[u8]) -> Result<Probe, Error> {
@@ -181,13 +192,26 @@ impl ValueType {
                 return Ok(Probe::One(key));
             }
             Meaning::Integer(ref range) => integer(text, range.clone())?,
-            Meaning::Date => expect(date(text), "a date such as 2024-02-29")?,
+            Meaning::Date => {
+                let day = date(text).map(|date| self.calendar.day(date));
+                expect(day, "a date such as 2024-02-29")?
+            }
             Meaning::Time { unit } => {
                 count(text, expect(time(text), "a time such as 13:45:00")?, unit)?
             }
-            Meaning::Timestamp { unit, utc } => count(text, timestamp(text, utc)?, unit)?,
+            Meaning::Timestamp { unit, utc } => {
+                let instant = timestamp(text, utc)?;
+                let count = count(text, instant, unit)?;
+                if !self.calendar.keeps_instants_of(instant.div_euclid(DAY)) {
+                    return Ok(Probe::Undecidable);
+                }
+                count
+            }
             Meaning::Int96 => {
                 let instant = timestamp(text, true)?;
+                if !self.calendar.keeps_instants_of(instant.div_euclid(DAY)) {
+                    return Ok(Probe::Undecidable);
+                }
                 (instant.div_euclid(DAY) + JULIAN_DAY_OF_1970) << 64 | instant.rem_euclid(DAY)
             }
         };
@@ -232,10 +256,8 @@ fn decimal(text: &[u8], scale: i64, width: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// Days since 1970.
-fn date(text: &[u8]) -> Option<i128> {
-    let date: NaiveDate = parse(text).filter(|_| has_full_year(text))?;
-    Some((date - DateTime::UNIX_EPOCH.date_naive()).num_days().into())
+fn date(text: &[u8]) -> Option<NaiveDate> {
+    parse(text).filter(|_| has_full_year(text))
 }
 
 /// Keeps `24-02-29` from being read as a date in the first century.
@@ -255,11 +277,16 @@ fn time(text: &[u8]) -> Option<i128> {
 
 /// Nanoseconds since 1970. A column of instants needs a zone, and one of local times takes none.
 fn timestamp(text: &[u8], utc: bool) -> Result<i128, Error> {
+    let joined = String::from_utf8_lossy(text.trim_ascii()).replacen(' ', "T", 1);
     let (instant, expected) = if utc {
-        let instant = parse(text).map(|time: DateTime<FixedOffset>| time.to_utc());
-        (instant, "a time with a zone, such as 2024-02-29T13:45:00Z")
+        // Databases print a zone of whole hours without its minutes.
+        let short_zone = || DateTime::parse_from_str(&joined, "%Y-%m-%dT%H:%M:%S%.f %#z").ok();
+        let instant = parse::<DateTime<FixedOffset>>(text).or_else(short_zone);
+        (
+            instant.map(|time| time.to_utc()),
+            "a time with a zone, such as 2024-02-29T13:45:00Z",
+        )
     } else {
-        let joined = String::from_utf8_lossy(text.trim_ascii()).replacen(' ', "T", 1);
         let instant = joined
             .parse()
             .ok()

@@ -1,0 +1,107 @@
+//! `build --format` and `merge --format`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bloomwire_foreign::{Filter, Format, Size};
+
+use super::{key_type, open, stream};
+use crate::args::{Keys, Spelling};
+use crate::number::show_rate;
+use crate::replace::{self, Destination};
+use crate::spool::KeySpool;
+use crate::terminal;
+
+/// A system's own sizing may miss the rate by this factor without a warning.
+const TOLERANCE: f64 = 1.25;
+
+fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
+    filter.insert(key)?;
+    Ok(())
+}
+
+/// A filter to build.
+pub struct Request {
+    pub format: Format,
+    pub spelling: Spelling,
+    pub keys: Option<u64>,
+    pub size: Size,
+    pub seed: u64,
+}
+
+impl Request {
+    pub fn build(&self, keys: &Keys, output: &Path) -> Result<()> {
+        // Java's seeds are signed, and one of either sign can be given by its 32 bits.
+        let seed = u32::try_from(self.seed)
+            .map(u32::cast_signed)
+            .or_else(|_| i32::try_from(self.seed.cast_signed()))
+            .context("with --format, a seed has 32 bits")?;
+        let create = |keys| Filter::with_seed(self.format, keys, self.size, seed);
+        // Made at once even without a count, to refuse a bad request before any long work.
+        let mut filter = create(self.keys.unwrap_or(1))?;
+        if self.keys.is_some() {
+            self.for_each_key(keys, |key| insert(&mut filter, key))?;
+        } else {
+            let (mut spool, mut last, mut count) = (KeySpool::default(), Vec::new(), 0);
+            self.for_each_key(keys, |key| {
+                count += u64::from(count == 0 || last != key);
+                key.clone_into(&mut last);
+                spool.push(key)
+            })?;
+            ensure!(count > 0, crate::commands::NO_KEYS);
+            filter = create(count)?;
+            spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
+        }
+        replace::replace(output, |out| Ok(filter.write_to(out)?))?;
+        let real = filter.info().estimated_rate;
+        if let Size::Rate(rate) = self.size
+            && real > TOLERANCE * rate
+        {
+            terminal::warn(format_args!(
+                "{} has a false-positive rate of {}, not {}: it is overfull, or the {} format's \
+                 own sizing falls short, as it does for few keys at a low rate; raise -n",
+                output.display(),
+                show_rate(real),
+                show_rate(rate),
+                self.format
+            ));
+        }
+        Ok(())
+    }
+
+    fn for_each_key(&self, keys: &Keys, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let (key_type, mut buffer) = (key_type(self.spelling), Vec::new());
+        stream(keys, keys.options.clone(), self.spelling)?.for_each(|batch, ()| {
+            batch.spellings().enumerate().try_for_each(|(index, text)| {
+                let key = key_type.encode(self.format, text, &mut buffer);
+                key.map_err(Into::into)
+                    .and_then(&mut visit)
+                    .with_context(|| batch.place(index))
+            })
+        })
+    }
+}
+
+/// Writes the union of `paths`, or their intersection.
+pub fn merge(format: Format, paths: &[PathBuf], intersect: bool, output: &Path) -> Result<()> {
+    use Format::{Guava, Guava32, Parquet, Spark, SparkV1};
+    ensure!(
+        matches!(format, Parquet | Guava | Guava32 | Spark | SparkV1),
+        "{format} filters do not merge; only those of Parquet, Guava and Spark do"
+    );
+    let (first, others) = paths.split_first().context("name a filter")?;
+    replace::check_binary(output)?;
+    // Locked first, since it may be an input.
+    let destination = Destination::lock(output)?;
+    let mut filter = open::filter(first, format)?;
+    let combine = if intersect {
+        Filter::intersect
+    } else {
+        Filter::union
+    };
+    for path in others {
+        combine(&mut filter, &open::filter(path, format)?)
+            .with_context(|| format!("cannot merge {} with {}", first.display(), path.display()))?;
+    }
+    destination.replace(|out| Ok(filter.write_to(out)?))
+}
