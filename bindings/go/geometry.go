@@ -1,0 +1,111 @@
+package bloomwire
+
+// #include <bloomwire.h>
+import "C"
+
+// Kind is a kind of filter. The zero value leaves the choice to [Sizing.Plan].
+type Kind uint32
+
+const (
+	// Classic sets bits anywhere in the filter: little memory, and the lowest rates.
+	Classic Kind = C.BLOOMWIRE_KIND_CLASSIC
+	// Blocked keeps a key's bits in one 64-byte line: the fastest.
+	Blocked Kind = C.BLOOMWIRE_KIND_BLOCKED
+	// Counting has 4-bit counters, so that keys can be removed.
+	Counting Kind = C.BLOOMWIRE_KIND_COUNTING
+	// Scalable adds layers as keys arrive, for an unknown key count.
+	Scalable Kind = C.BLOOMWIRE_KIND_SCALABLE
+	// Window remembers the latest inserts, as many as its capacity.
+	Window Kind = C.BLOOMWIRE_KIND_WINDOW
+)
+
+// Kinds lists every kind that the library has.
+func Kinds() []Kind {
+	var kinds []Kind
+	for kind := range Kind(256) {
+		if kind != 0 && kind.String() != "" {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// String is the kind's name in the manual, or "" for an unknown one.
+func (k Kind) String() string { return C.GoString(C.bloomwire_kind_name(C.uint32_t(k))) }
+
+// Ability is something that a [Kind] may be able to do.
+type Ability uint32
+
+// The abilities. CanShare is that of being a [Concurrent], and CanExpire of forgetting by a clock.
+const (
+	CanInsert Ability = C.BLOOMWIRE_ABILITY_INSERT
+	CanRemove Ability = C.BLOOMWIRE_ABILITY_REMOVE
+	CanMerge  Ability = C.BLOOMWIRE_ABILITY_MERGE
+	CanFold   Ability = C.BLOOMWIRE_ABILITY_FOLD
+	CanTurn   Ability = C.BLOOMWIRE_ABILITY_TURN
+	CanShare  Ability = C.BLOOMWIRE_ABILITY_SHARE
+	CanExpire Ability = C.BLOOMWIRE_ABILITY_EXPIRE
+)
+
+// Supports tells whether filters of this kind have the ability.
+func (k Kind) Supports(ability Ability) bool {
+	return C.bloomwire_kind_supports(C.uint32_t(k), C.uint32_t(ability)) == 1
+}
+
+// Geometry is a filter's kind and size. [Sizing.Plan] makes one.
+type Geometry struct {
+	Kind        Kind
+	Cells       uint64  // the bits or counters, m: of one generation or the first layer, if there are such
+	Hashes      uint32  // the cells that a key sets, k
+	Generations uint32  // a window's generations, or 0
+	Capacity    uint64  // the planned keys, n, or 0 if not stated
+	Rate        float64 // the planned false-positive rate, p, or 0 if not stated
+}
+
+func (g Geometry) toC() *C.bloomwire_geometry {
+	return &C.bloomwire_geometry{
+		kind: C.uint32_t(g.Kind), cells: C.uint64_t(g.Cells), hashes: C.uint32_t(g.Hashes),
+		generations: C.uint32_t(g.Generations), capacity: C.uint64_t(g.Capacity), rate: C.double(g.Rate),
+	}
+}
+
+func geometryOf(g C.bloomwire_geometry) Geometry {
+	return Geometry{Kind(g.kind), uint64(g.cells), uint32(g.hashes), uint32(g.generations), uint64(g.capacity), float64(g.rate)}
+}
+
+// BytesAt is the expected payload at this many keys. Only a scalable filter grows.
+func (g Geometry) BytesAt(keys uint64) (uint64, error) {
+	var bytes C.uint64_t
+	err := check(C.bloomwire_geometry_bytes_at(g.toC(), C.uint64_t(keys), &bytes))
+	return uint64(bytes), err
+}
+
+// RateAt is the expected false-positive rate once this many different keys are in.
+func (g Geometry) RateAt(keys uint64) (float64, error) {
+	var rate C.double
+	err := check(C.bloomwire_geometry_rate_at(g.toC(), C.uint64_t(keys), &rate))
+	return float64(rate), err
+}
+
+// Sizing holds two of Keys, Rate and a size (Bytes or BitsPerKey). A field that is 0 is not given.
+type Sizing struct {
+	Kind        Kind // by default, blocked for rates from 10% to 0.1%, and classic elsewhere
+	Keys        uint64
+	Rate        float64
+	Bytes       uint64 // the most bytes of payload
+	BitsPerKey  float64
+	Hashes      uint32 // fixes the hash count, k
+	Generations uint32 // a window's generations
+}
+
+// Plan finds the third of keys, rate and size. It allocates no filter.
+func (s Sizing) Plan() (Geometry, error) {
+	sizing := C.bloomwire_sizing{
+		size: C.sizeof_bloomwire_sizing, kind: C.uint32_t(s.Kind), keys: C.uint64_t(s.Keys),
+		rate: C.double(s.Rate), bytes: C.uint64_t(s.Bytes), bits_per_key: C.double(s.BitsPerKey),
+		hashes: C.uint32_t(s.Hashes), generations: C.uint32_t(s.Generations),
+	}
+	var geometry C.bloomwire_geometry
+	err := check(C.bloomwire_solve(&sizing, &geometry))
+	return geometryOf(geometry), err
+}

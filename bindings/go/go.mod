@@ -1,0 +1,3 @@
+module bloomwire
+
+go 1.24

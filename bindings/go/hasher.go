@@ -1,0 +1,116 @@
+package bloomwire
+
+// #include "calls.h"
+import "C"
+
+import "runtime"
+
+// Hash is a hash function. The zero value stands for [SipHash13].
+type Hash uint32
+
+const (
+	// SipHash13 withstands chosen keys, given a secret.
+	SipHash13 Hash = C.BLOOMWIRE_HASH_SIPHASH13
+	// XXH3 is faster, for keys that you trust.
+	XXH3 Hash = C.BLOOMWIRE_HASH_XXH3
+)
+
+// String is the hash's name in the manual, or "" for an unknown one.
+func (h Hash) String() string { return C.GoString(C.bloomwire_hash_name(C.uint32_t(h))) }
+
+// KeyType is how the command line spells a filter's keys. Only a TextKeys filter takes strings here.
+type KeyType uint32
+
+// The key types.
+const (
+	TextKeys KeyType = C.BLOOMWIRE_KEY_TYPE_TEXT
+	HexKeys  KeyType = C.BLOOMWIRE_KEY_TYPE_HEX
+	IntKeys  KeyType = C.BLOOMWIRE_KEY_TYPE_INT
+)
+
+// String is the key type's name in the manual, or "" for an unknown one.
+func (t KeyType) String() string { return C.GoString(C.bloomwire_key_type_name(C.uint32_t(t))) }
+
+// Hasher is a hash function with its seed and key rules, all of which a file stores. The zero
+// value is the default.
+type Hasher struct {
+	Hash       Hash
+	Seed       uint64 // a public number that chooses which keys are false positives
+	IgnoreCase bool   // treats A to Z as a to z
+	Prefix     uint16 // the bytes to keep of each key, or 0 for all
+	KeyLength  uint16 // the length in bytes that every key must have, or 0 for any
+	KeyType    KeyType
+}
+
+// open runs a C constructor with the hasher's options.
+func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_status) error {
+	options := C.bloomwire_options{
+		size: C.sizeof_bloomwire_options, hash: C.uint32_t(h.Hash), seed: C.uint64_t(h.Seed),
+		prefix: C.uint32_t(h.Prefix), key_length: C.uint32_t(h.KeyLength), key_type: C.uint32_t(h.KeyType),
+	}
+	if h.IgnoreCase {
+		options.ignore_case = 1
+	}
+	var err error
+	if options.secret, err = secretOf(secret); err != nil {
+		return err
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(options.secret)
+	return check(call(&options))
+}
+
+func hasherOf(info *C.bloomwire_info) Hasher {
+	return Hasher{
+		Hash: Hash(info.hash), Seed: uint64(info.seed), IgnoreCase: info.ignore_case != 0,
+		Prefix: uint16(info.prefix), KeyLength: uint16(info.key_length), KeyType: KeyType(info.key_type),
+	}
+}
+
+func secretOf(secret []byte) (*C.uint8_t, error) {
+	if secret != nil && len(secret) != C.BLOOMWIRE_SECRET_BYTES {
+		return nil, argumentError("a secret must be 16 bytes, or nil for none")
+	}
+	return first(secret), nil
+}
+
+// Digest is a key that is hashed already. It stands for the key in every filter with the same
+// hasher and secret; any other refuses it.
+type Digest struct {
+	value   C.uint64_t
+	hashing *hashing
+}
+
+// hashing is what an open filter knows of its keys. It never changes.
+type hashing struct {
+	c       C.bloomwire_hasher
+	keyType KeyType
+}
+
+// accept refuses a key that could only test absent. A nil receiver belongs to a closed filter.
+func (h *hashing) accept(k *key) error {
+	switch {
+	case h == nil:
+		return ErrClosed
+	case k.text && h.keyType != TextKeys:
+		return argumentError("this filter's keys are not text, so a string would not match")
+	case k.form != C.FORM_DIGEST || k.from == h:
+		return nil
+	case k.from == nil:
+		return argumentError("a zero Digest is not a key")
+	}
+	return check(C.bloomwire_hasher_compare(&h.c, &k.from.c))
+}
+
+func (h *hashing) digest(k key) (Digest, error) {
+	var digest C.bloomwire_digest
+	err := h.accept(&k)
+	if err == nil {
+		err = check(C.digest_of(&h.c, k.form, k.data, k.word, &digest))
+	}
+	if err != nil {
+		return Digest{}, err
+	}
+	return Digest{digest.opaque, h}, nil
+}

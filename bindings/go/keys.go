@@ -1,0 +1,152 @@
+package bloomwire
+
+// #include "calls.h"
+import "C"
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// key is one key in any of its forms, as calls.h takes it.
+type key struct {
+	data *C.uint8_t
+	word C.uint64_t
+	form C.int
+	text bool
+	from *hashing // a digest's
+}
+
+func first[T any](items []T) *C.uint8_t { return (*C.uint8_t)(unsafe.Pointer(unsafe.SliceData(items))) }
+
+func bytesKey(k []byte) key   { return key{form: C.FORM_BYTES, data: first(k), word: C.uint64_t(len(k))} }
+func integerKey(k uint64) key { return key{form: C.FORM_INTEGER, word: C.uint64_t(k)} }
+func digestKey(k Digest) key  { return key{form: C.FORM_DIGEST, word: k.value, from: k.hashing} }
+
+func stringKey(k string) key {
+	return key{form: C.FORM_BYTES, data: (*C.uint8_t)(unsafe.StringData(k)), word: C.uint64_t(len(k)), text: true}
+}
+
+// Keys describes a batch in the caller's memory, which must not change during a call that takes it.
+// The zero value is an empty batch.
+type Keys struct {
+	count   int
+	whole   part // where the library can read the keys in place
+	strings []string
+	slices  [][]byte
+	err     error
+}
+
+// part is keys that lie in one array.
+type part struct {
+	shape         C.shape
+	data, offsets *C.uint8_t
+}
+
+func inPlace(layout C.uint32_t, count, length int, data, offsets *C.uint8_t) Keys {
+	shape := C.shape{layout: layout, count: C.size_t(count), len: C.size_t(length)}
+	return Keys{count: count, whole: part{shape, data, offsets}}
+}
+
+// Integers is a batch of integer keys, which are read in place.
+func Integers[T ~uint64 | ~int64](keys []T) Keys {
+	return inPlace(C.BLOOMWIRE_KEYS_U64, len(keys), 0, first(keys), nil)
+}
+
+// Fixed is a batch of keys of width bytes each, end to end, which are read in place.
+func Fixed(data []byte, width int) Keys {
+	if width <= 0 || len(data)%width != 0 {
+		return Keys{err: ErrInvalidBatch}
+	}
+	return inPlace(C.BLOOMWIRE_KEYS_FIXED, len(data)/width, width, first(data), nil)
+}
+
+// Offsets is a batch whose key i is data[offsets[i]:offsets[i+1]], as in Arrow. It is read in place.
+func Offsets[T ~int32 | ~uint32 | ~int64 | ~uint64](data []byte, offsets []T) Keys {
+	if len(offsets) == 0 {
+		return Keys{}
+	}
+	var layout C.uint32_t = C.BLOOMWIRE_KEYS_OFFSETS64
+	if unsafe.Sizeof(offsets[0]) == 4 {
+		layout = C.BLOOMWIRE_KEYS_OFFSETS32
+	}
+	return inPlace(layout, len(offsets)-1, len(data), first(data), first(offsets))
+}
+
+// Strings is a batch of text keys. C may not follow pointers in Go's memory, so they pass through
+// a small buffer.
+func Strings(keys []string) Keys { return Keys{count: len(keys), strings: keys} }
+
+// Slices is a batch of keys that lie apart. They pass through a buffer, as [Strings] do.
+func Slices(keys [][]byte) Keys { return Keys{count: len(keys), slices: keys} }
+
+// each hands the keys to call, in order and in at least one part, with the index of each part's first.
+func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) error {
+	if err := h.accept(&key{text: len(k.strings) > 0}); err != nil {
+		return err
+	}
+	switch {
+	case k.err != nil:
+		return k.err
+	case k.count == 0:
+		return check(call(Integers([]uint64{0}[:0]).whole, 0))
+	case k.strings != nil:
+		return eachPacked(k.strings, call)
+	case k.slices != nil:
+		return eachPacked(k.slices, call)
+	}
+	return check(call(k.whole, 0))
+}
+
+// A part ends at whichever of these it reaches first, and so stays in the CPU's cache.
+const partKeys, partBytes = 2048, 1 << 16
+
+func eachPacked[T string | []byte](keys []T, call func(part, int) C.bloomwire_status) error {
+	most := min(len(keys), partKeys)
+	data, offsets := make([]byte, 0, 32*most), make([]uint64, 1, most+1)
+	for start, end := 0, 0; start < len(keys); start = end {
+		data, offsets = data[:0], offsets[:1]
+		for ; end < len(keys) && end-start < partKeys && len(data) < partBytes; end++ {
+			data = append(data, keys[end]...)
+			offsets = append(offsets, uint64(len(data)))
+		}
+		if err := check(call(Offsets(data, offsets).whole, start)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// appendAnswers lengthens dst by an answer for each key, which fill writes. After an error all are true.
+func (k Keys) appendAnswers(dst []bool, fill func(answers []bool) error) ([]bool, error) {
+	dst = slices.Grow(dst, k.count)[:len(dst)+k.count]
+	answers := dst[len(dst)-k.count:]
+	err := fill(answers)
+	if err != nil {
+		for i := range answers {
+			answers[i] = true
+		}
+	}
+	return dst, err
+}
+
+// answersFrom is where a part's answers go, or nil if none are wanted.
+func answersFrom(answers []bool, start int) *C.uint8_t {
+	if answers == nil {
+		return nil
+	}
+	return first(answers[start:])
+}
+
+// Each of these reads the outcome of a single call so that an error never means "absent" or "new".
+
+func maybe(answer int64, err error) (bool, error) { return answer != 0 || err != nil, err }
+func isNew(answer int64, err error) (bool, error) { return answer == 0 && err == nil, err }
+func did(answer int64, err error) (bool, error)   { return answer != 0 && err == nil, err }
+
+func counted(answer int64, err error) (uint32, error) {
+	if err != nil {
+		return 1<<32 - 1, err
+	}
+	return uint32(answer), nil
+}
