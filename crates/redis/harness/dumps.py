@@ -1,4 +1,4 @@
-"""Moves a filter through `BF.SCANDUMP` and `BF.LOADCHUNK`."""
+"""Moves a filter through `SCANDUMP` and `LOADCHUNK`."""
 
 import struct
 from pathlib import Path
@@ -11,16 +11,17 @@ Dump = list[tuple[int, bytes]]
 def scan(client: Redis, key: str) -> Dump:
     chunks: Dump = []
     iterator = 0
+    commands = client.cf() if client.type(key) == b"MBbloomCF" else client.bf()
     while True:
-        iterator, data = client.bf().scandump(key, iterator)
+        iterator, data = commands.scandump(key, iterator)
         if not data:
             return chunks
         chunks.append((iterator, data))
 
 
-def load(client: Redis, key: str, chunks: Dump) -> None:
+def load(client: Redis, key: str, chunks: Dump, family: str = "bf") -> None:
     for iterator, data in chunks:
-        client.bf().loadchunk(key, iterator, data)
+        getattr(client, family)().loadchunk(key, iterator, data)
 
 
 def read(path: Path) -> Dump:

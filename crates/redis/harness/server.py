@@ -1,6 +1,7 @@
 """A private server on a Unix socket. `cargo xtask redis` sets the variables read here."""
 
 import os
+import socket
 import subprocess
 import tempfile
 import time
@@ -24,6 +25,17 @@ def wait_until(condition: Callable[[], object]) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError("the server did not reach the expected state")
         time.sleep(0.005)
+
+
+def free_port() -> int:
+    """For a server that must also listen on loopback: a primary, or one of a cluster."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def setting_prefix(client: Redis) -> str:
+    """Only Redis 8 and later let a module's settings go without its name."""
+    return "" if client.config_get("bf-error-rate") else "bloomwire."
 
 
 class Server:

@@ -17,9 +17,16 @@ pub enum Error {
     /// A whole reply, with its `ERR` if it has one.
     #[error("{0}")]
     Text(&'static str),
+    /// The same, made for the occasion.
+    #[error("{0}")]
+    Whole(String),
     /// A library's account of what it refused.
     #[error("ERR {0}")]
     Refused(String),
+}
+
+impl Error {
+    pub const NATIVE: Self = Self::Text("ERR the key holds a Bloomwire filter: use BLOOMWIRE.INFO");
 }
 
 impl From<bloomwire::Error> for Error {

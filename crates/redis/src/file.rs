@@ -1,15 +1,15 @@
 //! Serves a Bloomwire file, whose key type says how an item spells a key.
 
-use bloomwire::{Digest, Filter, Header, KeyType, Kind, View};
+use bloomwire::{Digest, Filter, KeyType, Kind, View};
 
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 
 const PIECE_BYTES: usize = 64 << 10;
 
-/// Whether `data` starts with a file's header.
+/// Whether `data` starts like a file, even a damaged one or one of a later release.
 pub fn is_file(data: &[u8]) -> bool {
-    Header::parse(data).is_ok()
+    data.starts_with(b"BLMW")
 }
 
 /// Checks a whole file. No secret is offered: the server would write it to its log, its append-only
@@ -69,6 +69,18 @@ fn integer(item: &[u8]) -> Option<u64> {
     let text = str::from_utf8(item).ok()?;
     let signed = || text.parse().ok().map(i64::cast_unsigned);
     text.parse().ok().or_else(signed)
+}
+
+/// Words an error of the core, naming the kind if it cannot do `action`.
+pub fn refusal(
+    filter: &Filter,
+    action: &'static str,
+) -> impl FnOnce(bloomwire::Error) -> Error + use<> {
+    let kind = filter.geometry().kind();
+    move |error| match error {
+        bloomwire::Error::Unsupported => Error::Refused(format!("{kind} filters cannot {action}")),
+        other => other.into(),
+    }
 }
 
 /// Whether adding a key that is already present changes the filter.

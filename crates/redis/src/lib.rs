@@ -1,8 +1,10 @@
-//! A module for Redis and Valkey: RedisBloom's `BF.` commands, over its filters and Bloomwire's.
+//! A module for Redis and Valkey: RedisBloom's `BF.` and `CF.` commands, over its filters and
+//! Bloomwire's.
 //!
 //! `ffi` alone talks to the server. It hands a command its arguments and its key's value, and
 //! carries out the reply and the change that come back. `docs/redis.md` is the manual.
 
+mod cf;
 mod chain;
 mod commands;
 mod error;
@@ -11,4 +13,5 @@ mod ffi;
 mod file;
 mod memory;
 mod reply;
+mod settings;
 mod value;

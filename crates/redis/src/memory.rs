@@ -39,7 +39,7 @@ impl Usage {
 }
 
 /// Reads the server's figures on demand. There are none for a command that the server must obey,
-/// from its primary or its append-only file: refusing that would lose keys.
+/// from its primary, its append-only file or a slot's last owner: refusing that would lose keys.
 #[derive(Clone, Copy)]
 pub struct Budget<'a>(pub &'a dyn Fn() -> Option<Usage>);
 

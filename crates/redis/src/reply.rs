@@ -12,6 +12,8 @@ pub enum Reply<'a> {
     Null,
     /// A boolean in RESP3; 0 or 1 in RESP2.
     Flag(bool),
+    /// False in RESP3; -1 in RESP2.
+    NoRoom,
     Integer(i64),
     Bytes(Cow<'a, [u8]>),
     Array(Vec<Self>),
@@ -23,6 +25,10 @@ pub enum Reply<'a> {
 
 impl Reply<'_> {
     pub const OK: Self = Self::Status(c"OK");
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Bytes(text.into().into_bytes().into())
+    }
 
     pub fn count(count: u64) -> Self {
         Self::Integer(count.try_into().unwrap_or(i64::MAX))

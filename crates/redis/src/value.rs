@@ -1,10 +1,11 @@
-//! A key's value: one filter interface over both formats.
+//! A key's value: one filter interface over all three formats.
 
 use std::borrow::Cow;
 
 use bloomwire::{Filter, Kind};
 use bloomwire_foreign::redis::HEADER_ITERATOR;
 
+use crate::cf;
 use crate::chain::{self, Chain};
 use crate::error::{Error, Result};
 use crate::file;
@@ -14,17 +15,20 @@ use crate::memory::Budget;
 pub enum Format {
     Chain,
     File,
+    Cf,
 }
 
 impl Format {
-    pub const ALL: [Self; 2] = [Self::Chain, Self::File];
+    pub const ALL: [Self; 3] = [Self::Chain, Self::File, Self::Cf];
 }
 
 pub enum Value {
-    /// RedisBloom's filter.
+    /// RedisBloom's Bloom filter.
     Chain(Chain),
     /// A Bloomwire filter, of any kind.
     File(Filter),
+    /// RedisBloom's cuckoo filter.
+    Cf(cf::Filter),
 }
 
 /// What adding an item did.
@@ -42,13 +46,14 @@ impl Value {
         match self {
             Self::Chain(_) => Format::Chain,
             Self::File(_) => Format::File,
+            Self::Cf(_) => Format::Cf,
         }
     }
 
     /// Whether the filter takes items of this form.
     pub fn check(&self, item: &[u8]) -> Result<()> {
         match self {
-            Self::Chain(_) => Ok(()),
+            Self::Chain(_) | Self::Cf(_) => Ok(()),
             Self::File(filter) => file::digest(filter, item).map(drop),
         }
     }
@@ -56,6 +61,7 @@ impl Value {
     pub fn contains(&self, item: &[u8]) -> Result<bool> {
         match self {
             Self::Chain(chain) => Ok(chain.contains(item)),
+            Self::Cf(filter) => Ok(filter.contains(item)),
             Self::File(filter) => Ok(filter.contains(file::digest(filter, item)?)),
         }
     }
@@ -70,9 +76,35 @@ impl Value {
             // A scalable file grows in proportion to what it holds, as a set does, so the
             // server's own check of `maxmemory` is enough.
             Self::File(filter) => {
-                let new = filter.insert(file::digest(filter, item)?)?;
+                let new = filter.insert(file::digest(filter, item)?);
+                let new = new.map_err(file::refusal(filter, "add items"))?;
                 let changed = new || file::records_repeats(filter);
                 Ok(Added { new, changed })
+            }
+            // The `CF.` commands have their own rules for adding.
+            Self::Cf(_) => Err(Error::WrongType),
+        }
+    }
+
+    /// Removes one copy of an item, and says whether there was one.
+    pub fn remove(&mut self, item: &[u8]) -> Result<bool> {
+        match self {
+            Self::Chain(_) => Err(Error::Text("ERR a BF filter cannot remove items")),
+            Self::Cf(filter) => filter.remove(item),
+            Self::File(filter) => {
+                let removed = filter.remove(file::digest(filter, item)?);
+                removed.map_err(file::refusal(filter, "remove items"))
+            }
+        }
+    }
+
+    pub fn count(&self, item: &[u8]) -> Result<u64> {
+        match self {
+            Self::Chain(_) => Err(Error::WrongType),
+            Self::Cf(filter) => filter.count(item),
+            Self::File(filter) => {
+                let count = filter.count(file::digest(filter, item)?);
+                Ok(count.map_err(file::refusal(filter, "count items"))?.into())
             }
         }
     }
@@ -80,6 +112,7 @@ impl Value {
     pub fn capacity(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().capacity(),
+            Self::Cf(filter) => filter.slots(),
             Self::File(filter) => filter.geometry().capacity(),
         }
     }
@@ -87,6 +120,7 @@ impl Value {
     pub fn size(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().size(),
+            Self::Cf(filter) => filter.size(),
             Self::File(filter) => filter.file_len() as u64,
         }
     }
@@ -94,6 +128,7 @@ impl Value {
     pub fn layers(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().layers() as u64,
+            Self::Cf(filter) => filter.tables() as u64,
             Self::File(filter) => filter.layers() as u64,
         }
     }
@@ -101,6 +136,7 @@ impl Value {
     pub fn items(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().items(),
+            Self::Cf(filter) => filter.items,
             Self::File(filter) => filter.estimated_keys().round() as u64,
         }
     }
@@ -109,6 +145,7 @@ impl Value {
     pub fn expansion(&self) -> Option<u32> {
         match self {
             Self::Chain(chain) => chain.layout().expansion(),
+            Self::Cf(filter) => Some(filter.shape.expansion.into()).filter(|&rate| rate > 0),
             Self::File(filter) => (filter.geometry().kind() == Kind::Scalable).then_some(2),
         }
     }
@@ -121,24 +158,20 @@ impl Value {
             (Self::Chain(chain), _) => chain
                 .chunk(iterator)
                 .map(|(next, data)| (next, data.into())),
+            (Self::Cf(filter), 0) => Some((HEADER_ITERATOR, filter.to_header().into())),
+            (Self::Cf(filter), _) => filter
+                .chunk(iterator)
+                .map(|(next, data)| (next, data.into())),
             (Self::File(filter), 0) => Some((HEADER_ITERATOR, filter.to_bytes()?.into())),
             (Self::File(_), _) => None,
         })
-    }
-
-    /// Starts a filter from the first chunk of a dump.
-    pub fn from_first_chunk(data: &[u8], budget: Budget) -> Result<Self> {
-        if file::is_file(data) {
-            file::load(data, budget).map(Self::File)
-        } else {
-            chain::from_header(data, budget).map(Self::Chain)
-        }
     }
 
     /// Takes a later chunk of a dump.
     pub fn load_chunk(&mut self, iterator: i64, data: &[u8]) -> Result<()> {
         match self {
             Self::Chain(chain) => Ok(chain.load_chunk(iterator, data)?),
+            Self::Cf(filter) => filter.load_chunk(iterator, data),
             Self::File(_) => Err(Error::Exists),
         }
     }
@@ -150,6 +183,10 @@ impl Value {
                 take(&chain.layout().to_header());
                 chain.chunks().for_each(|(_, data)| take(data));
             }
+            Self::Cf(filter) => {
+                take(&filter.to_header());
+                filter.chunks().for_each(take);
+            }
             Self::File(filter) => file::for_each_piece(filter, take),
         }
     }
@@ -158,6 +195,10 @@ impl Value {
     pub fn from_pieces(format: Format, pieces: Vec<impl AsRef<[u8]>>) -> Result<Self> {
         match format {
             Format::Chain => chain::from_pieces(&pieces).map(Self::Chain),
+            Format::Cf => {
+                let mut pieces = pieces.iter().map(AsRef::as_ref);
+                cf::Filter::from_pieces(pieces.next().unwrap_or_default(), pieces).map(Self::Cf)
+            }
             Format::File => file::from_pieces(pieces).map(Self::File),
         }
     }
@@ -166,6 +207,9 @@ impl Value {
     pub fn try_clone(&self) -> Result<Self> {
         match self {
             Self::Chain(chain) => chain::try_clone(chain).map(Self::Chain),
+            Self::Cf(filter) => {
+                cf::Filter::from_pieces(&filter.to_header(), filter.chunks()).map(Self::Cf)
+            }
             Self::File(filter) => Ok(Self::File(filter.to_heap()?)),
         }
     }

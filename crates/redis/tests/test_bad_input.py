@@ -13,11 +13,7 @@ from harness.files import KINDS, build_file, load
 EXTREMES = [0, 1, 2**31, 2**32 - 1, 2**40, 2**61, 2**63, 2**64 - 1]
 NUMBERS = [*EXTREMES, -1, -(2**63), 2**63 - 1, 2, 9, 32768, 2**30, 0.5, 0.01, 1e-300, 5e-324]
 JUNK = ["", " ", "nan", "inf", "-inf", "1e999", "0x10", "%s%n", "a\r\nb", b"\0", b"\xff" * 100]
-WORDS = "CAPACITY ERROR EXPANSION NOCREATE NONSCALING ITEMS SIZE MERGE REPLACE".split()
-COMMANDS = [
-    f"BF.{name}"
-    for name in "RESERVE ADD MADD INSERT EXISTS MEXISTS CARD INFO SCANDUMP LOADCHUNK".split()
-] + ["BLOOMWIRE.LOAD", "BLOOMWIRE.DUMP", "BLOOMWIRE.CONTAINS"]
+WORDS = "CAPACITY ERROR EXPANSION NOCREATE NONSCALING ITEMS SIZE MERGE REPLACE BUCKETSIZE".split()
 
 
 @pytest.fixture
@@ -46,7 +42,17 @@ def damaged(data, start=0, end=None):
 
 
 def use_and_delete(key):
-    return [("BF.MADD", key, *range(20)), ("BF.INFO", key), ("BF.SCANDUMP", key, 1), ("DEL", key)]
+    return [
+        ("BF.MADD", key, *range(20)),
+        ("CF.INSERT", key, "NOCREATE", "ITEMS", *range(20)),
+        ("BLOOMWIRE.DEL", key, *range(20)),
+        ("BF.INFO", key),
+        ("BF.SCANDUMP", key, 1),
+        ("DEL", key),
+    ]
+
+
+STRIDE = 1 + len(use_and_delete(""))
 
 
 def test_random_arguments(client):
@@ -54,14 +60,17 @@ def test_random_arguments(client):
     client.set("text", "x")
     client.bf().add("untouched", "a")
     load(client, "file", build_file(["1"], "--key-type=int"))
+    client.cf().add("cuckoo", "a")
+    names = client.command_list(module="bloomwire")
+    names.sort()
     commands = []
-    for _ in range(4000):
+    for _ in range(8000):
         words = [choose.choice([NUMBERS, NUMBERS, WORDS, JUNK]) for _ in range(choose.randrange(7))]
-        key = choose.choice(["f", "f", "file", "text", ""])
-        commands.append([choose.choice(COMMANDS), key, *map(choose.choice, words)])
+        key = choose.choice(["f", "f", "file", "cuckoo", "text", ""])
+        commands.append([choose.choice(names), key, *map(choose.choice, words)])
         if choose.random() < 0.1:
             commands.append(["DEL", "f"])
-    commands += [[command] for command in COMMANDS]
+    commands += [[command] for command in names]
     refused = sum(isinstance(reply, ResponseError) for reply in run_all(client, commands))
     assert 1000 < refused < len(commands) - 1000
     assert client.bf().exists("untouched", "a")
@@ -100,8 +109,18 @@ def test_damaged_headers(client):
     commands = []
     for data in damaged(header):
         commands += [("BF.LOADCHUNK", "f", 1, data), *use_and_delete("f")]
-    loads = run_all(client, commands)[::5]
+    loads = run_all(client, commands)[::STRIDE]
     assert all(isinstance(reply, ResponseError) for reply in loads[::3]), "a cut header was taken"
+
+
+def test_damaged_cuckoo_headers(client):
+    client.cf().insert("good", range(20), capacity=8)
+    (_, header), *chunks = dumps.scan(client, "good")
+    commands = []
+    for data in damaged(header):
+        commands += [("CF.LOADCHUNK", "f", *chunk) for chunk in [(1, data), *chunks]]
+        commands += [("CF.SCANDUMP", "f", 1), ("CF.INFO", "f"), *use_and_delete("f")]
+    assert b"OK" in run_all(client, commands)
 
 
 def test_misplaced_chunks_change_nothing(client):
@@ -132,6 +151,19 @@ def with_checksums(file):
     return front + struct.pack("<I", zlib.crc32(front)) + file[64:]
 
 
+def test_a_file_of_a_later_release_is_refused_as_that(client):
+    file = build_file(["a"])
+    for at, cause in [(4, "format version 99"), (5, "filter kind 99"), (6, "hash function 99")]:
+        later = with_checksums(file[:at] + bytes([99]) + file[at + 1 :])
+        for command in [
+            ("BF.LOADCHUNK", "f", 1),
+            ("CF.LOADCHUNK", "f", 1),
+            ("BLOOMWIRE.LOAD", "f"),
+        ]:
+            with pytest.raises(ResponseError, match=f"unknown {cause}"):
+                client.execute_command(*command, later)
+
+
 def test_odd_files_with_right_checksums(client):
     for kind in KINDS:
         file = build_file(["a"], f"--kind={kind}", "-n10")
@@ -151,7 +183,7 @@ def assert_damaged_restores_are_harmless(client, key):
     commands = []
     for data in damaged(body, start=10):
         commands += [("RESTORE", "f", 0, data + trailer), *use_and_delete("f")]
-    restores = run_all(client, commands)[::5]
+    restores = run_all(client, commands)[::STRIDE]
     # The server reads on into the trailer, which can stand in for the last few bytes.
     assert all(isinstance(reply, ResponseError) for reply in restores[:-40:3])
 
@@ -161,6 +193,8 @@ def test_damaged_restores(client):
     assert_damaged_restores_are_harmless(client, "good")
     load(client, "file", build_file(["a"], "-n10"))
     assert_damaged_restores_are_harmless(client, "file")
+    client.cf().insert("cuckoo", range(20), capacity=8)
+    assert_damaged_restores_are_harmless(client, "cuckoo")
 
 
 def test_redisblooms_own_rdb_encoding_is_refused_by_name(server):

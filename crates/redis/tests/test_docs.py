@@ -5,6 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+from redis.crc import key_slot
+
 from harness import dumps
 from harness.files import COMMAND
 from harness.server import MODULE
@@ -38,12 +41,14 @@ def test_the_sessions(server, tmp_path):
         assert output == expected, command
 
 
-def test_moving_a_filter(start):
+@pytest.mark.parametrize(("key", "family"), [("users", "bf"), ("{eu}:a", "cf"), ("a{}b", "bf")])
+def test_moving_a_filter(start, key, family):
     source, target = start().client, start().client
-    source.bf().madd("users", *range(1000))
+    getattr(source, family)().insert(key, range(1000))
     (code,) = blocks("python")
     names = {}
     exec(code, names)
-    names["move"](source, target, "users")
-    assert target.keys() == [b"users"]
-    assert dumps.scan(target, "users") == dumps.scan(source, "users")
+    names["move"](source, target, key)
+    assert target.keys() == [key.encode()]
+    assert dumps.scan(target, key) == dumps.scan(source, key)
+    assert key_slot(names["draft_of"](key).encode()) == key_slot(key.encode())

@@ -1,6 +1,5 @@
 """Filters outlive restarts and crashes, and reach replicas."""
 
-import socket
 import threading
 from functools import cache
 
@@ -8,8 +7,8 @@ import pytest
 from redis import ConnectionError, ResponseError
 
 from harness import dumps
-from harness.files import KINDS, build_file, load
-from harness.server import wait_until
+from harness.files import KINDS, build_file, contains, load
+from harness.server import free_port, setting_prefix, wait_until
 
 EARLY = [f"early-{i}" for i in range(500)]
 LATE = [f"late-{i}" for i in range(500)]
@@ -37,12 +36,47 @@ def populate(client):
     load(client, "merged", early_file("classic"), "MERGE")
     load(client, "replaced", early_file("window"))
     load(client, "replaced", early_file("blocked"), "REPLACE")
+    client.cf().create("cf-reserved", 3000, bucket_size=3)
+    client.cf().insert("cf-reserved", EARLY)
+    client.cf().insert("cf-grown", [*range(400), *EARLY], capacity=256)
+    for item in range(400):
+        client.cf().delete("cf-grown", item)
+    client.execute_command("CF.COMPACT", "cf-grown")
+    dumps.load(client, "cf-loaded", dumps.scan(client, "cf-grown"), "cf")
+    populate_by_settings(client)
     client.expire("default", 100_000)
+
+
+def populate_by_settings(client):
+    """A replica, or the server after a restart, has other settings than these."""
+    prefix = setting_prefix(client)
+    before = client.config_get(f"{prefix}?f-*")
+    changes = {"bf-error-rate": 0.003, "bf-initial-size": 2000, "bf-expansion-factor": 3}
+    changes |= {"cf-initial-size": 8, "cf-bucket-size": 1, "cf-max-iterations": 3}
+    for name, value in changes.items():
+        client.config_set(prefix + name, value)
+    client.bf().reserve("set-reserved", 0.01, 10)
+    client.bf().madd("set-reserved", *EARLY)
+    client.bf().madd("set-default", *EARLY)
+    client.bf().insert("set-fixed", EARLY, noScale=True)
+    client.config_set(f"{prefix}cf-expansion-factor", 2)
+    client.cf().insert("cf-set", EARLY, capacity=2)
+    for name, value in before.items():
+        client.config_set(name, value)
+
+
+def add_late_to(client, key):
+    if key.startswith(b"cf-"):
+        client.cf().insert(key, LATE)
+    else:
+        client.bf().madd(key, *LATE)
 
 
 def add_late(client):
     for key in client.keys():
-        client.bf().madd(key, *LATE)
+        add_late_to(client, key)
+        if key.startswith(b"cf-"):
+            continue
         # Counting and window filters change even for an item that is not new.
         assert client.bf().add(key, LATE[0]) == 0
 
@@ -56,7 +90,7 @@ def state(client):
 def assert_holds(client, expected):
     assert state(client) == expected
     for key in expected:
-        assert all(client.bf().mexists(key, *EARLY, *LATE)), key
+        assert all(contains(client, key, *EARLY, *LATE)), key
 
 
 def assert_survives_a_crash(server):
@@ -98,6 +132,15 @@ def test_aof_rewrite(start, preamble):
     assert_survives_a_crash(server)
 
 
+def test_an_empty_cuckoo_filter_survives_a_rewrite_though_its_dump_is_empty(start):
+    server = start(appendonly="yes", aof_use_rdb_preamble="no")
+    server.client.cf().create("f", 5000)
+    finish(server.client, "BGREWRITEAOF", "aof_last_bgrewrite_status")
+    server.kill()
+    server.start()
+    assert server.client.cf().info("f").bucketNum == 4096
+
+
 def test_aof_replay_drops_nothing_under_a_lower_limit(start):
     server = start(appendonly="yes", appendfsync="always", maxmemory="2mb")
     server.client.config_set("maxmemory", 0)
@@ -127,9 +170,7 @@ def test_kill_in_the_middle_of_adds_loses_no_acknowledged_key(start):
 
 
 def start_primary(start):
-    """Replication needs TCP, so this server also listens on a free loopback port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     return start(bind="127.0.0.1", port=port, repl_diskless_sync_delay=0).client, port
 
 
@@ -185,7 +226,7 @@ def test_dump_restore_and_copy(client):
         expected = dumps.scan(client, key)
         client.restore("restored", 0, client.dump(key), replace=True)
         client.copy(key, "copied", replace=True)
-        client.bf().madd(key, *LATE)
+        add_late_to(client, key)
         assert dumps.scan(client, "restored") == dumps.scan(client, "copied") == expected
         digests = client.execute_command("DEBUG", "DIGEST-VALUE", "restored", "copied", key)
         assert digests[0] == digests[1] != digests[2]

@@ -100,3 +100,15 @@ def test_words_are_read_in_any_case_and_items_are_not_options(client):
     assert run("Bf.Info", "items", "capacity") == [7]
     assert client.bf().reserve("nonscaling", 0.01, 10, expansion=3)
     assert client.bf().info("nonscaling").expansionRate == 3
+
+
+def test_insert_knows_its_words_by_their_first_letters(client):
+    run = client.execute_command
+    assert run("BF.INSERT", "f", "CAP", 7, "ERR", 0.001, "EXP", 3, "ITEM", "a") == [1]
+    assert run("BF.DEBUG", "f") == [
+        b"size:1",
+        b"bytes:16 bits:128 hashes:11 hashwidth:64 capacity:7 size:1 ratio:0.0005",
+    ]
+    assert client.bf().info("f").expansionRate == 3
+    with pytest.raises(ResponseError, match="not found"):
+        run("BF.INSERT", "g", "NOC", "I", "a")

@@ -53,9 +53,11 @@ def test_acl_categories_where_the_server_has_them_for_modules(client):
     read, write = client.acl_cat("read"), client.acl_cat("write")
     assert ("bf.exists" in read and "bf.add" in write) == (version >= (7, 2))
     assert "bf.add" not in read
+    assert ("cf.exists" in client.acl_cat("fast")) == (version >= (7, 2))
     assert ("bloom" in client.acl_cat()) == (version >= (7, 4))
     if version >= (7, 4):
         assert {"bf.add", "bloomwire.contains"} <= set(client.acl_cat("bloom"))
+        assert {name[:3] for name in client.acl_cat("cuckoo")} == {"cf."}
 
 
 def test_cluster_clients_can_find_the_key(client):

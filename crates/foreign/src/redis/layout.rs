@@ -73,6 +73,15 @@ fn hashes(bits_per_key: f64) -> u32 {
     (LN_2 * bits_per_key).ceil() as u32
 }
 
+/// A rate as C's `%g` prints it.
+fn six_digits(rate: f64) -> String {
+    let rounded: f64 = format!("{rate:.5e}").parse().unwrap_or(rate);
+    match format!("{rounded:e}").split_once("e-") {
+        Some((digits, exponent)) if rounded < 1e-4 => format!("{digits}e-{exponent:0>2}"),
+        _ => rounded.to_string(),
+    }
+}
+
 impl Layer {
     fn new(capacity: u64, rate: f64) -> Result<Self, Error> {
         require!(
@@ -303,6 +312,25 @@ impl Layout {
     /// Each layer's capacity over the one before, or `None` for a non-scaling filter.
     pub fn expansion(&self) -> Option<u32> {
         (self.flags & NON_SCALING == 0).then_some(self.expansion)
+    }
+
+    /// The reply of `BF.DEBUG`.
+    #[doc(hidden)]
+    pub fn debug_lines(&self) -> Vec<String> {
+        let layers = self.layers.iter().map(|layer| {
+            format!(
+                "bytes:{} bits:{} hashes:{} hashwidth:64 capacity:{} size:{} ratio:{}",
+                layer.bytes,
+                layer.bytes * 8,
+                layer.hashes,
+                layer.capacity,
+                layer.items,
+                six_digits(layer.rate)
+            )
+        });
+        std::iter::once(format!("size:{}", self.items()))
+            .chain(layers)
+            .collect()
     }
 
     /// The layer that must be added before another key goes in, if any.

@@ -1,6 +1,7 @@
 //! The table of commands. Each names one key, and gets that key's value and the later arguments.
 
 mod add;
+mod cuckoo;
 mod options;
 mod query;
 #[cfg(test)]
@@ -9,12 +10,13 @@ mod transfer;
 mod update;
 
 use std::ffi::CStr;
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
 
-pub use self::update::Update;
+use self::Run::{Read, Write};
+pub use self::update::{Change, Update};
 use crate::error::{Error, Result};
 use crate::reply::Reply;
-use crate::value::Value;
+use crate::value::{Format, Value};
 
 /// What follows the key.
 type Arguments<'a> = &'a [&'a [u8]];
@@ -38,88 +40,110 @@ const ANY: usize = usize::MAX;
 /// The command's name and its key.
 const LEADING_WORDS: usize = 2;
 
+const fn command(
+    name: &'static CStr,
+    arguments: RangeInclusive<usize>,
+    run: Run,
+    summary: &'static CStr,
+) -> Command {
+    Command {
+        name,
+        arguments,
+        run,
+        summary,
+    }
+}
+
+#[rustfmt::skip]
 pub const COMMANDS: &[Command] = &[
-    Command {
-        name: c"bf.reserve",
-        arguments: 2..=5,
-        run: Run::Write(add::reserve),
-        summary: c"Makes an empty filter",
-    },
-    Command {
-        name: c"bf.add",
-        arguments: 1..=1,
-        run: Run::Write(add::add),
-        summary: c"Adds an item, making a filter if there is none",
-    },
-    Command {
-        name: c"bf.madd",
-        arguments: 1..=ANY,
-        run: Run::Write(add::add_many),
-        summary: c"Adds items, making a filter if there is none",
-    },
-    Command {
-        name: c"bf.insert",
-        arguments: 2..=ANY,
-        run: Run::Write(add::insert),
-        summary: c"Adds items, with options for making the filter",
-    },
-    Command {
-        name: c"bf.exists",
-        arguments: 1..=1,
-        run: Run::Read(query::exists),
-        summary: c"Tells whether an item may be present",
-    },
-    Command {
-        name: c"bf.mexists",
-        arguments: 1..=ANY,
-        run: Run::Read(query::exists_many),
-        summary: c"Tells for each item whether it may be present",
-    },
-    Command {
-        name: c"bf.card",
-        arguments: 0..=0,
-        run: Run::Read(query::card),
-        summary: c"Counts a filter's items",
-    },
-    Command {
-        name: c"bf.info",
-        arguments: 0..=1,
-        run: Run::Read(query::info),
-        summary: c"Describes a filter",
-    },
-    Command {
-        name: c"bf.scandump",
-        arguments: 1..=1,
-        run: Run::Read(transfer::scan_dump),
-        summary: c"Gives the next chunk of a filter's dump",
-    },
-    Command {
-        name: c"bf.loadchunk",
-        arguments: 2..=2,
-        run: Run::Write(transfer::load_chunk),
-        summary: c"Loads a chunk of a filter's dump",
-    },
-    Command {
-        name: c"bloomwire.load",
-        arguments: 1..=2,
-        run: Run::Write(transfer::load),
-        summary: c"Loads a Bloomwire file, or merges it into a filter",
-    },
-    Command {
-        name: c"bloomwire.dump",
-        arguments: 0..=0,
-        run: Run::Read(transfer::dump),
-        summary: c"Gives a filter as a Bloomwire file",
-    },
-    Command {
-        name: c"bloomwire.contains",
-        arguments: 1..=ANY,
-        run: Run::Read(query::contains),
-        summary: c"As BF.MEXISTS, but a key without a filter is an error",
-    },
+    command(c"bf.reserve", 2..=5, Write(add::reserve),
+        c"Makes an empty filter"),
+    command(c"bf.add", 1..=1, Write(add::add),
+        c"Adds an item, making a filter if there is none"),
+    command(c"bf.madd", 1..=ANY, Write(add::add_many),
+        c"Adds items, making a filter if there is none"),
+    command(c"bf.insert", 2..=ANY, Write(add::insert),
+        c"Adds items, with options for making the filter"),
+    command(c"bf.exists", 1..=1, Read(query::exists),
+        c"Tells whether an item may be present"),
+    command(c"bf.mexists", 1..=ANY, Read(query::exists_many),
+        c"Tells for each item whether it may be present"),
+    command(c"bf.card", 0..=0, Read(query::card),
+        c"Counts a filter's items"),
+    command(c"bf.info", 0..=1, Read(query::info),
+        c"Describes a filter"),
+    command(c"bf.debug", 0..=0, Read(query::debug),
+        c"Describes each layer of a filter"),
+    command(c"bf.scandump", 1..=1, Read(transfer::scan_dump),
+        c"Gives the next chunk of a filter's dump"),
+    command(c"bf.loadchunk", 2..=2, Write(transfer::load_chunk),
+        c"Loads a chunk of a filter's dump"),
+    command(c"cf.reserve", 1..=ANY, Write(cuckoo::reserve),
+        c"Makes an empty cuckoo filter"),
+    command(c"cf.add", 1..=1, Write(cuckoo::add::<false>),
+        c"Adds a copy of an item, making a cuckoo filter if there is none"),
+    command(c"cf.addnx", 1..=1, Write(cuckoo::add::<true>),
+        c"As CF.ADD, unless the item may be present"),
+    command(c"cf.insert", 2..=ANY, Write(cuckoo::insert::<false>),
+        c"Adds a copy of each item, with options for making the cuckoo filter"),
+    command(c"cf.insertnx", 2..=ANY, Write(cuckoo::insert::<true>),
+        c"As CF.INSERT, but for items that may be present"),
+    command(c"cf.exists", 1..=1, Read(query::exists),
+        c"Tells whether an item may be in a cuckoo filter"),
+    command(c"cf.mexists", 1..=ANY, Read(query::exists_many),
+        c"Tells for each item whether it may be in a cuckoo filter"),
+    command(c"cf.count", 1..=1, Read(cuckoo::count),
+        c"Gives the most copies of an item that there may be"),
+    command(c"cf.del", 1..=1, Write(cuckoo::delete),
+        c"Removes a copy of an item"),
+    command(c"cf.compact", 0..=0, Write(cuckoo::compact),
+        c"Moves items into a cuckoo filter's older tables"),
+    command(c"cf.info", 0..=0, Read(cuckoo::info),
+        c"Describes a cuckoo filter"),
+    command(c"cf.debug", 0..=0, Read(cuckoo::debug),
+        c"Describes a cuckoo filter in one line"),
+    command(c"cf.scandump", 1..=1, Read(cuckoo::scan_dump),
+        c"Gives the next chunk of a cuckoo filter's dump"),
+    command(c"cf.loadchunk", 2..=2, Write(cuckoo::load_chunk),
+        c"Loads a chunk of a cuckoo filter's dump"),
+    command(c"bloomwire.load", 1..=2, Write(transfer::load),
+        c"Loads a Bloomwire file, or merges it into a filter"),
+    command(c"bloomwire.dump", 0..=0, Read(transfer::dump),
+        c"Gives a filter as a Bloomwire file"),
+    command(c"bloomwire.contains", 1..=ANY, Read(query::contains),
+        c"As BF.MEXISTS, but a key without a filter is an error"),
+    command(c"bloomwire.del", 1..=ANY, Write(add::remove),
+        c"Removes a copy of each item"),
 ];
 
 impl Command {
+    /// The format of RedisBloom's that the command belongs to, or `File` if it is Bloomwire's own.
+    pub fn family(&self) -> Format {
+        match self.name.to_bytes() {
+            [b'b', b'f', ..] => Format::Chain,
+            [b'c', b'f', ..] => Format::Cf,
+            _ => Format::File,
+        }
+    }
+
+    /// The key's value, unless it is of RedisBloom's other family.
+    pub fn admit<V: Deref<Target = Value>>(&self, value: Result<V>) -> Result<V> {
+        let value = value?;
+        match (self.family(), value.format()) {
+            (Format::Chain, Format::Cf) | (Format::Cf, Format::Chain) => Err(Error::WrongType),
+            _ => Ok(value),
+        }
+    }
+
+    /// Whether the command is in the ACL category `@fast`, as RedisBloom's reads are.
+    pub fn is_fast(&self) -> bool {
+        matches!(self.run, Read(_)) && ![c"bloomwire.dump", c"bloomwire.info"].contains(&self.name)
+    }
+
+    pub fn removes(&self) -> bool {
+        [c"cf.del", c"cf.compact", c"bloomwire.del"].contains(&self.name)
+    }
+
     /// The number of words in the command, negated if there may be more.
     pub fn arity(&self) -> i32 {
         let least = (LEADING_WORDS + self.arguments.start()) as i32;
@@ -145,6 +169,11 @@ fn wrong_arity(name: &CStr) -> Error {
 
 fn is_word(argument: &[u8], word: &str) -> bool {
     argument.eq_ignore_ascii_case(word.as_bytes())
+}
+
+/// A word's first three letters in lower case, with zeros for any that it lacks.
+fn initial(word: &[u8]) -> [u8; 3] {
+    std::array::from_fn(|at| word.get(at).map_or(0, u8::to_ascii_lowercase))
 }
 
 fn number<T: std::str::FromStr>(argument: &[u8]) -> Option<T> {

@@ -65,3 +65,11 @@ pub fn info<'a>(value: Result<&'a Value>, arguments: Arguments) -> Result<Reply<
     let (name, reply) = field(figure.ok_or(Error::Text("Invalid information value"))?);
     Ok(Reply::Field(name, reply.into()))
 }
+
+pub fn debug<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
+    let Value::Chain(chain) = value? else {
+        return Err(Error::NATIVE);
+    };
+    let lines = chain.layout().debug_lines();
+    Ok(Reply::Array(lines.into_iter().map(Reply::text).collect()))
+}

@@ -25,11 +25,11 @@ impl Database {
             _ => Error::NotFound,
         };
         match command.run {
-            Run::Read(read) => read(self.values.get(key).ok_or(absent), arguments),
+            Run::Read(read) => read(command.admit(self.values.get(key).ok_or(absent)), arguments),
             Run::Write(write) => {
                 let usage = || self.usage;
-                let mut update =
-                    Update::new(self.values.get_mut(key).ok_or(absent), Budget(&usage));
+                let value = command.admit(self.values.get_mut(key).ok_or(absent));
+                let mut update = Update::new(value, Budget(&usage), false);
                 let reply = write(&mut update, arguments);
                 if let Some(change) = update.finish() {
                     self.values
@@ -68,6 +68,7 @@ fn resp3(reply: &Reply) -> Vec<u8> {
         Reply::Error(error) => (format!("-{error}"), vec![]),
         Reply::Null => ("_".into(), vec![]),
         Reply::Flag(flag) => (if *flag { "#t" } else { "#f" }.into(), vec![]),
+        Reply::NoRoom => ("#f".into(), vec![]),
         Reply::Integer(number) => (format!(":{number}"), vec![]),
         Reply::Bytes(bytes) => (format!("${}", bytes.len()), [bytes, &b"\r\n"[..]].concat()),
         Reply::Array(all) => (

@@ -4,9 +4,10 @@ use bloomwire_foreign::redis::HEADER_ITERATOR;
 
 use super::{Arguments, Update, is_word, number};
 use crate::error::{Error, Result};
-use crate::file;
+use crate::memory::Budget;
 use crate::reply::Reply;
 use crate::value::Value;
+use crate::{chain, file};
 
 pub fn scan_dump<'a>(value: Result<&'a Value>, arguments: Arguments) -> Result<Reply<'a>> {
     let value = value?;
@@ -18,9 +19,28 @@ pub fn scan_dump<'a>(value: Result<&'a Value>, arguments: Arguments) -> Result<R
 pub fn load_chunk(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
     let iterator =
         number(arguments[0]).ok_or(Error::Text("ERR Second argument must be numeric"))?;
-    let data = arguments[1];
+    take_chunk(update, iterator, arguments[1], |header, budget| {
+        chain::from_header(header, budget).map(Value::Chain)
+    })
+}
+
+/// Loads a chunk of a dump. The first is a whole Bloomwire file, or else a header for `start`.
+pub fn take_chunk(
+    update: &mut Update,
+    iterator: i64,
+    data: &[u8],
+    start: fn(&[u8], Budget) -> Result<Value>,
+) -> Result<Reply<'static>> {
     if iterator == HEADER_ITERATOR && !update.exists()? {
-        update.store(Value::from_first_chunk(data, update.budget)?);
+        let budget = update.budget;
+        // A header of RedisBloom's starts with a count, which can spell the magic by chance.
+        let value = match file::is_file(data) {
+            true => file::load(data, budget)
+                .map(Value::File)
+                .or_else(|error| start(data, budget).map_err(|_| error)),
+            false => start(data, budget),
+        };
+        update.store(value?, None);
     } else {
         update.value()?.load_chunk(iterator, data)?;
         update.changed();
@@ -45,7 +65,7 @@ pub fn load(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>>
         }
         _ => {
             let data = arguments[arguments.len() - 1];
-            update.store(Value::File(file::load(data, update.budget)?));
+            update.store(Value::File(file::load(data, update.budget)?), None);
         }
     }
     Ok(Reply::OK)
@@ -57,13 +77,8 @@ fn merge(update: &mut Update, data: &[u8]) -> Result<()> {
             "ERR the key holds a RedisBloom filter, which a Bloomwire file cannot merge into",
         ));
     };
-    match filter.union(&file::view(data)?) {
-        Err(bloomwire::Error::Unsupported) => {
-            let kind = filter.geometry().kind().name();
-            return Err(Error::Refused(format!("{kind} filters cannot merge")));
-        }
-        merged => merged?,
-    }
+    let merged = filter.union(&file::view(data)?);
+    merged.map_err(file::refusal(filter, "merge"))?;
     update.changed();
     Ok(())
 }
@@ -73,6 +88,9 @@ pub fn dump<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
         Value::File(filter) => Ok(Reply::Bytes(filter.to_bytes()?.into())),
         Value::Chain(_) => Err(Error::Text(
             "ERR the key holds a RedisBloom filter: use BF.SCANDUMP",
+        )),
+        Value::Cf(_) => Err(Error::Text(
+            "ERR the key holds a RedisBloom filter: use CF.SCANDUMP",
         )),
     }
 }

@@ -1,8 +1,8 @@
 //! The part of the server's module API that is used here, as of Redis 7.0.
 
-use std::ffi::{CStr, c_char, c_int, c_long, c_longlong, c_ulonglong, c_void};
-use std::ptr;
+use std::ffi::{CStr, c_char, c_int, c_long, c_longlong, c_uint, c_ulonglong, c_void};
 use std::sync::OnceLock;
+use std::{ptr, slice};
 
 pub const OK: c_int = 0;
 pub const ERR: c_int = 1;
@@ -16,6 +16,9 @@ macro_rules! opaque {
 opaque!(Context, Command, DataType, Digest, Info, Io, Key, Text);
 
 pub type Handler = unsafe extern "C" fn(*mut Context, *const *mut Text, c_int) -> c_int;
+
+type GetSetting<T> = unsafe extern "C" fn(*const c_char, *const c_void) -> T;
+type SetSetting<T> = unsafe extern "C" fn(*const c_char, T, *const c_void, *mut *mut Text) -> c_int;
 
 /// `RedisModuleTypeMethods`, version 3.
 #[repr(C)]
@@ -93,6 +96,10 @@ macro_rules! api {
     ($($field:ident = $name:literal: fn $arguments:tt $(-> $result:ty)?;)*) => {
         pub struct Api {
             $(pub $field: unsafe extern "C" fn $arguments $(-> $result)?,)*
+            /// Older servers lack it.
+            pub try_calloc: Option<unsafe extern "C" fn(usize, usize) -> *mut u8>,
+            /// Since they parted, Valkey and Redis have given the same flags different meanings.
+            pub is_valkey: bool,
         }
 
         impl Api {
@@ -100,7 +107,13 @@ macro_rules! api {
             /// `lookup` is the server's.
             unsafe fn find(lookup: Lookup) -> Option<Self> {
                 // SAFETY: each signature in the list is the one in the server's `redismodule.h`.
-                Some(unsafe { Self { $($field: find(lookup, $name)?,)* } })
+                Some(unsafe {
+                    Self {
+                        $($field: find(lookup, $name)?,)*
+                        try_calloc: find(lookup, c"RedisModule_TryCalloc"),
+                        is_valkey: find::<*const c_void>(lookup, c"ValkeyModule_Free").is_some(),
+                    }
+                })
             }
         }
     };
@@ -117,7 +130,14 @@ api! {
     get_command = c"RedisModule_GetCommand": fn(*mut Context, *const c_char) -> *mut Command;
     set_command_info = c"RedisModule_SetCommandInfo": fn(*mut Command, *const CommandInfo) -> c_int;
     create_data_type = c"RedisModule_CreateDataType": fn(*mut Context, *const c_char, c_int, *const TypeMethods) -> *mut DataType;
+    server_version = c"RedisModule_GetServerVersion": fn() -> c_int;
 
+    register_number = c"RedisModule_RegisterNumericConfig": fn(*mut Context, *const c_char, c_longlong, c_uint, c_longlong, c_longlong, GetSetting<c_longlong>, SetSetting<c_longlong>, *const c_void, *const c_void) -> c_int;
+    register_text = c"RedisModule_RegisterStringConfig": fn(*mut Context, *const c_char, *const c_char, c_uint, GetSetting<*mut Text>, SetSetting<*mut Text>, *const c_void, *const c_void) -> c_int;
+    load_configs = c"RedisModule_LoadConfigs": fn(*mut Context) -> c_int;
+
+    create_string = c"RedisModule_CreateString": fn(*mut Context, *const u8, usize) -> *mut Text;
+    free_string = c"RedisModule_FreeString": fn(*mut Context, *mut Text);
     string_ptr_len = c"RedisModule_StringPtrLen": fn(*const Text, *mut usize) -> *const u8;
     context_flags = c"RedisModule_GetContextFlags": fn(*mut Context) -> c_int;
     replicate = c"RedisModule_Replicate": fn(*mut Context, *const c_char, *const c_char, ...) -> c_int;
@@ -168,4 +188,12 @@ pub unsafe fn init(lookup: Lookup) -> Option<&'static Api> {
 /// The server's functions.
 pub fn api() -> &'static Api {
     API.get().expect("loading the module comes first")
+}
+
+/// # Safety
+/// `text` is live, and unchanged, for `'a`.
+pub unsafe fn bytes_of<'a>(text: *const Text) -> &'a [u8] {
+    let mut length = 0;
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts((api().string_ptr_len)(text, &mut length), length) }
 }

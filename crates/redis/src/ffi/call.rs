@@ -6,9 +6,9 @@ use std::{ptr, slice};
 
 use smallvec::SmallVec;
 
-use super::api::{self, Context, Handler, Key, Text, api};
+use super::api::{self, Context, Handler, Key, Text, api, bytes_of};
 use super::data_type;
-use crate::commands::{COMMANDS, Command, Run, Update};
+use crate::commands::{COMMANDS, Change, Command, Run, Update};
 use crate::error::{Error, Result};
 use crate::memory::{Budget, Usage};
 use crate::reply::Reply;
@@ -19,23 +19,16 @@ const OPEN_WRITE: c_int = 1 << 1;
 const FROM_PRIMARY: c_int = 1 << 12;
 const LOADING: c_int = 1 << 13;
 const RESP3: c_int = 1 << 22;
+/// In Valkey alone.
+const FROM_SLOT_IMPORT: c_int = 1 << 25;
 
 /// The server passes a handler nothing to tell commands apart by, so each has its own.
-pub const HANDLERS: [Handler; COMMANDS.len()] = [
-    handle::<0>,
-    handle::<1>,
-    handle::<2>,
-    handle::<3>,
-    handle::<4>,
-    handle::<5>,
-    handle::<6>,
-    handle::<7>,
-    handle::<8>,
-    handle::<9>,
-    handle::<10>,
-    handle::<11>,
-    handle::<12>,
-];
+pub const HANDLERS: [Handler; COMMANDS.len()] = {
+    macro_rules! handlers {
+        ($($index:literal)*) => { [$(handle::<$index>),*] };
+    }
+    handlers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28)
+};
 
 /// # Safety
 /// Only the server calls this, with a live context and `count` strings.
@@ -77,32 +70,30 @@ impl Call<'_> {
         if let Err(error) = command.check_arity(self.words.len()) {
             return self.send(&Reply::Error(error));
         }
-        let bytes = |&word: &*mut Text| {
-            let mut length = 0;
-            // SAFETY: a word's bytes last as long as the call.
-            unsafe { slice::from_raw_parts((api().string_ptr_len)(word, &mut length), length) }
-        };
+        // SAFETY: a word's bytes last as long as the call.
+        let bytes = |&word: &*mut Text| unsafe { bytes_of(word) };
         let arguments: SmallVec<[&[u8]; 8]> = self.words[2..].iter().map(bytes).collect();
         match command.run {
             Run::Read(read) => {
                 let key = self.open(OPEN_READ);
                 // SAFETY: the key stays open, and unchanged, until the reply is sent.
                 let value = unsafe { data_type::get(key.0).map(|value| &*value) };
-                self.answer(read(value, &arguments));
+                self.answer(read(command.admit(value), &arguments));
             }
             Run::Write(write) => {
                 let key = self.open(OPEN_READ | OPEN_WRITE);
                 // SAFETY: the key stays open, and nothing else uses its value during the command.
                 let value = unsafe { data_type::get(key.0).map(|value| &mut *value) };
-                let usage = || self.usage();
-                let mut update = Update::new(value, Budget(&usage));
+                let replayed = self.is_replayed();
+                let usage = || (!replayed).then(|| self.usage());
+                let mut update = Update::new(command.admit(value), Budget(&usage), replayed);
                 let reply = write(&mut update, &arguments);
-                if let Some(change) = update.finish() {
-                    if let Some(value) = change.new_value {
+                if let Some(mut change) = update.finish() {
+                    if let Some(value) = change.new_value.take() {
                         // SAFETY: the key is open for writing, and `finish` ended the borrow.
                         unsafe { data_type::set(key.0, value) };
                     }
-                    self.announce(command.name, change.unused_arguments);
+                    self.announce(command.name, &change);
                 }
                 self.answer(reply);
             }
@@ -119,10 +110,12 @@ impl Call<'_> {
         unsafe { (api().context_flags)(self.context) & flags != 0 }
     }
 
-    fn usage(&self) -> Option<Usage> {
-        if self.has_flag(FROM_PRIMARY | LOADING) {
-            return None;
-        }
+    fn is_replayed(&self) -> bool {
+        let import = if api().is_valkey { FROM_SLOT_IMPORT } else { 0 };
+        self.has_flag(FROM_PRIMARY | LOADING | import)
+    }
+
+    fn usage(&self) -> Usage {
         // SAFETY: the context is live, and the fields are read before `info` is freed.
         unsafe {
             let info = (api().get_info)(self.context, c"memory".as_ptr());
@@ -135,28 +128,34 @@ impl Call<'_> {
                 system: number(c"total_system_memory"),
             };
             (api().free_info)(self.context, info);
-            Some(usage)
+            usage
         }
     }
 
-    /// Tells watchers of the key that it changed, and passes the command, without its `unused`
-    /// last arguments, to replicas and the append-only file.
-    fn announce(&self, name: &CStr, unused: usize) {
-        let used = &self.words[1..self.words.len() - unused];
-        // SAFETY: the context and words are live. The format `v` takes an array and its length.
+    /// Tells watchers of the key that it changed, and passes the change on to replicas and the
+    /// append-only file.
+    fn announce(&self, name: &CStr, change: &Change) {
+        let (api, context, key) = (api(), self.context, self.words[1]);
+        // SAFETY: the context and words are live, and the server copies or retains what it passes
+        // on. The format `v` takes an array and its length.
         unsafe {
-            (api().signal_modified_key)(self.context, self.words[1]);
-            if unused == 0 {
-                (api().replicate_verbatim)(self.context);
-            } else {
-                let format = c"v".as_ptr();
-                (api().replicate)(
-                    self.context,
-                    name.as_ptr(),
-                    format,
-                    used.as_ptr(),
-                    used.len(),
-                );
+            let pass_on = |name: &CStr, words: &[*mut Text]| {
+                let (name, format) = (name.as_ptr(), c"sv".as_ptr());
+                (api.replicate)(context, name, format, key, words.as_ptr(), words.len());
+            };
+            (api.signal_modified_key)(context, key);
+            for (name, words) in &change.effects {
+                let copy = |word: &String| (api.create_string)(context, word.as_ptr(), word.len());
+                let words = Vec::from_iter(words.iter().map(copy));
+                pass_on(name, &words);
+                for word in words {
+                    (api.free_string)(context, word);
+                }
+            }
+            match (change.repeat, change.unused_arguments) {
+                (false, _) => {}
+                (true, 0) => _ = (api.replicate_verbatim)(context),
+                (true, unused) => pass_on(name, &self.words[2..self.words.len() - unused]),
             }
         }
     }
@@ -178,6 +177,8 @@ impl Call<'_> {
                 }
                 Reply::Null => _ = (api.reply_null)(context),
                 Reply::Flag(flag) => _ = (api.reply_bool)(context, (*flag).into()),
+                Reply::NoRoom if self.has_flag(RESP3) => self.send(&Reply::Flag(false)),
+                Reply::NoRoom => self.send(&Reply::Integer(-1)),
                 Reply::Integer(number) => _ = (api.reply_integer)(context, *number),
                 Reply::Bytes(bytes) => _ = (api.reply_bytes)(context, bytes.as_ptr(), bytes.len()),
                 Reply::Array(elements) => {

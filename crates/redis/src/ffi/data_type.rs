@@ -12,7 +12,7 @@ use super::api::{Context, DataType, Digest, Io, Key, Text, TypeMethods, api};
 use crate::error::{Error, Result};
 use crate::value::{Format, Value};
 
-/// RedisBloom saves its type, which has the same name, in another way. It counts its encodings up
+/// RedisBloom saves its types, which have the same names, in another way. It counts its encodings up
 /// from 0, so this one is far from them.
 const ENCODING: c_int = 512;
 const EMPTY_KEY: c_int = 0;
@@ -29,6 +29,7 @@ pub unsafe fn register(context: *mut Context) -> Option<()> {
     // SAFETY: the caller's promise.
     unsafe {
         register_one::<{ Format::Chain as usize }>(context, c"MBbloom--")?;
+        register_one::<{ Format::Cf as usize }>(context, c"MBbloomCF")?;
         register_one::<{ Format::File as usize }>(context, c"bloomwire")
     }
 }
@@ -110,7 +111,7 @@ impl Drop for Loaded {
 unsafe fn read_value(io: *mut Io, encoding: c_int, format: Format) -> Result<Value> {
     if encoding != ENCODING {
         return Err(Error::Text(
-            "it was saved by RedisBloom or a later Bloomwire; move it with BF.SCANDUMP",
+            "it was saved by RedisBloom or a later Bloomwire; move it with BF.SCANDUMP or CF.SCANDUMP",
         ));
     }
     let mut strings = Vec::new();
@@ -160,11 +161,15 @@ unsafe extern "C" fn rdb_save(io: *mut Io, value: *mut c_void) {
 unsafe extern "C" fn aof_rewrite(io: *mut Io, key: *mut Text, value: *mut c_void) {
     // SAFETY: `value` is live.
     let value = unsafe { &*value.cast::<Value>() };
+    let name = match value.format() {
+        Format::Cf => c"CF.LOADCHUNK",
+        Format::Chain | Format::File => c"BF.LOADCHUNK",
+    };
     let mut iterator = 0;
     // This runs in a child process. If that ends for want of memory, the old file stays in use.
     while let Some((next, data)) = value.chunk(iterator).expect("memory for a chunk") {
         iterator = next;
-        let (name, format) = (c"BF.LOADCHUNK".as_ptr(), c"slb".as_ptr());
+        let (name, format) = (name.as_ptr(), c"slb".as_ptr());
         // SAFETY: `io` is live, and the format takes a string, a long long, bytes and their length.
         unsafe {
             (api().emit_aof)(

@@ -6,6 +6,7 @@ mod allocator;
 #[cfg_attr(test, allow(dead_code))]
 mod api;
 mod call;
+mod config;
 mod data_type;
 mod register;
 
@@ -22,6 +23,8 @@ const HANDLE_IO_ERRORS: c_int = 1;
 const NO_IMPLICIT_SIGNAL_MODIFIED: c_int = 1 << 1;
 /// The module keeps nothing outside its keys, so a replica may load while it serves old data.
 const HANDLE_ASYNC_LOAD: c_int = 1 << 2;
+/// Nor does anything stop Valkey from moving a slot's keys while it serves them.
+const HANDLE_SLOT_MIGRATION: c_int = 1 << 5;
 
 /// The package's version as `MODULE LIST` shows it: 1.2.3 is 10203.
 const VERSION: c_int = {
@@ -78,10 +81,14 @@ unsafe fn load(
             return Err(c"Bloomwire is already loaded");
         }
         (api.set_module_attribs)(context, NAME.as_ptr(), VERSION, API_VERSION);
-        let options = HANDLE_IO_ERRORS | NO_IMPLICIT_SIGNAL_MODIFIED | HANDLE_ASYNC_LOAD;
+        let mut options = HANDLE_IO_ERRORS | NO_IMPLICIT_SIGNAL_MODIFIED | HANDLE_ASYNC_LOAD;
+        if api.is_valkey {
+            options |= HANDLE_SLOT_MIGRATION;
+        }
         (api.set_module_options)(context, options);
         register::commands(context, lookup)
             .and_then(|()| data_type::register(context))
-            .ok_or(c"another module already has the BF commands or their data type")
+            .ok_or(c"another module already has the BF or CF commands or their data types")?;
+        config::register(context).ok_or(c"a setting of Bloomwire's has a bad value")
     }
 }

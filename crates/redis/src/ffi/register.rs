@@ -1,6 +1,6 @@
 //! Tells the server about the commands.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr;
 
 use super::api::{
@@ -8,11 +8,12 @@ use super::api::{
 };
 use super::call::HANDLERS;
 use crate::commands::{COMMANDS, Run};
+use crate::value::Format;
 
-const KEY_READ_ONLY: u64 = 1;
-const KEY_READ_WRITE: u64 = 1 << 1;
-const KEY_ACCESS: u64 = 1 << 4;
-const KEY_UPDATE: u64 = 1 << 5;
+/// The flags `RO` and `ACCESS`.
+const KEY_READ: u64 = 1 | 1 << 4;
+/// The flags `RW` and `UPDATE`.
+const KEY_WRITE: u64 = 1 << 1 | 1 << 5;
 const SEARCH_BY_INDEX: c_int = 2;
 
 /// Gives `None` if a command's name is taken.
@@ -23,27 +24,34 @@ pub unsafe fn commands(context: *mut Context, lookup: Lookup) -> Option<()> {
     type AddCategory = unsafe extern "C" fn(*mut Context, *const c_char) -> c_int;
     type SetCategories = unsafe extern "C" fn(*mut Command, *const c_char) -> c_int;
     // SAFETY: these are the functions' signatures. They came with Redis 7.4 and 7.2.
-    let (has_bloom, set_categories) = unsafe {
+    let (add_category, set_categories) = unsafe {
         (
-            api::find::<AddCategory>(lookup, c"RedisModule_AddACLCategory")
-                .is_some_and(|add| add(context, c"bloom".as_ptr()) == api::OK),
+            api::find::<AddCategory>(lookup, c"RedisModule_AddACLCategory"),
             api::find::<SetCategories>(lookup, c"RedisModule_SetCommandACLCategories"),
         )
     };
+    let [bloom, cuckoo] = [c"bloom", c"cuckoo"].map(|name| {
+        // SAFETY: the context is live, and the server copies the name.
+        let added =
+            add_category.is_some_and(|add| unsafe { add(context, name.as_ptr()) } == api::OK);
+        added.then_some(name)
+    });
 
     for (command, handler) in COMMANDS.iter().zip(HANDLERS) {
-        let (flags, key_flags, categories) = match command.run {
-            Run::Read(_) => (
-                c"readonly",
-                KEY_READ_ONLY | KEY_ACCESS,
-                [c"read", c"read bloom"],
-            ),
-            Run::Write(_) => (
-                c"write deny-oom",
-                KEY_READ_WRITE | KEY_UPDATE,
-                [c"write", c"write bloom"],
-            ),
+        let (flags, key_flags, access) = match command.run {
+            Run::Read(_) if command.is_fast() => (c"readonly fast", KEY_READ, c"read fast"),
+            Run::Read(_) => (c"readonly", KEY_READ, c"read"),
+            // Removing takes no memory, so a full server allows it.
+            Run::Write(_) if command.removes() => (c"write", KEY_WRITE, c"write"),
+            Run::Write(_) => (c"write deny-oom", KEY_WRITE, c"write"),
         };
+        let family = if command.family() == Format::Cf {
+            cuckoo
+        } else {
+            bloom
+        };
+        let words = Vec::from_iter([access].into_iter().chain(family).map(CStr::to_bytes));
+        let categories = CString::new(words.join(&b' ')).ok()?;
         let key = KeySpec {
             flags: key_flags,
             search_type: SEARCH_BY_INDEX,
@@ -77,7 +85,7 @@ pub unsafe fn commands(context: *mut Context, lookup: Lookup) -> Option<()> {
             let created = (api().get_command)(context, name);
             (api().set_command_info)(created, &info);
             if let Some(set) = set_categories {
-                set(created, categories[usize::from(has_bloom)].as_ptr());
+                set(created, categories.as_ptr());
             }
         }
     }
