@@ -6,7 +6,7 @@ pub mod demo;
 mod dist;
 mod golden;
 pub mod inline;
-mod install;
+pub mod install;
 mod reference;
 mod sanitize;
 pub mod snippets;
