@@ -8,16 +8,16 @@ use bloomwire_foreign::Format;
 use serde_json::{Value, json};
 
 use crate::args::{SecretFile, Spelling};
-use crate::foreign::{self, Foreign};
+use crate::foreign::{self, Opened};
 use crate::input::Column;
 use crate::number::{show_bytes, show_count, show_rate};
-use crate::stored::Stored;
 use crate::terminal;
 
 /// Describe a filter
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire info users.bloom
+  bloomwire info users.db --format rocksdb
   bloomwire info events.parquet --column user_id --json")]
 pub struct Info {
     /// The filter file
@@ -41,37 +41,26 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let file = Stored::open(&self.filter)?;
-        let opened = Foreign::open(&file, self.format, self.column.as_ref(), Spelling::Text)?;
+        let opened = foreign::open(
+            &self.filter,
+            self.format,
+            self.column.as_ref(),
+            Spelling::Text,
+        )?;
         ensure!(
-            self.column.is_none() || matches!(opened, Some(Foreign::Column(_))),
+            self.column.is_none()
+                || matches!(&opened, Opened::Foreign(contents) if contents.is_column()),
             "--column is for Parquet files, and {} is not one",
             self.filter.display()
         );
         let facts = match opened {
-            None => native(&file.view(self.secret.read()?)?),
-            Some(Foreign::Filter(_, filter)) => foreign(&filter),
-            Some(Foreign::Column(column)) => {
-                let groups = column
-                    .filters()
-                    .iter()
-                    .map(|filter| filter.as_ref().map(foreign));
-                json!({ "row_groups": groups.collect::<Vec<_>>() })
-            }
+            Opened::Native(file) => native(&file.view(self.secret.read()?)?),
+            Opened::Foreign(contents) => return contents.describe(self.json, text),
         };
         if self.json {
             return terminal::print(format_args!("{facts:#}"));
         }
-        let Some(groups) = facts["row_groups"].as_array() else {
-            return terminal::print(text(&facts));
-        };
-        groups
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, facts)| match facts {
-                Value::Null => terminal::print(format_args!("row group {index}: no filter\n")),
-                facts => terminal::print(format_args!("row group {index}:\n{}\n", text(facts))),
-            })
+        terminal::print(text(&facts))
     }
 }
 
@@ -102,21 +91,6 @@ fn native(filter: &Filter<View>) -> Value {
         "overfull": filter.is_overfull(),
         "metadata": metadata_text,
         "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),
-    })
-}
-
-fn foreign(filter: &bloomwire_foreign::Filter) -> Value {
-    let info = filter.info();
-    json!({
-        "format": info.format.name(),
-        "bytes": info.bytes,
-        "hashes": info.hashes,
-        "hash": info.hash,
-        "seed": info.seed,
-        "capacity": info.capacity,
-        "target_rate": info.target_rate,
-        "estimated_keys": whole(info.estimated_keys),
-        "estimated_rate": info.estimated_rate,
     })
 }
 

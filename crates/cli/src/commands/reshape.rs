@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use bloomwire::{Error, Filter, Kind, Secret};
+use bloomwire_foreign::Format;
 
 use crate::args::SecretFile;
+use crate::foreign;
 use crate::number::{self, show_bytes, show_rate};
 use crate::replace::{self, Destination};
 use crate::stored::{self, Stored};
@@ -61,12 +63,19 @@ pub struct Merge {
     #[arg(long)]
     intersect: bool,
 
+    /// Merge filters of Parquet, Guava or Spark
+    #[arg(long, value_parser = foreign::format(), conflicts_with = "secret_file")]
+    format: Option<Format>,
+
     #[command(flatten)]
     output: Output,
 }
 
 impl Merge {
     pub fn run(self) -> Result<()> {
+        if let Some(format) = self.format {
+            return foreign::merge(format, &self.filters, self.intersect, &self.output.output);
+        }
         let (first, others) = self.filters.split_first().context("name a filter")?;
         self.output.derive(first, |filter, secret| {
             others.iter().try_for_each(|path| {
