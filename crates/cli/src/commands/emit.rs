@@ -13,8 +13,8 @@ use crate::stored::Stored;
 /// Turn a filter file into source code, for a firmware image
 ///
 /// The source defines the file's bytes as a constant, aligned to 64 bytes. In C that is the array
-/// NAME and its length NAME_len; in Rust it is the slice NAME, in capitals. A secret is checked,
-/// but never written.
+/// NAME and its length NAME_len; in Rust it is the slice NAME, in capitals. For Arduino it is a
+/// header with the array NAME in PROGMEM, unaligned. A secret is checked, but never written.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire emit deny.bloom --lang c --name deny_list -o deny_list.c
@@ -43,6 +43,7 @@ pub struct Emit {
 enum Language {
     C,
     Rust,
+    Arduino,
 }
 
 impl Emit {
@@ -68,6 +69,7 @@ impl Emit {
         replace::replace(&self.output, |out| {
             Ok(match self.lang {
                 Language::C => c(out, &self.name, &summary, bytes),
+                Language::Arduino => arduino(out, &self.name, &summary, bytes),
                 Language::Rust => rust(out, &self.name.to_uppercase(), &summary, bytes),
             }?)
         })
@@ -97,6 +99,20 @@ const size_t {name}_len = {len};
 __attribute__((aligned(64)))
 #endif
 const uint8_t {name}[{len}] = {{"#
+    )?;
+    elements(out, "   ", bytes)?;
+    writeln!(out, "}};")
+}
+
+fn arduino(out: &mut dyn Write, name: &str, summary: &str, bytes: &[u8]) -> io::Result<()> {
+    let len = bytes.len();
+    writeln!(
+        out,
+        "/* {summary} */
+#pragma once
+#include <Arduino.h>
+
+static const uint8_t {name}[{len}] PROGMEM = {{"
     )?;
     elements(out, "   ", bytes)?;
     writeln!(out, "}};")
