@@ -1,6 +1,7 @@
 //! Checks of the core and the C ABI.
 
 mod abi;
+mod frozen;
 mod header;
 mod portability;
 mod scrutiny;
@@ -23,6 +24,16 @@ pub enum Task {
         #[arg(long)]
         record: bool,
     },
+    /// Check that programs written for each release still build, run and print the same
+    Frozen {
+        /// Run only these [default: all]
+        languages: Vec<frozen::Language>,
+        /// Write down the output of programs that have none yet. Run it on the release itself
+        #[arg(long)]
+        record: bool,
+    },
+    /// Compare the published crates' interfaces with the release's, using cargo-semver-checks
+    Semver,
     /// Run the core's tests on aarch64, armv7 and big-endian s390x, under QEMU
     Cross {
         /// Leave out the tests that measure rates over millions of keys
@@ -51,6 +62,8 @@ impl Task {
             }
             Self::Header { check } => header::run(check),
             Self::Abi { record } => abi::run(record),
+            Self::Frozen { languages, record } => frozen::run(&languages, record),
+            Self::Semver => frozen::semver(),
             Self::Cross { quick } => portability::cross(quick),
             Self::Msrv => portability::msrv(),
             Self::Loom => scrutiny::loom(),
