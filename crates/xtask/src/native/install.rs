@@ -1,7 +1,7 @@
 //! Lays Bloomwire out in a prefix. No file names the prefix, so it can be moved.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -13,6 +13,9 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The folder of a prefix that holds the licences.
 pub const DOCS: &str = "share/doc/bloomwire";
+
+/// The folder of a prefix that holds the Go module.
+pub const GO: &str = "share/bloomwire/go";
 
 const CMAKE: &str = "lib/cmake/bloomwire";
 
@@ -62,6 +65,12 @@ pub fn for_archive(prefix: &Path, archive: &Path, target: &str) -> Result<()> {
     ] {
         let headers = sh.read_dir(from)?.into_iter().filter(|path| path.is_file());
         files.extend(headers.map(|header| (header, to)));
+    }
+    if !target.contains("-none-") {
+        let is_source =
+            |path: &PathBuf| path.is_file() && !path.to_string_lossy().ends_with("_test.go");
+        let module = sh.read_dir("bindings/go")?.into_iter().filter(is_source);
+        files.extend(module.map(|file| (file, GO)));
     }
     for (file, folder) in files {
         let name = file.file_name().context("a header has no name")?;
