@@ -1,8 +1,8 @@
 //! Python, Spark and Java, and the test that crosses every language.
 
 mod interop;
-mod java;
-mod python;
+pub mod java;
+pub mod python;
 
 use anyhow::Result;
 
