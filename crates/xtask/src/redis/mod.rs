@@ -71,7 +71,7 @@ fn harness() -> Result<(Shell, PathBuf)> {
 }
 
 /// Builds the module and the command, and names them in the shell's variables.
-fn build(sh: &Shell) -> Result<()> {
+pub fn build(sh: &Shell) -> Result<()> {
     let target = project::target_dir();
     cmd!(sh, "cargo build --quiet --release -p bloomwire-redis").run()?;
     let module = format!("release/{DLL_PREFIX}bloomwire_redis{DLL_SUFFIX}");
@@ -82,7 +82,7 @@ fn build(sh: &Shell) -> Result<()> {
 }
 
 /// Debian's Redis, and conda-forge's Redis and Valkey.
-fn servers() -> Result<[PathBuf; 3]> {
+pub fn servers() -> Result<[PathBuf; 3]> {
     let [debian, redis, valkey] = SERVERS;
     // Debian's `redis-server` package is a system service and a link to this program, which acts
     // on the name that it is run by. Making the link here installs no service.
