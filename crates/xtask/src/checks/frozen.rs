@@ -8,8 +8,9 @@ use clap::ValueEnum;
 use serde_json::Value;
 use xshell::{Cmd, Shell, cmd};
 
+use crate::bindings::{java, python};
 use crate::native::compiler::compile;
-use crate::{library, project, tools};
+use crate::{library, project, redis, tools, web};
 
 const FOLDER: &str = "tests/frozen";
 /// One folder of programs for each release.
@@ -22,6 +23,10 @@ pub enum Language {
     C,
     Cpp,
     Command,
+    Python,
+    Javascript,
+    Java,
+    Redis,
 }
 
 pub fn run(languages: &[Language], record: bool) -> Result<()> {
@@ -98,6 +103,33 @@ impl Programs {
             Language::Command => {
                 sh.set_var("BLOOMWIRE_COMMAND", project::debug_command()?);
                 self.expect("command.sh", cmd!(sh, "bash {folder}/command.sh"))
+            }
+            Language::Python => {
+                sh.set_var("PYTHONPATH", python::package()?);
+                self.expect("program.py", cmd!(sh, "python3 {folder}/program.py"))
+            }
+            Language::Javascript => {
+                let (package, modules) = (web::package()?, sh.create_dir("node_modules")?);
+                let link = cmd!(sh, "ln -s {package} {modules}/bloomwire");
+                link.quiet().run()?;
+                sh.copy_file(folder.join("program.mjs"), ".")?;
+                self.expect("program.mjs", cmd!(sh, "node program.mjs"))
+            }
+            Language::Java => {
+                let (jar, classes) = (java::jar()?, sh.current_dir());
+                let inputs = [&jar, &folder.join("Program.java")];
+                java::javac(sh, &classes)?.arg("-cp").args(inputs).run()?;
+                let start = java::java(sh, &jar, &classes)?.arg("Program");
+                self.expect("Program.java", start)
+            }
+            Language::Redis => {
+                let builder = project::shell()?;
+                redis::build(&builder)?;
+                for name in ["BLOOMWIRE_MODULE", "BLOOMWIRE_COMMAND"] {
+                    sh.set_var(name, builder.var(name)?);
+                }
+                let [server, ..] = redis::servers()?;
+                self.expect("redis.sh", cmd!(sh, "bash {folder}/redis.sh {server}"))
             }
         }
     }
