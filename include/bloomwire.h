@@ -39,11 +39,24 @@
 #define BLOOMWIRE_ALIGNED(n) __attribute__((aligned(n)))
 #endif
 
+/* The compiler warns when the status of a function marked BLOOMWIRE_MUST_USE is ignored. Define
+ * BLOOMWIRE_STRICT before this header to be warned about every status. */
+#if defined(__GNUC__)
+#define BLOOMWIRE_MUST_USE __attribute__((warn_unused_result))
+#else
+#define BLOOMWIRE_MUST_USE
+#endif
+#if defined(BLOOMWIRE_STRICT)
+#define BLOOMWIRE_SHOULD_USE BLOOMWIRE_MUST_USE
+#else
+#define BLOOMWIRE_SHOULD_USE
+#endif
+
 /* Initializers that give every field its default. */
-#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL}
+#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL, 0}
 #define BLOOMWIRE_SIZING_INIT {sizeof(bloomwire_sizing), 0, 0, 0, 0, 0, 0, 0}
 #define BLOOMWIRE_INFO_INIT \
-  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL}
+  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, 0}
 
 /* bloomwire_geometry_bytes at compile time, from a geometry's cells. `bloomwire plan --lang c`
  * prints the geometry for n and p. A scalable filter needs more for each later layer. */
@@ -53,18 +66,49 @@
 #define BLOOMWIRE_SCALABLE_BYTES(cells) (64 + BLOOMWIRE_CLASSIC_BYTES(cells))
 #define BLOOMWIRE_WINDOW_BYTES(cells, generations) \
   (64 + (generations) * BLOOMWIRE_CLASSIC_BYTES(cells))
+#define BLOOMWIRE_TIMED_BYTES(cells, generations) BLOOMWIRE_WINDOW_BYTES(cells, generations)
 
 /* bloomwire_file_len at compile time. */
 #define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
   (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))
 
 /**
- * When planning: blocked for rates from 10% to 0.1%, else classic.
+ * The kind takes more keys.
  */
-#define BLOOMWIRE_KIND_DEFAULT 0
+#define BLOOMWIRE_ABILITY_INSERT 1
 
 /**
- * Bits anywhere in the filter: the least memory, and the lowest rates.
+ * It removes and counts keys.
+ */
+#define BLOOMWIRE_ABILITY_REMOVE 2
+
+/**
+ * It unites and intersects with a filter of the same shape.
+ */
+#define BLOOMWIRE_ABILITY_MERGE 3
+
+/**
+ * It shrinks without the keys.
+ */
+#define BLOOMWIRE_ABILITY_FOLD 4
+
+/**
+ * It forgets its oldest generation on request.
+ */
+#define BLOOMWIRE_ABILITY_TURN 5
+
+/**
+ * It can be a `bloomwire_concurrent`.
+ */
+#define BLOOMWIRE_ABILITY_SHARE 6
+
+/**
+ * It forgets keys as a clock advances.
+ */
+#define BLOOMWIRE_ABILITY_EXPIRE 7
+
+/**
+ * Bits anywhere in the filter: little memory, and the lowest rates.
  */
 #define BLOOMWIRE_KIND_CLASSIC 1
 
@@ -84,9 +128,19 @@
 #define BLOOMWIRE_KIND_SCALABLE 4
 
 /**
- * Remembers the latest `capacity` insert calls, and forgets older ones.
+ * Remembers the latest insert calls, and forgets older ones.
  */
 #define BLOOMWIRE_KIND_WINDOW 5
+
+/**
+ * Remembers keys for a length of time, and then forgets them.
+ */
+#define BLOOMWIRE_KIND_TIMED 8
+
+/**
+ * When planning: blocked for rates from 10% to 0.1%, else classic.
+ */
+#define BLOOMWIRE_KIND_DEFAULT 0
 
 /**
  * The length of a file's header.
@@ -129,11 +183,6 @@
 #define BLOOMWIRE_SECRET_BYTES 16
 
 /**
- * SipHash-1-3.
- */
-#define BLOOMWIRE_HASH_DEFAULT 0
-
-/**
  * SipHash-1-3: small, and with a secret it withstands chosen keys.
  */
 #define BLOOMWIRE_HASH_SIPHASH13 1
@@ -142,6 +191,31 @@
  * XXH3-64: faster, for keys that you trust.
  */
 #define BLOOMWIRE_HASH_XXH3 2
+
+/**
+ * The fastest, for trusted keys of 8 bytes, such as integers. It takes no others.
+ */
+#define BLOOMWIRE_HASH_MIX64 3
+
+/**
+ * SipHash-1-3.
+ */
+#define BLOOMWIRE_HASH_DEFAULT 0
+
+/**
+ * Keys are taken as they are spelled.
+ */
+#define BLOOMWIRE_UNICODE_NONE 0
+
+/**
+ * Composed and decomposed spellings are one key.
+ */
+#define BLOOMWIRE_UNICODE_NFC 1
+
+/**
+ * So are all letter cases and compatibility forms: NFKC with full case folding.
+ */
+#define BLOOMWIRE_UNICODE_CASELESS 2
 
 /**
  * A line of text spells a key as its own bytes.
@@ -194,7 +268,7 @@ typedef struct bloomwire_geometry {
    */
   uint32_t hashes;
   /**
-   * 2 to 255 for a window, else 0.
+   * 2 to 255 for a window or a timed filter, else 0.
    */
   uint32_t generations;
   /**
@@ -229,7 +303,7 @@ typedef struct bloomwire_options {
    */
   uint32_t hash;
   /**
-   * Not 0 to treat A to Z as a to z.
+   * Not 0 to treat A to Z as a to z. Such a filter refuses to insert integers.
    */
   uint32_t ignore_case;
   /**
@@ -252,6 +326,10 @@ typedef struct bloomwire_options {
    * NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
    */
   const uint8_t *secret;
+  /**
+   * A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
+   */
+  uint64_t unicode;
 } bloomwire_options;
 
 /**
@@ -280,7 +358,7 @@ typedef struct bloomwire_sizing {
    */
   uint32_t hashes;
   /**
-   * A window's generations; 4 if not given.
+   * The generations of a window, 4 if not given, or of a timed filter, 2 if not given.
    */
   uint32_t generations;
   /**
@@ -352,6 +430,20 @@ typedef struct bloomwire_slice {
 } bloomwire_slice;
 
 /**
+ * A timed filter's clock, in your own unit.
+ */
+typedef struct bloomwire_clock {
+  /**
+   * How long a key is remembered, at the least, after its last insert.
+   */
+  uint64_t duration;
+  /**
+   * The latest time that the filter has been given.
+   */
+  uint64_t now;
+} bloomwire_clock;
+
+/**
  * A filter's parameters. Start from `BLOOMWIRE_INFO_INIT`. The pointers are good until the filter
  * is next changed or freed.
  */
@@ -384,7 +476,7 @@ typedef struct bloomwire_info {
   const void *payload;
   size_t payload_len;
   /**
-   * Your own bytes. Empty for an external filter.
+   * Your own bytes. Empty for an external filter: see `bloomwire_read_metadata`.
    */
   const void *metadata;
   size_t metadata_len;
@@ -392,6 +484,10 @@ typedef struct bloomwire_info {
    * The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
    */
   const char *kernel;
+  /**
+   * As in `bloomwire_options`.
+   */
+  uint64_t unicode;
 } bloomwire_info;
 
 /**
@@ -480,7 +576,8 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
 #define BLOOMWIRE_ERROR_BUFFER_TOO_SMALL -10
 
 /**
- * A scalable filter cannot add a layer. The key was not inserted, and no other was lost.
+ * A scalable filter cannot add a layer, or a cuckoo filter has no room. The key was not inserted,
+ * and no other was lost.
  */
 #define BLOOMWIRE_ERROR_FULL -11
 
@@ -605,9 +702,84 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
 #define BLOOMWIRE_ERROR_MISMATCH_SECRET -35
 
 /**
- * Two filters differ in case, prefix, key length or key type.
+ * Two filters differ in case, Unicode rule, prefix, key length or key type.
  */
 #define BLOOMWIRE_ERROR_MISMATCH_KEY_RULES -36
+
+/**
+ * mix64 was given a key length other than 8, or another key rule.
+ */
+#define BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED -37
+
+/**
+ * An integer was inserted under a case or Unicode rule, which would make many integers one key.
+ */
+#define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
+
+/**
+ * Under a Unicode rule, a key is not UTF-8 or has a character that is not assigned.
+ */
+#define BLOOMWIRE_ERROR_INVALID_TEXT -39
+
+/**
+ * The filter has a Unicode rule, the key is not ASCII, and this build has no Unicode tables.
+ */
+#define BLOOMWIRE_ERROR_NO_UNICODE -40
+
+/**
+ * The timed filter's clock has not been started.
+ */
+#define BLOOMWIRE_ERROR_NO_CLOCK -41
+
+/**
+ * The duration is 0, or the clock has been started already.
+ */
+#define BLOOMWIRE_ERROR_INVALID_CLOCK -42
+
+/**
+ * A cuckoo filter holds as many copies of the key as fit. The key still tests present.
+ */
+#define BLOOMWIRE_ERROR_TOO_MANY_COPIES -43
+
+/**
+ * A static filter was asked to change, or to start empty.
+ */
+#define BLOOMWIRE_ERROR_IMMUTABLE -44
+
+/**
+ * A key is both a member of an exact list and listed as one that must test absent.
+ */
+#define BLOOMWIRE_ERROR_CONFLICT -45
+
+/**
+ * The bytes do not start like a Bloomwire patch.
+ */
+#define BLOOMWIRE_ERROR_NOT_A_PATCH -46
+
+/**
+ * The patch does not match its CRC, is cut short, or has bytes after its end.
+ */
+#define BLOOMWIRE_ERROR_DAMAGED_PATCH -47
+
+/**
+ * The patch was made for another file.
+ */
+#define BLOOMWIRE_ERROR_WRONG_BASE -48
+
+/**
+ * The file is already the one that the patch makes.
+ */
+#define BLOOMWIRE_ERROR_ALREADY_APPLIED -49
+
+/**
+ * The spare slot is being read or written.
+ */
+#define BLOOMWIRE_ERROR_SLOT_BUSY -50
+
+/**
+ * The flash's range, sector size or write size does not suit two slots.
+ */
+#define BLOOMWIRE_ERROR_INVALID_FLASH -51
 
 #ifdef __cplusplus
 extern "C" {
@@ -619,19 +791,49 @@ extern "C" {
 const char *bloomwire_strerror(bloomwire_status status);
 
 /**
+ * An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error
+ * that this release knows. The text is static.
+ */
+const char *bloomwire_status_name(bloomwire_status status);
+
+/**
  * The library's version, such as "1.2.3". The text is static.
  */
 const char *bloomwire_version(void);
 
 /**
+ * The name of a `BLOOMWIRE_KIND_` value, such as "blocked", or NULL if it is no kind. Codes are
+ * below 256. The text is static.
+ */
+const char *bloomwire_kind_name(uint32_t kind);
+
+/**
+ * The same for a `BLOOMWIRE_HASH_` value.
+ */
+const char *bloomwire_hash_name(uint32_t hash);
+
+/**
+ * The same for a `BLOOMWIRE_KEY_TYPE_` value.
+ */
+const char *bloomwire_key_type_name(uint32_t key_type);
+
+/**
+ * 1 if filters of a kind have a `BLOOMWIRE_ABILITY_` value, 0 if not, or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_kind_supports(uint32_t kind, uint32_t ability);
+
+/**
  * Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default
  * kind and options. Release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_new(struct bloomwire_filter *filter, uint64_t keys, double rate);
 
 /**
  * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_create(struct bloomwire_filter *filter,
                                   const struct bloomwire_geometry *geometry,
                                   const struct bloomwire_options *options);
@@ -639,6 +841,7 @@ bloomwire_status bloomwire_create(struct bloomwire_filter *filter,
 /**
  * Hosted. Checks a file and copies it to the heap. Release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_from_bytes(struct bloomwire_filter *filter,
                                       const void *file,
                                       size_t len,
@@ -647,12 +850,14 @@ bloomwire_status bloomwire_from_bytes(struct bloomwire_filter *filter,
 /**
  * Hosted. Makes a writable copy of `source` on the heap. Release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_copy(struct bloomwire_filter *filter,
                                 const struct bloomwire_filter *source);
 
 /**
  * `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
                                     const void *key,
                                     size_t len);
@@ -661,11 +866,13 @@ bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
  * `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
  * signed value to `uint64_t` gives the right key.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_u64(const struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_contains` for a key that is hashed already.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter,
                                            struct bloomwire_digest digest);
 
@@ -673,6 +880,7 @@ bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter
  * Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this
  * one can answer `BLOOMWIRE_ABSENT`.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter,
                                            const void *prefix,
                                            size_t len);
@@ -681,35 +889,48 @@ bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter
  * Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
  * if the key is new, else `BLOOMWIRE_MAYBE`. Test for errors with `< 0`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_insert(struct bloomwire_filter *filter, const void *key, size_t len);
 
 /**
  * `bloomwire_insert` for an integer.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_insert_u64(struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_insert` for a key that is hashed already.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_insert_digest(struct bloomwire_filter *filter,
                                          struct bloomwire_digest digest);
 
 /**
- * Undoes one insert in a counting filter, and returns `BLOOMWIRE_MAYBE`. A key that tests absent
- * returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted: removing a
- * false positive can make other keys test absent.
+ * Undoes one insert in a counting or cuckoo filter, and returns `BLOOMWIRE_MAYBE`. A key that tests
+ * absent returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted:
+ * removing a false positive can make other keys test absent.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_remove(struct bloomwire_filter *filter, const void *key, size_t len);
 
 /**
  * `bloomwire_remove` for an integer.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_remove_u64(struct bloomwire_filter *filter, uint64_t key);
 
 /**
- * For a counting filter, an upper bound on the key's inserts less its removals. It is
- * `UINT32_MAX` once the key's counters have all stuck at 15.
+ * `bloomwire_remove` for a key that is hashed already.
  */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_remove_digest(struct bloomwire_filter *filter,
+                                         struct bloomwire_digest digest);
+
+/**
+ * For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It is
+ * `UINT32_MAX` once the key's counters have all stuck at 15, which means 15 or more.
+ */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_count(const struct bloomwire_filter *filter,
                                  const void *key,
                                  size_t len,
@@ -718,24 +939,36 @@ bloomwire_status bloomwire_count(const struct bloomwire_filter *filter,
 /**
  * `bloomwire_count` for an integer.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_count_u64(const struct bloomwire_filter *filter,
                                      uint64_t key,
                                      uint32_t *out);
 
 /**
+ * `bloomwire_count` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_count_digest(const struct bloomwire_filter *filter,
+                                        struct bloomwire_digest digest,
+                                        uint32_t *out);
+
+/**
  * Makes a window forget its oldest generation now, which shortens the window for a while.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_turn(struct bloomwire_filter *filter);
 
 /**
  * Forgets every key. A scalable filter goes back to its first layer.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_clear(struct bloomwire_filter *filter);
 
 /**
  * The smallest filter of a kind whose expected rate at `keys` keys is at most `rate`. No keys
  * count as one.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_plan(uint32_t kind,
                                 uint64_t keys,
                                 double rate,
@@ -744,12 +977,14 @@ bloomwire_status bloomwire_plan(uint32_t kind,
 /**
  * Plans a filter from any two of keys, rate and size.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_solve(const struct bloomwire_sizing *sizing,
                                  struct bloomwire_geometry *out);
 
 /**
  * The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_textbook(uint64_t keys,
                                     double rate,
                                     struct bloomwire_textbook_size *out);
@@ -763,6 +998,7 @@ uint64_t bloomwire_geometry_bytes(const struct bloomwire_geometry *geometry);
  * The bytes of payload expected at `keys` keys. Only a scalable filter grows; leave a margin when
  * sizing its buffer by this.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *geometry,
                                              uint64_t keys,
                                              uint64_t *out);
@@ -770,6 +1006,7 @@ bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *ge
 /**
  * The expected false-positive rate at `keys` keys.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geometry,
                                             uint64_t keys,
                                             double *out);
@@ -779,6 +1016,7 @@ bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geo
  * `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
  * A scalable filter grows into what is spare.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
                                 const struct bloomwire_geometry *geometry,
                                 const struct bloomwire_options *options,
@@ -788,6 +1026,7 @@ bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
 /**
  * `bloomwire_init`, linking only the kind and hash named. Options that name no hash get that one.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
                                      const struct bloomwire_kind_part *kind,
                                      const struct bloomwire_hash_part *hash,
@@ -800,6 +1039,7 @@ bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
  * Checks a file and queries it in place, at any alignment. `file` is borrowed for the filter's
  * life, and must not change. Bytes after the file's end are ignored.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
                                 const void *file,
                                 size_t len,
@@ -808,6 +1048,7 @@ bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
 /**
  * `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
                                      const struct bloomwire_kind_part *kind,
                                      const struct bloomwire_hash_part *hash,
@@ -819,6 +1060,7 @@ bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
  * `bloomwire_view` in constant time: the payload's CRC is not checked, so damage there can make a
  * stored key test absent.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
                                            const void *file,
                                            size_t len,
@@ -829,6 +1071,7 @@ bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
  * length can be checked: with another geometry or options than it was built with, stored keys
  * test absent.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
                                         const struct bloomwire_geometry *geometry,
                                         const struct bloomwire_options *options,
@@ -840,6 +1083,7 @@ bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
  * `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
  * header in it is not kept up to date: write the filter out to get a file again.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
                                   void *memory,
                                   size_t len,
@@ -848,6 +1092,7 @@ bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
 /**
  * `bloomwire_resume`, linking only the kind and hash named.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
                                        const struct bloomwire_kind_part *kind,
                                        const struct bloomwire_hash_part *hash,
@@ -860,6 +1105,7 @@ bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
  * `context` is borrowed for the filter's life. A query of a blocked filter makes one read, and a
  * failed read gives `BLOOMWIRE_ERROR_IO`. Such a filter takes single queries only.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
                                     bloomwire_read_fn read,
                                     void *context,
@@ -868,6 +1114,7 @@ bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
 /**
  * `bloomwire_external`, linking only the kind and hash named.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
                                          const struct bloomwire_kind_part *kind,
                                          const struct bloomwire_hash_part *hash,
@@ -878,6 +1125,7 @@ bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
 /**
  * Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
                                 const char *path,
                                 const uint8_t *secret);
@@ -886,6 +1134,7 @@ bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
  * Hosted. Maps a file read-only and checks it. Until `bloomwire_free`, nothing may write to the
  * file or shorten it; replacing it by a rename, as `bloomwire_save` does, is safe.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
                                const char *path,
                                const uint8_t *secret);
@@ -894,6 +1143,7 @@ bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
  * Hosted. `bloomwire_map` in constant time: the payload's CRC is not checked, so damage there can
  * make a stored key test absent.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
                                           const char *path,
                                           const uint8_t *secret);
@@ -902,6 +1152,7 @@ bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
  * Hosted. Writes the filter beside `path`, flushes it to disk and renames it to `path`, so that a
  * crash leaves the old file or the new one.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const char *path);
 
 /**
@@ -911,42 +1162,52 @@ bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const cha
 void bloomwire_free(struct bloomwire_filter *filter);
 
 /**
- * Names the classic kind. The result is static.
+ * Names `BLOOMWIRE_KIND_CLASSIC` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_classic(void);
 
 /**
- * Names the blocked kind. The result is static.
+ * Names `BLOOMWIRE_KIND_BLOCKED` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_blocked(void);
 
 /**
- * Names the counting kind. The result is static.
+ * Names `BLOOMWIRE_KIND_COUNTING` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_counting(void);
 
 /**
- * Names the scalable kind. The result is static.
+ * Names `BLOOMWIRE_KIND_SCALABLE` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_scalable(void);
 
 /**
- * Names the window kind. The result is static.
+ * Names `BLOOMWIRE_KIND_WINDOW` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_window(void);
 
 /**
- * Names SipHash-1-3. The result is static.
+ * Names `BLOOMWIRE_KIND_TIMED` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_timed(void);
+
+/**
+ * Names `BLOOMWIRE_HASH_SIPHASH13` for a constructor. The result is static.
  */
 const struct bloomwire_hash_part *bloomwire_use_siphash13(void);
 
 /**
- * Names XXH3, for filters that do not ignore case. The result is static.
+ * Names `BLOOMWIRE_HASH_XXH3` for a constructor. The result is static.
  */
 const struct bloomwire_hash_part *bloomwire_use_xxh3(void);
 
 /**
- * Names XXH3 for any filter, in twice the flash. The result is static.
+ * Names `BLOOMWIRE_HASH_MIX64` for a constructor. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_mix64(void);
+
+/**
+ * Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
  */
 const struct bloomwire_hash_part *bloomwire_use_xxh3_ignore_case(void);
 
@@ -959,11 +1220,13 @@ size_t bloomwire_file_len(const struct bloomwire_filter *filter);
  * Checks the header at the start of a file, and gives the length of the whole file. It needs only
  * the first `BLOOMWIRE_HEADER_BYTES` bytes, and no secret.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_peek_file_len(const void *header, size_t len, uint64_t *out);
 
 /**
  * Writes the filter's file to `buffer`, which needs `bloomwire_file_len` bytes.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *buffer, size_t len);
 
 /**
@@ -973,6 +1236,7 @@ bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *bu
  * The CRC is computed whenever the header is copied. If the filter changes between calls, the file
  * is either the filter as it was at that moment or refused on opening.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
                                     size_t offset,
                                     void *buffer,
@@ -983,9 +1247,20 @@ bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
  * Sets up to 65,535 bytes of your own, to be saved with the filter. A filter on the heap copies
  * them; one in your memory borrows them for its life.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_set_metadata(struct bloomwire_filter *filter,
                                         const void *metadata,
                                         size_t len);
+
+/**
+ * Copies as much of the filter's metadata as fits in `buffer`, and zeroes the rest. `whole_len`
+ * gets the metadata's length. This serves an external filter too, through its callback.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_read_metadata(const struct bloomwire_filter *filter,
+                                         void *buffer,
+                                         size_t len,
+                                         size_t *whole_len);
 
 /**
  * Integer keys.
@@ -1028,36 +1303,76 @@ struct bloomwire_keys bloomwire_keys_digests(const struct bloomwire_digest *dige
  * `BLOOMWIRE_ABSENT` or `BLOOMWIRE_MAYBE`. After an error all are `BLOOMWIRE_MAYBE`, unless `keys`
  * is NULL. The batch calls link every kind and hash.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_batch(const struct bloomwire_filter *filter,
                                           const struct bloomwire_keys *keys,
                                           uint8_t *results);
 
 /**
  * `bloomwire_insert` for each key in turn, and much faster. `results` is NULL, or gets what each
- * insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If a scalable filter
- * cannot grow, the keys before that point stay inserted.
+ * insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If the filter has no
+ * room for a key, those before it stay inserted.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_insert_batch(struct bloomwire_filter *filter,
                                         const struct bloomwire_keys *keys,
                                         uint8_t *results);
+
+/**
+ * Sets how long a timed filter remembers a key, and the time, in any one unit. This is done once,
+ * and the file keeps both. A key is present for at least `duration` after its last insert, and is
+ * gone within one more generation, which lasts `duration` / (generations - 1), rounded up.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_start_clock(struct bloomwire_filter *filter,
+                                       uint64_t duration,
+                                       uint64_t now);
+
+/**
+ * Tells a timed filter the time, and so forgets keys that are old. Inserts count as made at the
+ * latest time given, so call this before them. Returns 1, or 0 if the time is no later than the
+ * filter's, which changes nothing.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_advance(struct bloomwire_filter *filter, uint64_t now);
+
+/**
+ * What `bloomwire_contains` would say after `bloomwire_advance`, with no change to the filter.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_contains_at(const struct bloomwire_filter *filter,
+                                       const void *key,
+                                       size_t len,
+                                       uint64_t now);
+
+/**
+ * A timed filter's clock, once it has been started.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_get_clock(const struct bloomwire_filter *filter,
+                                     struct bloomwire_clock *out);
 
 /**
  * Adds the keys of `other`, which is another handle over other memory. Both must be classic,
  * blocked or counting, and agree in kind, size, hash count and options; the error names the field
  * that differs. `filter` keeps its capacity, rate and metadata.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_union(struct bloomwire_filter *filter,
                                  const struct bloomwire_filter *other);
 
 /**
- * Keeps the keys that `other` has too, under the conditions of `bloomwire_union`.
+ * Keeps the keys that `other` has too, under the conditions of `bloomwire_union`. Counters that
+ * both use add up.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_intersect(struct bloomwire_filter *filter,
                                      const struct bloomwire_filter *other);
 
 /**
  * The estimated number of keys in either filter. They must be fit for `bloomwire_union`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter,
                                            const struct bloomwire_filter *other,
                                            double *out);
@@ -1065,6 +1380,7 @@ bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter
 /**
  * The estimated number of keys in both filters. They must be fit for `bloomwire_union`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter *filter,
                                                   const struct bloomwire_filter *other,
                                                   double *out);
@@ -1073,12 +1389,14 @@ bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter 
  * Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
  * One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_fold(struct bloomwire_filter *filter, double rate);
 
 /**
  * Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
  * does to its rate.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t bytes);
 
 /**
@@ -1086,6 +1404,7 @@ bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t byt
  * `memory`, of `BLOOMWIRE_CLASSIC_BYTES(cells)` bytes, for its life. Hosted: if `memory` is NULL,
  * it is made on the heap with the metadata of `source`; release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
                                       const struct bloomwire_filter *source,
                                       void *memory,
@@ -1094,39 +1413,46 @@ bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
 /**
  * Fills in `info`, whose `size` must be set.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_get_info(const struct bloomwire_filter *filter,
                                     struct bloomwire_info *info);
 
 /**
  * The number of different keys, estimated from the bits. This reads the whole filter.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_estimated_keys(const struct bloomwire_filter *filter, double *out);
 
 /**
  * The false-positive rate now, estimated from the bits. This reads the whole filter.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_estimated_rate(const struct bloomwire_filter *filter, double *out);
 
 /**
  * 1 if the filter clearly holds more keys than it was planned for, 0 if not, or an error.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_is_overfull(const struct bloomwire_filter *filter);
 
 /**
  * Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
  * this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_set_kernel(struct bloomwire_filter *filter, const char *name);
 
 /**
  * Makes a hasher that stands alone.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_init(struct bloomwire_hasher *hasher,
                                        const struct bloomwire_options *options);
 
 /**
  * Copies a filter's hasher.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
                                      const struct bloomwire_filter *filter);
 
@@ -1134,12 +1460,14 @@ bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
  * `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else
  * an error that names the field.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_compare(const struct bloomwire_hasher *a,
                                           const struct bloomwire_hasher *b);
 
 /**
  * A key's digest.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
                                          const void *key,
                                          size_t len,
@@ -1148,6 +1476,7 @@ bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
 /**
  * An integer key's digest.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hasher,
                                              uint64_t key,
                                              struct bloomwire_digest *out);
@@ -1155,6 +1484,7 @@ bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hash
 /**
  * The digest of the key that `count` parts make when joined.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *hasher,
                                                const struct bloomwire_slice *parts,
                                                size_t count,
@@ -1163,6 +1493,7 @@ bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *ha
 /**
  * Each key's digest. `out` has room for `keys->count`; after an error its contents mean nothing.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *hasher,
                                                const struct bloomwire_keys *keys,
                                                struct bloomwire_digest *out);
@@ -1171,6 +1502,7 @@ bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *ha
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
  * `bloomwire_geometry_bytes` bytes, aligned like a `size_t`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_init(struct bloomwire_concurrent *filter,
                                            const struct bloomwire_geometry *geometry,
                                            const struct bloomwire_options *options,
@@ -1180,6 +1512,7 @@ bloomwire_status bloomwire_concurrent_init(struct bloomwire_concurrent *filter,
 /**
  * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_concurrent_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_create(struct bloomwire_concurrent *filter,
                                              const struct bloomwire_geometry *geometry,
                                              const struct bloomwire_options *options);
@@ -1192,6 +1525,7 @@ void bloomwire_concurrent_free(struct bloomwire_concurrent *filter);
 /**
  * As `bloomwire_contains`.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent *filter,
                                                const void *key,
                                                size_t len);
@@ -1199,12 +1533,14 @@ bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent
 /**
  * As `bloomwire_contains_u64`.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains_u64(const struct bloomwire_concurrent *filter,
                                                    uint64_t key);
 
 /**
  * As `bloomwire_insert`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_insert(const struct bloomwire_concurrent *filter,
                                              const void *key,
                                              size_t len);
@@ -1212,12 +1548,28 @@ bloomwire_status bloomwire_concurrent_insert(const struct bloomwire_concurrent *
 /**
  * As `bloomwire_insert_u64`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_insert_u64(const struct bloomwire_concurrent *filter,
                                                  uint64_t key);
 
 /**
+ * As `bloomwire_contains_digest`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_concurrent_contains_digest(const struct bloomwire_concurrent *filter,
+                                                      struct bloomwire_digest digest);
+
+/**
+ * As `bloomwire_insert_digest`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_concurrent_insert_digest(const struct bloomwire_concurrent *filter,
+                                                    struct bloomwire_digest digest);
+
+/**
  * As `bloomwire_contains_batch`.
  */
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains_batch(const struct bloomwire_concurrent *filter,
                                                      const struct bloomwire_keys *keys,
                                                      uint8_t *results);
@@ -1225,12 +1577,14 @@ bloomwire_status bloomwire_concurrent_contains_batch(const struct bloomwire_conc
 /**
  * As `bloomwire_insert_batch`, with no results.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_insert_batch(const struct bloomwire_concurrent *filter,
                                                    const struct bloomwire_keys *keys);
 
 /**
  * Adds the keys of a plain filter, such as one that was saved, as `bloomwire_union` does.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_union(const struct bloomwire_concurrent *filter,
                                             const struct bloomwire_filter *other);
 
@@ -1239,6 +1593,7 @@ bloomwire_status bloomwire_concurrent_union(const struct bloomwire_concurrent *f
  * `memory`, of `bloomwire_geometry_bytes` bytes, for its life. Hosted: if `memory` is NULL, it is
  * made on the heap; release it with `bloomwire_free`.
  */
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_snapshot(struct bloomwire_filter *filter,
                                                const struct bloomwire_concurrent *source,
                                                void *memory,

@@ -3,11 +3,10 @@
 use core::ffi::c_void;
 use core::ptr::null;
 
-use bloomwire::raw::Encode;
-use bloomwire::{Error, FixedKeys, OffsetKeys};
+use bloomwire::{Error, FixedKeys, Key, OffsetKeys};
 
+use crate::digest::bloomwire_digest;
 use crate::handle::{bloomwire_filter, readable, writable};
-use crate::hasher::bloomwire_digest;
 use crate::pointers::{bytes, filled, input, items};
 use crate::status::{Outcome, bloomwire_status, run};
 
@@ -54,9 +53,9 @@ impl AsRef<[u8]> for Checked {
     }
 }
 
-impl Encode for Checked {
+impl Key for Checked {
     #[inline(always)]
-    fn encode(&self) -> impl AsRef<[u8]> + Copy {
+    fn key_bytes(&self) -> impl AsRef<[u8]> {
         self.as_ref()
     }
 }
@@ -225,8 +224,8 @@ pub unsafe extern "C" fn bloomwire_contains_batch(
 }
 
 /// `bloomwire_insert` for each key in turn, and much faster. `results` is NULL, or gets what each
-/// insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If a scalable filter
-/// cannot grow, the keys before that point stay inserted.
+/// insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If the filter has no
+/// room for a key, those before it stay inserted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_insert_batch(
     filter: *mut bloomwire_filter,

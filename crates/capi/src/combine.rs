@@ -7,7 +7,7 @@ use bloomwire::Filter;
 use crate::handle::{Open, bloomwire_filter, readable, writable};
 use crate::memory::Memory;
 use crate::opening::made_in;
-use crate::pointers::{Resident, bytes_mut, output};
+use crate::pointers::{Resident, output};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
 /// One filter to change and another to read.
@@ -41,7 +41,8 @@ pub unsafe extern "C" fn bloomwire_union(
     })
 }
 
-/// Keeps the keys that `other` has too, under the conditions of `bloomwire_union`.
+/// Keeps the keys that `other` has too, under the conditions of `bloomwire_union`. Counters that
+/// both use add up.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_intersect(
     filter: *mut bloomwire_filter,
@@ -124,7 +125,7 @@ pub unsafe extern "C" fn bloomwire_to_classic(
             if memory.is_null() {
                 return crate::heap::on_heap(source.to_classic()?);
             }
-            made_in(bytes_mut(memory, len)?, |buffer| {
+            made_in(memory, len, &source.classic_geometry()?, |buffer| {
                 source.to_classic_in(buffer)
             })
         })

@@ -6,10 +6,11 @@ use core::sync::atomic::AtomicUsize;
 use bloomwire::{Concurrent, Digest, Error, HashFunction};
 
 use crate::batch::{bloomwire_keys, maybes, with_keys};
+use crate::digest::bloomwire_digest;
 use crate::handle::{Open, bloomwire_filter, readable};
 use crate::hasher::{bloomwire_options, from_options};
 use crate::opening::made_in;
-use crate::pointers::{Resident, bytes, bytes_mut, filled, input};
+use crate::pointers::{Resident, bytes, filled, input};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{Outcome, bloomwire_status, run};
 
@@ -147,7 +148,27 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_concurrent_insert(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+    run(|| unsafe { with_filter!(filter, |filter| Ok(!filter.insert(key)?)) })
+}
+
+/// As `bloomwire_contains_digest`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_concurrent_contains_digest(
+    filter: *const bloomwire_concurrent,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_filter!(filter, |filter| Ok(filter.contains(Digest::from(digest)))) })
+}
+
+/// As `bloomwire_insert_digest`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_concurrent_insert_digest(
+    filter: *const bloomwire_concurrent,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_filter!(filter, |filter| Ok(!filter.insert(Digest::from(digest))?)) })
 }
 
 fn digest(hasher: &bloomwire::Hasher, key: &[u8]) -> Outcome<Digest> {
@@ -212,7 +233,9 @@ pub unsafe extern "C" fn bloomwire_concurrent_snapshot(
                 return with_filter!(source, |source| crate::heap::on_heap(source.snapshot()?));
             }
             with_filter!(source, |source| made_in(
-                bytes_mut(memory, len)?,
+                memory,
+                len,
+                source.geometry(),
                 |buffer| source.snapshot_in(buffer)
             ))
         })

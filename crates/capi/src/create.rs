@@ -3,15 +3,15 @@
 
 use core::ffi::c_void;
 
-use bloomwire::{Filter, HashFunction, raw};
+use bloomwire::{Filter, HashFunction};
 
-use crate::external::bloomwire_read_fn;
+use crate::device::bloomwire_read_fn;
 use crate::handle::{Open, bloomwire_filter};
 use crate::hasher::{bloomwire_options, from_options};
 use crate::memory::Memory;
 use crate::opening::{Any, admit, external, init, resume, view};
 use crate::parts::{Parts, bloomwire_hash_part, bloomwire_kind_part};
-use crate::pointers::{self, Resident, bytes, bytes_mut, input};
+use crate::pointers::{self, Resident, bytes, input, room};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{bloomwire_status, run};
 
@@ -31,12 +31,10 @@ pub unsafe extern "C" fn bloomwire_init(
         Open::put(filter, || {
             let geometry = input(geometry)?.to_core()?;
             let hasher = from_options(options, HashFunction::default())?;
-            init(
-                Parts::of(&geometry, &hasher)?,
-                geometry,
-                hasher,
-                bytes_mut(memory, len)?,
-            )
+            let parts = Parts::of(&geometry, &hasher)?;
+            let mut open = init(parts, geometry, hasher, room(memory, len)?)?;
+            open.fuse();
+            Ok(open)
         })
     })
 }
@@ -57,7 +55,7 @@ pub unsafe extern "C" fn bloomwire_init_with(
         Open::put(filter, || {
             let (parts, geometry) = (Parts::named(kind, hash)?, input(geometry)?.to_core()?);
             let hasher = from_options(options, parts.hash.function)?;
-            init(parts, geometry, hasher, bytes_mut(memory, len)?)
+            init(parts, geometry, hasher, room(memory, len)?)
         })
     })
 }
@@ -134,7 +132,7 @@ pub unsafe extern "C" fn bloomwire_view_payload(
                 from_options(options, HashFunction::default())?,
                 bytes(payload, len)?,
             )?;
-            Open::new(raw::map_storage(view, Memory::view), false)
+            Open::new(view.recast(Memory::view), false)
         })
     })
 }
@@ -152,7 +150,7 @@ pub unsafe extern "C" fn bloomwire_resume(
     // SAFETY: the header's rules.
     run(|| unsafe {
         admit(filter, move || {
-            resume(Any, bytes_mut(memory, len)?, pointers::secret(secret))
+            resume(Any, memory, len, pointers::secret(secret))
         })
     })
 }
@@ -171,7 +169,7 @@ pub unsafe extern "C" fn bloomwire_resume_with(
     run(|| unsafe {
         admit(filter, move || {
             let parts = Parts::named(kind, hash)?;
-            resume(parts, bytes_mut(memory, len)?, pointers::secret(secret))
+            resume(parts, memory, len, pointers::secret(secret))
         })
     })
 }

@@ -2,7 +2,7 @@
 
 use core::ffi::{CStr, c_char, c_void};
 
-use bloomwire::{Error, Kernel, raw};
+use bloomwire::{Error, Kernel};
 
 use crate::handle::{Open, bloomwire_filter, readable};
 use crate::pointers::{Resident, input, output, sized};
@@ -30,11 +30,13 @@ pub struct bloomwire_info {
     /// The bare payload, for `bloomwire_view_payload`. Empty for an external filter.
     pub payload: *const c_void,
     pub payload_len: usize,
-    /// Your own bytes. Empty for an external filter.
+    /// Your own bytes. Empty for an external filter: see `bloomwire_read_metadata`.
     pub metadata: *const c_void,
     pub metadata_len: usize,
     /// The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
     pub kernel: *const c_char,
+    /// As in `bloomwire_options`.
+    pub unicode: u64,
 }
 
 /// Fills in `info`, whose `size` must be set.
@@ -45,27 +47,31 @@ pub unsafe extern "C" fn bloomwire_get_info(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let (filter, size) = (&Open::get(filter)?.filter, sized(info)?.size);
+        let filter = &Open::get(filter)?.filter;
+        let size = sized(info, core::mem::offset_of!(bloomwire_info, unicode))?.size;
         let hasher = filter.hasher();
-        output(info, || {
-            Ok(bloomwire_info {
-                size,
-                hash: hasher.hash() as u32,
-                ignore_case: hasher.ignore_case().into(),
-                prefix: hasher.prefix().into(),
-                key_length: hasher.key_length().into(),
-                key_type: hasher.key_type() as u32,
-                has_secret: hasher.has_secret().into(),
-                layers: filter.layers() as u32,
-                seed: hasher.seed(),
-                geometry: filter.geometry().into(),
-                payload: filter.payload().as_ptr().cast(),
-                payload_len: filter.payload().len(),
-                metadata: filter.metadata().as_ptr().cast(),
-                metadata_len: filter.metadata().len(),
-                kernel: raw::kernel_name(filter.kernel()).as_ptr(),
-            })
-        })
+        let whole = bloomwire_info {
+            size,
+            hash: hasher.hash() as u32,
+            ignore_case: hasher.ignore_case().into(),
+            prefix: hasher.prefix().into(),
+            key_length: hasher.key_length().into(),
+            key_type: hasher.key_type() as u32,
+            has_secret: hasher.has_secret().into(),
+            layers: filter.layers() as u32,
+            seed: hasher.seed(),
+            geometry: filter.geometry().into(),
+            payload: filter.payload().as_ptr().cast(),
+            payload_len: filter.payload().len(),
+            metadata: filter.metadata().as_ptr().cast(),
+            metadata_len: filter.metadata().len(),
+            kernel: filter.kernel().c_name().as_ptr(),
+            unicode: hasher.unicode().map_or(0, |rule| rule as u64),
+        };
+        let known = size_of_val(&whole).min(size as usize);
+        info.cast::<u8>()
+            .copy_from_nonoverlapping((&raw const whole).cast(), known);
+        Ok(())
     })
 }
 
@@ -113,9 +119,10 @@ pub unsafe extern "C" fn bloomwire_set_kernel(
         );
         open.filter.set_kernel(
             Kernel::available()
-                .find(|&kernel| raw::kernel_name(kernel) == name)
+                .find(|&kernel| kernel.c_name() == name)
                 .ok_or(Error::Unsupported)?,
         );
+        open.fuse();
         Ok(())
     })
 }

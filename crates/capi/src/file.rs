@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char};
 use std::path::Path;
 
-use bloomwire::{Error, Filter, raw};
+use bloomwire::{Error, Filter};
 
 use crate::handle::{Open, bloomwire_filter, readable};
 use crate::heap::on_heap;
@@ -28,7 +28,7 @@ unsafe fn at<T>(path: *const c_char, work: impl FnOnce(&Path) -> Result<T, Error
 }
 
 fn mapped(filter: Filter<bloomwire::Mapped>) -> Outcome<Open> {
-    Open::new(raw::map_storage(filter, Memory::mapped), false)
+    Open::new(filter.recast(Memory::mapped), false)
 }
 
 /// Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.

@@ -3,7 +3,7 @@
 use bloomwire::{Digest, Error, Filter, raw};
 
 use crate::memory::Memory;
-use crate::parts::Parts;
+use crate::parts::{Contains, Insert, Parts};
 use crate::pointers::Resident;
 use crate::status::{Failure, Outcome, bloomwire_status};
 
@@ -21,10 +21,20 @@ pub(crate) struct Open {
     /// None if the filter is read-only.
     pub(crate) insert: Option<Insert>,
     pub(crate) filter: Filter<Memory>,
+    #[cfg(target_pointer_width = "64")]
+    pub(crate) fused: Option<&'static Fused>,
+    /// Like those in `Fused`, but always there, and one step nearer.
+    #[cfg(target_pointer_width = "64")]
+    pub(crate) contains_u64: unsafe fn(*const Open, u64) -> bloomwire_status,
 }
 
-pub(crate) type Contains = fn(&Filter<Memory>, Digest) -> bloomwire_status;
-pub(crate) type Insert = fn(&mut Filter<Memory>, Digest) -> bloomwire_status;
+/// Whole single calls, compiled for a kernel that this CPU has. Each takes an open handle.
+#[cfg(target_pointer_width = "64")]
+pub(crate) struct Fused {
+    pub(crate) contains: unsafe fn(*const Open, *const [u8]) -> bloomwire_status,
+    pub(crate) insert: unsafe fn(*mut Open, *const [u8]) -> bloomwire_status,
+    pub(crate) insert_u64: unsafe fn(*mut Open, u64) -> bloomwire_status,
+}
 
 impl Resident for Open {
     type Handle = bloomwire_filter;
@@ -39,15 +49,36 @@ impl Open {
             contains: parts.kind.contains,
             insert: writable.then_some(parts.kind.insert),
             filter,
+            #[cfg(target_pointer_width = "64")]
+            fused: None,
+            // SAFETY: whoever calls this passes an open handle.
+            #[cfg(target_pointer_width = "64")]
+            contains_u64: |open, key| {
+                crate::status::run(|| unsafe { &*open }.contains(&key.to_le_bytes()))
+            },
         }
     }
 
-    /// A handle for any filter. This links every kind and hash.
-    #[inline]
-    pub(crate) fn new(filter: Filter<Memory>, writable: bool) -> Outcome<Self> {
-        let parts = Parts::of(filter.geometry(), filter.hasher())?;
-        Ok(Self::with(parts, filter, writable))
+    #[inline(always)]
+    pub(crate) fn digest(&self, key: &[u8]) -> Outcome<Digest> {
+        Ok(self.filter.hasher().digest_by(self.hash, key)?)
     }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, key: &[u8]) -> Outcome<bloomwire_status> {
+        Ok((self.contains)(&self.filter, self.digest(key)?))
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, digest: Digest) -> Outcome<bloomwire_status> {
+        let insert = self.insert.ok_or(Failure::READ_ONLY)?;
+        self.filter.hasher().admit(false)?;
+        Ok(insert(&mut self.filter, digest))
+    }
+
+    /// Small targets have no room for fused calls.
+    #[cfg(not(target_pointer_width = "64"))]
+    pub(crate) fn fuse(&mut self) {}
 }
 
 /// The handle's filter, if its bytes are in memory.
@@ -55,7 +86,7 @@ impl Open {
 pub(crate) unsafe fn readable<'a>(handle: *const bloomwire_filter) -> Outcome<&'a Filter<Memory>> {
     // SAFETY: the caller's promise is passed on.
     let filter = &unsafe { Open::get(handle) }?.filter;
-    if raw::storage(filter).device().is_some() {
+    if filter.storage().device().is_some() {
         Err(Error::Unsupported.into())
     } else {
         Ok(filter)

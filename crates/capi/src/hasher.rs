@@ -2,12 +2,13 @@
 
 use core::ffi::c_void;
 
-use bloomwire::{Digest, HashFunction, Hasher, raw};
+use bloomwire::{Digest, HashFunction, Hasher, Unicode};
 
 use crate::batch::{bloomwire_keys, bloomwire_slice, slices, with_keys};
+use crate::digest::bloomwire_digest;
 use crate::handle::{Open, bloomwire_filter};
+use crate::names;
 use crate::pointers::{Resident, bytes, filled, input, output, secret, sized};
-use crate::sizing::code;
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
 /// The length of a secret.
@@ -15,10 +16,21 @@ pub const BLOOMWIRE_SECRET_BYTES: usize = 16;
 
 /// SipHash-1-3.
 pub const BLOOMWIRE_HASH_DEFAULT: u32 = 0;
-/// SipHash-1-3: small, and with a secret it withstands chosen keys.
-pub const BLOOMWIRE_HASH_SIPHASH13: u32 = 1;
-/// XXH3-64: faster, for keys that you trust.
-pub const BLOOMWIRE_HASH_XXH3: u32 = 2;
+
+macro_rules! constants {
+    ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {
+        pastey::paste! { $(pub const [<BLOOMWIRE_HASH_ $name:upper>]: u32 = $code;)* }
+    };
+}
+
+bloomwire::each_hash!(constants);
+
+/// Keys are taken as they are spelled.
+pub const BLOOMWIRE_UNICODE_NONE: u32 = 0;
+/// Composed and decomposed spellings are one key.
+pub const BLOOMWIRE_UNICODE_NFC: u32 = 1;
+/// So are all letter cases and compatibility forms: NFKC with full case folding.
+pub const BLOOMWIRE_UNICODE_CASELESS: u32 = 2;
 
 /// A line of text spells a key as its own bytes.
 pub const BLOOMWIRE_KEY_TYPE_TEXT: u32 = 0;
@@ -35,7 +47,7 @@ pub struct bloomwire_options {
     pub size: u32,
     /// A `BLOOMWIRE_HASH_` value.
     pub hash: u32,
-    /// Not 0 to treat A to Z as a to z.
+    /// Not 0 to treat A to Z as a to z. Such a filter refuses to insert integers.
     pub ignore_case: u32,
     /// The bytes to keep of each key, up to 65,535; 0 for all.
     pub prefix: u32,
@@ -47,34 +59,14 @@ pub struct bloomwire_options {
     pub seed: u64,
     /// NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
     pub secret: *const u8,
+    /// A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
+    pub unicode: u64,
 }
 
 /// A hash function with its seed, secret and key rules. It owns nothing, and may be copied.
 #[repr(C, align(8))]
 pub struct bloomwire_hasher {
     opaque: [u64; 8],
-}
-
-/// A key's hash. It stands for the key only in filters whose hasher equals the one that made it.
-/// Give a hash from elsewhere as an integer key instead.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct bloomwire_digest {
-    pub opaque: u64,
-}
-
-impl From<Digest> for bloomwire_digest {
-    fn from(digest: Digest) -> Self {
-        Self {
-            opaque: u64::from_le_bytes(digest.to_bytes()),
-        }
-    }
-}
-
-impl From<bloomwire_digest> for Digest {
-    fn from(digest: bloomwire_digest) -> Self {
-        Self::from_bytes(digest.opaque.to_le_bytes())
-    }
 }
 
 impl Resident for Hasher {
@@ -91,21 +83,31 @@ pub(crate) unsafe fn from_options(
         return Ok(Hasher::new(default));
     }
     // SAFETY: the caller's promise is passed on.
-    let (options, secret) =
-        unsafe { sized(options).map(|options| (options, secret(options.secret))) }?;
+    let options = unsafe { sized(options, core::mem::offset_of!(bloomwire_options, unicode)) }?;
+    // SAFETY: the same.
+    let secret = unsafe { secret(options.secret) };
     let short = |value: u32| u16::try_from(value).map_err(|_| Failure::ARGUMENT);
     let function = if options.hash == BLOOMWIRE_HASH_DEFAULT {
         default
     } else {
-        raw::hash_function(code(options.hash))?
+        names::hash(options.hash)?
     };
     let hasher = Hasher::new(function)
         .with_seed(options.seed)
         .with_ignore_case(options.ignore_case != 0)
         .with_prefix(short(options.prefix)?)
         .with_key_length(short(options.key_length)?)
-        .with_key_type(raw::key_type(code(options.key_type))?);
-    Ok(secret.map_or(Ok(hasher), |secret| hasher.with_secret(secret))?)
+        .with_key_type(names::key_type(options.key_type)?);
+    let hasher = match Unicode::KNOWN
+        .iter()
+        .find(|&&rule| rule as u64 == options.unicode)
+    {
+        Some(&rule) => hasher.with_unicode(rule),
+        None if options.unicode == 0 => hasher,
+        None => return Err(Failure::ARGUMENT),
+    };
+    let hasher = secret.map_or(Ok(hasher), |secret| hasher.with_secret(secret))?;
+    Ok(hasher.check().map(|()| hasher)?)
 }
 
 /// Makes a hasher that stands alone.
@@ -136,7 +138,7 @@ pub unsafe extern "C" fn bloomwire_hasher_compare(
     b: *const bloomwire_hasher,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Ok(raw::check_same(Hasher::get(a)?, Hasher::get(b)?)?) })
+    run(|| unsafe { Ok(Hasher::get(a)?.check_same(Hasher::get(b)?)?) })
 }
 
 /// A key's digest.

@@ -4,6 +4,7 @@
 //! call them "the header's rules".
 
 #![no_std]
+#![deny(clippy::wildcard_enum_match_arm)]
 #![allow(unsafe_code, non_camel_case_types)]
 #![allow(
     clippy::missing_safety_doc,
@@ -17,6 +18,8 @@ extern crate std;
 mod pointers;
 mod status;
 
+mod names;
+
 #[cfg(feature = "std")]
 mod heap;
 
@@ -24,9 +27,13 @@ mod probe;
 mod sizing;
 
 mod create;
+mod device;
+mod digest;
 mod external;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod file;
+#[cfg(target_pointer_width = "64")]
+mod fused;
 mod handle;
 mod memory;
 mod opening;
@@ -34,6 +41,7 @@ mod parts;
 mod serialize;
 
 mod batch;
+mod clock;
 mod combine;
 mod describe;
 mod hasher;
@@ -42,18 +50,21 @@ mod hasher;
 mod concurrent;
 
 pub use batch::*;
+pub use clock::*;
 pub use combine::*;
 #[cfg(target_has_atomic = "ptr")]
 pub use concurrent::*;
 pub use create::*;
 pub use describe::*;
-pub use external::bloomwire_read_fn;
+pub use device::bloomwire_read_fn;
+pub use digest::*;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use file::*;
 pub use handle::{bloomwire_filter, bloomwire_free};
 pub use hasher::*;
 #[cfg(feature = "std")]
 pub use heap::*;
+pub use names::*;
 pub use parts::*;
 pub use probe::*;
 pub use serialize::*;

@@ -1,11 +1,12 @@
 //! Where the bytes of a handle's filter are.
 
+use core::mem::MaybeUninit;
 use core::slice;
 
 use bloomwire::raw::{self, Readable, Writable};
 use bloomwire::{Error, View};
 
-use crate::external::Device;
+use crate::device::Device;
 
 /// The payload stands apart from its owner, so that a probe need not ask who that is.
 pub(crate) struct Memory {
@@ -45,12 +46,12 @@ impl Memory {
         Self::new(view.payload(), Owner::Caller { room: 0, metadata })
     }
 
-    /// A payload of `len` bytes at the start of `buffer`.
+    /// A payload of `len` bytes at the start of `buffer`, which the caller promises are initialised.
     #[inline(always)]
-    pub(crate) fn lent(buffer: &mut [u8], len: usize, metadata: &[u8]) -> Self {
+    pub(crate) unsafe fn lent(buffer: &mut [MaybeUninit<u8>], len: usize, metadata: &[u8]) -> Self {
         let room = buffer.len();
         Self {
-            payload: buffer.as_mut_ptr(),
+            payload: buffer.as_mut_ptr().cast(),
             len: len.min(room),
             owner: Owner::Caller { room, metadata },
         }
@@ -86,7 +87,7 @@ impl Memory {
                 raw::check_metadata(bytes).map(|()| *metadata = bytes)
             }
             #[cfg(feature = "std")]
-            Owner::Heap(heap) => raw::set_heap_metadata(heap, bytes),
+            Owner::Heap(heap) => heap.set_metadata(bytes),
             _ => Err(Error::Unsupported),
         }
     }
@@ -123,9 +124,17 @@ impl Writable for Memory {
     fn resize(&mut self, len: usize) -> Result<(), Error> {
         match &mut self.owner {
             Owner::Caller { room, .. } => {
-                // SAFETY: `lent` took these bytes from a mutable slice; a view has none.
-                let buffer = unsafe { slice::from_raw_parts_mut(self.payload, *room) };
-                raw::resize_within(buffer, &mut self.len, len)
+                if len > *room {
+                    return Err(Error::BufferTooSmall);
+                }
+                // SAFETY: `lent` took `room` bytes from a mutable slice; a view has none.
+                unsafe {
+                    self.payload
+                        .add(self.len)
+                        .write_bytes(0, len.saturating_sub(self.len))
+                };
+                self.len = len;
+                Ok(())
             }
             #[cfg(feature = "std")]
             Owner::Heap(heap) => {

@@ -1,16 +1,28 @@
 //! The steps that the constructors without a heap share.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
-use bloomwire::raw::{self, Opening, Readable};
+use bloomwire::raw::{self, Readable, Writable};
 use bloomwire::{Error, Filter, Geometry, Hasher, Header, Secret};
 
-use crate::external::{Device, bloomwire_read_fn};
+use crate::device::{Device, bloomwire_read_fn};
 use crate::handle::{Open, bloomwire_filter};
 use crate::memory::Memory;
 use crate::parts::{Parts, bloomwire_kind_part};
-use crate::pointers::Resident;
+use crate::pointers::{Resident, bytes, filled, room};
 use crate::status::{Failure, Outcome};
+
+impl Open {
+    /// A handle for any filter. This links every kind and hash.
+    #[inline]
+    pub(crate) fn new(filter: Filter<Memory>, writable: bool) -> Outcome<Self> {
+        let parts = Parts::of(filter.geometry(), filter.hasher())?;
+        let mut open = Self::with(parts, filter, writable);
+        open.fuse();
+        Ok(open)
+    }
+}
 
 /// A filter with its last checks still to come.
 pub(crate) struct Draft<'a> {
@@ -59,6 +71,9 @@ unsafe fn confirm(
 /// The parts for a header: those named, or else any.
 pub(crate) trait Choice<'a>: Copy {
     fn parts(self, header: &Header) -> Outcome<Parts<'a>>;
+
+    #[inline(always)]
+    fn tune(self, _: &mut Open) {}
 }
 
 impl<'a> Choice<'a> for Parts<'a> {
@@ -77,6 +92,11 @@ impl<'a> Choice<'a> for Any {
     fn parts(self, header: &Header) -> Outcome<Parts<'a>> {
         Parts::of(header.geometry(), header.hasher())
     }
+
+    #[inline(always)]
+    fn tune(self, open: &mut Open) {
+        open.fuse();
+    }
 }
 
 #[inline(always)]
@@ -88,9 +108,11 @@ fn draft<'a>(
 ) -> Outcome<Draft<'a>> {
     let parts = choice.parts(&header)?;
     let secret_check = header.take_secret(secret)?;
-    let filter = raw::assemble(*header.geometry(), *header.hasher(), memory(&header)?);
+    let filter = Filter::assemble(*header.geometry(), *header.hasher(), memory(&header)?);
+    let mut open = Open::with(parts, filter, false);
+    choice.tune(&mut open);
     Ok(Draft {
-        open: Open::with(parts, filter, false),
+        open,
         parts,
         secret_check,
     })
@@ -108,24 +130,22 @@ pub(crate) fn view<'a>(
     })
 }
 
+/// `memory` is `len` bytes that start with a file. Those after it need not be initialised.
 #[inline(always)]
-pub(crate) fn resume<'a>(
+pub(crate) unsafe fn resume<'a>(
     choice: impl Choice<'a>,
-    buffer: &mut [u8],
+    memory: *mut c_void,
+    len: usize,
     secret: Option<&Secret>,
 ) -> Outcome<Draft<'a>> {
-    let mut draft = draft(choice, Header::parse_fields(buffer)?, secret, |header| {
-        let body = header.body(buffer, true)?;
-        let lengths = (body.metadata().len(), body.payload().len());
-        let (front, rest) = buffer
-            .split_at_mut_checked(header.payload_start())
-            .ok_or(Error::Truncated)?;
-        let metadata = front.get(Header::BYTES..Header::BYTES + lengths.0);
-        Ok(Memory::lent(
-            rest,
-            lengths.1,
-            metadata.ok_or(Error::Truncated)?,
-        ))
+    // SAFETY: the caller's promise is passed on.
+    let header = Header::parse_fields(unsafe { bytes(memory, len.min(Header::BYTES)) }?)?;
+    // SAFETY: the same. The payload is a part of the file, and the metadata ends before it.
+    let mut draft = draft(choice, header, secret, |header| unsafe {
+        let file = bytes(memory, header.file_len().min(len as u64) as usize)?;
+        let (body, start) = (header.body(file, true)?, header.payload_start());
+        let rest = room(memory.byte_add(start), len - start)?;
+        Ok(Memory::lent(rest, body.payload().len(), body.metadata()))
     })?;
     draft.open.insert = Some(draft.parts.kind.insert);
     Ok(draft)
@@ -160,24 +180,37 @@ pub(crate) fn init(
     parts: Parts<'_>,
     geometry: Geometry,
     hasher: Hasher,
-    buffer: &mut [u8],
+    buffer: &mut [MaybeUninit<u8>],
 ) -> Outcome<Open> {
     parts.check(&geometry, &hasher)?;
     let len = usize::try_from(geometry.bytes()).map_err(|_| Error::TooLarge)?;
-    let payload = buffer.get_mut(..len).ok_or(Error::BufferTooSmall)?;
-    payload.fill(0);
-    (parts.kind.start)(&geometry, payload)?;
-    let filter = raw::assemble(geometry, hasher, Memory::lent(buffer, len, &[]));
-    Ok(Open::with(parts, filter, true))
+    // SAFETY: no bytes are in use yet.
+    let mut memory = unsafe { Memory::lent(buffer, 0, &[]) };
+    memory.resize(len)?;
+    (parts.kind.start)(&geometry, memory.payload_mut())?;
+    Ok(Open::with(
+        parts,
+        Filter::assemble(geometry, hasher, memory),
+        true,
+    ))
 }
 
-/// A handle for a filter that the core made in the caller's `buffer`, whose bytes it takes over.
-pub(crate) fn made_in(
-    buffer: &mut [u8],
+/// A handle for a filter of `geometry` that the core makes in the caller's `len` bytes of `memory`.
+pub(crate) unsafe fn made_in(
+    memory: *mut c_void,
+    len: usize,
+    geometry: &Geometry,
     make: impl FnOnce(&mut [u8]) -> Result<Filter<bloomwire::Borrowed<'_>>, Error>,
 ) -> Outcome<Open> {
-    let made = make(buffer)?;
-    let (geometry, hasher, len) = (*made.geometry(), *made.hasher(), made.payload().len());
-    let filter = raw::assemble(geometry, hasher, Memory::lent(buffer, len, &[]));
-    Open::new(filter, true)
+    // SAFETY: the caller's promise is passed on, and `filled` initialises the bytes in use.
+    unsafe {
+        room(memory, len)?;
+        let used = usize::try_from(geometry.bytes())
+            .ok()
+            .filter(|&used| used <= len);
+        let used = used.ok_or(Error::BufferTooSmall)?;
+        let hasher = *make(filled(memory.cast(), used, 0)?)?.hasher();
+        let memory = Memory::lent(room(memory, len)?, used, &[]);
+        Open::new(Filter::assemble(*geometry, hasher, memory), true)
+    }
 }

@@ -3,10 +3,12 @@
 use bloomwire::{Digest, Error, Field, Filter, Geometry, HashFunction, Hasher, Kind, raw};
 
 use crate::external::Payload;
-use crate::handle::{Contains, Insert};
 use crate::memory::Memory;
 use crate::pointers::input;
-use crate::status::{Outcome, bloomwire_status, run};
+use crate::status::{BLOOMWIRE_ERROR_IO, Outcome, bloomwire_status, run};
+
+pub(crate) type Contains = fn(&Filter<Memory>, Digest) -> bloomwire_status;
+pub(crate) type Insert = fn(&mut Filter<Memory>, Digest) -> bloomwire_status;
 
 /// One kind's code, for the constructors whose names end in `_with`.
 pub struct bloomwire_kind_part {
@@ -31,11 +33,11 @@ macro_rules! kind_part {
             kind: $kind,
             start: |geometry, payload| Ok(raw::start($kind, geometry, payload)?),
             validate: |filter| {
-                let payload = &mut Payload::of(raw::storage(filter));
+                let payload = &mut Payload::of(filter.storage());
                 Ok(raw::validate($kind, filter.geometry(), payload)?)
             },
             contains: |filter, digest| contains($kind, filter, digest),
-            insert: |filter, digest| run(|| Ok(!raw::insert($kind, filter, digest)?)),
+            insert: |filter, digest| run(|| Ok(!filter.insert_as($kind, digest)?)),
         }
     };
 }
@@ -45,11 +47,11 @@ fn contains(kind: Kind, filter: &Filter<Memory>, digest: Digest) -> bloomwire_st
     #[cold]
     #[inline(never)]
     fn external(filter: &Filter<Memory>, digest: Digest) -> bloomwire_status {
-        let source = Payload::of(raw::storage(filter));
+        let source = Payload::of(filter.storage());
         contains_in(filter.geometry().kind(), filter, source, digest)
     }
     if cfg!(target_os = "none") {
-        contains_in(kind, filter, Payload::of(raw::storage(filter)), digest)
+        contains_in(kind, filter, Payload::of(filter.storage()), digest)
     } else if filter.payload().is_empty() {
         external(filter, digest)
     } else {
@@ -71,29 +73,52 @@ fn contains_in(
         &mut source,
         digest,
     )
-    .map_or(crate::BLOOMWIRE_ERROR_IO, i32::from)
+    .map_or(BLOOMWIRE_ERROR_IO, i32::from)
 }
 
-static CLASSIC: bloomwire_kind_part = kind_part!(Kind::Classic);
-static BLOCKED: bloomwire_kind_part = kind_part!(Kind::Blocked);
-static COUNTING: bloomwire_kind_part = kind_part!(Kind::Counting);
-static SCALABLE: bloomwire_kind_part = kind_part!(Kind::Scalable);
-static WINDOW: bloomwire_kind_part = kind_part!(Kind::Window);
-static SIPHASH13: bloomwire_hash_part = bloomwire_hash_part {
-    function: HashFunction::SipHash13,
-    can_ignore_case: true,
-    hash: raw::SIPHASH13,
-};
-static XXH3: bloomwire_hash_part = bloomwire_hash_part {
-    function: HashFunction::Xxh3,
-    can_ignore_case: false,
-    hash: raw::XXH3,
-};
-static XXH3_IGNORE_CASE: bloomwire_hash_part = bloomwire_hash_part {
-    function: HashFunction::Xxh3,
-    can_ignore_case: true,
-    hash: raw::XXH3_IGNORE_CASE,
-};
+macro_rules! kind_parts {
+    ([] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => { pastey::paste! {
+        $(static [<$name:upper>]: bloomwire_kind_part = kind_part!(Kind::$Kind);
+
+        #[unsafe(no_mangle)]
+        pub extern "C" fn [<bloomwire_use_ $name>]() -> *const bloomwire_kind_part {
+            &raw const [<$name:upper>]
+        })*
+
+        static KINDS: &[&bloomwire_kind_part] = &[$(&[<$name:upper>]),*];
+    } };
+}
+
+bloomwire::each_kind!(kind_parts);
+
+const fn hash_part(function: HashFunction, can_ignore_case: bool) -> bloomwire_hash_part {
+    let hash = raw::hash_of(function, can_ignore_case);
+    bloomwire_hash_part {
+        function,
+        can_ignore_case,
+        hash,
+    }
+}
+
+macro_rules! hash_parts {
+    ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => { pastey::paste! {
+        $(#[unsafe(no_mangle)]
+        pub extern "C" fn [<bloomwire_use_ $name>]() -> *const bloomwire_hash_part {
+            const FUNCTION: HashFunction = HashFunction::$Hash;
+            const { &hash_part(FUNCTION, !matches!(FUNCTION, HashFunction::Xxh3)) }
+        })*
+
+        static HASHES: &[bloomwire_hash_part] = &[$(hash_part(HashFunction::$Hash, true)),*];
+    } };
+}
+
+bloomwire::each_hash!(hash_parts);
+
+/// Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_use_xxh3_ignore_case() -> *const bloomwire_hash_part {
+    const { &hash_part(HashFunction::Xxh3, true) }
+}
 
 /// The code that one filter needs.
 #[derive(Clone, Copy)]
@@ -117,10 +142,8 @@ impl Parts<'_> {
     /// The parts for any filter. This links them all.
     #[inline]
     pub(crate) fn of(geometry: &Geometry, hasher: &Hasher) -> Outcome<Self> {
-        let kinds = [&CLASSIC, &BLOCKED, &COUNTING, &SCALABLE, &WINDOW];
-        let kind = kinds.into_iter().find(|part| part.kind == geometry.kind());
-        let hashes = [&SIPHASH13, &XXH3, &XXH3_IGNORE_CASE];
-        let hash = hashes.into_iter().find(|part| part.check(hasher).is_ok());
+        let kind = KINDS.iter().find(|part| part.kind == geometry.kind());
+        let hash = HASHES.iter().find(|part| part.function == hasher.hash());
         let (kind, hash) = kind.zip(hash).ok_or(Error::Unsupported)?;
         Ok(Self { kind, hash })
     }
@@ -140,58 +163,10 @@ impl bloomwire_hash_part {
     fn check(&self, hasher: &Hasher) -> Outcome {
         if hasher.hash() != self.function {
             Err(Error::Mismatch(Field::Hash).into())
-        } else if hasher.ignore_case() && !self.can_ignore_case {
+        } else if hasher.folds_case() && !self.can_ignore_case {
             Err(Error::Mismatch(Field::KeyRules).into())
         } else {
             Ok(())
         }
     }
-}
-
-/// Names the classic kind. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_classic() -> *const bloomwire_kind_part {
-    &raw const CLASSIC
-}
-
-/// Names the blocked kind. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_blocked() -> *const bloomwire_kind_part {
-    &raw const BLOCKED
-}
-
-/// Names the counting kind. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_counting() -> *const bloomwire_kind_part {
-    &raw const COUNTING
-}
-
-/// Names the scalable kind. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_scalable() -> *const bloomwire_kind_part {
-    &raw const SCALABLE
-}
-
-/// Names the window kind. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_window() -> *const bloomwire_kind_part {
-    &raw const WINDOW
-}
-
-/// Names SipHash-1-3. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_siphash13() -> *const bloomwire_hash_part {
-    &raw const SIPHASH13
-}
-
-/// Names XXH3, for filters that do not ignore case. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_xxh3() -> *const bloomwire_hash_part {
-    &raw const XXH3
-}
-
-/// Names XXH3 for any filter, in twice the flash. The result is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_xxh3_ignore_case() -> *const bloomwire_hash_part {
-    &raw const XXH3_IGNORE_CASE
 }

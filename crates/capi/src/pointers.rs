@@ -2,6 +2,7 @@
 //! memory is really there, and that nothing else changes it, is for the caller to promise.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 use core::slice;
 
 use bloomwire::Secret;
@@ -51,9 +52,12 @@ pub(crate) unsafe fn bytes<'a>(pointer: *const c_void, len: usize) -> Outcome<&'
     unsafe { items(pointer.cast(), len) }
 }
 
-/// Bytes to write. The library writes each before it reads it.
+/// Bytes to write, which C may have left uninitialised.
 #[inline(always)]
-pub(crate) unsafe fn bytes_mut<'a>(pointer: *mut c_void, len: usize) -> Outcome<&'a mut [u8]> {
+pub(crate) unsafe fn room<'a>(
+    pointer: *mut c_void,
+    len: usize,
+) -> Outcome<&'a mut [MaybeUninit<u8>]> {
     if len == 0 {
         return Ok(&mut []);
     }
@@ -76,22 +80,26 @@ pub(crate) unsafe fn output<T>(pointer: *mut T, make: impl FnOnce() -> Outcome<T
     make().map(|value| unsafe { pointer.write(value) })
 }
 
-/// Checks a struct that starts with its size as a `u32`. A program built for a later release has
-/// a longer one, which serves as long as the fields unknown here are zero.
+/// Copies a struct of numbers and pointers that starts with its size as a `u32`. A program built
+/// for an earlier release has a shorter one, of at least `least` bytes, and the rest counts as
+/// zero. One built for a later release has a longer one, which serves if the rest is zero.
 #[inline]
-pub(crate) unsafe fn sized<'a, T>(pointer: *const T) -> Outcome<&'a T> {
-    // SAFETY: the struct is valid for the size that it states, by the caller's promise.
+pub(crate) unsafe fn sized<T>(pointer: *const T, least: usize) -> Outcome<T> {
+    check(pointer, 1)?;
+    // SAFETY: the struct is valid for the size that it states, by the caller's promise, and zeros
+    // are valid in each of its fields.
     unsafe {
-        let size = *input(pointer.cast::<u32>())? as usize;
-        let extra = size.checked_sub(size_of::<T>()).ok_or(Failure::ARGUMENT)?;
-        if extra > 1024
-            || items(pointer.add(1).cast::<u8>(), extra)?
-                .iter()
-                .any(|&byte| byte != 0)
-        {
+        let size = pointer.cast::<u32>().read() as usize;
+        let extra = size.saturating_sub(size_of::<T>());
+        let unknown = || items(pointer.wrapping_add(1).cast::<u8>(), extra);
+        if size < least || extra > 1024 || unknown()?.iter().any(|&byte| byte != 0) {
             return Err(Failure::ARGUMENT);
         }
-        input(pointer)
+        let mut copy = MaybeUninit::<T>::zeroed();
+        copy.as_mut_ptr()
+            .cast::<u8>()
+            .copy_from_nonoverlapping(pointer.cast(), size - extra);
+        Ok(copy.assume_init())
     }
 }
 

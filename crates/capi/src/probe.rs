@@ -2,28 +2,12 @@
 
 use core::ffi::c_void;
 
-use bloomwire::{Digest, raw};
+use bloomwire::Digest;
 
+use crate::digest::bloomwire_digest;
 use crate::handle::{Open, bloomwire_filter, readable, writable};
-use crate::hasher::bloomwire_digest;
 use crate::pointers::{Resident, bytes, output};
-use crate::status::{Failure, Outcome, bloomwire_status, run};
-
-impl Open {
-    #[inline(always)]
-    fn digest(&self, key: &[u8]) -> Outcome<Digest> {
-        let hasher = self.filter.hasher();
-        Ok((self.hash)(hasher, raw::select(hasher, key)?))
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, digest: Digest) -> Outcome<bloomwire_status> {
-        Ok(self.insert.ok_or(Failure::READ_ONLY)?(
-            &mut self.filter,
-            digest,
-        ))
-    }
-}
+use crate::status::{BLOOMWIRE_MAYBE, bloomwire_status, run};
 
 /// `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
 #[unsafe(no_mangle)]
@@ -34,11 +18,12 @@ pub unsafe extern "C" fn bloomwire_contains(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let open = Open::get(filter)?;
-        Ok((open.contains)(
-            &open.filter,
-            open.digest(bytes(key, len)?)?,
-        ))
+        let (open, key) = (Open::get(filter)?, bytes(key, len)?);
+        #[cfg(target_pointer_width = "64")]
+        if let Some(fused) = open.fused {
+            return Ok((fused.contains)(open, key));
+        }
+        open.contains(key)
     })
 }
 
@@ -50,7 +35,16 @@ pub unsafe extern "C" fn bloomwire_contains_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_contains(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+    run(|| unsafe {
+        #[cfg(target_pointer_width = "64")]
+        return Open::get(filter).map(|open| (open.contains_u64)(open, key));
+        #[cfg(not(target_pointer_width = "64"))]
+        Ok(bloomwire_contains(
+            filter,
+            key.to_le_bytes().as_ptr().cast(),
+            8,
+        ))
+    })
 }
 
 /// `bloomwire_contains` for a key that is hashed already.
@@ -78,8 +72,8 @@ pub unsafe extern "C" fn bloomwire_contains_prefix(
     run(|| unsafe {
         let open = Open::get(filter)?;
         let hasher = open.filter.hasher();
-        let kept = raw::select_prefix(hasher, bytes(prefix, len)?);
-        Ok(kept.map_or(crate::BLOOMWIRE_MAYBE, |kept| {
+        let kept = hasher.select_prefix(bytes(prefix, len)?);
+        Ok(kept.map_or(BLOOMWIRE_MAYBE, |kept| {
             (open.contains)(&open.filter, (open.hash)(hasher, kept))
         }))
     })
@@ -95,8 +89,12 @@ pub unsafe extern "C" fn bloomwire_insert(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let open = Open::get_mut(filter)?;
-        open.insert(open.digest(bytes(key, len)?)?)
+        let (open, key) = (Open::get_mut(filter)?, bytes(key, len)?);
+        #[cfg(target_pointer_width = "64")]
+        if let Some(fused) = open.fused {
+            return Ok((fused.insert)(open, key));
+        }
+        open.insert(open.digest(key)?)
     })
 }
 
@@ -107,7 +105,19 @@ pub unsafe extern "C" fn bloomwire_insert_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_insert(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+    run(|| unsafe {
+        let open = Open::get_mut(filter)?;
+        #[cfg(target_pointer_width = "64")]
+        if let Some(fused) = open.fused {
+            return Ok((fused.insert_u64)(open, key));
+        }
+        open.filter.hasher().admit(true)?;
+        Ok(bloomwire_insert(
+            filter,
+            key.to_le_bytes().as_ptr().cast(),
+            8,
+        ))
+    })
 }
 
 /// `bloomwire_insert` for a key that is hashed already.
@@ -120,9 +130,9 @@ pub unsafe extern "C" fn bloomwire_insert_digest(
     run(|| unsafe { Open::get_mut(filter)?.insert(digest.into()) })
 }
 
-/// Undoes one insert in a counting filter, and returns `BLOOMWIRE_MAYBE`. A key that tests absent
-/// returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted: removing a
-/// false positive can make other keys test absent.
+/// Undoes one insert in a counting or cuckoo filter, and returns `BLOOMWIRE_MAYBE`. A key that tests
+/// absent returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted:
+/// removing a false positive can make other keys test absent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_remove(
     filter: *mut bloomwire_filter,
@@ -146,8 +156,18 @@ pub unsafe extern "C" fn bloomwire_remove_u64(
     unsafe { bloomwire_remove(filter, key.to_le_bytes().as_ptr().cast(), 8) }
 }
 
-/// For a counting filter, an upper bound on the key's inserts less its removals. It is
-/// `UINT32_MAX` once the key's counters have all stuck at 15.
+/// `bloomwire_remove` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_remove_digest(
+    filter: *mut bloomwire_filter,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Ok(writable(filter)?.remove(Digest::from(digest))?) })
+}
+
+/// For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It is
+/// `UINT32_MAX` once the key's counters have all stuck at 15, which means 15 or more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_count(
     filter: *const bloomwire_filter,
@@ -171,6 +191,17 @@ pub unsafe extern "C" fn bloomwire_count_u64(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     unsafe { bloomwire_count(filter, key.to_le_bytes().as_ptr().cast(), 8, out) }
+}
+
+/// `bloomwire_count` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_count_digest(
+    filter: *const bloomwire_filter,
+    digest: bloomwire_digest,
+    out: *mut u32,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { output(out, || Ok(readable(filter)?.count(Digest::from(digest))?)) })
 }
 
 /// Makes a window forget its oldest generation now, which shortens the window for a while.

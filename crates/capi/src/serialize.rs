@@ -1,11 +1,12 @@
 //! Files in memory.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
-use bloomwire::{Error, Header, raw};
+use bloomwire::{Error, Header};
 
-use crate::handle::{bloomwire_filter, readable, writable};
-use crate::pointers::{bytes, bytes_mut, output};
+use crate::handle::{Open, bloomwire_filter, readable, writable};
+use crate::pointers::{Resident, bytes, filled, output, room};
 use crate::status::{bloomwire_status, run};
 
 /// The length of a file's header.
@@ -40,12 +41,8 @@ pub unsafe extern "C" fn bloomwire_write(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let filter = readable(filter)?;
-        filter.write_at(
-            0,
-            bytes_mut(buffer, len)?
-                .get_mut(..filter.file_len())
-                .ok_or(Error::BufferTooSmall)?,
-        );
+        let buffer = room(buffer, len)?.get_mut(..filter.file_len());
+        filter.write_over(0, buffer.ok_or(Error::BufferTooSmall)?, MaybeUninit::new);
         Ok(())
     })
 }
@@ -66,7 +63,7 @@ pub unsafe extern "C" fn bloomwire_write_at(
     // SAFETY: the header's rules.
     run(|| unsafe {
         output(written, || {
-            Ok(readable(filter)?.write_at(offset, bytes_mut(buffer, len)?))
+            Ok(readable(filter)?.write_over(offset, room(buffer, len)?, MaybeUninit::new))
         })
     })
 }
@@ -82,6 +79,29 @@ pub unsafe extern "C" fn bloomwire_set_metadata(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let (filter, metadata) = (writable(filter)?, bytes(metadata, len)?);
-        Ok(raw::storage_mut(filter).set_metadata(metadata)?)
+        Ok(filter.storage_mut().set_metadata(metadata)?)
+    })
+}
+
+/// Copies as much of the filter's metadata as fits in `buffer`, and zeroes the rest. `whole_len`
+/// gets the metadata's length. This serves an external filter too, through its callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_read_metadata(
+    filter: *const bloomwire_filter,
+    buffer: *mut c_void,
+    len: usize,
+    whole_len: *mut usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        output(whole_len, || {
+            let (filter, buffer) = (&Open::get(filter)?.filter, filled(buffer.cast(), len, 0u8)?);
+            if let Some(device) = filter.storage().device() {
+                let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
+                return Ok(Header::read_from(read)?.read_metadata(read, buffer)?);
+            }
+            (buffer.iter_mut().zip(filter.metadata())).for_each(|(to, from)| *to = *from);
+            Ok(filter.metadata().len())
+        })
     })
 }

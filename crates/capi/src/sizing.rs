@@ -1,22 +1,21 @@
 //! Geometries, and planning them.
 
-use bloomwire::{Error, Geometry, Kind, Sizing, raw};
+use bloomwire::{Error, Geometry, Sizing, raw};
 
+use crate::names;
 use crate::pointers::{input, output, sized};
 use crate::status::{Outcome, bloomwire_status, run};
 
 /// When planning: blocked for rates from 10% to 0.1%, else classic.
 pub const BLOOMWIRE_KIND_DEFAULT: u32 = 0;
-/// Bits anywhere in the filter: the least memory, and the lowest rates.
-pub const BLOOMWIRE_KIND_CLASSIC: u32 = 1;
-/// All of a key's bits in one 64-byte line: the fastest.
-pub const BLOOMWIRE_KIND_BLOCKED: u32 = 2;
-/// Classic with 4-bit counters, so that keys can be removed.
-pub const BLOOMWIRE_KIND_COUNTING: u32 = 3;
-/// Adds layers as keys arrive, for an unknown key count.
-pub const BLOOMWIRE_KIND_SCALABLE: u32 = 4;
-/// Remembers the latest `capacity` insert calls, and forgets older ones.
-pub const BLOOMWIRE_KIND_WINDOW: u32 = 5;
+
+macro_rules! constants {
+    ([] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {
+        pastey::paste! { $(pub const [<BLOOMWIRE_KIND_ $name:upper>]: u32 = $code;)* }
+    };
+}
+
+bloomwire::each_kind!(constants);
 
 /// A filter's kind and size. Planning fills it in; firmware can hold it as a constant, and then
 /// links no floating point.
@@ -27,7 +26,7 @@ pub struct bloomwire_geometry {
     pub kind: u32,
     /// The cells that a key sets, k: 4, 8 or 16 if blocked, else 1 to 64.
     pub hashes: u32,
-    /// 2 to 255 for a window, else 0.
+    /// 2 to 255 for a window or a timed filter, else 0.
     pub generations: u32,
     /// 0.
     pub reserved: u32,
@@ -49,7 +48,7 @@ pub struct bloomwire_sizing {
     pub kind: u32,
     /// Fixes the hash count, k.
     pub hashes: u32,
-    /// A window's generations; 4 if not given.
+    /// The generations of a window, 4 if not given, or of a timed filter, 2 if not given.
     pub generations: u32,
     /// The number of keys, or a window's length.
     pub keys: u64,
@@ -74,12 +73,6 @@ pub struct bloomwire_textbook_size {
     pub mib: f64,
 }
 
-/// A code or count as a byte. 255 stands for any larger one, and is never a valid code.
-#[inline]
-pub(crate) fn code(value: u32) -> u8 {
-    value.try_into().unwrap_or(u8::MAX)
-}
-
 fn count(value: u32) -> Outcome<u8> {
     Ok(value.try_into().map_err(|_| Error::InvalidGeometry)?)
 }
@@ -91,7 +84,7 @@ impl bloomwire_geometry {
         if self.reserved != 0 {
             return Err(Error::InvalidGeometry.into());
         }
-        let kind = raw::kind(code(self.kind))?;
+        let kind = names::kind(self.kind)?;
         Ok(raw::geometry(
             kind,
             self.cells,
@@ -140,12 +133,11 @@ pub unsafe extern "C" fn bloomwire_plan(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let kind = if kind == BLOOMWIRE_KIND_DEFAULT {
-            Kind::for_rate(rate)
-        } else {
-            raw::kind(code(kind))?
-        };
-        output(out, || Ok((&bloomwire::plan(kind, keys, rate)?).into()))
+        let mut sizing = Sizing::new().keys(keys).rate(rate);
+        if kind != BLOOMWIRE_KIND_DEFAULT {
+            sizing = sizing.kind(names::kind(kind)?);
+        }
+        output(out, || Ok((&sizing.plan()?).into()))
     })
 }
 
@@ -157,7 +149,7 @@ pub unsafe extern "C" fn bloomwire_solve(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let given = sized(sizing)?;
+        let given = sized(sizing, size_of::<bloomwire_sizing>())?;
         output(out, || Ok((&given.to_core()?.plan()?).into()))
     })
 }
@@ -166,7 +158,7 @@ impl bloomwire_sizing {
     fn to_core(&self) -> Outcome<Sizing> {
         let mut sizing = Sizing::new();
         if self.kind != BLOOMWIRE_KIND_DEFAULT {
-            sizing = sizing.kind(raw::kind(code(self.kind))?);
+            sizing = sizing.kind(names::kind(self.kind)?);
         }
         if self.hashes != 0 {
             sizing = sizing.hashes(count(self.hashes)?);

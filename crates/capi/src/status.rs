@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use bloomwire::{Error, Field, raw};
+use bloomwire::{Error, Field};
 
 /// An answer (0 or 1) or an error (negative). Later releases may add errors.
 pub type bloomwire_status = i32;
@@ -36,7 +36,8 @@ pub const BLOOMWIRE_ERROR_INVALID_SIZING: bloomwire_status = -8;
 pub const BLOOMWIRE_ERROR_OUT_OF_MEMORY: bloomwire_status = -9;
 /// The memory given is too small.
 pub const BLOOMWIRE_ERROR_BUFFER_TOO_SMALL: bloomwire_status = -10;
-/// A scalable filter cannot add a layer. The key was not inserted, and no other was lost.
+/// A scalable filter cannot add a layer, or a cuckoo filter has no room. The key was not inserted,
+/// and no other was lost.
 pub const BLOOMWIRE_ERROR_FULL: bloomwire_status = -11;
 /// The filter takes keys of one length, and this key has another.
 pub const BLOOMWIRE_ERROR_KEY_LENGTH: bloomwire_status = -12;
@@ -86,8 +87,38 @@ pub const BLOOMWIRE_ERROR_MISMATCH_HASH: bloomwire_status = -33;
 pub const BLOOMWIRE_ERROR_MISMATCH_SEED: bloomwire_status = -34;
 /// Two filters differ in secret.
 pub const BLOOMWIRE_ERROR_MISMATCH_SECRET: bloomwire_status = -35;
-/// Two filters differ in case, prefix, key length or key type.
+/// Two filters differ in case, Unicode rule, prefix, key length or key type.
 pub const BLOOMWIRE_ERROR_MISMATCH_KEY_RULES: bloomwire_status = -36;
+/// mix64 was given a key length other than 8, or another key rule.
+pub const BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED: bloomwire_status = -37;
+/// An integer was inserted under a case or Unicode rule, which would make many integers one key.
+pub const BLOOMWIRE_ERROR_INTEGER_AS_TEXT: bloomwire_status = -38;
+/// Under a Unicode rule, a key is not UTF-8 or has a character that is not assigned.
+pub const BLOOMWIRE_ERROR_INVALID_TEXT: bloomwire_status = -39;
+/// The filter has a Unicode rule, the key is not ASCII, and this build has no Unicode tables.
+pub const BLOOMWIRE_ERROR_NO_UNICODE: bloomwire_status = -40;
+/// The timed filter's clock has not been started.
+pub const BLOOMWIRE_ERROR_NO_CLOCK: bloomwire_status = -41;
+/// The duration is 0, or the clock has been started already.
+pub const BLOOMWIRE_ERROR_INVALID_CLOCK: bloomwire_status = -42;
+/// A cuckoo filter holds as many copies of the key as fit. The key still tests present.
+pub const BLOOMWIRE_ERROR_TOO_MANY_COPIES: bloomwire_status = -43;
+/// A static filter was asked to change, or to start empty.
+pub const BLOOMWIRE_ERROR_IMMUTABLE: bloomwire_status = -44;
+/// A key is both a member of an exact list and listed as one that must test absent.
+pub const BLOOMWIRE_ERROR_CONFLICT: bloomwire_status = -45;
+/// The bytes do not start like a Bloomwire patch.
+pub const BLOOMWIRE_ERROR_NOT_A_PATCH: bloomwire_status = -46;
+/// The patch does not match its CRC, is cut short, or has bytes after its end.
+pub const BLOOMWIRE_ERROR_DAMAGED_PATCH: bloomwire_status = -47;
+/// The patch was made for another file.
+pub const BLOOMWIRE_ERROR_WRONG_BASE: bloomwire_status = -48;
+/// The file is already the one that the patch makes.
+pub const BLOOMWIRE_ERROR_ALREADY_APPLIED: bloomwire_status = -49;
+/// The spare slot is being read or written.
+pub const BLOOMWIRE_ERROR_SLOT_BUSY: bloomwire_status = -50;
+/// The flash's range, sector size or write size does not suit two slots.
+pub const BLOOMWIRE_ERROR_INVALID_FLASH: bloomwire_status = -51;
 
 /// An error code on its way out.
 #[derive(Clone, Copy)]
@@ -119,6 +150,17 @@ macro_rules! codes {
                     _ => Self::ARGUMENT,
                 }
             }
+        }
+
+        /// The constant's name, and a NUL.
+        fn constant_for(status: bloomwire_status) -> Option<&'static str> {
+            Some(match status {
+                BLOOMWIRE_ERROR_INVALID_ARGUMENT => "BLOOMWIRE_ERROR_INVALID_ARGUMENT\0",
+                BLOOMWIRE_ERROR_INVALID_HANDLE => "BLOOMWIRE_ERROR_INVALID_HANDLE\0",
+                BLOOMWIRE_ERROR_READ_ONLY => "BLOOMWIRE_ERROR_READ_ONLY\0",
+                $($code => concat!(stringify!($code), "\0"),)*
+                _ => return None,
+            })
         }
 
         fn error_for(status: bloomwire_status) -> Option<Error> {
@@ -164,6 +206,21 @@ codes! {
     BLOOMWIRE_ERROR_MISMATCH_SEED = Mismatch(Field::Seed => Field::Seed),
     BLOOMWIRE_ERROR_MISMATCH_SECRET = Mismatch(Field::Secret => Field::Secret),
     BLOOMWIRE_ERROR_MISMATCH_KEY_RULES = Mismatch(Field::KeyRules => Field::KeyRules),
+    BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED = KeyRulesUnsupported,
+    BLOOMWIRE_ERROR_INTEGER_AS_TEXT = IntegerAsText,
+    BLOOMWIRE_ERROR_INVALID_TEXT = InvalidText,
+    BLOOMWIRE_ERROR_NO_UNICODE = NoUnicode,
+    BLOOMWIRE_ERROR_NO_CLOCK = NoClock,
+    BLOOMWIRE_ERROR_INVALID_CLOCK = InvalidClock,
+    BLOOMWIRE_ERROR_TOO_MANY_COPIES = TooManyCopies,
+    BLOOMWIRE_ERROR_IMMUTABLE = Immutable,
+    BLOOMWIRE_ERROR_CONFLICT = Conflict,
+    BLOOMWIRE_ERROR_NOT_A_PATCH = NotAPatch,
+    BLOOMWIRE_ERROR_DAMAGED_PATCH = DamagedPatch,
+    BLOOMWIRE_ERROR_WRONG_BASE = WrongBase,
+    BLOOMWIRE_ERROR_ALREADY_APPLIED = AlreadyApplied,
+    BLOOMWIRE_ERROR_SLOT_BUSY = SlotBusy,
+    BLOOMWIRE_ERROR_INVALID_FLASH = InvalidFlash,
 }
 
 /// Runs a function's body: `()` becomes `BLOOMWIRE_OK`, and a `bool` 0 or 1.
@@ -202,9 +259,17 @@ pub extern "C" fn bloomwire_strerror(status: bloomwire_status) -> *const c_char 
         BLOOMWIRE_ERROR_INVALID_ARGUMENT => c"invalid argument",
         BLOOMWIRE_ERROR_INVALID_HANDLE => c"the handle is not open",
         BLOOMWIRE_ERROR_READ_ONLY => c"the filter is read-only",
-        _ => error_for(status).map_or(c"unknown error", raw::message),
+        _ => error_for(status).map_or(c"unknown error", Error::c_message),
     };
     message.as_ptr()
+}
+
+/// An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error
+/// that this release knows. The text is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_status_name(status: bloomwire_status) -> *const c_char {
+    let name = constant_for(status).and_then(|name| name.strip_prefix("BLOOMWIRE_ERROR_"));
+    name.map_or(core::ptr::null(), |name| name.as_ptr().cast())
 }
 
 /// The library's version, such as "1.2.3". The text is static.

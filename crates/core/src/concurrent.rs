@@ -8,13 +8,17 @@ use core::sync::atomic::Ordering::Relaxed;
 #[cfg(loom)]
 use loom::sync::atomic::AtomicUsize;
 
-use crate::arch::prefetch;
-use crate::filter::batch::{check_results, stream};
-use crate::kinds::{blocked, classic};
-use crate::storage::Writable;
-use crate::{
-    Borrowed, Digest, Error, Filter, Geometry, Hasher, Kernel, Key, Keys, Kind, Result, Storage,
-};
+use crate::arch::{Kernel, prefetch};
+use crate::batch::{check_results, stream};
+use crate::error::{Error, Result};
+use crate::filter::Filter;
+use crate::geometry::Geometry;
+use crate::hash::key::is_integer;
+use crate::hash::{Digest, Hasher, Key};
+use crate::keys::{Keys, are_integers};
+use crate::layout::Layout;
+use crate::names::Ability;
+use crate::storage::{Borrowed, Storage, Writable};
 
 const WORD: usize = size_of::<usize>();
 const BITS: u64 = usize::BITS as u64;
@@ -93,11 +97,10 @@ impl Words for &[AtomicUsize] {
 }
 
 /// The words that a geometry needs.
-const fn words_for(geometry: &Geometry) -> Result<usize> {
-    match geometry.kind {
-        Kind::Classic | Kind::Blocked => Ok(attempt!(geometry.memory()) / WORD),
-        _ => Err(Error::Unsupported),
-    }
+const fn words_for(geometry: &Geometry, hasher: &Hasher) -> Result<usize> {
+    attempt!(geometry.kind.require(Ability::Share));
+    attempt!(hasher.check());
+    Ok(attempt!(geometry.memory(geometry.kind)) / WORD)
 }
 
 #[cfg(feature = "alloc")]
@@ -105,14 +108,14 @@ impl Concurrent<HeapAtomic> {
     /// An empty filter for `keys` keys at rate `rate`, with the default kind and hasher.
     pub fn new(keys: u64, rate: f64) -> Result<Self> {
         Self::create(
-            crate::plan(Kind::for_rate(rate), keys, rate)?,
+            crate::request::Sizing::new().keys(keys).rate(rate).plan()?,
             Hasher::default(),
         )
     }
 
     /// An empty filter on the heap.
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Self> {
-        let len = words_for(&geometry)?;
+        let len = words_for(&geometry, &hasher)?;
         let mut words = alloc::vec::Vec::new();
         words
             .try_reserve_exact(len + 64 / WORD)
@@ -132,7 +135,7 @@ impl Concurrent<HeapAtomic> {
 impl<const N: usize> Concurrent<FixedAtomic<N>> {
     /// An empty filter that holds its own `N` words, fit for a `static`.
     pub const fn fixed(geometry: Geometry, hasher: Hasher) -> Result<Self> {
-        if attempt!(words_for(&geometry)) > N {
+        if attempt!(words_for(&geometry, &hasher)) > N {
             return Err(Error::BufferTooSmall);
         }
         Ok(Self {
@@ -147,7 +150,7 @@ impl<'a> Concurrent<&'a [AtomicUsize]> {
     /// An empty filter in the caller's words, which must span [`Geometry::bytes`] bytes.
     pub fn init(geometry: Geometry, hasher: Hasher, words: &'a mut [AtomicUsize]) -> Result<Self> {
         let storage = words
-            .get(..words_for(&geometry)?)
+            .get(..words_for(&geometry, &hasher)?)
             .ok_or(Error::BufferTooSmall)?;
         storage.iter().for_each(|word| word.store(0, Relaxed));
         Ok(Self {
@@ -172,33 +175,19 @@ impl<A: AtomicStorage> Concurrent<A> {
     /// Visits the word and mask of each of a digest's bits. Says whether any visit gave true.
     #[inline(always)]
     fn any_bit(&self, digest: Digest, visit: impl Fn(&AtomicUsize, usize) -> bool) -> bool {
-        let (
-            Geometry {
-                kind,
-                cells,
-                hashes,
-                ..
-            },
-            words,
-        ) = (self.geometry, self.storage.words());
-        let step = |any: bool, bit: u64| {
-            any | words
-                .get((bit / BITS) as usize)
-                .is_some_and(|word| visit(word, 1 << (bit % BITS)))
+        let (geometry, words, mut any) = (&self.geometry, self.storage.words(), false);
+        let step = |bit: u64| {
+            let word = words.get((bit / BITS) as usize);
+            any |= word.is_some_and(|word| visit(word, 1 << (bit % BITS)));
         };
-        if kind == Kind::Blocked {
-            let start = blocked::line_of(digest, &self.geometry) * blocked::LINE_BITS;
-            blocked::bits(digest, hashes)
-                .map(|bit| start + bit as u64)
-                .fold(false, step)
-        } else {
-            classic::cells(digest, cells, hashes).fold(false, step)
-        }
+        with_kind!(geometry.kind, |L| L::each_bit(geometry, digest, step));
+        any
     }
 
     /// As [`Filter::insert`].
     #[inline]
     pub fn insert(&self, key: impl Key) -> Result<bool> {
+        self.hasher.admit(is_integer(&key))?;
         // Bits are only ever set, so coherence on each word alone gives the stated ordering. A
         // bit that is set already is only read, which leaves its cache line shared.
         Ok(self.any_bit(self.hasher.digest(key)?, |word, mask| {
@@ -208,6 +197,7 @@ impl<A: AtomicStorage> Concurrent<A> {
 
     /// As [`Filter::contains`].
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key) -> bool {
         let Ok(digest) = self.hasher.digest(key) else {
             return true;
@@ -217,6 +207,7 @@ impl<A: AtomicStorage> Concurrent<A> {
 
     /// As [`Filter::insert_batch`].
     pub fn insert_batch(&self, keys: &(impl Keys + ?Sized)) -> Result<()> {
+        self.hasher.admit(are_integers(keys))?;
         self.each(keys, |_, digest| self.insert(digest).map(drop))
     }
 
@@ -241,16 +232,20 @@ impl<A: AtomicStorage> Concurrent<A> {
             &self.hasher,
             Kernel::best(),
             bytes,
-            &mut |start, digests, ahead| {
-                digests.iter().enumerate().try_for_each(|(i, &digest)| {
-                    if let Some(&later) = ahead.get(i) {
-                        self.any_bit(later, |word, _| {
-                            prefetch(word);
-                            false
-                        });
-                    }
-                    probe(start + i, digest)
-                })
+            &mut |start, chunk| {
+                chunk
+                    .digests
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(i, &digest)| {
+                        if let Some(&later) = chunk.ahead.get(i) {
+                            self.any_bit(later, |word, _| {
+                                prefetch(word);
+                                false
+                            });
+                        }
+                        probe(start + i, digest)
+                    })
             },
         )
     }

@@ -1,13 +1,20 @@
 //! Filters that are read through a callback, such as those in external flash.
 
 use core::fmt;
+use core::marker::PhantomData;
 
-use crate::checksum::Crc;
-use crate::kinds::{self, Source};
-use crate::{Error, Geometry, Hasher, Header, Kernel, Key, Result, Secret};
+use crate::arch::Kernel;
+use crate::dispatch;
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::hash::{Hasher, Key, Secret};
+use crate::header::{Header, Read};
+use crate::storage::Source;
+use crate::typed::Typed;
+use crate::types::{self, AnyHash, AnyKind, HashType, KindType};
 
 /// A filter file that is not in memory. `R` fills a buffer of up to 64 bytes from an offset in the
-/// file. A query of a blocked filter makes one read; other kinds read a byte for each probe.
+/// file. A query of a blocked filter makes one read; other kinds make one for each probe.
 ///
 /// ```
 /// use bloomwire::{Error, External, Filter};
@@ -24,101 +31,80 @@ use crate::{Error, Geometry, Hasher, Header, Kernel, Key, Result, Secret};
 /// assert!(External::open(read, None)?.contains("key")?);
 /// # Ok::<(), Error>(())
 /// ```
-pub struct External<R> {
+pub struct External<R, K = AnyKind, H = AnyHash> {
     header: Header,
     read: R,
+    types: PhantomData<(K, H)>,
 }
 
 /// The payload of an external file.
-struct Reader<'a> {
-    /// Fills a buffer from an offset in the file.
-    read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
-    /// Where the payload starts in the file.
-    start: u64,
-    /// The payload's length.
-    size: u64,
-}
+struct Reader<'a>(&'a Header, Read<'a>);
 
 impl Source for Reader<'_> {
     fn size(&self) -> u64 {
-        self.size
+        self.0.payload_len
     }
 
     #[inline]
-    fn read<const N: usize>(&mut self, offset: u64) -> Result<[u8; N]> {
+    fn with<const N: usize, T>(
+        &mut self,
+        offset: u64,
+        look: impl FnOnce(&[u8; N]) -> T,
+    ) -> Result<T> {
         // Ones, so that a callback that forgets to fill the buffer cannot make a key absent.
         let mut bytes = [0xff; N];
-        if offset + N as u64 > self.size {
+        if offset.saturating_add(N as u64) > self.size() {
             return Err(Error::Malformed);
         }
-        (self.read)(self.start + offset, &mut bytes)?;
-        Ok(bytes)
+        (self.1)(self.0.payload_start() as u64 + offset, &mut bytes)?;
+        Ok(look(&bytes))
     }
 }
 
-impl Header {
-    pub(crate) fn read_from(read: &mut dyn FnMut(u64, &mut [u8]) -> Result<()>) -> Result<Self> {
-        let mut bytes = [0; Self::BYTES];
+impl<K: KindType, H: HashType> Typed<K, H> {
+    /// As [`External::open`].
+    pub fn external<R>(mut read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
+    where
+        R: FnMut(u64, &mut [u8]) -> Result<()>,
+    {
+        let mut bytes = [0; Header::BYTES];
         read(0, &mut bytes)?;
-        Self::parse(&bytes)
-    }
-
-    fn reader<'a>(&self, read: &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>) -> Reader<'a> {
-        Reader {
+        let header = Header::unlock::<K, H>(&bytes, secret)?;
+        header.verify_from(&mut read)?;
+        let kind = types::kind::<K>(header.geometry.kind);
+        dispatch::validate(kind, &header.geometry, &mut Reader(&header, &mut read))?;
+        Ok(External {
+            header,
             read,
-            start: self.payload_start() as u64,
-            size: self.payload_len,
-        }
-    }
-
-    /// Reads all that follows the header, and checks its CRC.
-    pub(crate) fn verify_from(
-        &self,
-        read: &mut dyn FnMut(u64, &mut [u8]) -> Result<()>,
-    ) -> Result<()> {
-        let (mut crc, mut buffer) = (Crc::new(), [0; 64]);
-        let mut offset = Self::BYTES as u64;
-        while offset < self.file_len() {
-            let piece = &mut buffer[..(self.file_len() - offset).min(64) as usize];
-            read(offset, piece)?;
-            crc.update(piece);
-            offset += 64;
-        }
-        if crc.finalize() == self.body_crc {
-            Ok(())
-        } else {
-            Err(Error::PayloadChecksum)
-        }
+            types: PhantomData,
+        })
     }
 }
 
 impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
     /// Checks the file, which reads all of it once. An error from `read` is passed on.
-    pub fn open(mut read: R, secret: Option<&Secret>) -> Result<Self> {
-        let mut header = Header::read_from(&mut read)?;
-        header.unlock(secret)?;
-        header.verify_from(&mut read)?;
-        kinds::validate(
-            header.geometry.kind,
-            &header.geometry,
-            &mut header.reader(&mut read),
-        )?;
-        Ok(Self { header, read })
+    pub fn open(read: R, secret: Option<&Secret>) -> Result<Self> {
+        Typed::external(read, secret)
     }
+}
 
+impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<R, K, H> {
     /// Whether the key may be present. A failed read is an error, never "absent".
     pub fn contains(&mut self, key: impl Key) -> Result<bool> {
         let Header {
             geometry, hasher, ..
         } = &self.header;
-        let mut reader = self.header.reader(&mut self.read);
-        kinds::contains(
-            geometry.kind,
-            geometry,
-            Kernel::best(),
-            &mut reader,
-            hasher.digest(key)?,
-        )
+        let digest = hasher.digest_as(types::hash::<H>(hasher.function), &key)?;
+        let (kind, mut reader) = (
+            types::kind::<K>(geometry.kind),
+            Reader(&self.header, &mut self.read),
+        );
+        dispatch::contains(kind, geometry, Kernel::best(), &mut reader, digest)
+    }
+
+    /// Copies as much of the metadata as fits in `buffer`, and gives its whole length.
+    pub fn read_metadata(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        self.header.read_metadata(&mut self.read, buffer)
     }
 
     /// The filter's kind and size.
@@ -132,7 +118,7 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
     }
 }
 
-impl<R> fmt::Debug for External<R> {
+impl<R, K, H> fmt::Debug for External<R, K, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("External")
             .field("header", &self.header)

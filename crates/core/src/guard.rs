@@ -1,6 +1,10 @@
 //! A filter in front of a lookup.
 
-use crate::{Filter, Heap, Key, Storage};
+use crate::filter::Filter;
+use crate::hash::Key;
+use crate::heap::Heap;
+use crate::storage::Storage;
+use crate::types::{AnyHash, AnyKind, HashType, KindType};
 
 /// Puts a filter before a slow lookup: skips the lookup on "absent", always runs it on "maybe",
 /// and counts what that saved. Insert each key into the filter before the store.
@@ -19,8 +23,8 @@ use crate::{Filter, Heap, Key, Storage};
 /// # Ok::<(), bloomwire::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Guard<S = Heap> {
-    filter: Filter<S>,
+pub struct Guard<S = Heap, K = AnyKind, H = AnyHash> {
+    filter: Filter<S, K, H>,
     counts: GuardCounts,
 }
 
@@ -36,9 +40,9 @@ pub struct GuardCounts {
     pub false_positives: u64,
 }
 
-impl<S: Storage> Guard<S> {
+impl<S: Storage, K: KindType, H: HashType> Guard<S, K, H> {
     /// A guard with all counts at 0.
-    pub const fn new(filter: Filter<S>) -> Self {
+    pub const fn new(filter: Filter<S, K, H>) -> Self {
         Self {
             filter,
             counts: GuardCounts {
@@ -50,16 +54,16 @@ impl<S: Storage> Guard<S> {
     }
 
     /// The result of `lookup`, which is not called if the filter rules the key out.
-    pub fn get<K: Key, T>(&mut self, key: K, lookup: impl FnOnce(K) -> Option<T>) -> Option<T> {
+    pub fn get<Q: Key, T>(&mut self, key: Q, lookup: impl FnOnce(Q) -> Option<T>) -> Option<T> {
         let Ok(value) = self.try_get(key, |key| Ok::<_, core::convert::Infallible>(lookup(key)));
         value
     }
 
     /// Like [`get`](Self::get), for a lookup that can fail.
-    pub fn try_get<K: Key, T, E>(
+    pub fn try_get<Q: Key, T, E>(
         &mut self,
-        key: K,
-        lookup: impl FnOnce(K) -> Result<Option<T>, E>,
+        key: Q,
+        lookup: impl FnOnce(Q) -> Result<Option<T>, E>,
     ) -> Result<Option<T>, E> {
         if !self.filter.contains(&key) {
             self.counts.skipped += 1;
@@ -79,12 +83,12 @@ impl<S: Storage> Guard<S> {
     }
 
     /// The filter.
-    pub const fn filter(&self) -> &Filter<S> {
+    pub const fn filter(&self) -> &Filter<S, K, H> {
         &self.filter
     }
 
     /// The filter, to insert into or replace.
-    pub const fn filter_mut(&mut self) -> &mut Filter<S> {
+    pub const fn filter_mut(&mut self) -> &mut Filter<S, K, H> {
         &mut self.filter
     }
 }

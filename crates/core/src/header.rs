@@ -1,25 +1,22 @@
 //! The 64 bytes that start a file, as `docs/format.md` draws them, and the checks on opening.
 
-use crate::hash::secret_words;
-use crate::kinds;
-use crate::storage::Readable;
-use crate::{
-    Digest, Error, Filter, Geometry, HashFunction, Hasher, KeyType, Kind, Result, Secret, View,
-    checksum,
-};
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::hash::function::Keying;
+use crate::hash::hasher::{Flags, Hash, hash_of, secret_words};
+use crate::hash::{Hasher, Secret};
+use crate::names::{HashFunction, KeyType, Kind};
+use crate::storage::{Readable, View};
+use crate::types::{self, HashType, KindType};
+use crate::{checksum, dispatch};
+
+/// Fills a buffer from an offset in a file.
+pub type Read<'a> = &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>;
 
 const MAGIC: [u8; 4] = *b"BLMW";
 const VERSION: u8 = 1;
 /// The secret's check value is the hash of this. Being in lower case, it passes the case rule.
 const SECRET_PROBE: &[u8] = b"bloomwire-secret";
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) struct Flags: u8 {
-        const SECRET = 1;
-        const IGNORE_CASE = 2;
-    }
-}
 
 /// Where each field starts.
 mod at {
@@ -69,12 +66,6 @@ fn field(header: &[u8; Header::BYTES], at: usize, width: usize) -> u64 {
     (word(at) | word(at + width - 1) << 32) >> (at % 4 * 8) & u64::MAX >> (64 - width * 8)
 }
 
-pub(crate) fn check_metadata(metadata: &[u8]) -> Result<()> {
-    u16::try_from(metadata.len())
-        .map(drop)
-        .map_err(|_| Error::MetadataTooLong)
-}
-
 impl Header {
     /// The length of a header.
     pub const BYTES: usize = 64;
@@ -87,8 +78,9 @@ impl Header {
     }
 
     /// `parse`, less the check on the geometry, which would link every kind's rules.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn parse_fields(file: &[u8]) -> Result<Self> {
+    pub fn parse_fields(file: &[u8]) -> Result<Self> {
         if file.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
             return Err(Error::NotAFilter);
         }
@@ -102,7 +94,8 @@ impl Header {
         }
         let header = Self {
             geometry: Geometry {
-                kind: Kind::from_code(bytes[at::KIND])?,
+                kind: Kind::from_code(bytes[at::KIND])
+                    .ok_or(Error::UnknownKind(bytes[at::KIND]))?,
                 hashes: bytes[at::HASHES],
                 generations: bytes[at::GENERATIONS],
                 cells: field(bytes, at::CELLS, 6),
@@ -110,14 +103,18 @@ impl Header {
                 rate: f64::from_bits(field(bytes, at::RATE, 8)),
             },
             hasher: Hasher {
-                function: HashFunction::from_code(bytes[at::HASH])?,
+                function: HashFunction::from_code(bytes[at::HASH])
+                    .ok_or(Error::UnknownHash(bytes[at::HASH]))?,
                 flags: Flags::from_bits(bytes[at::FLAGS])
                     .ok_or(Error::UnknownFlags(bytes[at::FLAGS]))?,
-                key_type: KeyType::from_code(bytes[at::KEY_TYPE])?,
+                key_type: KeyType::from_code(bytes[at::KEY_TYPE])
+                    .ok_or(Error::UnknownKeyType(bytes[at::KEY_TYPE]))?,
                 prefix: field(bytes, at::PREFIX, 2) as u16,
                 key_length: field(bytes, at::KEY_LENGTH, 2) as u16,
-                seed: field(bytes, at::SEED, 8),
-                secret: [0; 2],
+                keying: Keying {
+                    seed: field(bytes, at::SEED, 8),
+                    secret: [0; 2],
+                },
             },
             payload_len: field(bytes, at::PAYLOAD_LEN, 6),
             metadata_len: field(bytes, at::METADATA_LEN, 2) as u16,
@@ -125,11 +122,11 @@ impl Header {
             body_crc: field(bytes, at::BODY_CRC, 4) as u32,
         };
         let secret_fits = if header.has_secret() {
-            header.hasher.function == HashFunction::SipHash13
+            header.hasher.takes_secret()
         } else {
             header.secret_check == 0
         };
-        if bytes[at::RESERVED] != 0 || !secret_fits {
+        if bytes[at::RESERVED] != 0 || !secret_fits || header.hasher.check().is_err() {
             return Err(Error::Malformed);
         }
         Ok(header)
@@ -150,26 +147,46 @@ impl Header {
         self.payload_start() as u64 + self.payload_len
     }
 
-    pub(crate) const fn payload_start(&self) -> usize {
+    /// Its secret is zeros until `take_secret`.
+    #[doc(hidden)]
+    pub const fn hasher(&self) -> &Hasher {
+        &self.hasher
+    }
+
+    #[doc(hidden)]
+    pub const fn payload_start(&self) -> usize {
         payload_start(self.metadata_len as usize)
     }
 
-    /// Checks the secret, and puts it in the hasher.
-    pub(crate) fn unlock(&mut self, secret: Option<&Secret>) -> Result<()> {
-        let check = self.take_secret(secret)?;
-        check_secret(&self.hasher, Hasher::digest_selected, check)
+    /// The header of a filter of some type, with its secret checked and put in the hasher.
+    #[inline(always)]
+    pub(crate) fn unlock<K: KindType, H: HashType>(
+        file: &[u8],
+        secret: Option<&Secret>,
+    ) -> Result<Self> {
+        // A typed filter's geometry is checked with its payload.
+        let mut header = if K::FIXED.is_some() {
+            Self::parse_fields(file)
+        } else {
+            Self::parse(file)
+        }?;
+        types::check::<K, H>(header.geometry.kind, header.hasher.function)?;
+        let check = header.take_secret(secret)?;
+        let hash = hash_of(types::hash::<H>(header.hasher.function), true);
+        check_secret(&header.hasher, hash, check).map(|()| header)
     }
 
     /// Puts the secret in the hasher, and gives the value for `check_secret`.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
+    pub fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
         match (self.has_secret(), secret) {
             (false, None) => Ok(self.secret_check),
             (true, None) => Err(Error::SecretRequired),
             // Whoever expects a secret must not be handed a filter that anyone could have made.
             (false, Some(_)) => Err(Error::WrongSecret),
             (true, Some(secret)) => {
-                self.hasher.secret = secret_words(secret);
+                self.hasher.keying.secret = secret_words(secret);
                 Ok(self.secret_check)
             }
         }
@@ -177,8 +194,9 @@ impl Header {
 
     /// The metadata and payload of this header's file, their length checked, and their CRC too
     /// if `verify`.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
+    pub fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
         let end = usize::try_from(self.file_len()).map_err(|_| Error::Truncated)?;
         let body = file.get(Self::BYTES..end).ok_or(Error::Truncated)?;
         if verify && checksum::of(body) != self.body_crc {
@@ -195,21 +213,54 @@ impl Header {
         })
     }
 
-    /// The header of a file in memory that passes every check.
-    pub(crate) fn open(file: &[u8], secret: Option<&Secret>, verify: bool) -> Result<Self> {
-        let mut header = Self::parse(file)?;
-        header.unlock(secret)?;
-        kinds::validate(
-            header.geometry.kind,
-            &header.geometry,
-            &mut header.body(file, verify)?.payload,
-        )?;
-        Ok(header)
+    /// A file in memory that passes every check.
+    #[inline(always)]
+    pub(crate) fn open<'a, K: KindType, H: HashType>(
+        file: &'a [u8],
+        secret: Option<&Secret>,
+        verify: bool,
+    ) -> Result<(Self, View<'a>)> {
+        let header = Self::unlock::<K, H>(file, secret)?;
+        let (body, geometry) = (header.body(file, verify)?, &header.geometry);
+        dispatch::validate(types::kind::<K>(geometry.kind), geometry, &mut {
+            body.payload
+        })?;
+        Ok((header, body))
     }
 
-    #[inline]
-    pub(crate) fn filter<S>(&self, storage: S) -> Filter<S> {
-        Filter::assemble(self.geometry, self.hasher, storage)
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn read_from(read: Read<'_>) -> Result<Self> {
+        let mut bytes = [0; Self::BYTES];
+        read(0, &mut bytes)?;
+        Self::parse(&bytes)
+    }
+
+    /// Reads all that follows the header, and checks its CRC.
+    #[doc(hidden)]
+    pub fn verify_from(&self, read: Read<'_>) -> Result<()> {
+        let (mut crc, mut buffer) = (checksum::Crc::new(), [0; 64]);
+        let mut offset = Self::BYTES as u64;
+        while offset < self.file_len() {
+            let piece = &mut buffer[..(self.file_len() - offset).min(64) as usize];
+            read(offset, piece)?;
+            crc.update(piece);
+            offset += 64;
+        }
+        if crc.finalize() == self.body_crc {
+            Ok(())
+        } else {
+            Err(Error::PayloadChecksum)
+        }
+    }
+
+    /// Copies as much of the metadata as fits, and gives its whole length.
+    #[doc(hidden)]
+    pub fn read_metadata(&self, read: Read<'_>, buffer: &mut [u8]) -> Result<usize> {
+        let len = buffer.len().min(self.metadata_len.into());
+        let mut pieces = (1u64..).zip(buffer.get_mut(..len).unwrap_or_default().chunks_mut(64));
+        pieces.try_for_each(|(index, piece)| read(index * 64, piece))?;
+        Ok(self.metadata_len.into())
     }
 
     /// The header for a filter as it is now.
@@ -224,7 +275,7 @@ impl Header {
             body_crc.update(part);
         }
         let secret_check = if hasher.has_secret() {
-            hasher.siphash13(SECRET_PROBE).0
+            hash_of(HashFunction::SipHash13, true)(hasher, SECRET_PROBE).0
         } else {
             0
         };
@@ -254,7 +305,7 @@ impl Header {
         put(at::CAPACITY, 6, geometry.capacity);
         put(at::SECRET_CHECK, 4, secret_check);
         put(at::RATE, 8, geometry.rate.to_bits());
-        put(at::SEED, 8, hasher.seed);
+        put(at::SEED, 8, hasher.seed());
         put(at::BODY_CRC, 4, body_crc.finalize().into());
         let header_crc = checksum::of(&bytes[..at::HEADER_CRC]);
         bytes[at::HEADER_CRC..].copy_from_slice(&header_crc.to_le_bytes());
@@ -264,7 +315,7 @@ impl Header {
 
 /// Whether the hasher's secret, if it has one, gives a header's check value. `hash` is its function.
 #[inline(always)]
-pub fn check_secret(hasher: &Hasher, hash: fn(&Hasher, &[u8]) -> Digest, check: u32) -> Result<()> {
+pub fn check_secret(hasher: &Hasher, hash: Hash, check: u32) -> Result<()> {
     if hasher.has_secret() && hash(hasher, SECRET_PROBE).0 as u32 != check {
         return Err(Error::WrongSecret);
     }

@@ -4,9 +4,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::header::check_metadata;
-use crate::storage::{Readable, Writable};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::storage::{Readable, Writable, check_metadata};
 
 const LINE: usize = 64;
 
@@ -41,7 +40,8 @@ impl Heap {
         Ok(heap)
     }
 
-    pub(crate) fn set_metadata(&mut self, metadata: &[u8]) -> Result<()> {
+    #[doc(hidden)]
+    pub fn set_metadata(&mut self, metadata: &[u8]) -> Result<()> {
         check_metadata(metadata)?;
         let mut copy = Vec::new();
         copy.try_reserve_exact(metadata.len())

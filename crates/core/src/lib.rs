@@ -17,15 +17,19 @@
 //! gives the filter's [`Kind`] and size. A [`Storage`] holds its bytes: the [`Heap`], a [`Fixed`]
 //! array, a [`Borrowed`] buffer or a read-only [`View`]. One [`Filter`] type serves them all.
 //! [`External`] queries a file through a read callback, and [`Concurrent`] is shared by threads.
+//! [`Typed`] makes filters whose kind and hash are known at compile time.
 //!
 //! # Features
 //!
-//! - `std` (default): files, threads, huge pages, and the choice of [`Kernel`] at run time.
+//! - `std` (default): files, threads, and huge pages.
 //! - `alloc`: filters on the heap.
 //! - Neither: all else, with no allocator.
+//! - `unicode`: the tables for [`Unicode`] rules.
+//! - `serde`, `defmt`, `heapless`, `uuid`, `embedded-storage`: work with those crates.
 
 #![no_std]
 #![warn(missing_docs, missing_debug_implementations)]
+#![deny(clippy::wildcard_enum_match_arm)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -42,59 +46,107 @@ macro_rules! attempt {
     };
 }
 
-mod arch;
+/// The value, or a compile error with the error's message.
+macro_rules! expect {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(error) => panic!("{}", error.message()),
+        }
+    };
+}
+
+// Each group uses only the groups above it, and a test holds them to that.
+#[macro_use]
+mod list;
+
+mod names;
+
 mod checksum;
-#[cfg(target_has_atomic = "ptr")]
-mod concurrent;
 mod error;
-mod external;
-mod filter;
+mod math;
+
 mod geometry;
-mod guard;
-mod hash;
-mod header;
+mod storage;
+mod types;
+
+#[macro_use]
+pub mod hash;
 #[cfg(feature = "alloc")]
 mod heap;
-mod kinds;
+#[cfg(not(feature = "alloc"))]
+mod heap {
+    /// The default storage, which cannot be made without the `alloc` feature.
+    #[derive(Debug)]
+    #[non_exhaustive]
+    pub struct Heap;
+}
+mod request;
+
+mod arch;
+mod textbook;
+
+mod keys;
+
+mod batch;
+
+#[macro_use]
+mod layout;
+
+mod cells;
+
+pub mod kinds;
+
+#[macro_use]
+mod dispatch;
+
+mod header;
+mod sizing;
+
+mod filter;
+
+mod typed;
+
+mod create;
+mod external;
+#[cfg(feature = "std")]
+mod file;
+mod guard;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod mapped;
+mod planned;
+#[cfg(feature = "serde")]
+mod serde;
+
+#[cfg(target_has_atomic = "ptr")]
+mod concurrent;
 #[doc(hidden)]
 pub mod raw;
-mod sizing;
-mod storage;
 
 pub use arch::Kernel;
 #[cfg(target_has_atomic = "ptr")]
 pub use concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};
-pub use error::{Error, Field};
+pub use error::{Error, Field, Result};
 pub use external::External;
 pub use filter::Filter;
-pub use geometry::{Geometry, Kind};
+pub use geometry::Geometry;
 pub use guard::{Guard, GuardCounts};
-pub use hash::{Digest, FixedKeys, HashFunction, Hasher, Key, KeyType, Keys, OffsetKeys, Secret};
+pub use hash::digest::Digest;
+pub use hash::hasher::{Hasher, Secret, Unicode};
+pub use hash::key::Key;
 pub use header::Header;
-#[cfg(feature = "alloc")]
 pub use heap::Heap;
+pub use keys::{FixedKeys, Keys, OffsetKeys};
+pub use layout::Clock;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use mapped::Mapped;
-pub use sizing::{Sizing, Textbook, plan, textbook};
+pub use names::{Ability, HashFunction, KeyType, Kind};
+pub use planned::Planned;
+pub use request::Sizing;
+pub use sizing::plan;
 pub use storage::{Borrowed, Fixed, Storage, StorageMut, View};
-
-/// The default storage, which cannot be made without the `alloc` feature.
-#[cfg(not(feature = "alloc"))]
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Heap;
-
-type Result<T> = core::result::Result<T, Error>;
-
-/// One of the crate's own messages, which end in a NUL for C's sake.
-const fn text(message: &'static core::ffi::CStr) -> &'static str {
-    match message.to_str() {
-        Ok(text) => text,
-        Err(_) => "",
-    }
-}
+pub use textbook::{Textbook, textbook};
+pub use typed::Typed;
 
 /// The bytes that a [`Fixed`] filter needs for `n` keys at rate `p`, found at compile time.
 ///
@@ -141,5 +193,28 @@ macro_rules! fixed {
                 $hasher,
             )
         }
+    };
+}
+
+/// The type of a [`Planned`] filter, from `(kind, hash, n, p)`. An empty one is all zeros.
+///
+/// ```
+/// use std::sync::Mutex;
+///
+/// type Seen = bloomwire::planned!(Blocked, SipHash13, 1000, 0.01);
+/// static SEEN: Mutex<Seen> = Mutex::new(Seen::new());
+///
+/// assert_eq!(SEEN.lock().unwrap().insert(7), Ok(true));
+/// ```
+#[macro_export]
+macro_rules! planned {
+    ($kind:ident, $hash:ident, $n:expr, $p:expr) => {
+        $crate::Planned<
+            $crate::kinds::$kind,
+            $crate::hash::$hash,
+            { $n },
+            { f64::to_bits($p) },
+            { $crate::bytes!($crate::Kind::$kind, $n, $p) },
+        >
     };
 }

@@ -8,8 +8,12 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
+use crate::error::Result;
+use crate::filter::Filter;
+use crate::hash::Secret;
+use crate::header::Header;
 use crate::storage::Readable;
-use crate::{Filter, Header, Result, Secret};
+use crate::types::{AnyHash, AnyKind};
 
 /// A file mapped read-only.
 #[derive(Debug)]
@@ -34,6 +38,7 @@ impl Readable for Mapped {
 
 impl Filter<Mapped> {
     /// Maps a file and checks it. Processes that map one file share its memory.
+    /// [`into_typed`](Filter::into_typed) makes it a typed filter.
     ///
     /// # Safety
     ///
@@ -56,12 +61,16 @@ impl Filter<Mapped> {
     }
 
     fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
-        let header = Header::open(&map, secret, verify)?;
+        let (header, _) = Header::open::<AnyKind, AnyHash>(&map, secret, verify)?;
         let payload = header.payload_start()..header.file_len() as usize;
-        Ok(header.filter(Mapped {
-            map,
-            payload,
-            metadata_len: header.metadata_len.into(),
-        }))
+        Ok(Self::assemble(
+            header.geometry,
+            header.hasher,
+            Mapped {
+                map,
+                payload,
+                metadata_len: header.metadata_len.into(),
+            },
+        ))
     }
 }

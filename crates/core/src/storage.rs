@@ -1,6 +1,6 @@
 //! Where a filter's bytes live.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Memory that a filter can be queried in.
 pub trait Storage: Readable {}
@@ -25,6 +25,69 @@ pub trait Writable: Readable {
 
     /// Changes the payload's length; new bytes are zero. On failure nothing changes.
     fn resize(&mut self, len: usize) -> Result<()>;
+}
+
+/// A payload to read from: memory, or a device behind a callback.
+pub trait Source {
+    /// The payload's length.
+    fn size(&self) -> u64;
+
+    /// Looks at the `N` bytes at `offset`, at most 64, with no copy if they are in memory.
+    fn with<const N: usize, T>(
+        &mut self,
+        offset: u64,
+        look: impl FnOnce(&[u8; N]) -> T,
+    ) -> Result<T>;
+
+    /// A copy of the `N` bytes at `offset`.
+    #[inline(always)]
+    fn read<const N: usize>(&mut self, offset: u64) -> Result<[u8; N]> {
+        self.with(
+            offset,
+            #[inline(always)]
+            |bytes| *bytes,
+        )
+    }
+}
+
+impl Source for &[u8] {
+    #[inline(always)]
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    #[inline(always)]
+    fn with<const N: usize, T>(
+        &mut self,
+        offset: u64,
+        look: impl FnOnce(&[u8; N]) -> T,
+    ) -> Result<T> {
+        match part(self, offset) {
+            Some(bytes) => Ok(look(bytes)),
+            None => Err(Error::Truncated),
+        }
+    }
+}
+
+/// The `N` bytes at `offset`.
+#[inline(always)]
+pub fn part<const N: usize>(bytes: &[u8], offset: u64) -> Option<&[u8; N]> {
+    bytes.get(usize::try_from(offset).ok()?..)?.first_chunk()
+}
+
+/// The `len` bytes at `offset`, to change.
+#[inline(always)]
+pub(crate) fn part_mut(bytes: &mut [u8], offset: u64, len: u64) -> Result<&mut [u8]> {
+    bytes
+        .get_mut(offset as usize..(offset + len) as usize)
+        .ok_or(Error::Truncated)
+}
+
+/// Whether a header can state the metadata's length.
+pub fn check_metadata(metadata: &[u8]) -> Result<()> {
+    u16::try_from(metadata.len())
+        .map(drop)
+        .map_err(|_| Error::MetadataTooLong)
 }
 
 /// Bytes that someone else holds, read-only: a file in memory, flash or a packet.
@@ -66,7 +129,7 @@ pub struct Fixed<const N: usize> {
 
 /// Changes how much of a buffer is in use, and zeroes what comes into use.
 #[inline]
-pub fn resize_within(buffer: &mut [u8], used: &mut usize, len: usize) -> Result<()> {
+fn resize_within(buffer: &mut [u8], used: &mut usize, len: usize) -> Result<()> {
     let kept = buffer.get_mut(..len).ok_or(Error::BufferTooSmall)?;
     kept.get_mut(*used..).unwrap_or_default().fill(0);
     *used = len;
@@ -101,3 +164,27 @@ macro_rules! in_a_buffer {
 
 in_a_buffer!(Borrowed<'_>);
 in_a_buffer!(Fixed<N>, const N);
+
+#[cfg(feature = "heapless")]
+impl<const N: usize> Readable for heapless::Vec<u8, N> {
+    #[inline(always)]
+    fn payload(&self) -> &[u8] {
+        self
+    }
+
+    fn metadata(&self) -> &[u8] {
+        &[]
+    }
+}
+
+#[cfg(feature = "heapless")]
+impl<const N: usize> Writable for heapless::Vec<u8, N> {
+    #[inline(always)]
+    fn payload_mut(&mut self) -> &mut [u8] {
+        self
+    }
+
+    fn resize(&mut self, len: usize) -> Result<()> {
+        self.resize_default(len).map_err(|_| Error::BufferTooSmall)
+    }
+}

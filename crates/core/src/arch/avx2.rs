@@ -3,40 +3,56 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
+use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
-use super::{Backend, GROUP, Job, has_features};
-use crate::Digest;
-use crate::hash::siphash::{self, Lanes, Words};
-use crate::kinds::blocked::Line;
+use super::{Backend, Job, token};
+use crate::hash::Digest;
+use crate::hash::function::{Function, Keying};
+use crate::hash::words::{GROUP, Lanes, Words};
 
 type Pair = [__m256i; 2];
 
-/// Proof that the CPU has the instructions: only `detect` makes one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Avx2(());
+token!(Avx2, "avx2,bmi2,popcnt", "avx2", "bmi2", "popcnt");
 
 impl Avx2 {
-    #[inline]
-    pub(super) fn detect() -> Option<Self> {
-        has_features!("avx2", "bmi2", "popcnt").then_some(Self(()))
-    }
-
+    /// The places of a digest's bits in the words of a line with eight lanes, from one multiply.
     #[inline(always)]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
-        #[inline]
-        #[target_feature(enable = "avx2,bmi2,popcnt")]
-        fn enabled<J: Job>(cpu: Avx2, job: J) -> J::Output {
-            job.run(cpu)
+    fn places(self, digest: Digest) -> Pair {
+        let salts = const {
+            [
+                SALTS[0], SALTS[4], SALTS[1], SALTS[5], SALTS[2], SALTS[6], SALTS[3], SALTS[7],
+            ]
+        };
+        // SAFETY: `self` proves AVX2, and any 32 bytes are a valid vector.
+        unsafe {
+            let salts = transmute::<[u32; 8], __m256i>(salts);
+            let products = _mm256_mullo_epi32(_mm256_set1_epi32(digest.0 as i32), salts);
+            let even_tops = self.words(vector::EVEN_TOPS)[0];
+            [
+                _mm256_srlv_epi32(products, even_tops),
+                _mm256_srli_epi64::<58>(products),
+            ]
         }
-        // SAFETY: `detect` found these features before it made `self`.
-        unsafe { enabled(self, job) }
     }
 }
 
 impl Backend for Avx2 {
+    enter!();
+
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
-        vector::contains(self, line, digest, hashes)
+        if hashes != 8 {
+            return vector::contains(self, line, digest, hashes);
+        }
+        let ([low, high], places) = (self.load(line), self.places(digest));
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let all = _mm256_and_si256(
+                _mm256_srlv_epi64(low, places[0]),
+                _mm256_srlv_epi64(high, places[1]),
+            );
+            _mm256_testc_si256(all, _mm256_set1_epi64x(1)) != 0
+        }
     }
 
     #[inline(always)]
@@ -45,8 +61,12 @@ impl Backend for Avx2 {
     }
 
     #[inline(always)]
-    fn siphash(self, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> [u64; GROUP] {
-        siphash::hash_group(self, key, messages)
+    fn hash<F: Function>(
+        self,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        F::in_lanes(self, keying, keys)
     }
 }
 

@@ -3,37 +3,25 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
+use super::line::Line;
 use super::vector::{self, Vector};
-use super::{Backend, GROUP, Job, has_features};
-use crate::Digest;
-use crate::hash::siphash::{self, Lanes, Words};
-use crate::hash::xxh3::{self, Products};
-use crate::kinds::blocked::Line;
+use super::{Backend, Job, token};
+use crate::hash::Digest;
+use crate::hash::function::{Function, Keying};
+use crate::hash::words::{GROUP, Lanes, Products, Words};
 
-/// Proof that the CPU has the instructions: only `detect` makes one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Avx512(());
+token!(
+    Avx512,
+    "avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt",
+    "avx512f",
+    "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "bmi2",
+    "popcnt"
+);
 
 impl Avx512 {
-    #[inline]
-    pub(super) fn detect() -> Option<Self> {
-        has_features!(
-            "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi2", "popcnt"
-        )
-        .then_some(Self(()))
-    }
-
-    #[inline(always)]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
-        #[inline]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt")]
-        fn enabled<J: Job>(cpu: Avx512, job: J) -> J::Output {
-            job.run(cpu)
-        }
-        // SAFETY: `detect` found these features before it made `self`.
-        unsafe { enabled(self, job) }
-    }
-
     /// The whole products of each word's low half.
     #[inline(always)]
     fn mul_digits(self, a: __m512i, b: __m512i) -> __m512i {
@@ -43,6 +31,8 @@ impl Avx512 {
 }
 
 impl Backend for Avx512 {
+    enter!();
+
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         vector::contains(self, line, digest, hashes)
@@ -54,35 +44,12 @@ impl Backend for Avx512 {
     }
 
     #[inline(always)]
-    fn siphash(self, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> [u64; GROUP] {
-        siphash::hash_group(self, key, messages)
-    }
-
-    #[inline(always)]
-    fn xxh3(self, seed: u64, messages: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
-        let (mut lens, mut words) = ([0; GROUP], [[0; GROUP]; 4]);
-        for (len, message) in lens.iter_mut().zip(messages) {
-            *len = message.as_ref().len() as u64;
-        }
-        if lens == [8; GROUP] {
-            for (word, message) in words[0].iter_mut().zip(messages) {
-                *word = u64::from_le_bytes(*message.as_ref().first_chunk()?);
-            }
-            let ends = self.rotate(self.pack(words[0]), 32);
-            return Some(self.unpack(xxh3::of_one_word(self, seed, ends, 8)));
-        }
-        for (lane, message) in messages.iter().enumerate() {
-            let message = Some(message.as_ref()).filter(|bytes| (9..=32).contains(&bytes.len()));
-            [
-                words[0][lane],
-                words[1][lane],
-                words[2][lane],
-                words[3][lane],
-            ] = xxh3::text_words(message?)?;
-        }
-        let [a, b, c, d] = words;
-        let words = [self.pack(a), self.pack(b), self.pack(c), self.pack(d)];
-        Some(self.unpack(xxh3::of_text(self, seed, words, self.pack(lens))))
+    fn hash<F: Function>(
+        self,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        F::in_products(self, keying, keys)
     }
 }
 

@@ -9,6 +9,7 @@
 mod avx2;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx512;
+pub(crate) mod line;
 #[cfg(all(
     target_arch = "aarch64",
     target_feature = "neon",
@@ -26,45 +27,52 @@ mod scalar;
 ))]
 mod vector;
 
-pub(crate) use scalar::Scalar;
+use line::Line;
 
-use crate::Digest;
-use crate::hash::siphash;
-use crate::kinds::{blocked::Line, mulhi};
-
-/// The keys that a backend hashes side by side.
-pub(crate) const GROUP: usize = 8;
+use crate::hash::Digest;
+use crate::hash::function::{Function, Keying};
+use crate::hash::words::{GROUP, Scalar};
+use crate::math::mulhi;
 
 /// What a CPU does faster in its own way.
-pub(crate) trait Backend: Copy {
+#[allow(
+    private_bounds,
+    private_interfaces,
+    reason = "only this crate hashes side by side"
+)]
+pub trait Backend: Copy {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
 
     /// Sets the digest's bits, and says whether any was clear.
     fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool;
 
-    /// SipHash-1-3 of each message.
+    /// Each key's hash, if this CPU is quicker at these than one at a time.
     #[inline(always)]
-    fn siphash(self, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> [u64; GROUP] {
-        let mut hashes = [0; GROUP];
-        for (hash, message) in hashes.iter_mut().zip(messages) {
-            *hash = siphash::hash(key, message.as_ref(), false);
-        }
-        hashes
-    }
-
-    /// XXH3 of each message, if this CPU is quicker at these than one at a time.
-    #[inline(always)]
-    fn xxh3(self, _seed: u64, _messages: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
+    fn hash<F: Function>(
+        self,
+        _: &Keying,
+        _keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
         None
     }
+
+    /// Runs the job that two arguments make, in a function of its own with this backend's
+    /// instructions, for a caller that keeps its address.
+    ///
+    /// # Safety
+    ///
+    /// A value of this type must have existed.
+    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output;
 }
 
 /// Work to compile once for each backend. `run`, and all that it calls on the backend, must be
 /// `#[inline(always)]`, so that it lands in a function that has the backend's instructions.
-pub(crate) trait Job {
+pub trait Job {
+    /// What it gives.
     type Output;
 
+    /// Does the work.
     fn run(self, cpu: impl Backend) -> Self::Output;
 }
 
@@ -88,7 +96,7 @@ enum Choice {
 }
 
 impl Kernel {
-    /// The kernels that this CPU can run, slowest first. Without the `std` feature, those that
+    /// The kernels that this CPU can run, slowest first. With no operating system, those that
     /// the build's target features promise.
     pub fn available() -> impl Iterator<Item = Self> {
         let choices = [
@@ -118,10 +126,11 @@ impl Kernel {
 
     /// `scalar`, `avx2`, `avx512` or `neon`.
     pub const fn name(self) -> &'static str {
-        crate::text(self.c_name())
+        crate::names::text(self.c_name())
     }
 
-    pub(crate) const fn c_name(self) -> &'static core::ffi::CStr {
+    #[doc(hidden)]
+    pub const fn c_name(self) -> &'static core::ffi::CStr {
         match self.0 {
             Choice::Scalar => c"scalar",
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -137,8 +146,29 @@ impl Kernel {
         }
     }
 
+    /// The best kernel that the build's own target features promise, if it has SIMD. A job for it
+    /// is inlined into its caller.
+    pub(crate) const BUILT_IN: Option<Self> = 'choice: {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if let Some(cpu) = avx512::Avx512::BUILT_IN {
+            break 'choice Some(Self(Choice::Avx512(cpu)));
+        } else if let Some(cpu) = avx2::Avx2::BUILT_IN {
+            break 'choice Some(Self(Choice::Avx2(cpu)));
+        }
+        #[cfg(all(
+            target_arch = "aarch64",
+            target_feature = "neon",
+            target_endian = "little"
+        ))]
+        if true {
+            break 'choice Some(Self(Choice::Neon(neon::Neon)));
+        }
+        break 'choice None;
+    };
+
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+    pub fn run<J: Job>(self, job: J) -> J::Output {
         match self.0 {
             Choice::Scalar => Scalar.run(job),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -155,24 +185,55 @@ impl Kernel {
     }
 }
 
-/// Whether the CPU has all the named x86 features.
+/// Declares the token for a set of x86 features.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-macro_rules! has_features {
-    ($($feature:tt),*) => {{
-        #[cfg(feature = "std")]
-        let all = $(std::is_x86_feature_detected!($feature))&&*;
-        #[cfg(not(feature = "std"))]
-        let all = cfg!(all($(target_feature = $feature),*));
-        all
-    }};
+macro_rules! token {
+    ($Token:ident, $enable:literal, $($feature:tt),*) => {
+        cpufeatures::new!(features, $($feature),*);
+
+        /// Proof that the CPU has the instructions.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) struct $Token(());
+
+        impl $Token {
+            pub(super) const BUILT_IN: Option<Self> =
+                if cfg!(all($(target_feature = $feature),*)) { Some(Self(())) } else { None };
+
+            #[inline]
+            pub(super) fn detect() -> Option<Self> {
+                features::get().then_some(Self(()))
+            }
+
+            #[inline(always)]
+            pub(super) fn run<J: Job>(self, job: J) -> J::Output {
+                #[inline]
+                #[target_feature(enable = $enable)]
+                fn enabled<J: Job>(cpu: $Token, job: J) -> J::Output {
+                    job.run(cpu)
+                }
+                // SAFETY: `self` was made only once these features were found or promised.
+                unsafe { enabled(self, job) }
+            }
+        }
+
+        /// `Backend::enter`.
+        macro_rules! enter {
+            () => {
+                #[target_feature(enable = $enable)]
+                unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
+                    J::from((a, b)).run(Self(()))
+                }
+            };
+        }
+    };
 }
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-use has_features;
+use token;
 
-/// The index of a digest's line among all of a filter's `count`, as `blocked::line_of` gives it.
+/// The index of a digest's line among all of a filter's `count`.
 /// The compiler is told that it is in bounds, which frees a kernel's loop of its only branch.
 #[inline(always)]
-pub(crate) fn line_index(digest: Digest, count: usize) -> Option<usize> {
+pub fn line_index(digest: Digest, count: usize) -> Option<usize> {
     if count == 0 {
         return None;
     }

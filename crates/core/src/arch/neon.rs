@@ -5,10 +5,10 @@ use core::arch::aarch64::*;
 use core::array::from_fn;
 use core::mem::transmute;
 
-use super::Backend;
+use super::line::Line;
 use super::vector::{self, Vector};
-use crate::Digest;
-use crate::kinds::blocked::Line;
+use super::{Backend, Job};
+use crate::hash::Digest;
 
 type Quad = [uint32x4_t; 4];
 
@@ -16,6 +16,10 @@ type Quad = [uint32x4_t; 4];
 pub(super) struct Neon;
 
 impl Backend for Neon {
+    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
+        J::from((a, b)).run(Self)
+    }
+
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         vector::contains(self, line, digest, hashes)

@@ -1,8 +1,9 @@
 //! The portable kernel.
 
+use super::line::{Line, bits};
 use super::{Backend, Job};
-use crate::Digest;
-use crate::kinds::blocked::{Line, bits};
+use crate::hash::Digest;
+use crate::hash::words::Scalar;
 
 /// A line is read in words on 64-bit CPUs. Smaller ones may not load unaligned words, and use bytes.
 #[cfg(target_pointer_width = "64")]
@@ -12,9 +13,6 @@ type Word = u8;
 
 const BITS: usize = Word::BITS as usize;
 const WORDS: usize = 512 / BITS;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Scalar;
 
 impl Scalar {
     /// Where there are other kernels, this rarely used one stays out of the caller's loop.
@@ -26,6 +24,10 @@ impl Scalar {
 }
 
 impl Backend for Scalar {
+    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
+        J::from((a, b)).run(Self)
+    }
+
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         let words = line.as_chunks().0;

@@ -1,7 +1,7 @@
 //! The blocked probe, written once over 512 bits' worth of vectors.
 
-use crate::Digest;
-use crate::kinds::blocked::{Line, SALTS, shift};
+use super::line::{Line, SALTS, shift};
+use crate::hash::Digest;
 
 /// Operations on a line as sixteen 32-bit words.
 pub(super) trait Vector: Copy {

@@ -1,19 +1,23 @@
 //! Unions and intersections.
 
 use super::Filter;
-use super::estimate::Fill;
-use crate::kinds::counting::STUCK;
-use crate::sizing::math::at_least;
-use crate::{Error, Field, Geometry, Hasher, Kind, Result, Storage, StorageMut};
+use crate::error::{Error, Field, Result};
+use crate::geometry::Geometry;
+use crate::hash::Hasher;
+use crate::layout::Layout;
+use crate::math::at_least;
+use crate::names::Ability;
+use crate::storage::{Storage, StorageMut};
+use crate::types::{HashType, Merge};
 
-impl<S: Storage> Filter<S> {
+impl<S: Storage, K: Merge, H: HashType> Filter<S, K, H> {
     /// Whether this filter's bits mean what they would under another geometry and hasher.
     pub(crate) fn check_compatible(&self, theirs: &Geometry, hasher: &Hasher) -> Result<()> {
         let ours = &self.geometry;
         if ours.kind != theirs.kind {
             Err(Error::Mismatch(Field::Kind))
-        } else if !self.is_one_array() {
-            Err(Error::Unsupported)
+        } else if let Err(error) = self.kind().require(Ability::Merge) {
+            Err(error)
         } else if ours.cells != theirs.cells {
             Err(Error::Mismatch(Field::Size))
         } else if ours.hashes != theirs.hashes {
@@ -24,56 +28,47 @@ impl<S: Storage> Filter<S> {
     }
 
     /// The estimated number of keys in either filter. They must be fit for [`union`](Self::union).
-    pub fn estimated_union(&self, other: &Filter<impl Storage>) -> Result<f64> {
+    pub fn estimated_union(&self, other: &Filter<impl Storage, K, H>) -> Result<f64> {
         self.check_compatible(&other.geometry, &other.hasher)?;
-        Ok(Fill::of(
+        let both = [self.payload(), other.payload()];
+        with_kind!(self.kind(), |L| L::keys_in_either(
             &self.geometry,
             self.kernel(),
-            self.payload(),
-            other.payload(),
-        )
-        .keys())
+            both
+        ))
     }
 
     /// The estimated number of keys in both filters. They must be fit for [`union`](Self::union).
-    pub fn estimated_intersection(&self, other: &Filter<impl Storage>) -> Result<f64> {
+    pub fn estimated_intersection(&self, other: &Filter<impl Storage, K, H>) -> Result<f64> {
         let either = self.estimated_union(other)?;
         let both = self.estimated_keys() + other.estimated_keys() - either;
         Ok(at_least(both, 0.0))
     }
 }
 
-impl<S: StorageMut> Filter<S> {
+impl<S: StorageMut, K: Merge, H: HashType> Filter<S, K, H> {
     /// Adds the keys of `other`, giving the bytes that inserting them would. Counters add up.
     ///
     /// Both must be classic, blocked or counting, and agree in kind, size, hash count and hasher;
     /// the error names the field that differs. This filter keeps its capacity, rate and metadata.
-    pub fn union(&mut self, other: &Filter<impl Storage>) -> Result<()> {
-        self.combine(other, |a, b| a | b, |a, b| (a + b).min(STUCK))
+    pub fn union(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        self.check_compatible(&other.geometry, &other.hasher)?;
+        with_kind!(self.kind(), |L| self.combine(other.payload(), L::unite));
+        Ok(())
     }
 
     /// Keeps the keys that `other` has too, under the conditions of [`union`](Self::union). The
-    /// rate is no higher than either filter's, but higher than a rebuild's.
-    pub fn intersect(&mut self, other: &Filter<impl Storage>) -> Result<()> {
-        self.combine(other, |a, b| a & b, u8::min)
+    /// rate is no higher than either filter's, but higher than a rebuild's. Counters that both use
+    /// add up, so a shared key tests absent only once it is removed for each filter.
+    pub fn intersect(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        self.check_compatible(&other.geometry, &other.hasher)?;
+        with_kind!(self.kind(), |L| self.combine(other.payload(), L::intersect));
+        Ok(())
     }
 
     #[inline]
-    fn combine(
-        &mut self,
-        other: &Filter<impl Storage>,
-        bits: impl Fn(u8, u8) -> u8,
-        counters: impl Fn(u8, u8) -> u8,
-    ) -> Result<()> {
-        self.check_compatible(&other.geometry, &other.hasher)?;
-        let pairs = self.storage.payload_mut().iter_mut().zip(other.payload());
-        if self.geometry.kind == Kind::Counting {
-            pairs.for_each(|(a, &b)| {
-                *a = counters(*a & 15, b & 15) | counters(*a >> 4, b >> 4) << 4
-            });
-        } else {
-            pairs.for_each(|(a, &b)| *a = bits(*a, b));
-        }
-        Ok(())
+    fn combine(&mut self, other: &[u8], byte: impl Fn(u8, u8) -> u8) {
+        let pairs = self.storage.payload_mut().iter_mut().zip(other);
+        pairs.for_each(|(ours, &theirs)| *ours = byte(*ours, theirs));
     }
 }

@@ -1,54 +1,103 @@
 //! The one filter type, over any storage.
 
-pub(crate) mod batch;
+mod batch;
 mod combine;
-mod create;
+mod convert;
 mod estimate;
-#[cfg(feature = "std")]
-mod file;
+mod expire;
 mod fold;
 #[cfg(feature = "std")]
 mod parallel;
 mod serialize;
 
 use core::fmt;
+use core::marker::PhantomData;
 
-use crate::arch::line_index;
+use crate::arch::{Kernel, line_index};
+use crate::dispatch;
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::hash::hasher::{hash_of, only_length};
+use crate::hash::key::is_integer;
+use crate::hash::{Digest, Hasher, Key};
+use crate::heap::Heap;
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
-use crate::kinds::{self, counting, scalable, window};
-use crate::{
-    Digest, Error, Geometry, Hasher, Heap, Kernel, Key, Kind, Result, Storage, StorageMut,
-};
+use crate::layout::Layout;
+use crate::names::{Ability, HashFunction, Kind};
+use crate::storage::{Storage, StorageMut};
+use crate::types::{self, AnyHash, AnyKind, HashType, Insert, KindType, Remove, Turn};
 
 /// Whether the target has room for a second way through each single call.
 const SHORTCUTS: bool = cfg!(target_pointer_width = "64");
 
-/// A Bloom filter of any [`Kind`], in any [`Storage`].
+/// A filter in any [`Storage`]. Its [`Kind`] and hash function are chosen at run time, unless it
+/// was made by [`Typed`](crate::Typed).
 #[derive(Clone)]
-pub struct Filter<S = Heap> {
+pub struct Filter<S = Heap, K = AnyKind, H = AnyHash> {
     pub(crate) geometry: Geometry,
     pub(crate) hasher: Hasher,
     /// None in a filter made at compile time, which cannot know its CPU.
-    pub(crate) kernel: Option<Kernel>,
-    /// The kernel again, if this is the usual filter, for which single calls take a short way:
-    /// blocked, with the usual hash count, and keeping keys whole.
-    pub(crate) shortcut: Option<Kernel>,
+    kernel: Option<Kernel>,
+    /// Whether single calls take a short way: the filter is blocked, with the usual hash count,
+    /// and keeps keys whole.
+    usual: bool,
     pub(crate) storage: S,
+    types: PhantomData<(K, H)>,
 }
 
-impl<S> Filter<S> {
-    #[inline]
-    pub(crate) fn assemble(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
-        let mut filter = Self {
-            geometry,
-            hasher,
-            kernel: None,
-            shortcut: None,
-            storage,
-        };
+impl<S, K: KindType, H: HashType> Filter<S, K, H> {
+    /// Joins parts that have passed `start` or `validate`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn assemble(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
+        let mut filter = Self::undetected(geometry, hasher, storage);
         filter.set_kernel(Kernel::best());
         filter
     }
+
+    /// `assemble`, leaving the kernel to be looked up at each call.
+    #[inline(always)]
+    pub(crate) const fn undetected(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
+        let (usual, types) = (is_usual(&geometry, &hasher), PhantomData);
+        Self {
+            geometry,
+            hasher,
+            kernel: None,
+            usual,
+            storage,
+            types,
+        }
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> Kind {
+        types::kind::<K>(self.geometry.kind)
+    }
+
+    #[inline(always)]
+    fn function(&self) -> HashFunction {
+        types::hash::<H>(self.hasher.function)
+    }
+
+    #[inline(always)]
+    fn digest(&self, key: impl Key) -> Result<Digest> {
+        self.hasher.digest_as(self.function(), &key)
+    }
+
+    /// The kernel and digest for the short way, if this filter and key can take it.
+    #[inline(always)]
+    fn shortcut(&self, key: &impl Key) -> Option<(Kernel, Digest)> {
+        if !(Self::HAS_SHORTCUT && self.usual) {
+            return None;
+        }
+        let digest = self.hasher.digest_whole(self.function(), key)?;
+        match Kernel::BUILT_IN {
+            Some(kernel) if K::FIXED.is_some() => Some((kernel, digest)),
+            _ => Some((self.kernel(), digest)),
+        }
+    }
+
+    const HAS_SHORTCUT: bool = SHORTCUTS && matches!(K::FIXED, None | Some(Kind::Blocked));
 
     /// The filter's kind and size.
     pub const fn geometry(&self) -> &Geometry {
@@ -63,87 +112,84 @@ impl<S> Filter<S> {
     /// The kernel in use.
     #[inline(always)]
     pub fn kernel(&self) -> Kernel {
-        #[cfg_attr(not(target_os = "none"), cold, inline(never))]
-        fn detect() -> Kernel {
-            Kernel::best()
-        }
-        self.kernel.unwrap_or_else(detect)
+        self.kernel.unwrap_or_else(Kernel::best)
     }
 
-    /// Forces a kernel, for tests and measurements. Answers and bytes stay the same.
+    /// Forces a kernel, for tests and measurements. Answers and bytes stay the same. A typed
+    /// filter's single calls keep to the instructions that the program was compiled for.
     #[inline]
     pub fn set_kernel(&mut self, kernel: Kernel) {
-        let usual = (self.geometry.kind, self.geometry.hashes) == (Kind::Blocked, USUAL_HASHES)
-            && self.hasher.keeps_keys_whole();
-        (self.kernel, self.shortcut) = (Some(kernel), (SHORTCUTS && usual).then_some(kernel));
-    }
-
-    fn require(&self, kind: Kind) -> Result<()> {
-        if self.geometry.kind == kind {
-            Ok(())
-        } else {
-            Err(Error::Unsupported)
-        }
+        self.kernel = Some(kernel);
     }
 }
 
-impl<S: Storage> Filter<S> {
-    /// False if the key is certainly absent, true if it may be present. A key that breaks the
-    /// hasher's length rule gives true; [`Hasher::digest`] reports it as an error.
+#[inline(always)]
+const fn is_usual(geometry: &Geometry, hasher: &Hasher) -> bool {
+    SHORTCUTS
+        && matches!(
+            (geometry.kind, geometry.hashes),
+            (Kind::Blocked, USUAL_HASHES)
+        )
+        && hasher.keeps_keys_whole()
+}
+
+impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
+    /// False if the key is certainly absent, true if it may be present. A key that breaks one of the
+    /// hasher's rules gives true; [`Hasher::digest`] reports it as an error.
     #[inline(always)]
+    #[must_use]
     pub fn contains(&self, key: impl Key) -> bool {
-        if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
-            && let Ok(digest) = self.hasher.digest_whole(&key)
+        if let Some((kernel, digest)) = self.shortcut(&key)
             && let (lines, _) = self.payload().as_chunks()
             && let Some(index) = line_index(digest, lines.len())
         {
             return kernel.run(UsualProbe(&lines[index], digest));
         }
-        self.contains_any_key(key)
+        if Self::HAS_SHORTCUT {
+            return self.contains_aside(key);
+        }
+        self.contains_any(key)
     }
 
     #[cold]
     #[inline(never)]
-    fn contains_any_key(&self, key: impl Key) -> bool {
-        let digest = self.hasher.digest(key);
-        digest.map_or(true, |digest| self.contains_any_kind(digest))
+    fn contains_aside(&self, key: impl Key) -> bool {
+        self.contains_any(key)
+    }
+
+    #[inline(always)]
+    fn contains_any(&self, key: impl Key) -> bool {
+        let Ok(digest) = self.digest(key) else {
+            return true;
+        };
+        match K::FIXED {
+            Some(kind) => self.contains_as(kind, digest),
+            None => self.contains_any_kind(digest),
+        }
     }
 
     #[inline(never)]
     fn contains_any_kind(&self, digest: Digest) -> bool {
+        self.contains_as(self.kind(), digest)
+    }
+
+    #[inline(always)]
+    fn contains_as(&self, kind: Kind, digest: Digest) -> bool {
         let (geometry, payload) = (&self.geometry, &mut self.payload());
-        kinds::contains(geometry.kind, geometry, self.kernel(), payload, digest).unwrap_or(true)
+        dispatch::contains(kind, geometry, self.kernel(), payload, digest).unwrap_or(true)
     }
 
     /// Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than
     /// this one ([`Hasher::with_prefix`]) can say no.
+    #[must_use]
     pub fn contains_prefix(&self, prefix: impl AsRef<[u8]>) -> bool {
         let kept = self.hasher.select_prefix(prefix.as_ref());
-        kept.is_none_or(|kept| self.contains(self.hasher.digest_selected(kept)))
-    }
-
-    /// For a counting filter, an upper bound on the key's inserts less its removals. It is
-    /// `u32::MAX` once the key's counters have all stuck at 15.
-    pub fn count(&self, key: impl Key) -> Result<u32> {
-        self.require(Kind::Counting)?;
-        let least = counting::least(
-            &self.geometry,
-            &mut self.storage.payload(),
-            self.hasher.digest(key)?,
-        )?;
-        Ok(if least == counting::STUCK {
-            u32::MAX
-        } else {
-            least.into()
-        })
+        kept.is_none_or(|kept| self.contains(hash_of(self.function(), true)(&self.hasher, kept)))
     }
 
     /// The number of layers in a scalable filter. Other kinds have one.
     pub fn layers(&self) -> usize {
-        match self.geometry.kind {
-            Kind::Scalable => scalable::layers(self.payload()).count(),
-            _ => 1,
-        }
+        with_kind!(self.kind(), |L| L::layers(self.payload()))
     }
 
     /// The bare payload, with no header or CRC, for [`Filter::view_payload`].
@@ -157,22 +203,26 @@ impl<S: Storage> Filter<S> {
     }
 }
 
-impl<S: StorageMut> Filter<S> {
+impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// Inserts a key, and says whether it was new: whether it tested absent just before.
     ///
-    /// It fails, changing nothing, if the key breaks the hasher's length rule or a scalable filter
-    /// cannot grow. Past its capacity a filter takes keys all the same, and its rate rises.
+    /// It fails, changing nothing, if the key breaks one of the hasher's rules, a scalable filter
+    /// cannot grow or a cuckoo filter has no room. Other kinds take keys past their capacity, and
+    /// their rate rises.
     #[inline(always)]
     pub fn insert(&mut self, key: impl Key) -> Result<bool> {
-        if let Some(kernel) = self.shortcut.filter(|_| SHORTCUTS)
-            && let Ok(digest) = self.hasher.digest_whole(&key)
+        if let Some((kernel, digest)) = self.shortcut(&key)
+            && (only_length(self.function()) > 0 || self.hasher.admit(is_integer(&key)).is_ok())
             && let (lines, _) = self.storage.payload_mut().as_chunks_mut()
             && let Some(index) = line_index(digest, lines.len())
         {
             return Ok(kernel.run(UsualProbe(&mut lines[index], digest)));
         }
+        if !Self::HAS_SHORTCUT {
+            return self.insert_any(key);
+        }
         let mut error = None;
-        let new = self.insert_any_key(key, &mut error);
+        let new = self.insert_aside(key, &mut error);
         error.map_or(Ok(new), Err)
     }
 
@@ -180,15 +230,32 @@ impl<S: StorageMut> Filter<S> {
     /// the shortcut would pay for packing its own to match.
     #[cold]
     #[inline(never)]
-    fn insert_any_key(&mut self, key: impl Key, error: &mut Option<Error>) -> bool {
-        let outcome = (self.hasher.digest(key)).and_then(|digest| self.insert_any_kind(digest));
+    fn insert_aside(&mut self, key: impl Key, error: &mut Option<Error>) -> bool {
+        let outcome = self.insert_any(key);
         *error = outcome.err();
         outcome == Ok(true)
     }
 
     #[inline(always)]
-    pub(crate) fn insert_as(&mut self, kind: Kind, digest: Digest) -> Result<bool> {
-        kinds::insert(
+    fn insert_any(&mut self, key: impl Key) -> Result<bool> {
+        self.hasher.admit(is_integer(&key))?;
+        let digest = self.digest(key)?;
+        match K::FIXED {
+            Some(kind) => self.insert_as(kind, digest),
+            None => self.insert_any_kind(digest),
+        }
+    }
+
+    #[inline(never)]
+    fn insert_any_kind(&mut self, digest: Digest) -> Result<bool> {
+        self.insert_as(self.kind(), digest)
+    }
+
+    /// Inserts into a filter that is of `kind`, and links only that if it is a constant.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn insert_as(&mut self, kind: Kind, digest: Digest) -> Result<bool> {
+        dispatch::insert(
             kind,
             &self.geometry,
             self.kernel(),
@@ -196,49 +263,63 @@ impl<S: StorageMut> Filter<S> {
             digest,
         )
     }
+}
 
-    #[inline(never)]
-    fn insert_any_kind(&mut self, digest: Digest) -> Result<bool> {
-        self.insert_as(self.geometry.kind, digest)
+impl<S: Storage, K: Remove, H: HashType> Filter<S, K, H> {
+    /// For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It
+    /// is `u32::MAX` once the key's counters have all stuck at 15, which means 15 or more.
+    pub fn count(&self, key: impl Key) -> Result<u32> {
+        self.kind().require(Ability::Remove)?;
+        let digest = self.digest(key)?;
+        with_kind!(self.kind(), |L| L::count(
+            &self.geometry,
+            self.payload(),
+            digest
+        ))
     }
+}
 
-    /// Undoes one insert in a counting filter. A key that tests absent gives false and changes
-    /// nothing. Remove only keys that were inserted: removing a false positive can make other
-    /// keys test absent.
+impl<S: StorageMut, K: Remove, H: HashType> Filter<S, K, H> {
+    /// Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and
+    /// changes nothing. Remove only keys that were inserted: removing a false positive can make
+    /// other keys test absent.
     pub fn remove(&mut self, key: impl Key) -> Result<bool> {
-        self.require(Kind::Counting)?;
-        counting::remove(
+        self.kind().require(Ability::Remove)?;
+        let digest = self.digest(key)?;
+        with_kind!(self.kind(), |L| L::remove(
             &self.geometry,
             self.storage.payload_mut(),
-            self.hasher.digest(key)?,
-        )
+            digest
+        ))
     }
+}
 
-    /// Makes a window forget its oldest generation now, on a timer for example. The window is
-    /// shorter until the generation that this cut short has been forgotten in its turn.
+impl<S: StorageMut, K: Turn, H: HashType> Filter<S, K, H> {
+    /// Makes a window forget its oldest generation now. The window is shorter until the generation
+    /// that this cut short has been forgotten in its turn.
     pub fn turn(&mut self) -> Result<()> {
-        self.require(Kind::Window)?;
-        window::turn(&self.geometry, self.storage.payload_mut())
+        with_kind!(self.kind(), |L| L::turn(
+            &self.geometry,
+            self.storage.payload_mut()
+        ))
     }
+}
 
+impl<S: StorageMut, K: KindType, H: HashType> Filter<S, K, H> {
     /// Forgets every key. A scalable filter goes back to its first layer.
     pub fn clear(&mut self) {
-        // Neither step can fail: this storage already held the empty filter.
-        if self.geometry.kind == Kind::Scalable {
-            let _ = self.storage.resize(self.geometry.bytes() as usize);
-        }
-        self.storage.payload_mut().fill(0);
-        let _ = kinds::start(
-            self.geometry.kind,
-            &self.geometry,
-            self.storage.payload_mut(),
-        );
+        with_kind!(self.kind(), |L| L::clear(
+            &mut self.geometry,
+            &mut self.storage
+        ));
     }
 }
 
 /// Filters are equal if they would save the same file.
-impl<S: Storage, T: Storage> PartialEq<Filter<T>> for Filter<S> {
-    fn eq(&self, other: &Filter<T>) -> bool {
+impl<S: Storage, T: Storage, K: KindType, H: HashType> PartialEq<Filter<T, K, H>>
+    for Filter<S, K, H>
+{
+    fn eq(&self, other: &Filter<T, K, H>) -> bool {
         (self.geometry, self.hasher, self.metadata(), self.payload())
             == (
                 other.geometry,
@@ -249,7 +330,7 @@ impl<S: Storage, T: Storage> PartialEq<Filter<T>> for Filter<S> {
     }
 }
 
-impl<S> fmt::Debug for Filter<S> {
+impl<S, K, H> fmt::Debug for Filter<S, K, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Filter")
             .field("geometry", &self.geometry)

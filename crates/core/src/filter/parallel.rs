@@ -10,12 +10,16 @@ use std::thread;
 use std::vec::Vec;
 
 use super::Filter;
-use super::batch::LEAD;
-use crate::arch::{Backend, prefetch};
+use crate::arch::{Kernel, prefetch};
+use crate::error::Result;
+use crate::geometry::Geometry;
+use crate::hash::{Digest, Hasher};
 use crate::heap::advise_huge_pages;
-use crate::kinds::blocked::{self, Line, Lines};
-use crate::kinds::classic;
-use crate::{Digest, Geometry, Hasher, Kernel, Keys, Kind, Result, StorageMut};
+use crate::keys::Keys;
+use crate::layout::Layout;
+use crate::names::Ability;
+use crate::storage::StorageMut;
+use crate::types::{HashType, Insert};
 
 /// The most items of work in a round, at 8 bytes each.
 const ROUND: usize = 1 << 22;
@@ -38,8 +42,7 @@ struct Build {
     regions: usize,
 }
 
-/// One thread's keys, and the work that it has sorted in this round: for each region, digests if
-/// the filter is blocked, or else cells.
+/// One thread's keys, and the work that it has sorted by region in this round.
 struct Sorter {
     keys: Range<usize>,
     items: Vec<Digest>,
@@ -50,7 +53,7 @@ struct Sorter {
 }
 
 impl Build {
-    fn of(filter: &Filter<impl StorageMut>, threads: usize) -> Self {
+    fn of(filter: &Filter<impl StorageMut, impl Insert, impl HashType>, threads: usize) -> Self {
         let lines = filter.payload().len().div_ceil(64);
         let region = (lines / (8 * threads)).clamp(1, REGION_LINES);
         let shift = region
@@ -68,10 +71,7 @@ impl Build {
 
     /// The most items that a chunk of keys gives.
     fn chunk_items(&self) -> usize {
-        match self.geometry.kind {
-            Kind::Blocked => CHUNK,
-            _ => CHUNK * usize::from(self.geometry.hashes),
-        }
+        CHUNK * with_kind!(self.geometry.kind, |L| L::items(&self.geometry))
     }
 
     /// A sorter for up to `most` items in a round, if there is the memory.
@@ -130,40 +130,22 @@ impl Build {
             items[*end] = item;
             *end += 1;
         };
-        if geometry.kind == Kind::Blocked {
-            for &digest in digests {
-                push(blocked::line_of(digest, &geometry), digest);
-            }
-        } else {
-            for &digest in digests {
-                for cell in classic::cells(digest, geometry.cells, geometry.hashes) {
-                    push(cell / blocked::LINE_BITS, Digest(cell));
-                }
-            }
-        }
+        with_kind!(geometry.kind, |L| for &digest in digests {
+            L::scatter(&geometry, digest, &mut push);
+        });
     }
 
     /// Does all the sorted work of one region.
     fn apply(&self, sorters: &[Sorter], region: usize, bytes: &mut [u8]) {
-        let first_line = region << self.shift;
+        let (geometry, first) = (&self.geometry, region << self.shift);
         for work in sorters.iter().map(|sorter| sorter.work(region)) {
-            // Neither call can fail: the work lies in this region.
-            let _ = if self.geometry.kind == Kind::Blocked {
-                self.kernel.run(blocked::Batch {
-                    hashes: self.geometry.hashes,
-                    lines: Region {
-                        lines: bytes.as_chunks_mut().0,
-                        first_line,
-                        geometry: self.geometry,
-                    },
-                    digests: work,
-                    ahead: work.get(LEAD..).unwrap_or_default(),
-                    results: (),
-                })
-            } else {
-                let first_cell = first_line as u64 * blocked::LINE_BITS;
-                classic::insert(bytes, work.iter().map(|cell| cell.0 - first_cell)).map(drop)
-            };
+            with_kind!(geometry.kind, |L| L::gather(
+                geometry,
+                self.kernel,
+                bytes,
+                first,
+                work
+            ));
         }
     }
 }
@@ -171,38 +153,6 @@ impl Build {
 impl Sorter {
     fn work(&self, region: usize) -> &[Digest] {
         &self.items[region * self.room..self.ends[region]]
-    }
-}
-
-/// Some of a blocked filter's lines, to insert into.
-struct Region<'a> {
-    lines: &'a mut [Line],
-    first_line: usize,
-    geometry: Geometry,
-}
-
-impl AsRef<[Line]> for Region<'_> {
-    #[inline(always)]
-    fn as_ref(&self) -> &[Line] {
-        self.lines
-    }
-}
-
-impl Lines for Region<'_> {
-    #[inline(always)]
-    fn index(&self, digest: Digest) -> Option<usize> {
-        Some((blocked::line_of(digest, &self.geometry) as usize).wrapping_sub(self.first_line))
-    }
-
-    #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
-        match self
-            .index(digest)
-            .and_then(|index| self.lines.get_mut(index))
-        {
-            Some(line) => cpu.insert(line, digest, hashes),
-            None => false,
-        }
     }
 }
 
@@ -219,7 +169,7 @@ fn in_parallel<T>(threads: usize, tasks: impl Iterator<Item = T> + Send, work: i
     });
 }
 
-impl<S: StorageMut> Filter<S> {
+impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// Like [`insert_batch`](Self::insert_batch), with the same bytes, on up to `threads` threads.
     /// It pays from a few hundred thousand keys. Kinds other than classic and blocked, where order
     /// can matter, use one thread. The work in flight takes up to about 32 MiB.
@@ -231,9 +181,10 @@ impl<S: StorageMut> Filter<S> {
         let threads = threads
             .min(keys.count() / LEAST_SHARE)
             .min(MOST_REGIONS / 4);
-        if threads < 2 || !matches!(self.geometry.kind, Kind::Blocked | Kind::Classic) {
+        if threads < 2 || !self.kind().supports(Ability::Share) {
             return self.insert_batch(keys);
         }
+        self.admit_batch(keys)?;
         self.hasher.check_batch(keys)?;
         let (build, share) = (Build::of(self, threads), keys.count().div_ceil(threads));
         let shares = (0..keys.count())

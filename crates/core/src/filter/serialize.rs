@@ -1,20 +1,21 @@
 //! Writing a filter as a file.
 
 use super::Filter;
-use crate::header::{padding, payload_start};
-use crate::{Header, Storage};
+use crate::header::{Header, padding, payload_start};
+use crate::storage::Storage;
+use crate::types::{HashType, KindType};
 
-impl<S: Storage> Filter<S> {
+impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The length of the filter's file.
     pub fn file_len(&self) -> usize {
         payload_start(self.metadata().len()) + self.payload().len()
     }
 
-    pub(super) fn header(&self) -> [u8; Header::BYTES] {
+    pub(crate) fn header(&self) -> [u8; Header::BYTES] {
         Header::encode(&self.geometry, &self.hasher, &self.storage)
     }
 
-    pub(super) fn pieces<'a>(&'a self, header: &'a [u8; Header::BYTES]) -> [&'a [u8]; 4] {
+    pub(crate) fn pieces<'a>(&'a self, header: &'a [u8; Header::BYTES]) -> [&'a [u8]; 4] {
         [
             header,
             self.metadata(),
@@ -28,7 +29,18 @@ impl<S: Storage> Filter<S> {
     ///
     /// The CRC is computed whenever the header is copied. If the filter changes between calls,
     /// the file is either the filter as it was at that moment or refused on opening.
-    pub fn write_at(&self, mut offset: usize, buffer: &mut [u8]) -> usize {
+    pub fn write_at(&self, offset: usize, buffer: &mut [u8]) -> usize {
+        self.write_over(offset, buffer, |byte| byte)
+    }
+
+    /// `write_at` for a buffer of any type of byte, such as one that is not initialised.
+    #[doc(hidden)]
+    pub fn write_over<T>(
+        &self,
+        mut offset: usize,
+        buffer: &mut [T],
+        wrap: impl Fn(u8) -> T,
+    ) -> usize {
         let header = if offset < Header::BYTES {
             self.header()
         } else {
@@ -39,7 +51,9 @@ impl<S: Storage> Filter<S> {
             let from = piece.get(offset..).unwrap_or_default();
             let to = buffer.get_mut(written..).unwrap_or_default();
             let len = from.len().min(to.len());
-            to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+            to.iter_mut()
+                .zip(from)
+                .for_each(|(to, from)| *to = wrap(*from));
             written += len;
             offset = offset.saturating_sub(piece.len());
         }
@@ -48,10 +62,10 @@ impl<S: Storage> Filter<S> {
 
     /// The filter's file.
     #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> crate::Result<alloc::vec::Vec<u8>> {
+    pub fn to_bytes(&self) -> crate::error::Result<alloc::vec::Vec<u8>> {
         let mut file = alloc::vec::Vec::new();
         file.try_reserve_exact(self.file_len())
-            .map_err(|_| crate::Error::OutOfMemory)?;
+            .map_err(|_| crate::error::Error::OutOfMemory)?;
         for piece in self.pieces(&self.header()) {
             file.extend_from_slice(piece);
         }

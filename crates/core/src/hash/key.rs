@@ -1,25 +1,39 @@
 //! What counts as a key.
 
-use super::Digest;
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-/// Something to insert or look for: bytes, text as UTF-8, an integer, or a [`Digest`].
+use super::digest::Digest;
+
+/// Something to insert or look for: bytes, text as UTF-8, an integer, an address or a [`Digest`].
 ///
-/// An integer of up to 64 bits is its value in 8 little-endian bytes, so `7u8` and `7i64` are one
-/// key. [`core::hash::Hash`] differs between targets and releases, so it never feeds a filter:
-/// give other types as bytes, or in parts to [`Hasher::digest_parts`](crate::Hasher::digest_parts).
-pub trait Key: Encode {}
-
-impl<K: Encode + ?Sized> Key for K {}
-
-/// The private side of [`Key`].
-pub trait Encode {
-    /// Whether the bytes are a digest already.
-    const HASHED: bool = false;
-
+/// An integer that fits in 64 bits is its value in 8 little-endian bytes, so `7u8`, `7i64` and
+/// `7u128` are one key; a wider one has 16. An IP address is its 4 or 16 octets, and a UUID its 16
+/// bytes. [`core::hash::Hash`] differs between targets and releases, so it never feeds a filter.
+/// Give your own type bytes that are the same everywhere:
+///
+/// ```
+/// struct Badge { site: u16, number: u32 }
+///
+/// impl bloomwire::Key for Badge {
+///     fn key_bytes(&self) -> impl AsRef<[u8]> {
+///         (u64::from(self.site) << 32 | u64::from(self.number)).to_le_bytes()
+///     }
+/// }
+///
+/// let mut filter = bloomwire::Filter::new(100, 0.01)?;
+/// filter.insert(Badge { site: 3, number: 1815 })?;
+/// assert!(filter.contains(Badge { site: 3, number: 1815 }));
+/// # Ok::<(), bloomwire::Error>(())
+/// ```
+pub trait Key {
     /// The key's bytes.
-    fn encode(&self) -> impl AsRef<[u8]> + Copy;
+    fn key_bytes(&self) -> impl AsRef<[u8]>;
+
+    #[doc(hidden)]
+    const FORM: Form = Form::Bytes;
 
     /// The keys, if this type is `Digest`.
+    #[doc(hidden)]
     #[inline(always)]
     fn as_digests(_keys: &[Self]) -> Option<&[Digest]>
     where
@@ -29,20 +43,45 @@ pub trait Encode {
     }
 }
 
-impl<K: Encode + ?Sized> Encode for &K {
-    const HASHED: bool = K::HASHED;
+/// What a key's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Bytes,
+    Digest,
+    Integer,
+    /// An integer, of which a list is more likely meant as one key.
+    Byte,
+}
 
-    #[inline(always)]
-    fn encode(&self) -> impl AsRef<[u8]> + Copy {
-        K::encode(self)
+impl Form {
+    pub(crate) const fn is_digest(self) -> bool {
+        matches!(self, Self::Digest)
+    }
+
+    pub(crate) const fn is_integer(self) -> bool {
+        matches!(self, Self::Integer | Self::Byte)
+    }
+
+    /// The form of each key in a list. A list of `u8` does not compile.
+    pub(crate) const fn listed(self) -> Self {
+        assert!(
+            !matches!(self, Self::Byte),
+            "bytes are one key, for `insert` or `contains`; widen them to mean several integers"
+        );
+        self
     }
 }
 
-impl Encode for Digest {
-    const HASHED: bool = true;
+#[inline(always)]
+pub(crate) fn is_integer<K: Key>(_: &K) -> bool {
+    K::FORM.is_integer()
+}
+
+impl Key for Digest {
+    const FORM: Form = Form::Digest;
 
     #[inline(always)]
-    fn encode(&self) -> impl AsRef<[u8]> + Copy {
+    fn key_bytes(&self) -> impl AsRef<[u8]> {
         self.to_bytes()
     }
 
@@ -52,37 +91,68 @@ impl Encode for Digest {
     }
 }
 
-impl<const N: usize> Encode for [u8; N] {
+/// The first bytes of 16.
+struct Short([u8; 16], usize);
+
+impl AsRef<[u8]> for Short {
     #[inline(always)]
-    fn encode(&self) -> impl AsRef<[u8]> + Copy {
-        self
+    fn as_ref(&self) -> &[u8] {
+        self.0.get(..self.1).unwrap_or_default()
     }
 }
 
-macro_rules! byte_keys {
-    ($($type:ty),*) => {$(
-        impl Encode for $type {
+macro_rules! keys {
+    ($([$($generics:tt)*] $type:ty, $form:expr, |$key:ident| $bytes:expr;)*) => {$(
+        impl<$($generics)*> Key for $type {
+            const FORM: Form = $form;
+
             #[inline(always)]
-            fn encode(&self) -> impl AsRef<[u8]> + Copy {
-                AsRef::<[u8]>::as_ref(self)
+            fn key_bytes(&self) -> impl AsRef<[u8]> {
+                let $key = self;
+                $bytes
             }
         }
     )*};
+    // The cast extends the sign of signed types.
+    ($($integer:ty),*) => { keys!($([] $integer, Form::Integer, |key| (*key as u64).to_le_bytes();)*); };
 }
 
-byte_keys!([u8], str);
+keys!(u16, u32, u64, usize, i8, i16, i32, i64, isize);
+
+keys! {
+    [K: Key + ?Sized] &K, K::FORM, |key| K::key_bytes(key);
+    [] [u8], Form::Bytes, |key| key;
+    [const N: usize] [u8; N], Form::Bytes, |key| key;
+    [] str, Form::Bytes, |key| key.as_bytes();
+    [] u8, Form::Byte, |key| u64::from(*key).to_le_bytes();
+    [] u128, Form::Integer, |key| Short(key.to_le_bytes(), if *key >> 64 == 0 { 8 } else { 16 });
+    [] i128, Form::Integer, |key| {
+        let narrow = (i64::MIN.into()..=u64::MAX.into()).contains(key);
+        Short(key.to_le_bytes(), if narrow { 8 } else { 16 })
+    };
+    [] Ipv4Addr, Form::Bytes, |key| key.octets();
+    [] Ipv6Addr, Form::Bytes, |key| key.octets();
+    [] IpAddr, Form::Bytes, |key| match key {
+        IpAddr::V4(address) => Short((u128::from(address.to_bits()) << 96).to_be_bytes(), 4),
+        IpAddr::V6(address) => Short(address.octets(), 16),
+    };
+}
+
 #[cfg(feature = "alloc")]
-byte_keys!(alloc::vec::Vec<u8>, alloc::string::String);
-
-macro_rules! integer_keys {
-    ($($type:ty),*) => {$(
-        impl Encode for $type {
-            #[inline(always)]
-            fn encode(&self) -> impl AsRef<[u8]> + Copy {
-                (*self as u64).to_le_bytes() // the cast extends the sign of signed types
-            }
-        }
-    )*};
+keys! {
+    [] alloc::vec::Vec<u8>, Form::Bytes, |key| key.as_slice();
+    [] alloc::string::String, Form::Bytes, |key| key.as_bytes();
+    [K: Key + ?Sized] alloc::boxed::Box<K>, K::FORM, |key| K::key_bytes(key);
+    [K: Key + alloc::borrow::ToOwned + ?Sized] alloc::borrow::Cow<'_, K>, K::FORM, |key| K::key_bytes(key);
 }
 
-integer_keys!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+#[cfg(feature = "uuid")]
+keys! {
+    [] uuid::Uuid, Form::Bytes, |key| key.as_bytes();
+}
+
+#[cfg(feature = "heapless")]
+keys! {
+    [const N: usize] heapless::Vec<u8, N>, Form::Bytes, |key| key.as_slice();
+    [const N: usize] heapless::String<N>, Form::Bytes, |key| key.as_bytes();
+}

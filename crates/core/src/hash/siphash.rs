@@ -1,42 +1,44 @@
 //! SipHash-1-3, written once over one word or a vector of them.
 
-use crate::arch::Scalar;
+use super::function::{Function, Keying};
+use super::words::{GROUP, Lanes, Scalar, Words, tail};
+
+function!(SipHash13);
+
+#[inline(always)]
+fn key(keying: &Keying) -> [u64; 2] {
+    [keying.secret[0] ^ keying.seed, keying.secret[1]]
+}
+
+impl Function for SipHash13 {
+    const TAKES_SECRET: bool = true;
+
+    #[inline(always)]
+    fn hash(keying: &Keying, bytes: &[u8]) -> u64 {
+        hash(key(keying), bytes, false)
+    }
+
+    #[inline(always)]
+    fn hash_cased(keying: &Keying, bytes: &[u8], fold: bool) -> u64 {
+        hash(key(keying), bytes, fold)
+    }
+
+    fn stream(keying: &Keying) -> impl core::hash::Hasher {
+        let [k0, k1] = key(keying);
+        siphasher::sip::SipHasher13::new_with_keys(k0, k1)
+    }
+
+    #[inline(always)]
+    fn in_lanes(
+        cpu: impl Lanes,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        Some(hash_group(cpu, key(keying), keys))
+    }
+}
 
 const FINAL_ROUNDS: u32 = 3;
-
-/// Arithmetic on 64-bit words, one at a time or side by side.
-pub(crate) trait Words: Copy {
-    type W: Copy;
-
-    fn splat(self, word: u64) -> Self::W;
-    fn add(self, a: Self::W, b: Self::W) -> Self::W;
-    fn xor(self, a: Self::W, b: Self::W) -> Self::W;
-    fn rotate(self, a: Self::W, bits: u32) -> Self::W;
-}
-
-impl Words for Scalar {
-    type W = u64;
-
-    #[inline(always)]
-    fn splat(self, word: u64) -> u64 {
-        word
-    }
-
-    #[inline(always)]
-    fn add(self, a: u64, b: u64) -> u64 {
-        a.wrapping_add(b)
-    }
-
-    #[inline(always)]
-    fn xor(self, a: u64, b: u64) -> u64 {
-        a ^ b
-    }
-
-    #[inline(always)]
-    fn rotate(self, a: u64, bits: u32) -> u64 {
-        a.rotate_left(bits)
-    }
-}
 
 #[derive(Clone, Copy)]
 struct State<C: Words> {
@@ -100,26 +102,6 @@ impl<C: Words> State<C> {
     }
 }
 
-/// The bytes after a message's last whole word, as a number.
-#[inline(always)]
-fn tail(message: &[u8]) -> u64 {
-    let len = message.len();
-    if cfg!(target_os = "none") || len < 4 {
-        return message
-            .as_chunks::<8>()
-            .1
-            .iter()
-            .rfold(0, |tail, &byte| tail << 8 | u64::from(byte));
-    }
-    // Overlapping loads, chosen without a branch on a length that is hard to predict.
-    let half = |bytes: Option<&[u8; 4]>| u64::from(u32::from_le_bytes(*bytes.unwrap_or(&[0; 4])));
-    let short =
-        half(message.first_chunk()) | half(message.last_chunk()) << (len.wrapping_sub(4) % 4 * 8);
-    let long =
-        u64::from_le_bytes(*message.last_chunk().unwrap_or(&[0; 8])) >> 1 >> (63 - len % 8 * 8);
-    core::hint::select_unpredictable(len < 8, short, long)
-}
-
 /// A word with its ASCII capitals made small.
 #[inline]
 fn lowercase(word: u64) -> u64 {
@@ -131,7 +113,7 @@ fn lowercase(word: u64) -> u64 {
 }
 
 #[inline(always)]
-pub(crate) fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
+fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
     let fold = |word| if ignore_case { lowercase(word) } else { word };
     let mut state = State::new(Scalar, key);
     if cfg!(target_os = "none") {
@@ -162,56 +144,33 @@ pub(crate) fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
     state.finish(fold(tail(message)) | (message.len() as u64) << 56)
 }
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use lanes::{Lanes, hash_group};
-
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-mod lanes {
-    use super::{State, Words};
-    use crate::arch::GROUP;
-
-    /// Words of a group of messages, side by side.
-    pub(crate) trait Lanes: Words {
-        fn pack(self, words: [u64; GROUP]) -> Self::W;
-        fn unpack(self, value: Self::W) -> [u64; GROUP];
-        /// `yes` in the lanes where `a < b`, and `no` in the others.
-        fn select_less(self, a: Self::W, b: Self::W, yes: Self::W, no: Self::W) -> Self::W;
-
-        /// The bytes after a message's last whole word, as a number.
-        #[inline(always)]
-        fn tail(self, message: &[u8]) -> u64 {
-            super::tail(message)
-        }
+/// Hashes messages of any lengths side by side. A lane whose words have run out keeps its
+/// state until all can finish together.
+#[inline(always)]
+fn hash_group<C: Lanes>(
+    cpu: C,
+    key: [u64; 2],
+    messages: &[impl AsRef<[u8]>; GROUP],
+) -> [u64; GROUP] {
+    let (mut counts, mut lasts, mut steps) = ([0; GROUP], [0; GROUP], 0);
+    for lane in 0..GROUP {
+        let message = messages[lane].as_ref();
+        counts[lane] = message.len() as u64 / 8;
+        lasts[lane] = cpu.tail(message) | (message.len() as u64) << 56;
+        steps = steps.max(message.len() / 8);
     }
-
-    /// Hashes messages of any lengths side by side. A lane whose words have run out keeps its
-    /// state until all can finish together.
-    #[inline(always)]
-    pub(crate) fn hash_group<C: Lanes>(
-        cpu: C,
-        key: [u64; 2],
-        messages: &[impl AsRef<[u8]>; GROUP],
-    ) -> [u64; GROUP] {
-        let (mut counts, mut lasts, mut steps) = ([0; GROUP], [0; GROUP], 0);
+    let mut state = State::new(cpu, key);
+    for step in 0..steps {
+        let mut words = [0; GROUP];
         for lane in 0..GROUP {
-            let message = messages[lane].as_ref();
-            counts[lane] = message.len() as u64 / 8;
-            lasts[lane] = cpu.tail(message) | (message.len() as u64) << 56;
-            steps = steps.max(message.len() / 8);
+            let word = messages[lane].as_ref().as_chunks().0.get(step);
+            words[lane] = u64::from_le_bytes(*word.unwrap_or(&[0; 8]));
         }
-        let mut state = State::new(cpu, key);
-        for step in 0..steps {
-            let mut words = [0; GROUP];
-            for lane in 0..GROUP {
-                let word = messages[lane].as_ref().as_chunks().0.get(step);
-                words[lane] = u64::from_le_bytes(*word.unwrap_or(&[0; 8]));
-            }
-            let mut next = state;
-            next.absorb(cpu.pack(words), 1);
-            for (old, new) in state.v.iter_mut().zip(next.v) {
-                *old = cpu.select_less(cpu.splat(step as u64), cpu.pack(counts), new, *old);
-            }
+        let mut next = state;
+        next.absorb(cpu.pack(words), 1);
+        for (old, new) in state.v.iter_mut().zip(next.v) {
+            *old = cpu.select_less(cpu.splat(step as u64), cpu.pack(counts), new, *old);
         }
-        cpu.unpack(state.finish(cpu.pack(lasts)))
     }
+    cpu.unpack(state.finish(cpu.pack(lasts)))
 }

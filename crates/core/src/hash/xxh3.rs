@@ -1,12 +1,69 @@
 //! XXH3-64 for the key lengths that filters mostly see, written once over one word or a vector of
 //! them. `xxhash-rust` does all other lengths, and the tests hold the two together.
 
-use core::hint::select_unpredictable;
-
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::siphash::Words;
-use crate::arch::Scalar;
+use super::function::{FOLDED, Function, Keying, lowercase, write_lowercase};
+use super::words::{GROUP, Lanes, Products, Scalar, words_of};
+
+function!(Xxh3);
+
+impl Function for Xxh3 {
+    #[inline(always)]
+    fn hash(keying: &Keying, bytes: &[u8]) -> u64 {
+        hash(bytes, keying.seed)
+    }
+
+    #[inline(always)]
+    fn hash_cased(keying: &Keying, bytes: &[u8], fold: bool) -> u64 {
+        if fold {
+            of_lowercase(bytes, keying)
+        } else {
+            hash(bytes, keying.seed)
+        }
+    }
+
+    fn stream(keying: &Keying) -> impl core::hash::Hasher {
+        xxhash_rust::xxh3::Xxh3::with_seed(keying.seed)
+    }
+
+    #[inline(always)]
+    fn in_products(
+        cpu: impl Lanes + Products,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        if let Some(words) = words_of(keys) {
+            let ends = cpu.rotate(cpu.pack(words), 32);
+            return Some(cpu.unpack(of_one_word(cpu, keying.seed, ends, 8)));
+        }
+        let (mut lens, mut words) = ([0; GROUP], [[0; GROUP]; 4]);
+        for (lane, key) in keys.iter().enumerate() {
+            let key = Some(key.as_ref()).filter(|bytes| (9..=32).contains(&bytes.len()))?;
+            lens[lane] = key.len() as u64;
+            [
+                words[0][lane],
+                words[1][lane],
+                words[2][lane],
+                words[3][lane],
+            ] = text_words(key)?;
+        }
+        let [a, b, c, d] = words;
+        let words = [cpu.pack(a), cpu.pack(b), cpu.pack(c), cpu.pack(d)];
+        Some(cpu.unpack(of_text(cpu, keying.seed, words, cpu.pack(lens))))
+    }
+}
+
+/// Out of line, because its buffers would weigh on the caller's stack frame.
+#[inline(never)]
+fn of_lowercase(bytes: &[u8], keying: &Keying) -> u64 {
+    if bytes.len() <= FOLDED {
+        return hash(lowercase(bytes, &mut [0; FOLDED]), keying.seed);
+    }
+    let mut state = Xxh3::stream(keying);
+    write_lowercase(&mut state, bytes);
+    core::hash::Hasher::finish(&state)
+}
 
 /// The first words of XXH3's default secret.
 const SECRET: [u64; 7] = [
@@ -19,48 +76,9 @@ const SECRET: [u64; 7] = [
     0x8e24_43f7_7446_08b8,
 ];
 
-/// The arithmetic that XXH3 needs beyond SipHash's.
-pub(crate) trait Products: Words {
-    fn mul(self, a: Self::W, b: Self::W) -> Self::W;
-    /// The two halves of the whole product, XORed.
-    fn mul_fold(self, a: Self::W, b: Self::W) -> Self::W;
-    fn shift_right(self, a: Self::W, bits: u32) -> Self::W;
-    fn swap_bytes(self, a: Self::W) -> Self::W;
-    /// `short` where `len` is at most 16, else `long`.
-    fn by_length(self, len: Self::W, short: Self::W, long: Self::W) -> Self::W;
-}
-
-impl Products for Scalar {
-    #[inline(always)]
-    fn mul(self, a: u64, b: u64) -> u64 {
-        a.wrapping_mul(b)
-    }
-
-    #[inline(always)]
-    fn mul_fold(self, a: u64, b: u64) -> u64 {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    }
-
-    #[inline(always)]
-    fn shift_right(self, a: u64, bits: u32) -> u64 {
-        a >> bits
-    }
-
-    #[inline(always)]
-    fn swap_bytes(self, a: u64) -> u64 {
-        a.swap_bytes()
-    }
-
-    #[inline(always)]
-    fn by_length(self, len: u64, short: u64, long: u64) -> u64 {
-        select_unpredictable(len <= 16, short, long)
-    }
-}
-
 /// The hash of 4 to 8 bytes. `ends` has the first four above the last four.
 #[inline(always)]
-pub(crate) fn of_one_word<C: Products>(cpu: C, seed: u64, ends: C::W, len: u64) -> C::W {
+fn of_one_word<C: Products>(cpu: C, seed: u64, ends: C::W, len: u64) -> C::W {
     let seed = seed ^ u64::from((seed as u32).swap_bytes()) << 32;
     let factor = cpu.splat(0x9fb2_1c65_1e98_df25);
     let h = cpu.xor(ends, cpu.splat((SECRET[1] ^ SECRET[2]).wrapping_sub(seed)));
@@ -86,7 +104,7 @@ fn avalanche<C: Products>(cpu: C, h: C::W) -> C::W {
 /// The words that 9 to 32 bytes are hashed from: the first, the one that ends by byte 16, the one
 /// that starts 16 from the end (any, if the key is shorter), and the last.
 #[inline(always)]
-pub(crate) fn text_words(bytes: &[u8]) -> Option<[u64; 4]> {
+fn text_words(bytes: &[u8]) -> Option<[u64; 4]> {
     let word_to = |end: usize| Some(u64::from_le_bytes(*bytes.get(..end)?.last_chunk()?));
     let len = bytes.len();
     Some([
@@ -100,7 +118,7 @@ pub(crate) fn text_words(bytes: &[u8]) -> Option<[u64; 4]> {
 /// The hash of 9 to 32 bytes. XXH3 changes its method at 17, and real text falls on either side
 /// at random, so this works out both and takes no branch.
 #[inline(always)]
-pub(crate) fn of_text<C: Products>(cpu: C, seed: u64, words: [C::W; 4], len: C::W) -> C::W {
+fn of_text<C: Products>(cpu: C, seed: u64, words: [C::W; 4], len: C::W) -> C::W {
     let short = masks(seed, SECRET[3] ^ SECRET[4], SECRET[5] ^ SECRET[6]);
     let (front, back) = (
         masks(seed, SECRET[0], SECRET[1]),
@@ -128,7 +146,7 @@ pub(crate) fn of_text<C: Products>(cpu: C, seed: u64, words: [C::W; 4], len: C::
 }
 
 #[inline(always)]
-pub(crate) fn hash(bytes: &[u8], seed: u64) -> u64 {
+fn hash(bytes: &[u8], seed: u64) -> u64 {
     if !cfg!(target_pointer_width = "64") {
         return xxh3_64_with_seed(bytes, seed);
     }

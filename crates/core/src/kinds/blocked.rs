@@ -1,49 +1,26 @@
-//! One 512-bit line for each key, cut into k lanes with one bit in each.
+//! One 512-bit line for each key. The kernels probe within it.
 
-use super::mulhi;
-use crate::arch::{Backend, Job, line_index, prefetch};
-use crate::{Digest, Error, Geometry, Kernel, Result};
+use core::ops::Range;
 
-pub(crate) type Line = [u8; 64];
-pub(crate) const LINE_BITS: u64 = 512;
+use crate::arch::line::{LINE_BITS, Line, bits, shift};
+use crate::arch::{Backend, Job, Kernel, line_index, prefetch};
+use crate::batch::{Chunk, Place, Results};
+use crate::cells::{self, Fill, estimates_from_fill, fold::overlaps};
+use crate::error::{Error, Result};
+use crate::geometry::{Geometry, whole_words};
+use crate::hash::Digest;
+use crate::layout::{Grid, Layout};
+use crate::math::{divisor, mulhi, pow};
+use crate::storage::{Source, Writable};
+use crate::with_hashes;
+
+kind!(Blocked: Insert, Merge, Fold, Share);
+
 /// With more lines, the choice of line would use up the 32 bits that choose within it.
-pub(crate) const MAX_LINES: u64 = u32::MAX as u64;
-
-/// The high halves of SplitMix64's first outputs from state 0, made odd.
-pub(crate) const SALTS: [u32; 16] = {
-    let mut salts = [0; 16];
-    let mut lane = 0;
-    while lane < 16 {
-        let mut z = 0x9e37_79b9_7f4a_7c15u64.wrapping_mul(lane as u64 + 1);
-        z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        salts[lane] = ((z ^ z >> 31) >> 32) as u32 | 1;
-        lane += 1;
-    }
-    salts
-};
-
-/// How far right to shift a 32-bit product to leave a bit's place in its lane.
-#[inline(always)]
-pub(crate) const fn shift(hashes: u8) -> u32 {
-    25 + hashes as u32 / 8 // 25, 26 and 27 for lanes of 128, 64 and 32 bits
-}
-
-/// A digest's bits within its line.
-#[inline(always)]
-pub(crate) fn bits(digest: Digest, hashes: u8) -> impl Iterator<Item = usize> {
-    let hashes = hashes.min(16);
-    let (low, shift) = (digest.0 as u32, shift(hashes));
-    let (mut lane_start, lane_bits) = (0, 1 << (32 - shift));
-    SALTS[..hashes.into()].iter().map(move |salt| {
-        let bit = lane_start + (low.wrapping_mul(*salt) >> shift) as usize;
-        lane_start += lane_bits;
-        bit
-    })
-}
+const MAX_LINES: u64 = u32::MAX as u64;
 
 #[inline(always)]
-pub(crate) fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
+fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
     let lines = geometry.cells / LINE_BITS;
     if cfg!(target_pointer_width = "64") {
         return mulhi(digest.0, lines);
@@ -53,30 +30,8 @@ pub(crate) fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
     (times_lines(digest.0 >> 32) + (times_lines(digest.0) >> 32)) >> 32
 }
 
-/// Evaluates `$body` with `$k` as a constant, so that its tables and loops fold away. Small
-/// targets keep one copy.
-macro_rules! with_hashes {
-    ($hashes:expr, |$k:ident| $body:expr) => {
-        match $hashes {
-            $k if cfg!(not(target_pointer_width = "64")) => $body,
-            8 => {
-                let $k = 8;
-                $body
-            }
-            16 => {
-                let $k = 16;
-                $body
-            }
-            _ => {
-                let $k = 4;
-                $body
-            }
-        }
-    };
-}
-
 /// One probe: the line, the digest and the hash count.
-struct Probe<L>(L, Digest, u8);
+pub(crate) struct Probe<L>(pub(crate) L, pub(crate) Digest, pub(crate) u8);
 
 impl Job for Probe<&Line> {
     type Output = bool;
@@ -114,39 +69,17 @@ where
     }
 }
 
-/// Whether the line has all of a digest's bits.
-#[inline(always)]
-pub fn line_contains(line: &Line, digest: Digest, hashes: u8, kernel: Kernel) -> bool {
-    kernel.run(Probe(line, digest, hashes))
-}
-
-#[inline(always)]
-pub(crate) fn insert(
-    geometry: &Geometry,
-    kernel: Kernel,
-    payload: &mut [u8],
-    digest: Digest,
-) -> Result<bool> {
-    let line = payload
-        .as_chunks_mut()
-        .0
-        .get_mut(line_of(digest, geometry) as usize)
-        .ok_or(Error::Truncated)?;
-    Ok(kernel.run(Probe(line, digest, geometry.hashes)))
-}
-
 /// Digests to probe, and those whose lines to fetch meanwhile.
-pub(crate) struct Batch<'a, L, R> {
-    pub(crate) hashes: u8,
-    pub(crate) lines: L,
-    pub(crate) digests: &'a [Digest],
-    pub(crate) ahead: &'a [Digest],
+struct Batch<'a, L, R> {
+    hashes: u8,
+    lines: L,
+    chunk: Chunk<'a>,
     /// Where the answers go: `&mut [bool]`, or `()` for none.
-    pub(crate) results: R,
+    results: R,
 }
 
 /// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`).
-pub(crate) trait Lines: AsRef<[Line]> {
+trait Lines: AsRef<[Line]> {
     /// Which of them is a digest's, if any.
     #[inline(always)]
     fn index(&self, digest: Digest) -> Option<usize> {
@@ -182,49 +115,48 @@ impl Lines for &mut [Line] {
     }
 }
 
-/// Room for a batch's answers.
-pub(crate) trait Results {
-    /// The places for `count` answers from `start` on, if there is room.
-    fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>>;
+/// Some of a blocked filter's lines, to insert into.
+#[cfg(feature = "std")]
+struct Region<'a> {
+    lines: &'a mut [Line],
+    first_line: usize,
+    geometry: Geometry,
 }
 
-/// Where one answer goes.
-pub(crate) trait Place {
-    fn put(self, answer: bool);
-}
-
-impl Results for () {
+#[cfg(feature = "std")]
+impl AsRef<[Line]> for Region<'_> {
     #[inline(always)]
-    fn places(&mut self, _: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
-        Some((0..count).map(drop))
+    fn as_ref(&self) -> &[Line] {
+        self.lines
     }
 }
 
-impl Place for () {
+#[cfg(feature = "std")]
+impl Lines for Region<'_> {
     #[inline(always)]
-    fn put(self, _: bool) {}
-}
-
-impl Results for &mut [bool] {
-    #[inline(always)]
-    fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
-        Some(self.get_mut(start..)?.get_mut(..count)?.iter_mut())
+    fn index(&self, digest: Digest) -> Option<usize> {
+        Some((line_of(digest, &self.geometry) as usize).wrapping_sub(self.first_line))
     }
-}
 
-impl Place for &mut bool {
     #[inline(always)]
-    fn put(self, answer: bool) {
-        *self = answer;
+    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
+        match self
+            .index(digest)
+            .and_then(|index| self.lines.get_mut(index))
+        {
+            Some(line) => cpu.insert(line, digest, hashes),
+            None => false,
+        }
     }
 }
 
 impl<L: Lines, R: Results> Batch<'_, L, R> {
     #[inline(always)]
     fn probe_all(self, cpu: impl Backend, hashes: u8) -> Option<()> {
-        let (mut lines, mut results, digests) = (self.lines, self.results, self.digests);
+        let (mut lines, mut results) = (self.lines, self.results);
+        let Chunk { digests, ahead } = self.chunk;
         lines.as_ref().first()?;
-        let (paired, unpaired) = self.ahead.split_at(self.ahead.len().min(digests.len()));
+        let (paired, unpaired) = ahead.split_at(ahead.len().min(digests.len()));
         for &later in unpaired {
             lines.fetch(later);
         }
@@ -252,7 +184,7 @@ impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
 
 /// The share of all digests' low halves that a line matches.
 #[inline(always)]
-pub(crate) fn line_rate(line: &Line, hashes: u8) -> f64 {
+fn line_rate(line: &Line, hashes: u8) -> f64 {
     let words = line.as_chunks().0;
     let ones = |lane: &[[u8; 4]]| {
         f64::from(
@@ -267,4 +199,251 @@ pub(crate) fn line_rate(line: &Line, hashes: u8) -> f64 {
             .map(|lane| ones(lane) * (f64::from(k) / LINE_BITS as f64))
             .product()
     })
+}
+
+/// Sums the rates of lines.
+struct LineRates<'a>(&'a [Line], u8);
+
+impl Job for LineRates<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn run(self, _: impl Backend) -> f64 {
+        let mut sum = 0.0;
+        for line in self.0 {
+            sum += line_rate(line, self.1);
+        }
+        sum
+    }
+}
+
+fn merged_line(payload: &[u8], lines: Range<u64>) -> Line {
+    let mut merged = [0; 64];
+    for line in payload
+        .as_chunks::<64>()
+        .0
+        .get(lines.start as usize..lines.end as usize)
+        .unwrap_or_default()
+    {
+        merged
+            .iter_mut()
+            .zip(line)
+            .for_each(|(to, from)| *to |= from);
+    }
+    merged
+}
+
+/// The chance that a stranger's digest probes like one of `keys` others: 32 bits choose all the
+/// bits within a line.
+const fn collisions(keys: f64, lines: u64) -> f64 {
+    keys / lines as f64 / (1u64 << 32) as f64
+}
+
+fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
+    Fill {
+        line: LINE_BITS,
+        ..Fill::of_bits(geometry, kernel, both)
+    }
+}
+
+impl Blocked {
+    defaults!(bytes_at, start, solve, loads);
+
+    #[inline(always)]
+    pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
+        let suits = geometry.generations == 0
+            && geometry.cells.is_multiple_of(LINE_BITS)
+            && matches!(geometry.hashes, 4 | 8 | 16);
+        attempt!(cells::check(geometry, suits));
+        if geometry.cells > MAX_LINES * LINE_BITS {
+            return Err(Error::TooLarge);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes(geometry: &Geometry) -> u64 {
+        whole_words(geometry.cells)
+    }
+
+    /// One line's rate, averaged over the binomial distribution of its load.
+    pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
+        const NEGLIGIBLE: f64 = 1e-30;
+        /// A line with this many keys has no clear bit, to the precision of a double.
+        const SATURATED: u64 = 8192;
+        let (lines, hashes) = (geometry.cells / LINE_BITS, geometry.hashes);
+        let mean = keys / divisor(lines);
+        if mean > SATURATED {
+            return 1.0;
+        }
+        let stays_clear = 1.0 - hashes as f64 / LINE_BITS as f64;
+        let other_lines = (lines - 1) as f64;
+
+        // The weights start from 1 at the mean and are normalised last, so that none underflows.
+        let (mut sum, mut weights) = (0.0, 0.0);
+        let (mut load, mut weight, mut clear) = (mean, 1.0, pow(stays_clear, mean));
+        while weight > NEGLIGIBLE {
+            sum += weight * pow(1.0 - clear, hashes as u64);
+            weights += weight;
+            if load == keys {
+                break;
+            }
+            weight *= (keys - load) as f64 / ((load + 1) as f64 * other_lines);
+            clear *= stays_clear;
+            load += 1;
+        }
+        (load, weight, clear) = (mean, 1.0, pow(stays_clear, mean));
+        while load > 1 && weight > NEGLIGIBLE {
+            weight *= load as f64 * other_lines / (keys - load + 1) as f64;
+            clear /= stays_clear;
+            load -= 1;
+            sum += weight * pow(1.0 - clear, hashes as u64);
+            weights += weight;
+        }
+        if load == 1 {
+            weights += weight * other_lines / keys as f64; // empty lines, which match nothing
+        }
+        sum / weights + collisions(keys as f64, lines)
+    }
+}
+
+impl Layout for Blocked {
+    const GRID: Option<Grid> = Some(Grid {
+        step: LINE_BITS,
+        most_steps: MAX_LINES,
+        hashes: &[8, 4, 16],
+        unit: LINE_BITS,
+    });
+
+    estimates_from_fill!();
+
+    #[inline(always)]
+    fn contains(
+        geometry: &Geometry,
+        kernel: Kernel,
+        source: &mut impl Source,
+        digest: Digest,
+    ) -> Result<bool> {
+        source.with(
+            line_of(digest, geometry) * 64,
+            #[inline(always)]
+            |line: &Line| kernel.run(Probe(line, digest, geometry.hashes)),
+        )
+    }
+
+    /// `Batch` fetches for itself.
+    fn fetch(_: &Geometry, _: &[u8], _: Chunk<'_>, _: usize) {}
+
+    fn contains_chunk(
+        geometry: &Geometry,
+        kernel: Kernel,
+        payload: &[u8],
+        chunk: Chunk<'_>,
+        results: &mut [bool],
+    ) -> Result<()> {
+        let (hashes, lines) = (geometry.hashes, payload.as_chunks().0);
+        kernel.run(Batch {
+            hashes,
+            lines,
+            chunk,
+            results,
+        })
+    }
+
+    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        let (lines, keys) = (
+            payload.as_chunks().0,
+            Self::estimated_keys(geometry, kernel, payload),
+        );
+        kernel.run(LineRates(lines, geometry.hashes)) / lines.len() as f64
+            + collisions(keys, lines.len() as u64)
+    }
+
+    #[inline(always)]
+    fn insert(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        digest: Digest,
+    ) -> Result<bool> {
+        let lines = storage.payload_mut().as_chunks_mut().0;
+        let line = lines
+            .get_mut(line_of(digest, geometry) as usize)
+            .ok_or(Error::Truncated)?;
+        Ok(kernel.run(Probe(line, digest, geometry.hashes)))
+    }
+
+    fn insert_chunk(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        chunk: Chunk<'_>,
+        results: impl Results,
+    ) -> Result<()> {
+        let (hashes, lines) = (geometry.hashes, storage.payload_mut().as_chunks_mut().0);
+        kernel.run(Batch {
+            hashes,
+            lines,
+            chunk,
+            results,
+        })
+    }
+
+    fn folded_rate(geometry: &Geometry, payload: &[u8], cells: u64, sample: u64, keys: f64) -> f64 {
+        let sum: f64 = (overlaps(geometry.cells / LINE_BITS, cells / LINE_BITS).zip(0..sample))
+            .map(|(old, _)| line_rate(&merged_line(payload, old), geometry.hashes))
+            .sum();
+        sum / sample as f64 + collisions(keys, cells / LINE_BITS)
+    }
+
+    fn fold(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
+        for (new, old) in overlaps(geometry.cells / LINE_BITS, cells / LINE_BITS).enumerate() {
+            let merged = merged_line(payload, old);
+            *payload
+                .as_chunks_mut()
+                .0
+                .get_mut(new)
+                .ok_or(Error::Truncated)? = merged;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn each_bit(geometry: &Geometry, digest: Digest, mut visit: impl FnMut(u64)) {
+        let start = line_of(digest, geometry) * LINE_BITS;
+        bits(digest, geometry.hashes).for_each(|bit| visit(start + bit as u64));
+    }
+
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    fn scatter(geometry: &Geometry, digest: Digest, mut push: impl FnMut(u64, Digest)) {
+        push(line_of(digest, geometry), digest);
+    }
+
+    #[cfg(feature = "std")]
+    fn items(_: &Geometry) -> usize {
+        1
+    }
+
+    #[cfg(feature = "std")]
+    fn gather(
+        geometry: &Geometry,
+        kernel: Kernel,
+        region: &mut [u8],
+        first_line: usize,
+        items: &[Digest],
+    ) {
+        let lines = Region {
+            lines: region.as_chunks_mut().0,
+            first_line,
+            geometry: *geometry,
+        };
+        // This fails only for want of room for results.
+        let _ = kernel.run(Batch {
+            hashes: geometry.hashes,
+            lines,
+            chunk: Chunk::fetching(items),
+            results: (),
+        });
+    }
 }

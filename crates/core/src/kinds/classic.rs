@@ -1,67 +1,92 @@
-//! Classic probes: k cells anywhere in the array. Counters, layers and generations use them too.
+//! One array of bits, with a key's cells anywhere in it.
 
-use super::{Source, mulhi};
-use crate::{Digest, Error, Result};
+use crate::arch::Kernel;
+use crate::batch::Chunk;
+use crate::cells::{self, Fill, estimates_from_fill, fold};
+use crate::error::{Error, Result};
+use crate::geometry::{Geometry, whole_words};
+use crate::hash::Digest;
+use crate::layout::{Grid, Layout};
+use crate::storage::{Source, Writable};
 
-/// A multiplier with good spectral properties modulo 2^64. Each step gives a fresh 64-bit
-/// fraction, where double hashing would give small filters only m² different probe sequences.
-const STEP: u64 = 0xd134_2543_de82_ef95;
+kind!(Classic: Insert, Merge, Fold, Share);
 
-/// The cells of one key.
-#[derive(Clone, Copy)]
-pub(crate) struct Cells {
-    state: u64,
-    range: u64,
-    left: u8,
-}
-
-#[inline(always)]
-pub(crate) fn cells(digest: Digest, range: u64, hashes: u8) -> Cells {
-    Cells {
-        state: digest.0 | 1,
-        range,
-        left: hashes,
-    }
-}
-
-impl Iterator for Cells {
-    type Item = u64;
+impl Classic {
+    defaults!(bytes_at, start, solve, loads);
 
     #[inline(always)]
-    fn next(&mut self) -> Option<u64> {
-        self.left = self.left.checked_sub(1)?;
-        let cell = mulhi(self.state, self.range);
-        self.state = self.state.wrapping_mul(STEP);
-        Some(cell)
+    pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
+        cells::check(geometry, geometry.generations == 0)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes(geometry: &Geometry) -> u64 {
+        whole_words(geometry.cells)
+    }
+
+    pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
+        cells::rate(geometry.cells, geometry.hashes, keys)
     }
 }
 
-/// The probes between tests for an early answer. A branch after each would be mispredicted half
-/// the time, which costs a large CPU more than the probes that it saves.
-pub(crate) const BURST: u8 = if cfg!(target_os = "none") { 1 } else { 4 };
+fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
+    Fill::of_bits(geometry, kernel, both)
+}
 
-/// Whether all of `cells` are set in the bit array at `offset`.
-#[inline(always)]
-pub(crate) fn contains(source: &mut impl Source, offset: u64, mut cells: Cells) -> Result<bool> {
-    let mut all = 1;
-    while cells.left > 0 && all != 0 {
-        for _ in 0..BURST {
-            let Some(cell) = cells.next() else { break };
-            let [byte] = source.read(offset + cell / 8)?;
-            all &= u32::from(byte) >> (cell % 8);
+impl Layout for Classic {
+    const GRID: Option<Grid> = Some(cells::GRID);
+
+    estimates_from_fill!();
+
+    #[inline(always)]
+    fn contains(
+        geometry: &Geometry,
+        _: Kernel,
+        source: &mut impl Source,
+        digest: Digest,
+    ) -> Result<bool> {
+        cells::contains(source, 0, cells::of(digest, geometry))
+    }
+
+    #[inline]
+    fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
+        if let Some(&digest) = chunk.ahead.get(index) {
+            cells::cells(digest, geometry.cells, geometry.hashes.min(8)).fetch(payload, 0, 3);
         }
     }
-    Ok(all != 0)
-}
 
-/// Sets `cells`, and counts those that were clear.
-#[inline]
-pub(crate) fn insert(bits: &mut [u8], cells: impl Iterator<Item = u64>) -> Result<u64> {
-    let mut new = 0;
-    for cell in cells {
-        let byte = bits.get_mut((cell / 8) as usize).ok_or(Error::Truncated)?;
-        new += u64::from(*byte & 1 << (cell % 8) == 0);
-        *byte |= 1 << (cell % 8);
+    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        fill(geometry, kernel, [payload; 2]).rate()
     }
-    Ok(new)
+
+    #[inline(always)]
+    fn insert(
+        geometry: &Geometry,
+        _: Kernel,
+        storage: &mut impl Writable,
+        digest: Digest,
+    ) -> Result<bool> {
+        Ok(cells::insert(storage.payload_mut(), cells::of(digest, geometry))? > 0)
+    }
+
+    fn folded_rate(geometry: &Geometry, payload: &[u8], cells: u64, sample: u64, keys: f64) -> f64 {
+        fold::rate(geometry, payload, 1, cells, sample) + cells::collisions(keys)
+    }
+
+    fn fold(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
+        for (new, old) in (0u64..).zip(fold::overlaps(geometry.cells, cells)) {
+            let set = fold::any_set(payload, old);
+            let byte = payload
+                .get_mut((new / 8) as usize)
+                .ok_or(Error::Truncated)?;
+            *byte = *byte & !(1 << (new % 8)) | u8::from(set) << (new % 8);
+        }
+        fold::pad(payload, cells);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn each_bit(geometry: &Geometry, digest: Digest, visit: impl FnMut(u64)) {
+        cells::of(digest, geometry).for_each(visit);
+    }
 }

@@ -5,10 +5,18 @@
 //! and luck in hashing cannot carry it past its share. Growth uses only integers, so firmware
 //! links no floating point.
 
-use super::{RECORD, Source, classic, part_mut};
-use crate::geometry::{MAX_COUNT, addressable, whole_words};
-use crate::storage::Writable;
-use crate::{Digest, Error, Geometry, Result};
+use crate::arch::Kernel;
+use crate::batch::{CACHED_BYTES, Chunk};
+use crate::cells::{self, Fill};
+use crate::error::{Error, Result};
+use crate::geometry::{Geometry, MAX_COUNT, addressable, whole_words};
+use crate::hash::Digest;
+use crate::layout::{Layout, RECORD};
+use crate::names::Kind;
+use crate::request::Sizing;
+use crate::storage::{Source, Writable, part_mut};
+
+kind!(Scalable: Insert);
 
 /// Fixed-point numbers here have 16 bits of fraction.
 const ONE: u64 = 1 << 16;
@@ -20,15 +28,15 @@ const LN_2: u64 = 45_426;
 const LEAST_CAPACITY: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Layer {
-    pub(crate) cells: u64,
-    pub(crate) hashes: u8,
+struct Layer {
+    cells: u64,
+    hashes: u8,
     /// The bits set so far.
-    pub(crate) set: u64,
+    set: u64,
     /// The most bits that may be set.
     limit: u64,
     /// The keys that it is sized for.
-    pub(crate) capacity: u64,
+    capacity: u64,
     /// −log2 of its rate, in fixed point.
     strictness: u64,
 }
@@ -77,7 +85,7 @@ impl Layer {
     }
 
     /// The first layer of a filter planned for `capacity` and `rate`.
-    pub(crate) const fn planned(capacity: u64, rate: f64) -> Result<Self> {
+    const fn planned(capacity: u64, rate: f64) -> Result<Self> {
         if rate.to_bits() == 0 || rate.to_bits() >= 1f64.to_bits() {
             return Err(Error::InvalidRate);
         }
@@ -90,7 +98,7 @@ impl Layer {
     }
 
     /// The first layer of a geometry, whose cells and hashes must be that layer's.
-    pub(crate) const fn first(geometry: &Geometry) -> Result<Self> {
+    const fn first(geometry: &Geometry) -> Result<Self> {
         let layer = attempt!(Self::planned(geometry.capacity, geometry.rate));
         if layer.cells == geometry.cells && layer.hashes == geometry.hashes {
             Ok(layer)
@@ -99,7 +107,7 @@ impl Layer {
         }
     }
 
-    pub(crate) const fn next(&self) -> Result<Self> {
+    const fn next(&self) -> Result<Self> {
         Self::sized(
             self.capacity + self.capacity / 2,
             self.strictness + TIGHTENING,
@@ -107,7 +115,7 @@ impl Layer {
     }
 
     /// The bytes of the record and the bits.
-    pub(crate) const fn bytes(&self) -> u64 {
+    const fn bytes(&self) -> u64 {
         RECORD as u64 + self.cells / 8
     }
 
@@ -130,7 +138,7 @@ impl Layer {
     }
 
     /// Writes the record at the start of `bytes`.
-    pub(crate) const fn write(&self, bytes: &mut [u8]) -> Result<()> {
+    const fn write(&self, bytes: &mut [u8]) -> Result<()> {
         let Some(record) = bytes.first_chunk_mut() else {
             return Err(Error::Truncated);
         };
@@ -139,7 +147,7 @@ impl Layer {
     }
 
     #[inline]
-    pub(crate) fn read(source: &mut impl Source, offset: u64) -> Result<Self> {
+    fn read(source: &mut impl Source, offset: u64) -> Result<Self> {
         let record: [u8; 48] = source.read(offset)?;
         let words = record.as_chunks().0;
         let field = |index: usize| u64::from_le_bytes(words[index]);
@@ -156,43 +164,22 @@ impl Layer {
 
     #[inline]
     fn contains(&self, source: &mut impl Source, offset: u64, digest: Digest) -> Result<bool> {
-        classic::contains(
+        cells::contains(
             source,
             offset + RECORD as u64,
-            classic::cells(digest, self.cells, self.hashes),
+            cells::cells(digest, self.cells, self.hashes),
         )
     }
 }
 
 /// The layers of a valid payload, oldest first.
-pub(crate) fn layers(mut payload: &[u8]) -> impl Iterator<Item = Layer> {
+fn layers(mut payload: &[u8]) -> impl Iterator<Item = Layer> {
     let mut offset = 0;
     core::iter::from_fn(move || {
         let layer = Layer::read(&mut payload, offset).ok()?;
         offset += layer.bytes();
         Some(layer)
     })
-}
-
-/// Every record must be the one that growth gives, and the last layer must end the payload.
-pub(crate) fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-    let mut expected = Layer::first(geometry);
-    let mut offset = 0;
-    loop {
-        let mut layer = expected.map_err(|_| Error::Malformed)?;
-        if layer.bytes() > source.size() - offset {
-            return Err(Error::Malformed);
-        }
-        layer.set = Layer::read(source, offset)?.set;
-        if layer.set > layer.limit || source.read(offset)? != layer.record() {
-            return Err(Error::Malformed);
-        }
-        offset += layer.bytes();
-        if offset == source.size() {
-            return Ok(());
-        }
-        expected = layer.next();
-    }
 }
 
 /// The last layer and its offset, unless some layer has the digest.
@@ -211,32 +198,187 @@ fn last_if_absent(source: &mut impl Source, digest: Digest) -> Result<Option<(La
     }
 }
 
-pub(crate) fn contains(source: &mut impl Source, digest: Digest) -> Result<bool> {
-    Ok(last_if_absent(source, digest)?.is_none())
+/// The bytes and rate at `keys` keys, or when it can grow no more.
+const fn grown_to(geometry: &Geometry, mut keys: u64) -> (u64, f64) {
+    let (mut bytes, mut rate) = (0, 0.0);
+    let mut next = Layer::first(geometry);
+    while let Ok(layer) = next {
+        let held = if keys < layer.capacity {
+            keys
+        } else {
+            layer.capacity
+        };
+        bytes += layer.bytes();
+        rate += cells::rate(layer.cells, layer.hashes, held);
+        keys -= held;
+        if keys == 0 {
+            break;
+        }
+        next = layer.next();
+    }
+    (bytes, rate)
 }
 
-pub(crate) fn insert(storage: &mut impl Writable, digest: Digest) -> Result<bool> {
-    let Some((mut layer, mut offset)) = last_if_absent(&mut storage.payload(), digest)? else {
-        return Ok(false);
-    };
-    if layer.set + u64::from(layer.hashes) > layer.limit {
-        offset += layer.bytes();
-        layer = layer.next().map_err(|_| Error::Full)?;
-        let grown = addressable(offset + layer.bytes()).and_then(|len| storage.resize(len));
-        grown.map_err(|error| {
-            if error == Error::OutOfMemory {
-                error
-            } else {
-                Error::Full
-            }
-        })?;
+fn fills(payload: &[u8]) -> impl Iterator<Item = Fill> {
+    layers(payload).map(
+        |Layer {
+             cells, hashes, set, ..
+         }| Fill {
+            cells,
+            hashes,
+            set,
+            line: 0,
+        },
+    )
+}
+
+impl Scalable {
+    defaults!(loads);
+
+    /// `start` and `validate` check that the cells and hashes are the first layer's.
+    #[inline(always)]
+    pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
+        cells::check(geometry, geometry.generations == 0)
     }
-    let bits = part_mut(
-        storage.payload_mut(),
-        offset + RECORD as u64,
-        layer.cells / 8,
-    )?;
-    layer.set += classic::insert(bits, classic::cells(digest, layer.cells, layer.hashes))?;
-    layer.write(part_mut(storage.payload_mut(), offset, RECORD as u64)?)?;
-    Ok(true)
+
+    #[inline(always)]
+    pub(crate) const fn bytes(geometry: &Geometry) -> u64 {
+        RECORD as u64 + whole_words(geometry.cells)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn start(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
+        attempt!(Layer::first(geometry)).write(payload)
+    }
+
+    pub(crate) const fn solve(request: &Sizing) -> Result<Geometry> {
+        let mut draft = request.draft(Kind::Scalable, 64, 0);
+        attempt!(Self::check(&draft));
+        if draft.capacity > MAX_COUNT {
+            return Err(Error::TooLarge);
+        }
+        let Sizing {
+            keys: Some(keys),
+            rate: Some(rate),
+            bytes: None,
+            bits_per_key: None,
+            ..
+        } = *request
+        else {
+            return Err(Error::InvalidSizing);
+        };
+        let layer = attempt!(Layer::planned(keys, rate));
+        if request.hashes.is_some() && draft.hashes != layer.hashes {
+            return Err(Error::InvalidGeometry);
+        }
+        (draft.cells, draft.hashes) = (layer.cells, layer.hashes);
+        Ok(draft)
+    }
+
+    pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
+        grown_to(geometry, keys).1
+    }
+
+    pub(crate) const fn bytes_at(geometry: &Geometry, keys: u64) -> u64 {
+        grown_to(geometry, keys).0
+    }
+}
+
+impl Layout for Scalable {
+    const VARIES: bool = true;
+
+    /// Every record must be the one that growth gives, and the last layer must end the payload.
+    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+        let mut expected = Layer::first(geometry);
+        let mut offset = 0;
+        loop {
+            let mut layer = expected.map_err(|_| Error::Malformed)?;
+            if layer.bytes() > source.size() - offset {
+                return Err(Error::Malformed);
+            }
+            layer.set = Layer::read(source, offset)?.set;
+            if layer.set > layer.limit || source.read(offset)? != layer.record() {
+                return Err(Error::Malformed);
+            }
+            offset += layer.bytes();
+            if offset == source.size() {
+                return Ok(());
+            }
+            expected = layer.next();
+        }
+    }
+
+    fn contains(_: &Geometry, _: Kernel, source: &mut impl Source, digest: Digest) -> Result<bool> {
+        Ok(last_if_absent(source, digest)?.is_none())
+    }
+
+    fn fetch(_: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
+        let Some(digest) = chunk.soon(index, payload) else {
+            return;
+        };
+        let mut end = 0;
+        for layer in layers(payload) {
+            end += layer.bytes();
+            // An insert sets all its cells in the last layer. A query seldom passes a burst.
+            let last = end == payload.len() as u64;
+            let hashes = if last { layer.hashes } else { cells::BURST };
+            if end > CACHED_BYTES {
+                cells::cells(digest, layer.cells, hashes).fetch(payload, end - layer.cells / 8, 3);
+            }
+        }
+    }
+
+    fn estimated_keys(_: &Geometry, _: Kernel, payload: &[u8]) -> f64 {
+        fills(payload).map(Fill::keys).sum()
+    }
+
+    fn estimated_rate(_: &Geometry, _: Kernel, payload: &[u8]) -> f64 {
+        Fill::rate_of_any(fills(payload))
+    }
+
+    fn is_overfull(_: &Geometry, _: Kernel, _: &[u8]) -> bool {
+        false
+    }
+
+    fn layers(payload: &[u8]) -> usize {
+        layers(payload).count()
+    }
+
+    fn clear(geometry: &mut Geometry, storage: &mut impl Writable) {
+        // Neither step can fail: this storage already held the empty filter.
+        let _ = storage.resize(Self::bytes(geometry) as usize);
+        storage.payload_mut().fill(0);
+        let _ = Self::start(geometry, storage.payload_mut());
+    }
+
+    fn insert(
+        _: &Geometry,
+        _: Kernel,
+        storage: &mut impl Writable,
+        digest: Digest,
+    ) -> Result<bool> {
+        let Some((mut layer, mut offset)) = last_if_absent(&mut storage.payload(), digest)? else {
+            return Ok(false);
+        };
+        if layer.set + u64::from(layer.hashes) > layer.limit {
+            offset += layer.bytes();
+            layer = layer.next().map_err(|_| Error::Full)?;
+            let grown = addressable(offset + layer.bytes()).and_then(|len| storage.resize(len));
+            grown.map_err(|error| {
+                if error == Error::OutOfMemory {
+                    error
+                } else {
+                    Error::Full
+                }
+            })?;
+        }
+        let bits = part_mut(
+            storage.payload_mut(),
+            offset + RECORD as u64,
+            layer.cells / 8,
+        )?;
+        layer.set += cells::insert(bits, cells::cells(digest, layer.cells, layer.hashes))?;
+        layer.write(part_mut(storage.payload_mut(), offset, RECORD as u64)?)?;
+        Ok(true)
+    }
 }

@@ -1,98 +1,115 @@
-//! A record, then a ring of classic generations. All but the current one cover the window.
+//! A ring of generations that turns by a count of insert calls. All but the current generation
+//! cover the window.
 
-use super::{RECORD, Source, classic, part_mut};
-use crate::geometry::whole_words;
-use crate::{Digest, Error, Geometry, Result};
+use crate::arch::Kernel;
+use crate::batch::Chunk;
+use crate::cells::{self, Fill, ring};
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::hash::Digest;
+use crate::layout::{Grid, Layout};
+use crate::math::divisor;
+use crate::storage::{Source, Writable};
 
-/// The record: which generation is written, and how many insert calls it has taken.
-struct Ring {
-    current: u8,
-    inserts: u64,
-}
+kind!(Window: Insert, Turn);
 
-impl Ring {
-    fn read(source: &mut impl Source) -> Result<Self> {
-        let [current] = source.read(0)?;
-        Ok(Self {
-            current,
-            inserts: u64::from_le_bytes(source.read(8)?),
-        })
+/// The record's word for the insert calls that the current generation has taken.
+const CALLS: usize = 1;
+
+impl Window {
+    defaults!(bytes_at, start, solve);
+
+    #[inline(always)]
+    pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
+        ring::check(geometry)
     }
 
-    fn write(&self, payload: &mut [u8]) -> Result<()> {
-        let record: &mut [u8; 16] = payload.first_chunk_mut().ok_or(Error::Truncated)?;
-        *record = (u128::from(self.inserts) << 64 | u128::from(self.current)).to_le_bytes();
-        Ok(())
+    #[inline(always)]
+    pub(crate) const fn bytes(geometry: &Geometry) -> u64 {
+        ring::offset(geometry, geometry.generations)
     }
 
-    fn is_full(&self, geometry: &Geometry) -> bool {
-        self.inserts
-            .wrapping_mul(u64::from(geometry.generations) - 1)
-            >= geometry.capacity
+    /// The insert calls that fill a generation; the rate is worst with every generation full.
+    pub(crate) const fn loads(geometry: &Geometry) -> (u64, u64) {
+        let others = divisor(geometry.generations as u64 - 1);
+        (geometry.capacity.div_ceil(others), u64::MAX)
     }
 
-    fn bits<'a>(&self, geometry: &Geometry, payload: &'a mut [u8]) -> Result<&'a mut [u8]> {
-        part_mut(
-            payload,
-            offset(geometry, self.current),
-            whole_words(geometry.cells),
-        )
-    }
-}
-
-/// Where a generation's bits start.
-pub(crate) fn offset(geometry: &Geometry, generation: u8) -> u64 {
-    RECORD as u64 + whole_words(geometry.cells) * u64::from(generation)
-}
-
-pub(crate) fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-    let ring = Ring::read(source)?;
-    let spare = source.read::<7>(1)? == [0; 7] && source.read::<48>(16)? == [0; 48];
-    if spare && ring.current < geometry.generations && ring.inserts <= geometry.capacity {
-        Ok(())
-    } else {
-        Err(Error::Malformed)
-    }
-}
-
-pub(crate) fn contains(
-    geometry: &Geometry,
-    source: &mut impl Source,
-    digest: Digest,
-) -> Result<bool> {
-    let cells = classic::cells(digest, geometry.cells, geometry.hashes);
-    for generation in 0..geometry.generations {
-        if classic::contains(source, offset(geometry, generation), cells)? {
-            return Ok(true);
+    pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
+        let Geometry {
+            cells,
+            hashes,
+            generations,
+            ..
+        } = *geometry;
+        let each = divisor(Self::loads(geometry).0);
+        let full = cells::rate(cells, hashes, each);
+        if keys / each >= generations as u64 {
+            full * generations as f64
+        } else {
+            full * (keys / each) as f64 + cells::rate(cells, hashes, keys % each)
         }
     }
-    Ok(false)
 }
 
-/// Clears the oldest generation and makes it the current one.
-pub(crate) fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
-    let next = Ring::read(&mut &*payload)?.current + 1;
-    let ring = Ring {
-        current: if next < geometry.generations { next } else { 0 },
-        inserts: 0,
-    };
-    ring.bits(geometry, payload)?.fill(0);
-    ring.write(payload)
-}
+impl Layout for Window {
+    const GRID: Option<Grid> = Some(cells::GRID);
+    const GENERATIONS: u8 = 4;
 
-/// Every call writes and counts, even for a key already seen. Without the write, the key would
-/// be forgotten too early; without the count, generations would overfill.
-pub(crate) fn insert(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Result<bool> {
-    let seen = contains(geometry, &mut &*payload, digest)?;
-    if Ring::read(&mut &*payload)?.is_full(geometry) {
-        turn(geometry, payload)?;
+    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+        if ring::word(source, CALLS as u64)? > geometry.capacity {
+            return Err(Error::Malformed);
+        }
+        ring::validate(geometry, source, 2)
     }
-    let mut ring = Ring::read(&mut &*payload)?;
-    classic::insert(
-        ring.bits(geometry, payload)?,
-        classic::cells(digest, geometry.cells, geometry.hashes),
-    )?;
-    ring.inserts += 1;
-    ring.write(payload)?;
-    Ok(!seen)
+
+    fn contains(
+        geometry: &Geometry,
+        _: Kernel,
+        source: &mut impl Source,
+        digest: Digest,
+    ) -> Result<bool> {
+        ring::contains(geometry, source, digest, 0..geometry.generations)
+    }
+
+    fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
+        ring::fetch(geometry, payload, chunk, index);
+    }
+
+    fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        ring::fills(geometry, kernel, payload).map(Fill::keys).sum()
+    }
+
+    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        Fill::rate_of_any(ring::fills(geometry, kernel, payload))
+    }
+
+    fn is_overfull(_: &Geometry, _: Kernel, _: &[u8]) -> bool {
+        false
+    }
+
+    /// Every call writes and counts, even for a key already seen. Without the write, the key would
+    /// be forgotten too early; without the count, generations would overfill.
+    fn insert(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        digest: Digest,
+    ) -> Result<bool> {
+        let payload = storage.payload_mut();
+        let seen = Self::contains(geometry, kernel, &mut &*payload, digest)?;
+        let mut calls = ring::word(&mut &*payload, CALLS as u64)?;
+        if calls.wrapping_mul(u64::from(geometry.generations) - 1) >= geometry.capacity {
+            ring::turn(geometry, payload)?;
+            calls = 0;
+        }
+        ring::insert(geometry, payload, digest)?;
+        ring::set_word(payload, CALLS, calls + 1)?;
+        Ok(!seen)
+    }
+
+    fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
+        ring::turn(geometry, payload)?;
+        ring::set_word(payload, CALLS, 0)
+    }
 }

@@ -3,6 +3,12 @@
 
 use core::f64::consts::{LN_2, SQRT_2};
 
+/// The high half of the product: `x`, as a fraction of 2^64, scaled to `0..range`.
+#[inline(always)]
+pub(crate) const fn mulhi(x: u64, range: u64) -> u64 {
+    ((x as u128 * range as u128) >> 64) as u64
+}
+
 /// ln((1 + s) / (1 − s)), for |s| up to 0.18.
 const fn log_series(s: f64) -> f64 {
     let mut sum = 0.0;

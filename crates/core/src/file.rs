@@ -8,11 +8,24 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::vec::Vec;
 
-use super::Filter;
 use crate::checksum::Crc;
+use crate::dispatch;
+use crate::error::{Error, Result};
+use crate::filter::Filter;
 use crate::geometry::addressable;
-use crate::storage::{Readable, Writable};
-use crate::{Error, Header, Heap, Result, Secret, Storage, kinds};
+use crate::hash::Secret;
+use crate::header::Header;
+use crate::heap::Heap;
+use crate::storage::{Readable, Storage, Writable};
+use crate::typed::Typed;
+use crate::types::{AnyHash, AnyKind, HashType, KindType};
+
+impl<K: KindType, H: HashType> Typed<K, H> {
+    /// As [`Filter::load`].
+    pub fn load(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Filter<Heap, K, H>> {
+        Filter::load(path, secret)?.into_typed()
+    }
+}
 
 impl Filter<Heap> {
     /// Reads a file into the heap and checks it. The memory is allocated only once the header has
@@ -21,8 +34,7 @@ impl Filter<Heap> {
         let mut file = File::open(path)?;
         let mut front = Vec::new();
         read_more(&mut file, &mut front, Header::BYTES)?;
-        let mut header = Header::parse(&front)?;
-        header.unlock(secret)?;
+        let header = Header::unlock::<AnyKind, AnyHash>(&front, secret)?;
 
         let status = file.metadata()?;
         if !status.is_file() {
@@ -53,13 +65,13 @@ impl Filter<Heap> {
         if crc.finalize() != header.body_crc {
             return Err(Error::PayloadChecksum);
         }
-        kinds::validate(header.geometry.kind, &header.geometry, &mut heap.payload())?;
+        dispatch::validate(header.geometry.kind, &header.geometry, &mut heap.payload())?;
         heap.set_metadata(
             front[Header::BYTES..]
                 .get(..header.metadata_len.into())
                 .ok_or(Error::Truncated)?,
         )?;
-        Ok(header.filter(heap))
+        Ok(Self::assemble(header.geometry, header.hasher, heap))
     }
 }
 
@@ -71,7 +83,7 @@ fn read_more(file: &mut File, bytes: &mut Vec<u8>, len: usize) -> Result<usize> 
     Ok(file.take(len as u64).read_to_end(bytes)?)
 }
 
-impl<S: Storage> Filter<S> {
+impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// Writes the filter's file, with no second copy in memory.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
         self.pieces(&self.header())

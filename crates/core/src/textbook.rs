@@ -2,8 +2,9 @@
 
 use core::f64::consts::LN_2;
 
-use super::{check_rate, math};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::math;
+use crate::request::check_rate;
 
 /// The textbook size of a classic filter. It is for comparison: a filter of this size can miss
 /// its rate, because k is rounded and the formula is an approximation.

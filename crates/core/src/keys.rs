@@ -2,19 +2,27 @@
 
 use core::array::from_fn;
 
-use super::key::Encode;
-use super::{Digest, HashFunction, Hasher, Key, xxh3};
-use crate::arch::{Backend, GROUP, Job};
-use crate::{Error, Kernel, Result};
+use crate::arch::{Backend, Job, Kernel};
+use crate::error::{Error, Result};
+use crate::hash::function::Function;
+use crate::hash::hasher::hash_of;
+use crate::hash::key::Form;
+use crate::hash::words::GROUP;
+use crate::hash::{Digest, Hasher, Key};
 
 /// A batch of keys: a slice, array or vector of [`Key`]s, [`FixedKeys`] or [`OffsetKeys`].
+///
+/// Bytes are one key, so as a batch they do not compile:
+///
+/// ```compile_fail,E0080
+/// bloomwire::Filter::new(10, 0.01).unwrap().insert_batch(b"abc").unwrap();
+/// ```
 pub trait Keys: Batch {}
 
 impl<B: Batch + ?Sized> Keys for B {}
 
 pub trait Batch {
-    /// Whether the keys are digests already.
-    const HASHED: bool = false;
+    const FORM: Form = Form::Bytes;
 
     fn count(&self) -> usize;
 
@@ -25,7 +33,7 @@ pub trait Batch {
     }
 
     /// The `N` keys from `start` on, if there are that many.
-    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]>;
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]>;
 
     /// Fills `digests` from the keys at `start`, which have passed `Hasher::check_batch`.
     #[inline]
@@ -40,7 +48,7 @@ pub trait Batch {
 }
 
 impl<K: Key> Batch for [K] {
-    const HASHED: bool = K::HASHED;
+    const FORM: Form = K::FORM.listed();
 
     #[inline(always)]
     fn count(&self) -> usize {
@@ -53,11 +61,11 @@ impl<K: Key> Batch for [K] {
     }
 
     #[inline(always)]
-    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
         let keys: &[K; N] = self.get(start..)?.first_chunk()?;
         Some(from_fn(
             #[inline(always)]
-            |i| Encode::encode(&keys[i]),
+            |i| K::key_bytes(&keys[i]),
         ))
     }
 }
@@ -65,7 +73,7 @@ impl<K: Key> Batch for [K] {
 macro_rules! like_a_slice {
     ($type:ty $(, const $len:ident)?) => {
         impl<K: Key $(, const $len: usize)?> Batch for $type {
-            const HASHED: bool = K::HASHED;
+            const FORM: Form = K::FORM.listed();
 
             fn count(&self) -> usize {
                 self.len()
@@ -75,7 +83,7 @@ macro_rules! like_a_slice {
                 K::as_digests(self)
             }
 
-            fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+            fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
                 self.as_slice().group(start)
             }
 
@@ -119,7 +127,7 @@ impl Batch for FixedKeys<'_> {
     }
 
     #[inline(always)]
-    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
         let mut rest = self.bytes.get(start * self.width..)?;
         let mut keys: [&[u8]; N] = [&[]; N];
         for key in &mut keys {
@@ -189,7 +197,7 @@ impl<O: Copy + TryInto<usize>> Batch for OffsetKeys<'_, O> {
     }
 
     #[inline(always)]
-    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]> + Copy; N]> {
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
         let offsets = self.offsets.get(start..)?.get(..=N)?;
         let mut keys: [&[u8]; N] = [&[]; N];
         for (i, key) in keys.iter_mut().enumerate() {
@@ -222,7 +230,7 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
             mut start,
             mut digests,
         } = self;
-        if B::HASHED {
+        if B::FORM.is_digest() {
             for (i, digest) in digests.iter_mut().enumerate() {
                 if let Some([key]) = keys.group(start + i) {
                     *digest = Digest::from_key(key.as_ref());
@@ -230,53 +238,78 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
             }
             return;
         }
+        // No digest can fail, since the keys have been checked.
+        let one = |key: &[u8]| {
+            hasher
+                .digest_by(hash_of(hasher.function, true), key)
+                .unwrap_or_default()
+        };
         if WIDE && hasher.keeps_keys_whole() {
             let (groups, rest) = digests.as_chunks_mut::<GROUP>();
-            let (sip_key, seed, function) = (hasher.sip_key(), hasher.seed, hasher.function);
-            for digests in groups {
+            let (keying, plain) = (hasher.keying, hasher.unicode().is_none());
+            with_hash!(hasher.function, |F| for digests in groups {
                 let Some(group) = keys.group::<GROUP>(start) else {
                     return;
                 };
-                let hashes = match function {
-                    HashFunction::SipHash13 => Some(cpu.siphash(sip_key, &group)),
-                    HashFunction::Xxh3 => cpu.xxh3(seed, &group),
-                };
-                if let Some(hashes) = hashes {
+                if F::KEY_LENGTH == 0 && !plain && !group.iter().all(|key| key.as_ref().is_ascii())
+                {
+                    for (digest, key) in digests.iter_mut().zip(&group) {
+                        *digest = one(key.as_ref());
+                    }
+                } else if let Some(hashes) = cpu.hash::<F>(&keying, &group) {
                     for (digest, hash) in digests.iter_mut().zip(hashes) {
                         *digest = Digest(hash);
                     }
                 } else {
                     for (digest, key) in digests.iter_mut().zip(&group) {
-                        *digest = Digest(xxh3::hash(key.as_ref(), seed));
+                        *digest = Digest(F::hash(&keying, key.as_ref()));
                     }
                 }
                 start += GROUP;
-            }
+            });
             digests = rest;
         }
         for (i, digest) in digests.iter_mut().enumerate() {
             if let Some([key]) = keys.group(start + i) {
-                *digest = hasher.digest_selected(hasher.truncate(key.as_ref()));
+                *digest = one(key.as_ref());
             }
         }
     }
 }
 
+pub(crate) fn are_integers<B: Keys + ?Sized>(_: &B) -> bool {
+    B::FORM.is_integer()
+}
+
+/// A place for a key that waits to be hashed with others.
+pub(crate) struct Waiting<K>(pub(crate) Option<K>);
+
+impl<B: AsRef<[u8]>> AsRef<[u8]> for Waiting<B> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_ref().map_or(&[], B::as_ref)
+    }
+}
+
+impl<K: Key> Key for Waiting<K> {
+    const FORM: Form = K::FORM;
+
+    #[inline(always)]
+    fn key_bytes(&self) -> impl AsRef<[u8]> {
+        Waiting(self.0.as_ref().map(K::key_bytes))
+    }
+}
+
 impl Hasher {
-    /// Checks every key's length, if the rules name one.
+    /// Checks every key, if there is a rule that one could break.
     pub(crate) fn check_batch<B: Keys + ?Sized>(&self, keys: &B) -> Result<()> {
-        if B::HASHED || self.key_length == 0 {
+        if B::FORM.is_digest() || self.key_length == 0 && self.unicode().is_none() {
             return Ok(());
         }
-        let fits = |i| {
-            keys.group(i)
-                .is_some_and(|[key]| self.check_length(key.as_ref().len()).is_ok())
-        };
-        if (0..keys.count()).all(fits) {
-            Ok(())
-        } else {
-            Err(Error::KeyLength)
-        }
+        (0..keys.count()).try_for_each(|i| {
+            let [key] = keys.group(i).ok_or(Error::InvalidBatch)?;
+            self.check_key(key.as_ref())
+        })
     }
 
     /// The digest of each key. `digests` must be as long as `keys`.

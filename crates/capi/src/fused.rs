@@ -1,0 +1,161 @@
+//! Single calls on a blocked filter that keeps keys as they are: one function for each hash and
+//! kernel, chosen when the handle is opened. Other kinds spend their time on memory instead.
+
+use core::marker::PhantomData;
+
+use bloomwire::hash::HashType;
+use bloomwire::raw::{Backend, Job, Writable, line_index, with_hashes};
+use bloomwire::{Digest, Error, HashFunction, Hasher, Kind};
+
+use crate::handle::{Fused, Open};
+use crate::status::{Failure, Outcome, bloomwire_status, run};
+
+/// The hash count of rates from about 3% to 0.05%.
+const USUAL_HASHES: u8 = 8;
+
+/// A call on a handle that `Open::get` has checked, with a key that `bytes` has.
+struct Call<Handle, Key, H>(Handle, Key, PhantomData<H>);
+
+impl<Handle, Key, H> From<(Handle, Key)> for Call<Handle, Key, H> {
+    #[inline(always)]
+    fn from((handle, key): (Handle, Key)) -> Self {
+        Self(handle, key, PhantomData)
+    }
+}
+
+trait Key: Copy {
+    fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest>;
+}
+
+impl Key for *const [u8] {
+    #[inline(always)]
+    fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest> {
+        // SAFETY: whoever calls through `Fused` passes a slice.
+        let key = unsafe { &*self };
+        if hasher.key_length() != 0 && key.len() != hasher.key_length().into() {
+            return Err(Error::KeyLength.into());
+        }
+        Ok(hasher.digest_exact(function::<H>(), key))
+    }
+}
+
+impl Key for u64 {
+    #[inline(always)]
+    fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest> {
+        core::ptr::from_ref(&self.to_le_bytes()[..]).digest::<H>(hasher)
+    }
+}
+
+#[inline(always)]
+fn function<H: HashType>() -> HashFunction {
+    H::FIXED.unwrap_or_default()
+}
+
+#[inline(always)]
+fn contains(cpu: impl Backend, open: &Open, digest: Digest, hashes: u8) -> Outcome<bool> {
+    let lines = open.filter.payload().as_chunks().0;
+    let line = &lines[line_index(digest, lines.len()).ok_or(Error::Truncated)?];
+    Ok(with_hashes!(hashes, |k| cpu.contains(line, digest, k)))
+}
+
+impl<K: Key, H: HashType> Job for Call<*const Open, K, H> {
+    type Output = bloomwire_status;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bloomwire_status {
+        // SAFETY: whoever calls through `Fused` passes an open handle.
+        let open = unsafe { &*self.0 };
+        let (hasher, hashes) = (open.filter.hasher(), open.filter.geometry().hashes());
+        run(
+            #[inline(always)]
+            || contains(cpu, open, self.1.digest::<H>(hasher)?, hashes),
+        )
+    }
+}
+
+impl<K: Key, H: HashType> Job for Call<*mut Open, K, H> {
+    type Output = bloomwire_status;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bloomwire_status {
+        // SAFETY: whoever calls through `Fused` passes an open handle that nothing else uses.
+        let Open { filter, insert, .. } = unsafe { &mut *self.0 };
+        run(
+            #[inline(always)]
+            || {
+                let (digest, hashes) = (
+                    self.1.digest::<H>(filter.hasher())?,
+                    filter.geometry().hashes(),
+                );
+                insert.ok_or(Failure::READ_ONLY)?;
+                let lines = filter.storage_mut().payload_mut().as_chunks_mut().0;
+                let line = &mut lines[line_index(digest, lines.len()).ok_or(Error::Truncated)?];
+                Ok(!with_hashes!(hashes, |k| cpu.insert(line, digest, k)))
+            },
+        )
+    }
+}
+
+/// Marks a query of a filter with the usual hash count and no seed or secret, which takes integers.
+struct Usual<H>(H);
+
+impl<H: HashType> Job for Call<*const Open, u64, Usual<H>> {
+    type Output = bloomwire_status;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> bloomwire_status {
+        let digest =
+            Hasher::new(function::<H>()).digest_exact(function::<H>(), &self.1.to_le_bytes());
+        // SAFETY: whoever calls through `Fused` passes an open handle.
+        run(
+            #[inline(always)]
+            || contains(cpu, unsafe { &*self.0 }, digest, USUAL_HASHES),
+        )
+    }
+}
+
+fn choose<B: Backend, H: HashType>(open: &mut Open, _proof: B) {
+    let (hasher, hashes) = (open.filter.hasher(), open.filter.geometry().hashes());
+    let unkeyed = hasher.seed() == 0 && !hasher.has_secret();
+    open.contains_u64 = if unkeyed && hashes == USUAL_HASHES && matches!(hasher.key_length(), 0 | 8)
+    {
+        B::enter::<_, _, Call<*const Open, u64, Usual<H>>>
+    } else {
+        B::enter::<_, _, Call<*const Open, u64, H>>
+    };
+    open.fused = Some(&Fused {
+        contains: B::enter::<_, _, Call<*const Open, *const [u8], H>>,
+        insert: B::enter::<_, _, Call<*mut Open, *const [u8], H>>,
+        insert_u64: B::enter::<_, _, Call<*mut Open, u64, H>>,
+    });
+}
+
+macro_rules! choose {
+    ([$open:ident, $cpu:ident] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {
+        $(if $open.filter.hasher().hash() == HashFunction::$Hash {
+            choose::<_, bloomwire::hash::$Hash>($open, $cpu);
+        })*
+    };
+}
+
+impl Job for &mut Open {
+    type Output = ();
+
+    fn run(self, cpu: impl Backend) {
+        let open = self;
+        bloomwire::each_hash!(choose, open, cpu);
+    }
+}
+
+impl Open {
+    /// Takes the functions for the filter's hash and kernel, if it has any. This links them all.
+    #[inline]
+    pub(crate) fn fuse(&mut self) {
+        let (filter, hasher) = (&self.filter, self.filter.hasher());
+        let plain = hasher.prefix() == 0 && !hasher.ignore_case() && hasher.unicode().is_none();
+        let blocked = filter.geometry().kind() == Kind::Blocked && !filter.payload().is_empty();
+        if plain && blocked {
+            filter.kernel().run(self);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! From a [`Kind`] to that kind's code. What firmware reaches is always inlined, so that a caller
+//! whose kind is a constant links that kind alone.
+
+use crate::arch::Kernel;
+use crate::error::{Error, Result};
+use crate::geometry::{Geometry, MAX_COUNT, addressable};
+use crate::hash::Digest;
+use crate::layout::Layout;
+use crate::math::at_most;
+use crate::names::{Ability, Kind};
+use crate::storage::{Source, Writable};
+
+macro_rules! match_kind {
+    ([$kind:expr, $L:ident, $body:expr] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {
+        match $kind {
+            $($crate::names::Kind::$Kind => {
+                type $L = $crate::kinds::$Kind;
+                $body
+            })*
+        }
+    };
+}
+
+/// Evaluates `$body` with `$L` as the kind's type.
+macro_rules! with_kind {
+    ($kind:expr, |$L:ident| $body:expr) => {
+        each_kind!(match_kind, $kind, $L, $body)
+    };
+}
+
+impl Kind {
+    /// Whether filters of this kind can do something.
+    #[inline(always)]
+    pub const fn supports(self, ability: Ability) -> bool {
+        with_kind!(self, |L| L::ABILITIES) >> ability as u32 & 1 == 1
+    }
+
+    #[inline(always)]
+    pub(crate) const fn require(self, ability: Ability) -> Result<()> {
+        if self.supports(ability) {
+            Ok(())
+        } else {
+            Err(with_kind!(self, |L| L::LACKING))
+        }
+    }
+}
+
+impl Geometry {
+    /// A geometry given outright, as [`plan`](crate::plan) once found it. This links no floating
+    /// point. The arguments are those of the accessors of the same names.
+    #[inline]
+    pub const fn new(
+        kind: Kind,
+        cells: u64,
+        hashes: u8,
+        generations: u8,
+        capacity: u64,
+        rate: f64,
+    ) -> Result<Self> {
+        let geometry = attempt!(geometry(kind, cells, hashes, generations, capacity, rate));
+        // A kind may find more to refuse when it works out its first record.
+        match start(kind, &geometry, &mut []) {
+            Ok(()) | Err(Error::Truncated) => Ok(geometry),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) const fn check(&self) -> Result<()> {
+        self.check_as(self.kind)
+    }
+
+    #[inline(always)]
+    const fn check_as(&self, kind: Kind) -> Result<()> {
+        // Non-negative doubles are ordered like their bits; negatives and NaN come above 1.
+        if self.rate.to_bits() > 1f64.to_bits() {
+            return Err(Error::InvalidRate);
+        }
+        attempt!(with_kind!(kind, |L| L::check(self)));
+        if self.cells > MAX_COUNT || (self.capacity | self.bytes_as(kind)) > MAX_COUNT {
+            return Err(Error::TooLarge);
+        }
+        Ok(())
+    }
+
+    /// The bytes of payload in an empty filter: the memory that it needs.
+    #[inline]
+    pub const fn bytes(&self) -> u64 {
+        self.bytes_as(self.kind)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes_as(&self, kind: Kind) -> u64 {
+        with_kind!(kind, |L| L::bytes(self))
+    }
+
+    /// [`bytes`](Self::bytes), if this machine can address that many.
+    #[inline(always)]
+    pub(crate) const fn memory(&self, kind: Kind) -> Result<usize> {
+        addressable(self.bytes_as(kind))
+    }
+
+    /// The expected false-positive rate once `keys` different keys have been inserted. It is an
+    /// upper bound, and a close one unless the filter is tiny.
+    pub const fn rate_at(&self, keys: u64) -> f64 {
+        if keys == 0 {
+            return 0.0;
+        }
+        at_most(with_kind!(self.kind, |L| L::rate_at(self, keys)), 1.0)
+    }
+
+    /// The bytes of payload expected at `keys` different keys. A scalable filter's layers close by
+    /// their set bits, so leave a margin when sizing a buffer by this.
+    pub const fn bytes_at(&self, keys: u64) -> u64 {
+        with_kind!(self.kind, |L| L::bytes_at(self, keys))
+    }
+}
+
+/// `Geometry::new`, less what [`start`] and [`validate`] refuse, which would link every kind.
+#[inline]
+pub const fn geometry(
+    kind: Kind,
+    cells: u64,
+    hashes: u8,
+    generations: u8,
+    capacity: u64,
+    rate: f64,
+) -> Result<Geometry> {
+    let geometry = Geometry {
+        kind,
+        hashes,
+        generations,
+        cells,
+        capacity,
+        rate,
+    };
+    attempt!(geometry.check());
+    Ok(geometry)
+}
+
+/// Writes the state that an empty filter starts from into a payload of zeros. One that is too
+/// short gives `Truncated`.
+#[inline(always)]
+pub const fn start(kind: Kind, geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
+    with_kind!(kind, |L| L::start(geometry, payload))
+}
+
+/// Checks a geometry, and that a payload's length and state agree with it.
+#[inline(always)]
+pub fn validate(kind: Kind, geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+    geometry.check_as(kind).map_err(|_| Error::Malformed)?;
+    if !with_kind!(kind, |L| L::VARIES) && source.size() != geometry.bytes_as(kind) {
+        return Err(Error::Malformed);
+    }
+    with_kind!(kind, |L| L::validate(geometry, source))
+}
+
+/// Whether a digest may be present.
+#[inline(always)]
+pub fn contains(
+    kind: Kind,
+    geometry: &Geometry,
+    kernel: Kernel,
+    source: &mut impl Source,
+    digest: Digest,
+) -> Result<bool> {
+    with_kind!(kind, |L| L::contains(geometry, kernel, source, digest))
+}
+
+/// Inserts a digest, and says whether it tested absent before.
+#[inline(always)]
+pub(crate) fn insert(
+    kind: Kind,
+    geometry: &Geometry,
+    kernel: Kernel,
+    storage: &mut impl Writable,
+    digest: Digest,
+) -> Result<bool> {
+    with_kind!(kind, |L| L::insert(geometry, kernel, storage, digest))
+}

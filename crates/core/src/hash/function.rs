@@ -1,0 +1,78 @@
+//! What a hash function must say about itself.
+
+use super::words::{GROUP, Lanes, Products};
+
+/// What chooses one hash out of a function's family.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Keying {
+    pub(crate) seed: u64,
+    /// Zeros if there is none.
+    pub(crate) secret: [u64; 2],
+}
+
+#[allow(unused_variables, reason = "defaults name their arguments")]
+pub(crate) trait Function {
+    /// The only length of key that it takes, which rules out other key rules. 0 for any.
+    const KEY_LENGTH: u16 = 0;
+    /// Whether it can keep a secret.
+    const TAKES_SECRET: bool = false;
+
+    fn hash(keying: &Keying, bytes: &[u8]) -> u64;
+
+    /// `hash`, with A to Z taken as a to z if `fold`.
+    #[inline(always)]
+    fn hash_cased(keying: &Keying, bytes: &[u8], fold: bool) -> u64 {
+        Self::hash(keying, bytes)
+    }
+
+    /// The state for hashing a key piece by piece.
+    fn stream(keying: &Keying) -> impl core::hash::Hasher;
+
+    /// Hashes side by side on a CPU whose vectors cannot multiply, if that beats one at a time.
+    #[inline(always)]
+    fn in_lanes(
+        cpu: impl Lanes,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        None
+    }
+
+    /// The same on a CPU whose vectors can.
+    #[inline(always)]
+    fn in_products(
+        cpu: impl Lanes + Products,
+        keying: &Keying,
+        keys: &[impl AsRef<[u8]>; GROUP],
+    ) -> Option<[u64; GROUP]> {
+        Self::in_lanes(cpu, keying, keys)
+    }
+}
+
+/// Declares a hash function's type.
+macro_rules! function {
+    ($Hash:ident) => {
+        #[doc = concat!("[`HashFunction::", stringify!($Hash), "`](crate::HashFunction::", stringify!($Hash), "), as a type.")]
+        #[derive(Clone, Copy, Debug)]
+        pub enum $Hash {}
+
+        impl $crate::types::Sealed<$crate::names::HashFunction> for $Hash {
+            const FIXED: Option<$crate::names::HashFunction> = Some($crate::names::HashFunction::$Hash);
+        }
+    };
+}
+
+/// The bytes that are put in lower case at a time.
+pub(super) const FOLDED: usize = 64;
+
+/// Up to `FOLDED` bytes in lower case.
+pub(super) fn lowercase<'a>(piece: &[u8], buffer: &'a mut [u8; FOLDED]) -> &'a [u8] {
+    for (to, from) in buffer.iter_mut().zip(piece) {
+        *to = from.to_ascii_lowercase();
+    }
+    &buffer[..piece.len().min(FOLDED)]
+}
+
+pub(super) fn write_lowercase(state: &mut impl core::hash::Hasher, bytes: &[u8]) {
+    (bytes.chunks(FOLDED)).for_each(|piece| state.write(lowercase(piece, &mut [0; FOLDED])));
+}

@@ -1,0 +1,148 @@
+//! A ring of generations that turns by a clock. Time is cut into spans, a generation for each, and
+//! all but the current generation cover the duration.
+//!
+//! The keys of a whole duration may arrive in one span, so each generation has room for them all.
+
+use crate::arch::Kernel;
+use crate::batch::Chunk;
+use crate::cells::{self, Fill, ring};
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::hash::Digest;
+use crate::layout::{Clock, Grid, Layout, RECORD};
+use crate::math::divisor;
+use crate::storage::{Source, Writable};
+
+kind!(Timed: Insert, Expire);
+
+/// The record's words after the current generation.
+const DURATION: usize = 1;
+const NOW: usize = 2;
+
+impl Clock {
+    /// The clock, once it has been started.
+    fn read(source: &mut impl Source) -> Result<Self> {
+        match (
+            ring::word(source, DURATION as u64)?,
+            ring::word(source, NOW as u64)?,
+        ) {
+            (0, _) => Err(Error::NoClock),
+            (duration, now) => Ok(Self { duration, now }),
+        }
+    }
+
+    /// The generations that end between the clock's time and `now`. Spans start at multiples of
+    /// their length, so filters that were started apart still turn together.
+    fn turns(self, geometry: &Geometry, now: u64) -> u8 {
+        let others = divisor(u64::from(geometry.generations) - 1);
+        let span = divisor(self.duration.div_ceil(others));
+        let turns = (now / span).saturating_sub(self.now / span);
+        turns.min(geometry.generations.into()) as u8
+    }
+}
+
+impl Timed {
+    defaults!(bytes_at, start, solve, loads);
+
+    #[inline(always)]
+    pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
+        ring::check(geometry)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes(geometry: &Geometry) -> u64 {
+        ring::offset(geometry, geometry.generations)
+    }
+
+    /// `keys` arrive in each duration, and at worst each of them comes again in every span.
+    pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
+        cells::rate(geometry.cells, geometry.hashes, keys) * geometry.generations as f64
+    }
+}
+
+impl Layout for Timed {
+    const GRID: Option<Grid> = Some(cells::GRID);
+    const GENERATIONS: u8 = 2;
+
+    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+        let started = ring::word(source, DURATION as u64)? != 0;
+        ring::validate(geometry, source, if started { 3 } else { 0 })
+    }
+
+    fn contains(
+        geometry: &Geometry,
+        _: Kernel,
+        source: &mut impl Source,
+        digest: Digest,
+    ) -> Result<bool> {
+        ring::contains(geometry, source, digest, 0..geometry.generations)
+    }
+
+    fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
+        ring::fetch(geometry, payload, chunk, index);
+    }
+
+    fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        ring::fills(geometry, kernel, payload).map(Fill::keys).sum()
+    }
+
+    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        Fill::rate_of_any(ring::fills(geometry, kernel, payload))
+    }
+
+    fn is_overfull(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> bool {
+        ring::fills(geometry, kernel, payload).any(|fill| fill.exceeds(geometry.capacity))
+    }
+
+    /// The clock runs on.
+    fn clear(_: &mut Geometry, storage: &mut impl Writable) {
+        storage
+            .payload_mut()
+            .get_mut(RECORD..)
+            .unwrap_or_default()
+            .fill(0);
+    }
+
+    /// Keys that come before the clock is started count as inserted at its start.
+    fn insert(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        digest: Digest,
+    ) -> Result<bool> {
+        let seen = Self::contains(geometry, kernel, &mut storage.payload(), digest)?;
+        ring::insert(geometry, storage.payload_mut(), digest).map(|()| !seen)
+    }
+
+    fn clock(mut payload: &[u8]) -> Result<Clock> {
+        Clock::read(&mut payload)
+    }
+
+    fn start_clock(payload: &mut [u8], duration: u64, now: u64) -> Result<()> {
+        if duration == 0 || Clock::read(&mut &*payload).is_ok() {
+            return Err(Error::InvalidClock);
+        }
+        ring::set_word(payload, DURATION, duration)?;
+        ring::set_word(payload, NOW, now)
+    }
+
+    fn advance(geometry: &Geometry, payload: &mut [u8], now: u64) -> Result<bool> {
+        let clock = Clock::read(&mut &*payload)?;
+        (0..clock.turns(geometry, now)).try_for_each(|_| ring::turn(geometry, payload))?;
+        ring::set_word(payload, NOW, now.max(clock.now))?;
+        Ok(now > clock.now)
+    }
+
+    fn contains_at(
+        geometry: &Geometry,
+        mut payload: &[u8],
+        digest: Digest,
+        now: u64,
+    ) -> Result<bool> {
+        let source = &mut payload;
+        let (count, current) = (geometry.generations, ring::word(source, 0)? as u8);
+        let kept = count - Clock::read(source)?.turns(geometry, now);
+        let newest_first = (0..=current).rev().chain((current..count).skip(1).rev());
+        ring::contains(geometry, source, digest, newest_first.take(kept.into()))
+    }
+}
