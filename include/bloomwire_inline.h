@@ -10,7 +10,7 @@
  * read as "absent". The functions for users are at the end. Names that start with bwi_ or BWI_,
  * and the struct's fields, are private.
  *
- * It reads blocked and classic filters, hashed with SipHash-1-3 or mix64. Another kind gives
+ * It reads blocked, classic and static filters, hashed with SipHash-1-3 or mix64. Another kind gives
  * BLOOMWIRE_ERROR_MISMATCH_KIND, and another hash BLOOMWIRE_ERROR_MISMATCH_HASH. To compile in
  * only one of either, define its macro before including this file:
  *
@@ -27,6 +27,7 @@
 /* These repeat bloomwire.h token for token, so a compiler that sees both checks them. */
 #define BLOOMWIRE_KIND_CLASSIC 1
 #define BLOOMWIRE_KIND_BLOCKED 2
+#define BLOOMWIRE_KIND_STATIC 6
 #define BLOOMWIRE_HASH_SIPHASH13 1
 #define BLOOMWIRE_HASH_MIX64 3
 #define BLOOMWIRE_SECRET_BYTES 16
@@ -71,8 +72,8 @@
 #define BWI_USES(f, name) ((f)->hash == BLOOMWIRE_HASH_##name)
 #endif
 
-#if !BWI_READS(CLASSIC) && !BWI_READS(BLOCKED)
-#error "BLOOMWIRE_INLINE_KIND must be BLOOMWIRE_KIND_BLOCKED or _CLASSIC"
+#if !BWI_READS(CLASSIC) && !BWI_READS(BLOCKED) && !BWI_READS(STATIC)
+#error "BLOOMWIRE_INLINE_KIND must be BLOOMWIRE_KIND_BLOCKED, _CLASSIC or _STATIC"
 #endif
 #if !BWI_KNOWS(SIPHASH13) && !BWI_KNOWS(MIX64)
 #error "BLOOMWIRE_INLINE_HASH must be BLOOMWIRE_HASH_SIPHASH13 or _MIX64"
@@ -91,11 +92,13 @@
 #define BWI_INLINE static inline __attribute__((always_inline, unused))
 #define BWI_CALLED static __attribute__((noinline, unused))
 #define BWI_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define BWI_ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
 #define BWI_MUST_USE __attribute__((warn_unused_result))
 #else
 #define BWI_INLINE static inline
 #define BWI_CALLED static inline
 #define BWI_LIKELY(condition) (condition)
+#define BWI_ASSUME(fact) ((void)0)
 #define BWI_MUST_USE
 #endif
 
@@ -145,10 +148,16 @@ typedef uint32_t bwi_offset;
 typedef int32_t (*bloomwire_inline_read_fn)(void *context, uint64_t offset, void *buffer,
                                             size_t len);
 
+/* One part of a static filter: its record, and where its table and its words start. */
+typedef struct bwi_part {
+  uint32_t shards, blocks, narrow, columns;
+  bwi_offset table, words;
+} bwi_part;
+
 /* An open filter. It owns nothing, may be copied, and holds the secret if there is one. Any number
  * of queries may run at once. One that is zeroed, or whose opening failed, answers with errors. */
 typedef struct bloomwire_inline {
-  uint8_t is_open, kind, hash, hashes, flags;
+  uint8_t is_open, kind, hash, hashes, flags, part_count;
   uint16_t prefix, key_length;
   /* The file is at `bytes`, or behind `read`, and its payload `start` bytes in. */
   const uint8_t *bytes;
@@ -164,6 +173,7 @@ typedef struct bloomwire_inline {
    * with no other check. Otherwise the counts are 0. */
   const uint8_t *lines;
   size_t lines_to_read, lines_to_write;
+  bwi_part parts[2];
 } bloomwire_inline;
 
 enum { BWI_SECRET = 1, BWI_IGNORE_CASE = 2, BWI_NFC = 4, BWI_CASELESS = 8 };
@@ -201,12 +211,13 @@ BWI_CALLED uint64_t bwi_multiply32(uint32_t a, uint32_t b) {
 #endif
 
 /* The low half of a product. */
-BWI_INLINE uint64_t bwi_times(uint64_t a, uint64_t b) {
+BWI_HELPER uint64_t bwi_times(uint64_t a, uint64_t b) {
 #if BWI_FAST
   return a * b;
 #else
   const uint32_t cross = BWI_U32(a) * BWI_U32(b >> 32) + BWI_U32(a >> 32) * BWI_U32(b);
-  return bwi_multiply32(BWI_U32(a), BWI_U32(b)) + (BWI_U64(cross) << 32);
+  const uint64_t low = bwi_multiply32(BWI_U32(a), BWI_U32(b));
+  return BWI_U64(BWI_U32(low >> 32) + cross) << 32 | BWI_U32(low);
 #endif
 }
 
@@ -237,8 +248,23 @@ BWI_HELPER uint64_t bwi_high(uint64_t a, uint64_t b) {
   return bwi_multiply(a, b, &low);
 }
 
+/* To the left, by 1 to 32 bits. */
 BWI_INLINE uint64_t bwi_rotate(uint64_t word, int bits) {
-  return word << bits | word >> (64 - bits);
+  const uint32_t low = BWI_U32(word), high = BWI_U32(word >> 32);
+  if (BWI_FAST || bits == 32) return word << bits | word >> (64 - bits);
+  return BWI_U64(high << bits | low >> (32 - bits)) << 32 | (low << bits | high >> (32 - bits));
+}
+
+BWI_INLINE uint32_t bwi_swap32(uint32_t word) {
+  return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
+}
+
+BWI_INLINE uint64_t bwi_swap(uint64_t word) {
+#if BWI_FAST && defined(__GNUC__)
+  return __builtin_bswap64(word);
+#else
+  return BWI_U64(bwi_swap32(BWI_U32(word))) << 32 | bwi_swap32(BWI_U32(word >> 32));
+#endif
 }
 
 BWI_INLINE void bwi_set_bit(uint8_t *bytes, unsigned bit) {
@@ -299,19 +325,22 @@ BWI_INLINE void bwi_sip_start(uint64_t state[4], uint64_t seed, const uint8_t *s
   state[3] = second ^ 0x7465646279746573ULL;
 }
 
-/* One round, which takes in a word of the message. */
-BWI_HELPER void bwi_sip_round(uint64_t v[4], uint64_t word) {
-  v[3] ^= word;
-  v[2] += v[3];
-  v[3] = bwi_rotate(v[3], 16) ^ v[2];
-  v[0] += v[1];
-  v[1] = bwi_rotate(v[1], 13) ^ v[0];
-  v[2] += v[1];
-  v[1] = bwi_rotate(v[1], 17) ^ v[2];
-  v[2] = bwi_rotate(v[2], 32);
-  v[0] = bwi_rotate(v[0], 32) + v[3];
-  v[3] = bwi_rotate(v[3], 21) ^ v[0];
-  v[0] ^= word;
+/* A quarter of a round. It turns the sum by 32 bits if `turns`. */
+BWI_INLINE void bwi_sip_step(uint64_t *sum, uint64_t *other, int bits, int turns) {
+  const uint64_t added = *other, total = *sum + added;
+  *sum = turns ? bwi_rotate(total, 32) : total;
+  *other = bwi_rotate(added, bits) ^ total;
+#if !BWI_FAST && defined(__GNUC__)
+  /* A compiler that mingles the steps runs out of a Cortex-M0's registers. */
+  __asm__("" : : : "memory");
+#endif
+}
+
+BWI_HELPER void bwi_sip_round(uint64_t v[4]) {
+  bwi_sip_step(&v[2], &v[3], 16, 0);
+  bwi_sip_step(&v[0], &v[1], 13, 1);
+  bwi_sip_step(&v[2], &v[1], 17, 1);
+  bwi_sip_step(&v[0], &v[3], 21, 0);
 }
 
 /* Turns A to Z into a to z, in four bytes at once. */
@@ -331,14 +360,16 @@ BWI_INLINE uint64_t bwi_siphash(const uint64_t start[4], const uint8_t *key, siz
       for (size_t at = left; at > 0; at--) word = word << 8 | key[at - 1];
     }
     if (lower) word = bwi_lower32(BWI_U32(word)) | BWI_U64(bwi_lower32(BWI_U32(word >> 32))) << 32;
-    if (left < 8) {
-      bwi_sip_round(v, word | BWI_U64(len) << 56);
-      break;
-    }
-    bwi_sip_round(v, word);
+    if (left < 8) word |= BWI_U64(len) << 56;
+    v[3] ^= word;
+    bwi_sip_round(v);
+    v[0] ^= word;
+    if (left < 8) break;
   }
   v[2] ^= 0xff;
-  for (int turn = 0; turn < 3; turn++) bwi_sip_round(v, 0);
+  bwi_sip_round(v);
+  bwi_sip_round(v);
+  bwi_sip_round(v);
   return v[0] ^ v[1] ^ v[2] ^ v[3];
 }
 
@@ -397,15 +428,38 @@ BWI_INLINE bwi_offset bwi_line_at(uint64_t digest, bwi_offset lines) {
 /* Whether `line` has a digest's bits. If `to` is the same line, they are then set in it. */
 BWI_INLINE int bwi_probe_bytes(const uint8_t *line, uint8_t *to, uint32_t low, unsigned hashes) {
   const unsigned shift = 25 + hashes / 8, lane_bytes = 16u >> hashes / 8;
-  unsigned all = 1, at = 0;
-  for (unsigned lane = 0; at < 64; lane++, at += lane_bytes) {
-    const unsigned bit = BWI_AS(unsigned, low * BWI_ENTRY(bwi_salts, lane) >> shift);
-    all &= BWI_AS(unsigned, line[at + bit / 8]) >> bit % 8;
-    if (to) bwi_set_bit(to + at, bit);
-    /* An early answer would cost a large CPU more in mispredictions than it saves. */
-    if (!BWI_FAST && !to && !all) break;
-  }
+  const uint32_t *salt = bwi_salts, *const end = salt + hashes;
+  unsigned all = 1;
+  do {
+    const unsigned bit = BWI_AS(unsigned, low * BWI_ENTRY(salt, 0) >> shift);
+    const unsigned found = BWI_AS(unsigned, line[bit / 8]) >> bit % 8 & 1;
+    if (BWI_FAST || to) {
+      /* An early answer would cost a large CPU more in mispredictions than it saves. */
+      all &= found;
+    } else if (!found) {
+      return 0;
+    }
+    if (to) {
+      bwi_set_bit(to, bit);
+      to += lane_bytes;
+    }
+    line += lane_bytes;
+  } while (++salt != end);
   return BWI_AS(int, all);
+}
+
+/* The usual query, in few enough registers for a Cortex-M0. */
+BWI_HELPER int bwi_query8(const uint8_t *line, uint32_t low) {
+  const uint32_t *salt = bwi_salts;
+  int all = 1;
+  do {
+    const uint32_t first = low * BWI_ENTRY(salt, 0), second = low * BWI_ENTRY(salt, 1);
+    all &= line[first >> 29] >> (first << 3 >> 29);
+    all &= line[8 + (second >> 29)] >> (second << 3 >> 29);
+    line += 16;
+    salt += 2;
+  } while (all && salt != bwi_salts + 8);
+  return all;
 }
 
 /* bwi_probe8 and bwi_probe16 do the same for 8 and 16 hashes. */
@@ -541,7 +595,9 @@ BWI_INLINE int bwi_probe16(const uint8_t *line, uint8_t *to, uint32_t low) {
 #endif
 
 BWI_INLINE int bwi_probe_line(const uint8_t *line, uint8_t *to, uint32_t low, unsigned hashes) {
-  if (!BWI_FAST) return bwi_probe_bytes(line, to, low, hashes);
+  if (!BWI_FAST) {
+    return hashes == 8 && !to ? bwi_query8(line, low) : bwi_probe_bytes(line, to, low, hashes);
+  }
   if (hashes == 8) return bwi_probe8(line, to, low);
   return hashes == 16 ? bwi_probe16(line, to, low) : bwi_probe_bytes(line, to, low, 4);
 }
@@ -583,22 +639,132 @@ BWI_INLINE int bwi_probe_classic(const bloomwire_inline *f, uint8_t *to, uint64_
   return answer;
 }
 
-BWI_INLINE int bwi_probe(const bloomwire_inline *f, uint8_t *to, uint64_t digest) {
-  return BWI_IS(f, BLOCKED) ? bwi_probe_blocked(f, to, digest) : bwi_probe_classic(f, to, digest);
+/* A static filter's shard: `slots` slots from `first` on. */
+typedef struct bwi_shard {
+  uint64_t first;
+  uint32_t slots;
+  uint8_t seed;
+} bwi_shard;
+
+BWI_HELPER int bwi_read_shard(const bloomwire_inline *f, const bwi_part *part, uint32_t index,
+                              bwi_shard *shard) {
+  uint8_t buffer[12];
+  const uint8_t *const entry = bwi_fetch(f, part->table + BWI_AS(bwi_offset, index) * 6, buffer, 12);
+  if (!entry) return BLOOMWIRE_ERROR_IO;
+  shard->seed = entry[0];
+  shard->first = bwi_load32(entry + 1) | BWI_U64(entry[5]) << 32;
+  const uint64_t end = bwi_load32(entry + 7) | BWI_U64(entry[11]) << 32, slots = end - shard->first;
+  const uint64_t blocks = (end + 63) / 64;
+  shard->slots = BWI_U32(slots);
+  if (slots >> 32 || shard->slots - 1 < 63 || blocks > part->blocks ||
+      (index == 0 && shard->first) || (index == part->shards - 1 && blocks != part->blocks)) {
+    return BLOOMWIRE_ERROR_MALFORMED;
+  }
+  return BLOOMWIRE_OK;
 }
 
-/* Whether the payload's size, and the header's cells and hashes, suit the kind. */
+BWI_INLINE uint32_t bwi_scale(uint64_t fraction, uint32_t range) {
+  return BWI_U32(bwi_multiply32(BWI_U32(fraction >> 32), range) >> 32);
+}
+
+BWI_INLINE int bwi_probe_part(const bloomwire_inline *f, unsigned number, uint64_t digest) {
+  const bwi_part *const part = &f->parts[number];
+  bwi_shard shard;
+  const int status = bwi_read_shard(f, part, bwi_scale(digest, part->shards), &shard);
+  if (status) return status;
+  if (!shard.slots) return BLOOMWIRE_ABSENT;
+
+  uint64_t h = digest + bwi_times(256 * number + shard.seed + 1, BWI_GOLDEN);
+  h = bwi_times(h ^ h >> 30, 0xbf58476d1ce4e5b9ULL);
+  h = bwi_times(h ^ h >> 27, 0x94d049bb133111ebULL);
+  h ^= h >> 31;
+  uint32_t place = bwi_scale(h, shard.slots);
+  place = place < 32 ? 0 : place - 32;
+  const uint64_t slot = shard.first + (place < shard.slots - 64 ? place : shard.slots - 64);
+
+  /* The key's 64 coefficients, moved up to its slot, lie over three 32-bit halves of a column's
+   * words in this block and the next. */
+  const uint64_t coefficients = bwi_swap(bwi_times(h, BWI_STEP)) | 1;
+  const uint32_t low = BWI_U32(coefficients), high = BWI_U32(coefficients >> 32);
+  const unsigned shift = BWI_AS(unsigned, slot % 32), first = BWI_AS(unsigned, slot % 64 / 32);
+  const uint32_t over[3] = {low << shift, high << shift | low >> 1 >> (31 - shift),
+                            high >> 1 >> (31 - shift)};
+
+  const uint32_t block = BWI_U32(slot / 64), wide = block >= part->narrow;
+  const uint32_t width = part->columns + wide;
+  bwi_offset at = BWI_AS(bwi_offset, block) * part->columns + (wide ? block - part->narrow : 0);
+  at = part->words + 8 * at;
+  for (uint32_t column = 0; column < width; column++, at += 8, h >>= 1) {
+    uint32_t met = 0;
+    for (unsigned half = first; half < first + 3; half++) {
+      uint8_t buffer[4];
+      /* A half that no coefficient meets may lie past the end. */
+      if (!over[half - first]) continue;
+      const uint8_t *const bits = bwi_fetch(f, at + 8 * width * (half / 2) + half % 2 * 4, buffer, 4);
+      if (!bits) return BLOOMWIRE_ERROR_IO;
+      met ^= bwi_load32(bits) & over[half - first];
+    }
+    for (int span = 16; span > 0; span /= 2) met ^= met >> span;
+    if ((met ^ h) & 1) return BLOOMWIRE_ABSENT;
+  }
+  return BLOOMWIRE_MAYBE;
+}
+
+BWI_INLINE int bwi_probe(const bloomwire_inline *f, uint8_t *to, uint64_t digest) {
+  if (BWI_IS(f, BLOCKED)) return bwi_probe_blocked(f, to, digest);
+  if (BWI_IS(f, CLASSIC)) return bwi_probe_classic(f, to, digest);
+  int answer = BLOOMWIRE_MAYBE;
+  for (unsigned number = 0; number < f->part_count && answer == BLOOMWIRE_MAYBE; number++) {
+    answer = bwi_probe_part(f, number, digest);
+  }
+  return answer;
+}
+
+/* Takes in a static filter's records, and checks its tables. */
+BWI_INLINE int bwi_read_parts(bloomwire_inline *f) {
+  bwi_offset at = 0;
+  for (f->part_count = 0; at < f->size; f->part_count++) {
+    uint8_t buffer[16];
+    if (f->part_count == 2 || f->size - at < 16) return BLOOMWIRE_ERROR_MALFORMED;
+    const uint8_t *const record = bwi_fetch(f, at, buffer, 16);
+    if (!record) return BLOOMWIRE_ERROR_IO;
+    bwi_part *const part = &f->parts[f->part_count];
+    part->shards = bwi_load32(record);
+    part->blocks = bwi_load32(record + 4);
+    part->narrow = bwi_load32(record + 8);
+    part->columns = bwi_load32(record + 12);
+    /* Both are counts of 8-byte words. The table's is ceil(6 (shards + 1) / 8). */
+    const uint32_t table = part->shards + 1 - BWI_U32((BWI_U64(part->shards) + 1) / 4);
+    const uint64_t words = bwi_multiply32(part->blocks, part->columns + 1) - part->narrow;
+    if (!part->shards || part->narrow > part->blocks || part->columns > 63 ||
+        table + words > (f->size - at - 16) / 8) {
+      return BLOOMWIRE_ERROR_MALFORMED;
+    }
+    part->table = at + 16;
+    part->words = part->table + 8 * BWI_AS(bwi_offset, table);
+    at = part->words + 8 * BWI_AS(bwi_offset, words);
+    for (uint32_t index = 0; index < part->shards; index++) {
+      bwi_shard shard;
+      const int status = bwi_read_shard(f, part, index, &shard);
+      if (status) return status;
+    }
+  }
+  return f->hashes == f->parts[0].columns + 1 ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_MALFORMED;
+}
+
+/* Checks that the payload, and the header's cells and hashes, suit the kind. */
 BWI_INLINE int bwi_check_payload(bloomwire_inline *f) {
   const uint64_t cells = f->cells;
   const unsigned hashes = f->hashes;
-  int fits;
+  int fits = cells == BWI_U64(f->size) * 8;
   if (BWI_IS(f, BLOCKED)) {
-    fits = (hashes == 4 || hashes == 8 || hashes == 16) && cells % 512 == 0 && cells >> 41 == 0 &&
-           cells == BWI_U64(f->size) * 8;
-  } else {
+    fits = fits && (hashes == 4 || hashes == 8 || hashes == 16) && f->size % 64 == 0 &&
+           cells >> 41 == 0;
+  } else if (BWI_IS(f, CLASSIC)) {
     fits = hashes - 1 < 64 && (cells + 63) / 64 * 8 == f->size;
   }
-  return fits && f->size ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_MALFORMED;
+  if (!fits || !f->size) return BLOOMWIRE_ERROR_MALFORMED;
+  return BWI_IS(f, STATIC) ? bwi_read_parts(f) : BLOOMWIRE_OK;
 }
 
 /* ---- Opening ---- */
@@ -611,6 +777,7 @@ BWI_INLINE void bwi_close(bloomwire_inline *f) {
 
 BWI_INLINE int bwi_check_names(const bloomwire_inline *f) {
   if (!(BWI_READS(BLOCKED) && f->kind == BLOOMWIRE_KIND_BLOCKED) &&
+      !(BWI_READS(STATIC) && f->kind == BLOOMWIRE_KIND_STATIC) &&
       !(BWI_READS(CLASSIC) && f->kind == BLOOMWIRE_KIND_CLASSIC)) {
     return BLOOMWIRE_ERROR_MISMATCH_KIND;
   }
@@ -815,6 +982,7 @@ BWI_INLINE int bloomwire_inline_insert_u64(bloomwire_inline *f, uint64_t key) {
   if (BWI_FAST && BWI_LIKELY(f && f->lines_to_write)) {
     const uint64_t digest = bwi_mix64(f->state[0], key);
     uint8_t *const line = f->writable + bwi_line_at(digest, BWI_AS(bwi_offset, f->lines_to_write));
+    BWI_ASSUME(line);
     return bwi_probe8(line, line, BWI_U32(digest));
   }
   return bwi_insert_u64(f, key);
@@ -871,7 +1039,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
 
   /* Only a writable handle accepts an empty batch. */
   const bloomwire_keys none = bloomwire_keys_u64(BWI_NULL, 0);
-  if (bloomwire_insert_batch(handle, &none, BWI_NULL) == BLOOMWIRE_OK) {
+  if (!BWI_IS(f, STATIC) && bloomwire_insert_batch(handle, &none, BWI_NULL) == 0) {
     union {
       const uint8_t *shared;
       uint8_t *own;
