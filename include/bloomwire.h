@@ -22,7 +22,7 @@
  * detected features.
  *
  * No function panics, throws or aborts, and a failed allocation is an error. The one exception
- * is the copy of a file's path, which is made on the heap if it is over 350 bytes long.
+ * is a key with dozens of combining marks in a row under a Unicode rule, which needs the heap.
  *
  * Functions marked "Hosted" use the heap or files, and are not in the firmware archives.
  */
@@ -231,6 +231,11 @@
  * A line of text spells a key as a decimal integer.
  */
 #define BLOOMWIRE_KEY_TYPE_INT 2
+
+/**
+ * No patch is longer than the file that it makes, plus this.
+ */
+#define BLOOMWIRE_PATCH_OVERHEAD_BYTES 128
 
 /**
  * One hash function's code, for the constructors whose names end in `_with`.
@@ -496,6 +501,19 @@ typedef struct bloomwire_info {
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
   uint64_t opaque[8];
 } bloomwire_hasher;
+
+/**
+ * A patch that is being applied. It holds nothing that needs freeing.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
+  uint64_t opaque[28];
+} bloomwire_patcher;
+
+/**
+ * Stores `len` bytes at `offset` in a new filter file. The calls go in order from 0, and all but
+ * the last have 64 bytes. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_write_fn)(void *context, uint64_t offset, const void *bytes, size_t len);
 
 /**
  * A classic or blocked filter that any number of threads insert into and query at once, without a
@@ -1497,6 +1515,66 @@ BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *hasher,
                                                const struct bloomwire_keys *keys,
                                                struct bloomwire_digest *out);
+
+/**
+ * Starts to apply a patch as a stream, with no heap. `read_old` reads the old file and `write_new`
+ * stores the new one, elsewhere; both are given `context`, which is borrowed. The old file is
+ * never changed, so it can be queried meanwhile.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_init(struct bloomwire_patcher *patcher,
+                                        bloomwire_read_fn read_old,
+                                        bloomwire_write_fn write_new,
+                                        void *context);
+
+/**
+ * Takes the patch's next `len` bytes, any number of them. Nothing is written until the old file
+ * has proved to be the patch's base. After an error, every call gives that error again.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_feed(struct bloomwire_patcher *patcher,
+                                        const void *piece,
+                                        size_t len);
+
+/**
+ * The new file's length, or 0 until the patch's first 32 bytes have passed.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_new_len(const struct bloomwire_patcher *patcher, uint64_t *len);
+
+/**
+ * Ends the patch, checks it and the new file, and only then writes that file's last bytes. Use the
+ * new file only if this succeeds.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_finish(struct bloomwire_patcher *patcher);
+
+/**
+ * Writes to `buffer` the patch that turns the file `old_file` into `new_file`, and its length to
+ * `len`. If `capacity` is too small the error is `BLOOMWIRE_ERROR_BUFFER_TOO_SMALL`, and `len` is
+ * still set. On any error the buffer's contents are unspecified. No secret is needed.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_diff(const void *old_file,
+                                size_t old_len,
+                                const void *new_file,
+                                size_t new_len,
+                                void *buffer,
+                                size_t capacity,
+                                size_t *len);
+
+/**
+ * Writes to `buffer` the file that `patch` makes of the file `old_file`, and its length to `len`.
+ * Errors are as for `bloomwire_diff`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patch(const void *old_file,
+                                 size_t old_len,
+                                 const void *patch,
+                                 size_t patch_len,
+                                 void *buffer,
+                                 size_t capacity,
+                                 size_t *len);
 
 /**
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs

@@ -8,16 +8,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from hashing import Hasher
-from kinds import Blocked, Classic, Counting, Geometry, Kind, Scalable, Window, require
+from kinds import Blocked, Classic, Counting, Geometry, Kind, Ring, Scalable, Timed, Window, require
 
-KINDS: dict[str, Callable[[Geometry, bytes | None], Kind]] = {
-    "classic": Classic,
-    "blocked": Blocked,
-    "counting": Counting,
-    "scalable": Scalable,
-    "window": Window,
+# Each kind's code and class.
+KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
+    "classic": (1, Classic),
+    "blocked": (2, Blocked),
+    "counting": (3, Counting),
+    "scalable": (4, Scalable),
+    "window": (5, Window),
+    "timed": (8, Timed),
 }
-HASHES = ["siphash13", "xxh3"]
+KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
+HASHES = ["siphash13", "xxh3", "mix64"]
+UNICODE = [None, "nfc", "caseless"]  # in the order of flags div 4
 KEY_TYPES = ["text", "hex", "int"]
 HAS_SECRET, IGNORES_CASE = 1, 2
 
@@ -58,15 +62,16 @@ class Filter:
     ) -> None:
         require(geometry.cells >= 1, "cells")
         require(1 <= geometry.hashes <= 64, "hashes")
-        require(geometry.kind == "window" or geometry.generations == 0, "generations")
         require(0 <= geometry.rate <= 1 and math.copysign(1, geometry.rate) > 0, "rate")
         self.geometry, self.hasher, self.metadata = geometry, hasher, metadata
-        self.kind = KINDS[geometry.kind](geometry, payload)
+        self.kind = KINDS[geometry.kind][1](geometry, payload)
+        require(isinstance(self.kind, Ring) or geometry.generations == 0, "generations")
 
     def contains(self, key: bytes | int) -> bool:
         return self.kind.contains(self.hasher.digest(key))
 
     def insert(self, key: bytes | int) -> bool:
+        self.hasher.admit(key)
         return self.kind.insert(self.hasher.digest(key))
 
     def remove(self, key: bytes | int) -> bool:
@@ -74,6 +79,12 @@ class Filter:
 
     def turn(self) -> None:
         self._as(Window).turn()
+
+    def start_clock(self, duration: int, now: int) -> None:
+        self._as(Timed).start_clock(duration, now)
+
+    def advance(self, now: int) -> bool:
+        return self._as(Timed).advance(now)
 
     def union(self, other: "Filter") -> None:
         self._as(Classic).union(self._partner(other))
@@ -90,9 +101,11 @@ class Filter:
         body = self.metadata + bytes(-len(self.metadata) % 64) + payload
         values = {
             "version": 1,
-            "kind": list(KINDS).index(geometry.kind) + 1,
+            "kind": KINDS[geometry.kind][0],
             "hash": HASHES.index(hasher.hash) + 1,
-            "flags": HAS_SECRET * (hasher.secret is not None) | IGNORES_CASE * hasher.ignore_case,
+            "flags": HAS_SECRET * (hasher.secret is not None)
+            | IGNORES_CASE * hasher.ignore_case
+            | 4 * UNICODE.index(hasher.unicode),
             "hashes": geometry.hashes,
             "generations": geometry.generations,
             "key_type": KEY_TYPES.index(hasher.key_type),
@@ -123,10 +136,11 @@ class Filter:
             prefix=field["prefix"],
             key_length=field["key_length"],
             key_type=KEY_TYPES[field["key_type"]],
+            unicode=UNICODE[field["flags"] // 4],
         )
         require(field["secret_check"] == hasher.secret_check(), "secret")
         geometry = Geometry(
-            kind=list(KINDS)[field["kind"] - 1],
+            kind=KIND_NAMES[field["kind"]],
             cells=field["cells"],
             hashes=field["hashes"],
             generations=field["generations"],
@@ -147,7 +161,11 @@ class Filter:
 
     def _partner(self, other: "Filter") -> Classic:
         shapes = {(f.geometry.kind, f.geometry.cells, f.geometry.hashes) for f in (self, other)}
-        if len(shapes) != 1 or self.hasher != other.hasher:
+        hashers = {
+            replace(h, key_length=h.key_length or 8) if h.key_type == "int" else h
+            for h in (self.hasher, other.hasher)
+        }
+        if len(shapes) != 1 or len(hashers) != 1:
             raise ValueError("the filters do not combine")
         return other._as(Classic)
 
@@ -161,10 +179,12 @@ def _read_header(data: bytes) -> dict[str, int]:
         offset += size
     require(field["version"] == 1, "version")
     require(zlib.crc32(data[:60]) == int.from_bytes(data[60:64], "little"), "header CRC")
-    require(1 <= field["kind"] <= len(KINDS), "kind")
+    require(field["kind"] in KIND_NAMES, "kind")
     require(1 <= field["hash"] <= len(HASHES), "hash")
-    require(field["flags"] <= HAS_SECRET | IGNORES_CASE, "flags")
+    require(field["flags"] // 4 < len(UNICODE), "flags")
     require(field["hash"] == 1 or not field["flags"] & HAS_SECRET, "flags")
+    rules = (field["key_length"], field["prefix"], field["flags"])
+    require(field["hash"] != 3 or rules == (8, 0, 0), "key rules of mix64")
     require(field["key_type"] < len(KEY_TYPES), "key type")
     require(field["reserved"] == 0, "reserved byte")
     return field

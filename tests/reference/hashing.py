@@ -1,5 +1,6 @@
 """From a key to a digest, as docs/format.md defines it."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import xxhash
@@ -7,8 +8,27 @@ import xxhash
 MASK = 2**64 - 1
 
 
-class KeyLengthError(ValueError):
-    """The key does not have the length that the filter requires."""
+class RefusalError(ValueError):
+    """A call that is an error. Its argument is the name of the C status."""
+
+
+def mix64(seed: int, key: int) -> int:
+    a, b = 0x9E3779B97F4A7C15, 0xD1342543DE82EF95
+    high, low = divmod((key ^ (seed ^ a) * b & MASK) * a, 2**64)
+    return (high ^ low) * b & MASK
+
+
+def normalised(rule: str, key: bytes) -> bytes:
+    try:
+        text = key.decode()
+    except UnicodeDecodeError:
+        raise RefusalError("INVALID_TEXT") from None
+    if any(unicodedata.category(character) == "Cn" for character in text):
+        raise RefusalError("INVALID_TEXT")
+    if rule == "nfc":
+        return unicodedata.normalize("NFC", text).encode()
+    once = unicodedata.normalize("NFD", text).casefold()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", once).casefold()).encode()
 
 
 def siphash(k0: int, k1: int, data: bytes, rounds: int = 1, final_rounds: int = 3) -> int:
@@ -64,21 +84,34 @@ class Hasher:
     prefix: int = 0
     key_length: int = 0
     key_type: str = "text"
+    unicode: str | None = None
 
     def __post_init__(self) -> None:
         if self.secret is not None and (self.hash != "siphash13" or len(self.secret) != 16):
             raise ValueError("a secret is 16 bytes, and only SipHash takes one")
+        rules = (self.key_length, self.prefix, self.ignore_case, self.unicode)
+        if self.hash == "mix64" and rules != (8, 0, False, None):
+            raise ValueError("mix64 takes keys of 8 bytes, and no other rule")
+
+    def admit(self, key: bytes | int) -> None:
+        """Refuses to insert an integer under a rule for text."""
+        if (self.ignore_case or self.unicode) and (isinstance(key, int) or self.key_type == "int"):
+            raise RefusalError("INTEGER_AS_TEXT")
 
     def digest(self, key: bytes | int) -> int:
         data = key_bytes(key)
         if self.key_length not in (0, len(data)):
-            raise KeyLengthError(f"a key of {len(data)} bytes, not {self.key_length}")
+            raise RefusalError("KEY_LENGTH")
+        if self.unicode:
+            data = normalised(self.unicode, data)
         if self.prefix:
             data = data[: self.prefix]
         if self.ignore_case:
             data = bytes(byte + 0x20 if 0x41 <= byte <= 0x5A else byte for byte in data)
         if self.hash == "xxh3":
             return xxhash.xxh3_64_intdigest(data, self.seed)
+        if self.hash == "mix64":
+            return mix64(self.seed, int.from_bytes(data, "little"))
         return self._siphash(data)
 
     def secret_check(self) -> int:

@@ -1,4 +1,4 @@
-"""The five kinds of docs/format.md. They hold one Python integer for each cell."""
+"""The Bloom kinds of docs/format.md. They hold one Python integer for each cell."""
 
 import struct
 from abc import ABC, abstractmethod
@@ -120,7 +120,10 @@ class Classic(Kind):
         self.cells = [min(a + b, self.most) for a, b in zip(self.cells, other.cells, strict=True)]
 
     def intersect(self, other: "Classic") -> None:
-        self.cells = [min(a, b) for a, b in zip(self.cells, other.cells, strict=True)]
+        self.cells = [
+            min(a + b, self.most) if a and b else 0
+            for a, b in zip(self.cells, other.cells, strict=True)
+        ]
 
     def fold(self, cells: int) -> None:
         old, new = len(self.cells) // self.unit, cells // self.unit
@@ -152,6 +155,8 @@ class Blocked(Classic):
 
 
 class Counting(Classic):
+    """A counter of 15 means 15 or more, and never changes again."""
+
     cell_bits = 4
 
     def remove(self, digest: int) -> bool:
@@ -164,18 +169,19 @@ class Counting(Classic):
         return True
 
 
-class Window(Kind):
-    def __init__(self, geometry: Geometry, payload: bytes | None = None) -> None:
-        require(geometry.generations >= 2, "generations of a window")
-        require(geometry.capacity >= 1, "capacity of a window")
+class Ring(Kind):
+    """A record of `words` values, the first of them the current generation, then generations."""
+
+    def __init__(self, geometry: Geometry, payload: bytes | None, words: int) -> None:
+        require(geometry.generations >= 2, "generations of a ring")
+        require(geometry.capacity >= 1, "capacity of a ring")
         self.geometry = geometry
         size = array_bytes(geometry.cells)
         total = RECORD + size * geometry.generations
         data = bytes(total) if payload is None else payload
         require(len(data) == total, "payload length does not match the generations")
-        self.current, self.count = unpack_record(data, 2)
+        self.current, *self.state = unpack_record(data, words)
         require(self.current < geometry.generations, "current generation")
-        require(self.count <= geometry.capacity, "count of insert calls")
         self.ring = [Classic(geometry, data[at : at + size]) for at in range(RECORD, total, size)]
 
     def positions(self, digest: int) -> list[int]:
@@ -186,20 +192,53 @@ class Window(Kind):
 
     def insert(self, digest: int) -> bool:
         new = not self.contains(digest)
-        if self.count * (len(self.ring) - 1) >= self.geometry.capacity:
-            self.turn()
         self.ring[self.current].insert(digest)
-        self.count += 1
         return new
 
     def turn(self) -> None:
         self.current = (self.current + 1) % len(self.ring)
         self.ring[self.current] = Classic(self.geometry)
-        self.count = 0
 
     def payload(self) -> bytes:
         arrays = b"".join(generation.payload() for generation in self.ring)
-        return pack_record(self.current, self.count) + arrays
+        return pack_record(self.current, *self.state) + arrays
+
+
+class Window(Ring):
+    def __init__(self, geometry: Geometry, payload: bytes | None = None) -> None:
+        super().__init__(geometry, payload, 2)
+        require(self.state[0] <= geometry.capacity, "count of insert calls")
+
+    def insert(self, digest: int) -> bool:
+        new = not self.contains(digest)
+        if self.state[0] * (len(self.ring) - 1) >= self.geometry.capacity:
+            self.turn()
+        super().insert(digest)
+        self.state[0] += 1
+        return new
+
+    def turn(self) -> None:
+        super().turn()
+        self.state = [0]
+
+
+class Timed(Ring):
+    def __init__(self, geometry: Geometry, payload: bytes | None = None) -> None:
+        super().__init__(geometry, payload, 3)
+        duration, now = self.state
+        require(duration > 0 or self.current == now == 0, "clock has run without a duration")
+
+    def start_clock(self, duration: int, now: int) -> None:
+        require(duration > 0 and self.state[0] == 0, "a clock starts once")
+        self.state = [duration, now]
+
+    def advance(self, now: int) -> bool:
+        duration, before = self.state
+        span = ceil_div(duration, len(self.ring) - 1)
+        for _ in range(min(now // span - before // span, len(self.ring))):
+            self.turn()
+        self.state = [duration, max(now, before)]
+        return now > before
 
 
 def strictness(rate: float) -> int:

@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from filters import HASHES, Filter
-from hashing import Hasher, KeyLengthError
+from filters import Filter
+from hashing import Hasher, RefusalError
 from kinds import Geometry, LayerPlan
 
 Key = bytes | int
-Operation = tuple[str, Key | None]
+# A call with a key, with times, or with nothing.
+Operation = tuple[str, Key | tuple[int, ...] | None]
 Json = dict[str, object]
 
 TURN: Operation = ("turn", None)
@@ -80,7 +81,7 @@ def hasher_cases(hasher: Hasher) -> Iterator[Case]:
     sized = [patterned(length) for length in (0, 3, 8, 16, 128, 240, 241, 1025)]
     yield Case("seed", blocked, seeded, inserts([*sized, -1]), [b"", -1, *words(0, 4)])
 
-    # "@[`{" border the letters, and the last two integers differ by a letter's case.
+    # "@[`{" border the letters, and an integer may be asked for but not inserted.
     mixed: list[Key] = [b"Ann@Example.COM", b"@[`{", "Ä".encode(), b"Long" * 70, 0x41]
     others: list[Key] = [b"aNN@eXAMPLE.com", b"`{@[", "ä".encode(), b"lONG" * 70, 0x61]
     yield Case("ignore-case", classic, replace(seeded, ignore_case=True), inserts(mixed), others)
@@ -131,19 +132,75 @@ def edge_cases() -> Iterator[Case]:
     yield Case("scalable-strict", scalable(90, 1e-6), plain, strict, range(105, 115), b"v2")
 
 
+def mix64_cases() -> Iterator[Case]:
+    hasher = Hasher("mix64", key_length=8)
+    keys: list[Key] = [*(key for key in AWKWARD if isinstance(key, int)), b"8 bytes!", b"short"]
+    probes: list[Key] = [*keys, b"", *range(1, 7)]
+    for geometry in (
+        Geometry("classic", 401, 7, 0, 40, 0.01),
+        Geometry("blocked", 1536, 8, 0, 60, 0.01),
+        Geometry("counting", 99, 3),
+    ):
+        yield Case(f"{geometry.kind}-mix64", geometry, hasher, inserts(keys), probes)
+    seeded = replace(hasher, seed=SEED, key_type="int")
+    yield Case("seed-mix64", Geometry("blocked", 1024, 16), seeded, inserts(keys), probes)
+
+
+def unicode_cases() -> Iterator[Case]:
+    """Composed keys go in, and other spellings are asked for."""
+    stored = ["Ada", "\ubbfc\uc218", "\u00c9mile", "Stra\u00dfe", "\u039f\u0394\u039f\u03a3"]
+    stored += ["\ufb01le", "q\u0323\u0307", "\u1f80", "\u2122", "\u00c9" * 150]
+    asked = ["ADA", "\u1106\u1175\u11ab\u1109\u116e", "E\u0301mile", "\u00e9MILE", "STRASSE"]
+    asked += ["\u03bf\u03b4\u03bf\u03c2", "FILE", "q\u0307\u0323", "\u1f08\u0399", "tm"]
+    asked += ["E\u0301" * 150, "\u212b", "\uffff"]
+    operations = inserts([*(text.encode() for text in stored), b"\xff", 7])
+    probes: list[Key] = [*(text.encode() for text in stored + asked), b"\xc3"]
+    for name, hasher in {
+        "nfc": Hasher(unicode="nfc"),
+        "caseless": Hasher(unicode="caseless", secret=SECRET),
+        "caseless-xxh3": Hasher("xxh3", seed=SEED, unicode="caseless"),
+        "nfc-and-rules": Hasher("xxh3", unicode="nfc", ignore_case=True, prefix=3),
+    }.items():
+        yield Case(f"unicode-{name}", Geometry("blocked", 1024, 8), hasher, operations, probes)
+    for rule in ("nfc", "caseless"):
+        plain = inserts([b"Ada", b"", b"Long" * 70])
+        others = [b"Ada", b"aDA", b"lONG" * 70]
+        yield Case(
+            f"ascii-{rule}", Geometry("classic", 777, 5), Hasher(unicode=rule), plain, others
+        )
+
+
+def timed_cases() -> Iterator[Case]:
+    def at(now: int, start: int, stop: int) -> list[Operation]:
+        return [("advance", (now,)), *inserts(words(start, stop))]
+
+    start: list[Operation] = [*inserts([b"early"]), ("start_clock", (100, 2**40 + 7))]
+    steps = start + at(2**40 + 30, 0, 4) + at(2**40, 4, 6) + at(2**40 + 90, 5, 9)
+    steps += at(2**40 + 140, 8, 12)
+    probes = [b"early", *words(0, 14)]
+    for generations in (2, 4):
+        geometry = Geometry("timed", 203, 6, generations, 12, 0.01)
+        yield Case(f"timed-{generations}", geometry, Hasher(), steps, probes)
+    yield Case("timed-long-pause", geometry, Hasher("xxh3"), steps + at(2**64 - 1, 0, 1), probes)
+    yield Case("empty-timed", geometry, Hasher(), [], [b"", 0])
+
+
 def cases() -> Iterator[Case]:
-    for name in HASHES:
+    for name in ("siphash13", "xxh3"):
         for case in (*kind_cases(Hasher(name)), *hasher_cases(Hasher(name))):
             yield replace(case, name=f"{case.name}-{name}")
     yield from edge_cases()
+    yield from mix64_cases()
+    yield from unicode_cases()
+    yield from timed_cases()
 
 
 def outcome(call: Callable[[Key], bool], key: Key) -> Json:
     spelled: Json = {"bytes": key.hex()} if isinstance(key, bytes) else {"int": str(key)}
     try:
         return spelled | {"result": call(key)}
-    except KeyLengthError:
-        return spelled | {"result": "error"}
+    except RefusalError as refusal:
+        return spelled | {"result": "error", "status": str(refusal)}
 
 
 def apply(filter: Filter, operation: Operation) -> Json:
@@ -151,6 +208,11 @@ def apply(filter: Filter, operation: Operation) -> Json:
     if key is None:
         filter.turn()
         return {"op": name}
+    if isinstance(key, tuple) and name == "advance":
+        return {"op": name, "now": str(key[0]), "result": filter.advance(*key)}
+    if isinstance(key, tuple):
+        filter.start_clock(*key)
+        return {"op": name, "duration": str(key[0]), "now": str(key[1])}
     return {"op": name} | outcome(filter.insert if name == "insert" else filter.remove, key)
 
 

@@ -45,6 +45,7 @@ mod clock;
 mod combine;
 mod describe;
 mod hasher;
+mod patch;
 
 #[cfg(target_has_atomic = "ptr")]
 mod concurrent;
@@ -66,6 +67,7 @@ pub use hasher::*;
 pub use heap::*;
 pub use names::*;
 pub use parts::*;
+pub use patch::*;
 pub use probe::*;
 pub use serialize::*;
 pub use sizing::*;

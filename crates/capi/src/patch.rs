@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use bloomwire::{Error, PatchFiles, Patcher};
 
-use crate::external::bloomwire_read_fn;
+use crate::device::bloomwire_read_fn;
 use crate::pointers::{self, Resident};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 

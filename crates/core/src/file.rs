@@ -1,11 +1,8 @@
 //! Files on disk. Every allocation here can fail as an error, since C callers cannot catch an abort.
-//! Only `std`'s own copy of a very long path is out of reach.
 
-use std::ffi::OsString;
-use std::fmt::Write as _;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 use std::vec::Vec;
 
 use crate::checksum::Crc;
@@ -16,6 +13,7 @@ use crate::geometry::addressable;
 use crate::hash::Secret;
 use crate::header::Header;
 use crate::heap::Heap;
+use crate::replace;
 use crate::storage::{Readable, Storage, Writable};
 use crate::typed::Typed;
 use crate::types::{AnyHash, AnyKind, HashType, KindType};
@@ -31,7 +29,7 @@ impl Filter<Heap> {
     /// Reads a file into the heap and checks it. The memory is allocated only once the header has
     /// passed and the file is known to be that long.
     pub fn load(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
-        let mut file = File::open(path)?;
+        let mut file = replace::open(path.as_ref(), false)?;
         let mut front = Vec::new();
         read_more(&mut file, &mut front, Header::BYTES)?;
         let header = Header::unlock::<AnyKind, AnyHash>(&front, secret)?;
@@ -92,44 +90,10 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     }
 
     /// Writes the filter beside `path`, flushes it to disk and renames it to `path`. A crash
-    /// leaves the old file or the new one, and whoever has mapped the old one keeps it. The old
-    /// file's permissions carry over; a symbolic link at `path` is replaced, not followed.
+    /// leaves the old file or the new one, and whoever has mapped the old one keeps it. A symbolic
+    /// link is followed, the old file's owner and permissions carry over, and a pipe or device is
+    /// written to directly.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let (draft, file) = create_beside(path)?;
-        let written = (|| {
-            if let Ok(old) = fs::metadata(path) {
-                file.set_permissions(old.permissions())?;
-            }
-            self.write_to(&file)?;
-            file.sync_all()?;
-            fs::rename(&draft, path)
-        })();
-        if written.is_err() {
-            let _ = fs::remove_file(&draft);
-        }
-        written?;
-        // The file is whole either way. This makes the rename last, where folders can be synced.
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty());
-        let _ = File::open(folder.unwrap_or(Path::new("."))).and_then(|folder| folder.sync_all());
-        Ok(())
-    }
-}
-
-/// A new file with a name of its own in the folder of `path`.
-fn create_beside(path: &Path) -> Result<(PathBuf, File)> {
-    let mut attempt = 0u32;
-    loop {
-        let mut name = OsString::new();
-        name.try_reserve_exact(path.as_os_str().len() + 32)
-            .map_err(|_| Error::OutOfMemory)?;
-        name.push(path);
-        write!(name, ".{}-{attempt}.tmp", std::process::id()).map_err(|_| Error::OutOfMemory)?;
-        match File::create_new(&name) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
-            file => return Ok((name.into(), file?)),
-        }
+        replace::replace(path.as_ref(), |file| Ok(self.write_to(file)?))
     }
 }

@@ -65,6 +65,9 @@ mod names;
 mod checksum;
 mod error;
 mod math;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod replace;
 
 mod geometry;
 mod storage;
@@ -104,6 +107,7 @@ mod header;
 mod sizing;
 
 mod filter;
+mod patch;
 
 mod typed;
 
@@ -141,6 +145,9 @@ pub use layout::Clock;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use mapped::Mapped;
 pub use names::{Ability, HashFunction, KeyType, Kind};
+pub use patch::{PatchFiles, Patcher, diff_to};
+#[cfg(feature = "alloc")]
+pub use patch::{diff, patch};
 pub use planned::Planned;
 pub use request::Sizing;
 pub use sizing::plan;

@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 use core::ops::Range;
-use std::fs::File;
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -12,6 +11,7 @@ use crate::error::Result;
 use crate::filter::Filter;
 use crate::hash::Secret;
 use crate::header::Header;
+use crate::replace;
 use crate::storage::Readable;
 use crate::types::{AnyHash, AnyKind};
 
@@ -46,7 +46,11 @@ impl Filter<Mapped> {
     /// rename, as [`save`](Filter::save) does, is safe.
     pub unsafe fn map(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
         // SAFETY: the caller keeps the file unchanged.
-        Self::in_map(unsafe { Mmap::map(&File::open(path)?) }?, secret, true)
+        Self::in_map(
+            unsafe { Mmap::map(&replace::open(path.as_ref(), false)?) }?,
+            secret,
+            true,
+        )
     }
 
     /// Like [`map`](Self::map), in constant time: the payload's CRC is not checked, so damage
@@ -57,7 +61,11 @@ impl Filter<Mapped> {
     /// As for [`map`](Self::map).
     pub unsafe fn map_unverified(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
         // SAFETY: the caller keeps the file unchanged.
-        Self::in_map(unsafe { Mmap::map(&File::open(path)?) }?, secret, false)
+        Self::in_map(
+            unsafe { Mmap::map(&replace::open(path.as_ref(), false)?) }?,
+            secret,
+            false,
+        )
     }
 
     fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
