@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use bloomwire_foreign::{Filter, Format, KeyType, redis};
+use bloomwire_foreign::{Filter, Format, KeyType, Table, redis};
 use bloomwire_fuzz::within;
 
 /// The most that a Redis filter is let take. A server has `maxmemory` for this.
@@ -10,6 +10,10 @@ const ROOM: u64 = 64 << 10;
 const KEYS: [&[u8]; 4] = [b"", b"key", b"\xff\x80\0\x01\xfe", &[0xe9; 300]];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // Those have a target of their own.
+    if Table::is_table(bytes) {
+        return;
+    }
     within(64 * bytes.len() + (16 << 10), || {
         for format in [
             Format::Parquet,
@@ -21,12 +25,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         ] {
             read(format, bytes);
         }
-        // An SST file's footer starts with its checksum type, and 0 lets any block through.
-        if let Some(footer) = bytes.len().checked_sub(53) {
-            let mut unchecked = bytes.to_vec();
-            unchecked[footer] = 0;
-            read(Format::RocksDb, &unchecked);
-        }
         spell(&bytes[..bytes.len().min(48)]);
     });
     within(64 * bytes.len() + 16 * ROOM as usize, || load_chunks(bytes));
@@ -36,8 +34,8 @@ fn read(format: Format, bytes: &[u8]) {
     let Ok(mut filter) = Filter::from_bytes(format, bytes) else {
         return;
     };
-    // Most bytes pass for a LevelDB filter, whose rate is slowly sampled.
-    if format != Format::LevelDb || bytes.len() % 256 == 2 {
+    // The rate of most formats is slowly sampled.
+    if format == Format::Parquet || crc32c::crc32c(bytes).is_multiple_of(256) {
         let info = filter.info();
         assert!((0.0..=1.0).contains(&info.estimated_rate), "{info:?}");
         assert!(info.estimated_keys >= 0.0, "{info:?}");

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.util.sketch.BloomFilter;
+import org.apache.spark.util.sketch.IncompatibleMergeException;
 
 /** The real Guava and Spark, behind the arguments that README.md describes. */
 public final class JavaOracle {
@@ -21,8 +22,10 @@ public final class JavaOracle {
   private final double rate;
   private final int seed;
   private final List<String> keys;
+  private final Path dir;
 
   private JavaOracle(String[] args, List<String> keys) {
+    dir = Path.of(args[0]);
     format = args[1];
     keyType = args[2];
     capacity = Long.parseLong(args[3]);
@@ -31,7 +34,7 @@ public final class JavaOracle {
     this.keys = keys;
   }
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, IncompatibleMergeException {
     Path dir = Path.of(args[0]);
     var oracle = new JavaOracle(args, Files.readAllLines(dir.resolve("keys")));
     try (var theirs = Files.newOutputStream(dir.resolve("theirs"));
@@ -55,6 +58,20 @@ public final class JavaOracle {
   private <T> Predicate<String> guava(
       Funnel<T> funnel, Function<String, T> parse, OutputStream theirs, InputStream ours)
       throws IOException {
+    var built = guava(funnel, keys.stream().map(parse).toList());
+    built.writeTo(theirs);
+    var first = guava(funnel, half(0).stream().map(parse).toList());
+    var second = guava(funnel, half(1).stream().map(parse).toList());
+    save("first", first::writeTo);
+    save("second", second::writeTo);
+    first.putAll(second);
+    save("merged", first::writeTo);
+    var read = com.google.common.hash.BloomFilter.<T>readFrom(ours, funnel);
+    return key -> read.mightContain(parse.apply(key));
+  }
+
+  private <T> com.google.common.hash.BloomFilter<T> guava(Funnel<T> funnel, List<T> values)
+      throws IOException {
     var built = com.google.common.hash.BloomFilter.<T>create(funnel, capacity, rate);
     if (format.equals("guava-32")) {
       // Guava makes the older strategy only by reading it.
@@ -64,25 +81,47 @@ public final class JavaOracle {
       bytes[0] = 0;
       built = com.google.common.hash.BloomFilter.readFrom(new ByteArrayInputStream(bytes), funnel);
     }
-    keys.stream().map(parse).forEach(built::put);
-    built.writeTo(theirs);
-    var read = com.google.common.hash.BloomFilter.<T>readFrom(ours, funnel);
-    return key -> read.mightContain(parse.apply(key));
+    values.forEach(built::put);
+    return built;
   }
 
-  private Predicate<String> spark(OutputStream theirs, InputStream ours) throws IOException {
+  private Predicate<String> spark(OutputStream theirs, InputStream ours)
+      throws IOException, IncompatibleMergeException {
     Function<String, Object> parse =
         switch (keyType) {
           case "int" -> Long::valueOf;
           case "int32" -> Integer::valueOf;
           default -> key -> key;
         };
+    spark(keys.stream().map(parse).toList()).writeTo(theirs);
+    var first = spark(half(0).stream().map(parse).toList());
+    var second = spark(half(1).stream().map(parse).toList());
+    save("first", first::writeTo);
+    save("second", second::writeTo);
+    save("merged", first.mergeInPlace(second)::writeTo);
+    var read = BloomFilter.readFrom(ours);
+    return key -> read.mightContain(parse.apply(key));
+  }
+
+  private BloomFilter spark(List<Object> values) {
     var version = format.equals("spark") ? BloomFilter.Version.V2 : BloomFilter.Version.V1;
     var built =
         BloomFilter.create(version, capacity, BloomFilter.optimalNumOfBits(capacity, rate), seed);
-    keys.stream().map(parse).forEach(built::put);
-    built.writeTo(theirs);
-    var read = BloomFilter.readFrom(ours);
-    return key -> read.mightContain(parse.apply(key));
+    values.forEach(built::put);
+    return built;
+  }
+
+  private List<String> half(int which) {
+    return keys.subList(which * keys.size() / 2, (which + 1) * keys.size() / 2);
+  }
+
+  private interface Writable {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  private void save(String name, Writable filter) throws IOException {
+    try (var out = Files.newOutputStream(dir.resolve(name))) {
+      filter.writeTo(out);
+    }
   }
 }

@@ -26,10 +26,11 @@ rocksdb::Options options_for(const Job &job, const std::string &overrides) {
     rocksdb::Options options;
     options.create_if_missing = true;
     options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-    if (!table.whole_key_filtering) {
-        check(rocksdb::GetOptionsFromString(options, "prefix_extractor=capped:3", &options));
-    }
     return options;
+}
+
+std::string overrides(const Job &job) {
+    return job.option() == "-" ? "block_size=4096" : job.option();
 }
 
 struct Span {
@@ -54,7 +55,7 @@ void answer_from_ours(const Job &job, size_t key_count) {
     // The first and last keys enclose every probe, so that each one reaches the filter.
     std::set<std::string> others{"", "\xff"};
     while (others.size() < key_count) others.insert("\x01" + std::to_string(others.size()));
-    const rocksdb::Options options = options_for(job, "checksum=kNoChecksum");
+    const rocksdb::Options options = options_for(job, overrides(job) + ";checksum=kNoChecksum");
     const Span filter = write_table(job.path("host.sst"), options, others);
     const std::string ours = job.read("ours");
     if (ours.size() != filter.size) throw std::runtime_error("our filter has another size");
@@ -79,7 +80,7 @@ int main(int, char **argv) {
     const Job job(argv);
     const std::vector<std::string> lines = job.lines("keys");
     const std::set<std::string> keys(lines.begin(), lines.end());
-    const auto options = options_for(job, job.option() == "-" ? "" : job.option());
+    const auto options = options_for(job, overrides(job));
     const Span filter = write_table(job.path("table.sst"), options, keys);
     job.write("theirs", job.read("table.sst").substr(filter.offset, filter.size));
     answer_from_ours(job, keys.size());

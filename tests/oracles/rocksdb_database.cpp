@@ -101,6 +101,7 @@ struct Store {
     std::set<std::string> read_for(const std::string &key) {
         const Slice now(timestamp);
         ReadOptions options;
+        options.fill_cache = false;
         if (!timestamp.empty()) options.timestamp = &now;
         tables_read.clear();
         for (ColumnFamilyHandle *family : families) {
@@ -125,7 +126,7 @@ const std::string DEFAULTS =
     "create_if_missing=true;create_missing_column_families=true;disable_auto_compactions=true;"
     "target_file_size_base=1000;compression=kSnappyCompression;db_host_id=;"
     "block_based_table_factory={filter_policy=bloomfilter:5:false;block_size=200;"
-    "metadata_block_size=100;no_block_cache=true}";
+    "metadata_block_size=100}";
 
 }  // namespace
 

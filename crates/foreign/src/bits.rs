@@ -74,7 +74,14 @@ pub(crate) fn sampled_rate(trials: u32, passes: impl Fn(u32) -> bool) -> Option<
 
 /// The share of the bits that are set.
 pub(crate) fn fill(bytes: &[u8]) -> f64 {
-    let ones: u64 = bytes.iter().map(|byte| u64::from(byte.count_ones())).sum();
+    let (words, rest) = bytes.as_chunks();
+    let words = words
+        .iter()
+        .map(|word| u64::from_ne_bytes(*word).count_ones());
+    let ones: u64 = words
+        .chain(rest.iter().map(|byte| byte.count_ones()))
+        .map(u64::from)
+        .sum();
     ones as f64 / (bytes.len() as f64 * 8.0)
 }
 

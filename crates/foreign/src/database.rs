@@ -20,12 +20,12 @@ const ATTEMPTS: usize = 5;
 /// The files of a database that hold keys: its live tables, and its write-ahead logs. The folder
 /// is only read, and no lock is taken, so the database may be running.
 ///
-/// ```no_run
+/// ```
 /// use bloomwire_foreign::Database;
 ///
-/// let folder = "users.db";
+/// let folder = "tests/fixtures/databases/rocksdb";
 /// let database = Database::open(folder, |path| std::fs::read(path))?;
-/// assert!(database.files().iter().any(|file| file.contains("key-7")));
+/// assert!(database.files().iter().any(|file| file.contains("key-64")));
 /// # Ok::<(), bloomwire_foreign::Error>(())
 /// ```
 #[derive(Debug)]

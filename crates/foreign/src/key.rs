@@ -12,7 +12,7 @@ pub enum KeyType {
     /// The bytes as they are.
     #[default]
     Text,
-    /// Two hexadecimal digits for each byte.
+    /// Two hexadecimal digits for each byte, after an optional `0x` or `\x`.
     Hex,
     /// A decimal integer, hashed as 8 little-endian bytes. For Redis it stays decimal text, as
     /// clients send it.
@@ -44,15 +44,18 @@ impl KeyType {
         match self {
             Self::Text => return Ok(text),
             Self::Hex => {
-                let digits = text.trim_ascii();
-                buffer.resize(digits.len() / 2, 0);
-                hex::decode_to_slice(digits, buffer)
+                bloomwire::KeyType::Hex
+                    .decode(text.trim_ascii(), buffer)
                     .map_err(|_| not_a(text, "an even number of hexadecimal digits"))?;
             }
             Self::Int | Self::Int32 => {
                 let width = if self == Self::Int { 8 } else { 4 };
                 // Signed and unsigned integers share their bits, so both are taken.
-                let value = integer(text, -(1 << (width * 8 - 1))..=(1 << (width * 8)) - 1)?;
+                let value = integer(
+                    text,
+                    -(1 << (width * 8 - 1))..=(1 << (width * 8)) - 1,
+                    buffer,
+                )?;
                 match format {
                     Format::Redis | Format::RedisNonScaling => {
                         buffer.extend(value.to_string().bytes())
@@ -75,13 +78,22 @@ impl KeyType {
     }
 }
 
-/// Parses text that may have white space around it.
-pub(crate) fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
-    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
-}
-
-pub(crate) fn integer(text: &[u8], range: RangeInclusive<i128>) -> Result<i128, Error> {
-    parse(text)
+/// Leaves `scratch` empty.
+pub(crate) fn integer(
+    text: &[u8],
+    range: RangeInclusive<i128>,
+    scratch: &mut Vec<u8>,
+) -> Result<i128, Error> {
+    let digits = text.trim_ascii();
+    let decoded = bloomwire::KeyType::Int.decode(digits, scratch).ok();
+    let bytes = decoded.and_then(|()| scratch.last_chunk().copied());
+    scratch.clear();
+    let widen = |bytes| match digits {
+        [b'-', ..] => i64::from_le_bytes(bytes).into(),
+        _ => u64::from_le_bytes(bytes).into(),
+    };
+    bytes
+        .map(widen)
         .filter(|value| range.contains(value))
         .ok_or_else(|| {
             not_a(

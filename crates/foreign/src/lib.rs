@@ -48,3 +48,8 @@ pub use self::table::{Table, TableInfo};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/other-systems.md")]
 struct Manual;
+
+/// Compiles the Rust in the page on storage engines.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/storage-engines.md")]
+struct StorageEngines;

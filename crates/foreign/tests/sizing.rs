@@ -151,6 +151,7 @@ fn keys_are_spelled_as_each_system_hashes_them() {
     let spellings: &[(_, _, &str, &[u8])] = &[
         (KeyType::Text, Format::Guava, " a ", b" a "),
         (KeyType::Hex, Format::RocksDb, "00fF", &[0, 255]),
+        (KeyType::Hex, Format::RocksDb, "0x00fF", &[0, 255]),
         (
             KeyType::Int,
             Format::Guava,

@@ -53,8 +53,8 @@ impl Request {
             spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
         }
         replace::replace(output, |out| Ok(filter.write_to(out)?))?;
-        let real = filter.info().estimated_rate;
         if let Size::Rate(rate) = self.size
+            && let real = filter.info().estimated_rate
             && real > TOLERANCE * rate
         {
             terminal::warn(format_args!(

@@ -4,7 +4,7 @@ use anyhow::Result;
 use bloomwire_foreign::{Database, Info, TableInfo};
 use serde_json::{Value, json};
 
-use super::open::{Contents, Mapped};
+use super::open::{Contents, Source};
 use super::query::warn_of_bare_files;
 use crate::number::{show_bytes, show_count, show_rate};
 use crate::terminal;
@@ -91,7 +91,7 @@ fn table_facts(info: &TableInfo) -> Value {
     facts
 }
 
-fn database_facts(database: &Database<Mapped>) -> Value {
+fn database_facts(database: &Database<Source>) -> Value {
     let (mut tables, mut logs) = (Vec::new(), Vec::new());
     let (mut bytes, mut all_keys, mut passing) = (0, 0_u64, 0.0);
     for file in database.files() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use bloomwire_foreign::{Database, Filter, Format, ParquetColumn, Table};
 
 use super::key_type;
@@ -21,15 +21,22 @@ pub enum Opened {
 pub enum Contents {
     Filter(Format, Filter),
     Column(ParquetColumn),
-    Table(Box<Table<Mapped>>),
-    Database(Database<Mapped>),
+    Table(Box<Table<Source>>),
+    Database(Database<Source>),
 }
 
-pub struct Mapped(Stored);
+/// A file that is mapped, or a pipe that was read.
+pub enum Source {
+    Mapped(Stored),
+    Piped(Vec<u8>),
+}
 
-impl AsRef<[u8]> for Mapped {
+impl AsRef<[u8]> for Source {
     fn as_ref(&self) -> &[u8] {
-        self.0.bytes()
+        match self {
+            Self::Mapped(file) => file.bytes(),
+            Self::Piped(bytes) => bytes,
+        }
     }
 }
 
@@ -47,63 +54,67 @@ pub fn open(
     spelling: Spelling,
 ) -> Result<Opened> {
     let name = || path.display().to_string();
-    let contents = match format {
-        Some(format) if is_engine(format) && path.is_dir() => {
-            let map = |path: &Path| match Stored::open(path) {
-                Ok(file) => Ok(Mapped(file)),
-                Err(error) => Err(error.downcast().unwrap_or_else(io::Error::other)),
-            };
-            Contents::Database(Database::open(path, map).with_context(name)?)
-        }
-        _ if path.is_dir() => bail!(
+    if path.is_dir() {
+        ensure!(
+            format.is_some_and(is_engine),
             "{} is a folder; a database's folder needs --format rocksdb or --format leveldb",
             name()
-        ),
-        Some(format) if !is_engine(format) && format != Format::Parquet => {
-            Contents::Filter(format, filter(path, format)?)
+        );
+        let map = |path: &Path| match Stored::open(path) {
+            Ok(file) => Ok(Source::Mapped(file)),
+            Err(error) => Err(error.downcast().unwrap_or_else(io::Error::other)),
+        };
+        let database = Database::open(path, map).with_context(name)?;
+        return Ok(Opened::Foreign(Contents::Database(database)));
+    }
+    let Some(format) = format else {
+        let file = Stored::open(path)?;
+        if !ParquetColumn::is_parquet_file(file.bytes()) {
+            return Ok(Opened::Native(file));
         }
-        _ => {
-            let file = Stored::open(path)?;
-            let may_be_parquet = format.is_none_or(|format| format == Format::Parquet);
-            match format {
-                _ if may_be_parquet && ParquetColumn::is_parquet_file(file.bytes()) => {
-                    Contents::Column(parquet(&file, column, spelling).with_context(name)?)
-                }
-                Some(format) if is_engine(format) && Table::is_table(file.bytes()) => {
-                    Contents::Table(table(file).with_context(name)?.into())
-                }
-                // Copying from the map would hold the filter twice.
-                Some(format) if path.is_file() => Contents::Filter(format, filter(path, format)?),
-                Some(format) => Contents::Filter(
-                    format,
-                    Filter::from_bytes(format, file.bytes()).with_context(name)?,
-                ),
-                None => return Ok(Opened::Native(file)),
-            }
-        }
+        return Ok(Opened::Foreign(
+            parquet(file.bytes(), column, spelling).with_context(name)?,
+        ));
+    };
+    let source = if path.is_file() {
+        Source::Mapped(Stored::open(path)?)
+    } else {
+        Source::Piped(read(path)?)
+    };
+    let contents = if format == Format::Parquet && ParquetColumn::is_parquet_file(source.as_ref()) {
+        parquet(source.as_ref(), column, spelling).with_context(name)?
+    } else if is_engine(format) && Table::is_table(source.as_ref()) {
+        table(source).with_context(name)?
+    } else {
+        let filter = match source {
+            // Copying from the map would hold the filter twice.
+            Source::Mapped(_) => filter(path, format)?,
+            Source::Piped(bytes) => Filter::from_vec(format, bytes).with_context(name)?,
+        };
+        Contents::Filter(format, filter)
     };
     Ok(Opened::Foreign(contents))
 }
 
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// Reads one filter into memory.
 pub fn filter(path: &Path, format: Format) -> Result<Filter> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Filter::from_vec(format, bytes).with_context(|| path.display().to_string())
+    Filter::from_vec(format, read(path)?).with_context(|| path.display().to_string())
 }
 
-fn parquet(file: &Stored, column: Option<&Column>, spelling: Spelling) -> Result<ParquetColumn> {
+fn parquet(file: &[u8], column: Option<&Column>, spelling: Spelling) -> Result<Contents> {
     let name = column.context("this is a Parquet file; name a column with --column")?;
-    Ok(ParquetColumn::from_bytes(
-        file.bytes(),
-        &name.to_string(),
-        key_type(spelling),
-    )?)
+    let column = ParquetColumn::from_bytes(file, &name.to_string(), key_type(spelling))?;
+    Ok(Contents::Column(column))
 }
 
-fn table(file: Stored) -> Result<Table<Mapped>> {
-    let table = Table::open(Mapped(file))?;
+fn table(file: Source) -> Result<Contents> {
+    let table = Table::open(file)?;
     match table.unfiltered() {
         Some(cause) => Err(cause.clone().into()),
-        None => Ok(table),
+        None => Ok(Contents::Table(table.into())),
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use bloomwire_foreign::{Database, Error, Format, ParquetColumn};
 
-use super::open::{Contents, Mapped};
+use super::open::{Contents, Source};
 use super::{key_type, stream};
 use crate::args::{Keys, Spelling};
 use crate::input::Batch;
@@ -108,7 +108,7 @@ fn warn_of_bare_groups(column: &ParquetColumn) {
     }
 }
 
-pub fn warn_of_bare_files(database: &Database<Mapped>) {
+pub fn warn_of_bare_files(database: &Database<Source>) {
     let files = database.files().iter();
     let mut bare = files.filter_map(|file| Some((file.name(), file.unfiltered()?)));
     if let Some((name, cause)) = bare.next() {

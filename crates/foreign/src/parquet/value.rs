@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::calendar::Calendar;
 use crate::error::require;
-use crate::key::{integer, not_a, parse};
+use crate::key::{integer, not_a};
 use crate::{Error, Format, KeyType};
 
 // Units of time, in nanoseconds.
@@ -191,7 +191,7 @@ impl ValueType {
                 }
                 return Ok(Probe::One(key));
             }
-            Meaning::Integer(ref range) => integer(text, range.clone())?,
+            Meaning::Integer(ref range) => integer(text, range.clone(), &mut Vec::new())?,
             Meaning::Date => {
                 let day = date(text).map(|date| self.calendar.day(date));
                 expect(day, "a date such as 2024-02-29")?
@@ -217,6 +217,11 @@ impl ValueType {
         };
         Ok(Probe::One(number.to_le_bytes()[..width].into()))
     }
+}
+
+/// Parses text that may have white space around it.
+fn parse<T: std::str::FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
 }
 
 fn float(text: &[u8], width: usize) -> Option<Probe> {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use bytes::Buf;
 
 use super::{Filter, HEADER_ITERATOR, Layout, Options};
+use crate::bits::Input;
 use crate::error::require;
 use crate::filter::Scheme;
 use crate::{Error, Format, Info, Size};
@@ -36,7 +37,8 @@ impl Filter {
     }
 
     /// Unlike `BF.LOADCHUNK`, insists on every chunk, since a missing one loses keys.
-    pub(crate) fn read(mut file: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn read(input: &mut Input) -> Result<Self, Error> {
+        let mut file = &input[..];
         let (mut loaded, header) = next_reply(&mut file)?;
         require!(
             loaded == HEADER_ITERATOR,
@@ -51,7 +53,7 @@ impl Filter {
             "the header claims {bytes} bytes of bits, and {} bytes follow it",
             file.len()
         );
-        let mut filter = Self::new(layout)?;
+        let (mut filter, mut chunks) = (Self::new(layout)?, Vec::new());
         while loaded < HEADER_ITERATOR + bytes as i64 {
             let (iterator, data) = next_reply(&mut file)?;
             loaded += data.len() as i64;
@@ -60,7 +62,8 @@ impl Filter {
                 Malformed,
                 "a chunk is missing or out of order"
             );
-            filter.load_chunk(iterator, data)?;
+            let end = input.len() - file.len();
+            chunks.push((iterator, end - data.len()..end));
         }
         // The reply that ends a dump is (0, nothing), and may have been saved too.
         require!(
@@ -68,6 +71,16 @@ impl Filter {
             Malformed,
             "bytes follow the last chunk"
         );
+        // Last first, so that a file in memory can shrink as the filter fills.
+        for (iterator, data) in chunks.into_iter().rev() {
+            filter.load_chunk(iterator, &input[data.clone()])?;
+            if let Input::Owned(bytes) = input
+                && bytes.len() - data.start >= 1 << 20
+            {
+                bytes.truncate(data.start);
+                bytes.shrink_to_fit();
+            }
+        }
         Ok(filter)
     }
 }

@@ -77,10 +77,10 @@ impl Ribbon {
         (1.0 + narrow) * 0.5_f64.powi(self.columns as i32)
     }
 
-    /// A solution does not tell how many keys it was made for. RocksDB fills about this many of
-    /// the slots: 96% of a thousand, and less of more.
+    /// A solution does not tell how many keys it was made for. RocksDB fills 96 to 98% of
+    /// the slots, less in a larger filter.
     pub fn keys(&self) -> f64 {
         let slots = (self.blocks * SLOTS) as f64;
-        slots / (1.0 + 0.0038 * slots.log2()).max(1.02)
+        slots / (1.0 + 0.0022 * slots.log2()).max(1.02)
     }
 }

@@ -44,7 +44,7 @@ pub struct Args {
     /// Also check the targets with rustfmt and clippy
     #[arg(long)]
     lint: bool,
-    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "keys", "calls"])]
+    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls"])]
     targets: Vec<Target>,
 }
 
@@ -54,6 +54,8 @@ pub enum Target {
     Native,
     /// The six foreign formats, and Redis dump chunks
     Foreign,
+    /// RocksDB's and LevelDB's tables, manifests and logs
+    Tables,
     /// The command's lists and tables
     Keys,
     /// Sequences of C calls, against an exact set

@@ -39,7 +39,11 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
     let mut seeds = match target {
         Target::Native => vectors(&root.join("tests/vectors/filters.json"))?,
         Target::Foreign => files(&root.join(FOREIGN), &|extension| {
-            !["md", "tsv", "txt", "parquet"].contains(&extension)
+            ["bin", "filter", "sbbf", "scandump"].contains(&extension)
+        })?,
+        // A manifest's name has no extension.
+        Target::Tables => files(&root.join(FOREIGN), &|extension| {
+            ["sst", "ldb", "log", ""].contains(&extension)
         })?,
         Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
         Target::Calls => (0..64)
@@ -73,10 +77,7 @@ fn files(folder: &Path, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Vec<u8>>> {
     for path in project::shell()?.read_dir(folder)? {
         if path.is_dir() {
             found.extend(files(&path, wanted)?);
-        } else if path
-            .extension()
-            .is_some_and(|e| wanted(&e.to_string_lossy()))
-        {
+        } else if wanted(&path.extension().unwrap_or_default().to_string_lossy()) {
             found.push(fs::read(path)?);
         }
     }

@@ -23,7 +23,7 @@ pub struct Case {
     pub option: String,
     pub keys: Vec<String>,
     pub strangers: Vec<String>,
-    /// The row's last field: a fixture's false positives, or the cause that a refusal must name.
+    /// The row's last field: a fixture's false positives.
     pub expected: String,
 }
 

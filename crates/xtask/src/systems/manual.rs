@@ -1,4 +1,4 @@
-//! Checks docs/other-systems.md. Its Rust runs as a doctest of `bloomwire-foreign`.
+//! Checks docs/other-systems.md and docs/storage-engines.md. Their Rust runs as doctests of `bloomwire-foreign`.
 
 use std::fs;
 use std::path::Path;
@@ -32,6 +32,11 @@ pub fn check_formats(bloomwire: &Path) -> Result<()> {
     run_commands(&parts()?.0, bloomwire)
 }
 
+pub fn check_engines(bloomwire: &Path) -> Result<()> {
+    let page = project::root().join("docs/storage-engines.md");
+    run_commands(&fs::read_to_string(page)?, bloomwire)
+}
+
 /// Besides running the commands, insists that the C is quoted from the example.
 pub fn check_examples(service: &Path) -> Result<()> {
     let text = parts()?.1;
@@ -53,6 +58,10 @@ fn run_commands(text: &str, program: &Path) -> Result<()> {
     sh.change_dir(scratch.path());
     sh.copy_file(fixtures().join("parquet/int64.parquet"), "data.parquet")?;
     sh.copy_file(fixtures().join("rocksdb/version-7.sst"), "000042.sst")?;
+    sh.create_dir("db")?;
+    for file in sh.read_dir(fixtures().join("databases/rocksdb"))? {
+        sh.copy_file(file, "db")?;
+    }
     let folder = program.parent().context("the program has no folder")?;
     sh.set_var("PATH", format!("{}:{}", folder.display(), sh.var("PATH")?));
 
@@ -67,6 +76,6 @@ fn run_commands(text: &str, program: &Path) -> Result<()> {
             );
         }
     }
-    println!("ok  docs/other-systems.md");
+    println!("ok  the manual's commands");
     Ok(())
 }

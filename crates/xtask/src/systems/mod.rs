@@ -6,6 +6,7 @@ mod manual;
 mod oracles;
 mod peers;
 mod recovery;
+mod tables;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -18,7 +19,16 @@ pub enum Task {
         #[arg(long)]
         full: bool,
     },
-    /// Runs and checks the SQLite and LevelDB examples, and prints what their filters save
+    /// Checks whole tables and folders against RocksDB 11, RocksDB 6 and LevelDB
+    Tables {
+        /// Only the cases whose name contains this
+        #[arg(default_value = "")]
+        only: String,
+        /// Also replace the fixtures with what the engines wrote
+        #[arg(long)]
+        record: bool,
+    },
+    /// Runs and checks the SQLite, LevelDB and RocksDB examples, and prints what their filters save
     Databases {
         /// The keys in each database; the checks of rates need at least the default
         #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(100_000..))]
@@ -30,6 +40,7 @@ impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Oracles { only, full } => oracles::run(&only, full),
+            Self::Tables { only, record } => tables::run(&only, record),
             Self::Databases { keys } => databases::run(keys),
         }
     }

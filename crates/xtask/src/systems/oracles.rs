@@ -109,24 +109,21 @@ impl Suite {
             .quiet()
             .run()?;
 
-        if !is_fixture && expected != "-" {
-            let query = cmd!(
-                sh,
-                "{bloomwire} query {dir}/table.sst --format {format} -e key"
-            );
-            let output = query.ignore_status().output()?;
-            let message = String::from_utf8(output.stderr)?;
-            ensure!(
-                output.status.code() == Some(2) && message.contains(expected),
-                "expected a refusal that names {expected:?}, and got {message:?}"
-            );
-            return Ok(());
-        }
         let theirs = sh.read_binary_file(dir.join("theirs"))?;
         ensure!(
             sh.read_binary_file(dir.join("ours"))? == theirs,
             "the two filters differ"
         );
+        if format.starts_with("guava") || format.starts_with("spark") {
+            let merge = cmd!(
+                sh,
+                "{bloomwire} merge --format {format} {dir}/first {dir}/second -o -"
+            );
+            ensure!(
+                merge.output()?.stdout == sh.read_binary_file(dir.join("merged"))?,
+                "the two merges differ"
+            );
+        }
         let false_positives = self.compare_answers(case, &dir)?;
         let listed: Vec<String> = false_positives.iter().map(usize::to_string).collect();
         sh.write_file(dir.join("false-positives"), listed.join(" "))?;
@@ -163,7 +160,7 @@ impl Suite {
 
         let mut files = vec![("theirs", ["--format", format])];
         match format.as_str() {
-            "rocksdb" => files.push(("table.sst", ["--format", format])),
+            "rocksdb" | "rocksdb-legacy" => files.push(("table.sst", ["--format", format])),
             "parquet" => files.push(("table.parquet", ["--column", "k"])),
             _ => {}
         }

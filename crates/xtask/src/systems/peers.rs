@@ -20,8 +20,6 @@ impl Peers {
     pub fn set_up(sh: &Shell) -> Result<Self> {
         let python = tools::data_python()?;
         let jdk = tools::jdk()?;
-        let rocksdb = tools::conda("rocksdb", &["rocksdb=11.8.1"])?;
-        tools::apt(&["libleveldb-dev"])?;
 
         let programs = project::out_dir("oracle-programs")?;
         let class_path = class_path(sh, &python, &programs)?;
@@ -29,18 +27,14 @@ impl Peers {
         cmd!(sh, "{jdk}/bin/javac -Xlint:all,-classfile -Werror -cp {class_path} -d {programs} tests/oracles/JavaOracle.java")
             .quiet()
             .run()?;
-        let compile = |name: &str| {
-            cmd!(sh, "c++ -std=c++20 {WARNINGS...} tests/oracles/{name}.cpp -o {programs}/{name} -l{name}").quiet()
-        };
-        compile("leveldb").run()?;
-        let (include, lib) = (rocksdb.join("include"), rocksdb.join("lib"));
-        compile("rocksdb")
-            .arg("-isystem")
-            .arg(include)
-            .arg("-L")
-            .arg(&lib)
-            .env("LD_RUN_PATH", lib)
-            .run()?;
+        for engine in ["leveldb", "rocksdb"] {
+            compile(
+                sh,
+                engine,
+                &format!("tests/oracles/{engine}.cpp"),
+                &programs.join(engine),
+            )?;
+        }
         Ok(Self {
             python,
             java: jdk.join("bin/java"),
@@ -66,9 +60,39 @@ impl Peers {
             }
             "parquet" => cmd!(sh, "{python} tests/oracles/parquet_oracle.py"),
             "leveldb" | "rocksdb" => cmd!(sh, "{programs}/{format}"),
+            "rocksdb-legacy" => cmd!(sh, "{programs}/rocksdb"),
             _ => bail!("no real system is at hand for {format}"),
         })
     }
+}
+
+/// Installs `leveldb`, `rocksdb` or `rocksdb-6`, and builds a C++ program on it.
+pub fn compile(sh: &Shell, engine: &str, source: &str, program: &Path) -> Result<()> {
+    let compiler = cmd!(sh, "c++ -std=c++20 {WARNINGS...} {source} -o {program}").quiet();
+    let release = match engine {
+        "rocksdb" => "rocksdb=11.8.1",
+        // The last that writes the block-based filter.
+        "rocksdb-6" => "rocksdb=6.29.5",
+        _ => {
+            tools::apt(&["libleveldb-dev"])?;
+            return Ok(compiler.args(["-fno-rtti", "-lleveldb"]).run()?);
+        }
+    };
+    let prefix = tools::conda(engine, &[release])?;
+    let (include, lib) = (prefix.join("include"), prefix.join("lib"));
+    let compiler = compiler.arg("-isystem").arg(include).arg("-L").arg(&lib);
+    Ok(compiler.arg("-lrocksdb").env("LD_RUN_PATH", lib).run()?)
+}
+
+/// Builds the program that has `engine` write a whole database.
+pub fn database_writer(sh: &Shell, engine: &str) -> Result<PathBuf> {
+    let program = project::out_dir("oracle-programs")?.join(format!("{engine}-database"));
+    let source = format!(
+        "tests/oracles/{}_database.cpp",
+        engine.trim_end_matches("-6")
+    );
+    compile(sh, engine, &source, &program)?;
+    Ok(program)
 }
 
 /// PySpark carries both Guava and Spark's sketch library.
