@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from cuckoo import Cuckoo
 from hashing import Hasher
 from kinds import Blocked, Classic, Counting, Geometry, Kind, Ring, Scalable, Timed, Window, require
 
@@ -17,6 +18,7 @@ KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
     "counting": (3, Counting),
     "scalable": (4, Scalable),
     "window": (5, Window),
+    "cuckoo": (7, Cuckoo),
     "timed": (8, Timed),
 }
 KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
@@ -75,7 +77,8 @@ class Filter:
         return self.kind.insert(self.hasher.digest(key))
 
     def remove(self, key: bytes | int) -> bool:
-        return self._as(Counting).remove(self.hasher.digest(key))
+        kind = self.kind if isinstance(self.kind, Cuckoo) else self._as(Counting)
+        return kind.remove(self.hasher.digest(key))
 
     def turn(self) -> None:
         self._as(Window).turn()

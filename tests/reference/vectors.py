@@ -185,6 +185,22 @@ def timed_cases() -> Iterator[Case]:
     yield Case("empty-timed", geometry, Hasher(), [], [b"", 0])
 
 
+def cuckoo_cases() -> Iterator[Case]:
+    plain, probes = Hasher(), [*AWKWARD, *words(16, 24)]
+    common = inserts([*AWKWARD, *words(0, 20), b"apple"])
+    common += removes([b"apple", b"", -7, b"never added", *words(15, 19), b""])
+    yield Case("cuckoo", Geometry("cuckoo", 41, 7, 0, 30, 0.01), plain, common, probes)
+    yield Case("cuckoo-wide", Geometry("cuckoo", 41, 55), Hasher("xxh3"), common, probes)
+    integers = Hasher("mix64", key_length=8)
+    yield Case("cuckoo-mix64", Geometry("cuckoo", 25, 26), integers, inserts(range(24)), [0, 24])
+    copies = inserts([b"A"] * 6) + removes([b"A"] * 2)
+    yield Case("cuckoo-copies", Geometry("cuckoo", 5, 1), plain, copies, [b"A", b"B", b"C"])
+    # The table and the stash fill up. Then room is made, which a stashed key must move into.
+    full = inserts(range(28)) + removes([26, *range(4)]) + inserts([b"A"] * 5)
+    yield Case("cuckoo-full", Geometry("cuckoo", 20, 10), plain, full, [b"A", *range(18, 29)])
+    yield Case("empty-cuckoo", Geometry("cuckoo", 9, 5, 0, 1, 0.01), plain, [], [b"", 0])
+
+
 def cases() -> Iterator[Case]:
     for name in ("siphash13", "xxh3"):
         for case in (*kind_cases(Hasher(name)), *hasher_cases(Hasher(name))):
@@ -193,6 +209,7 @@ def cases() -> Iterator[Case]:
     yield from mix64_cases()
     yield from unicode_cases()
     yield from timed_cases()
+    yield from cuckoo_cases()
 
 
 def outcome(call: Callable[[Key], bool], key: Key) -> Json:

@@ -3,6 +3,7 @@
 pub(crate) mod blocked;
 pub(crate) mod classic;
 pub(crate) mod counting;
+pub(crate) mod cuckoo;
 pub(crate) mod scalable;
 pub(crate) mod timed;
 pub(crate) mod window;

@@ -3,6 +3,7 @@
 mod batches;
 mod concurrent;
 mod counting;
+mod cuckoo;
 mod damage;
 mod estimates;
 mod files;
