@@ -19,7 +19,9 @@ macro_rules! entries {
 /// Adds what the C ABI makes from the core's lists by macros, which cbindgen cannot see.
 fn add_listed(mut header: String) -> Result<String> {
     let mut put = |before: &str, text: String| -> Result<()> {
-        let at = header.find(before).with_context(|| format!("the header lacks {before}"))?;
+        let at = header
+            .find(before)
+            .with_context(|| format!("the header lacks {before}"))?;
         let comment = header[..at].rfind("/**").context("no comment")?;
         header.insert_str(comment, &text);
         Ok(())
@@ -31,7 +33,10 @@ fn add_listed(mut header: String) -> Result<String> {
     for (list, default, entries) in lists {
         for (doc, code, name) in entries {
             let constant = format!("BLOOMWIRE_{list}_{name}").to_uppercase();
-            put(default, format!("/**\n *{doc}\n */\n#define {constant} {code}\n\n"))?;
+            put(
+                default,
+                format!("/**\n *{doc}\n */\n#define {constant} {code}\n\n"),
+            )?;
             put(
                 "*bloomwire_use_xxh3_ignore_case(",
                 format!(
@@ -49,9 +54,16 @@ fn add_listed(mut header: String) -> Result<String> {
 fn mark_statuses(header: &str, released: &str) -> String {
     let mut marked = String::new();
     for line in header.lines() {
-        if let Some((name, _)) = line.strip_prefix("bloomwire_status ").and_then(|rest| rest.split_once('(')) {
+        if let Some((name, _)) = line
+            .strip_prefix("bloomwire_status ")
+            .and_then(|rest| rest.split_once('('))
+        {
             let lenient = released.contains(&format!("'{name}'")) && !name.contains("contains");
-            marked += if lenient { "BLOOMWIRE_SHOULD_USE\n" } else { "BLOOMWIRE_MUST_USE\n" };
+            marked += if lenient {
+                "BLOOMWIRE_SHOULD_USE\n"
+            } else {
+                "BLOOMWIRE_MUST_USE\n"
+            };
         }
         marked = marked + line + "\n";
     }
