@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 from itertools import count
 
-from kinds import RECORD, FullError, Geometry, Kind, array_bytes, mulhi, require
+from hashing import RefusalError
+from kinds import RECORD, Geometry, Kind, array_bytes, mulhi, require
 
 STASH = 7
 MOST_COPIES = 5
@@ -12,10 +13,6 @@ MOST_LOOKS = 16384
 
 # A slot, and the entry that a key has when it lies there.
 Place = tuple[int, int]
-
-
-class TooManyCopiesError(Exception):
-    """The filter holds as many copies of the key as fit."""
 
 
 class Cuckoo(Kind):
@@ -92,7 +89,7 @@ class Cuckoo(Kind):
     def insert(self, digest: int) -> bool:
         copies = self.count(digest)
         if copies >= MOST_COPIES:
-            raise TooManyCopiesError
+            raise RefusalError("TOO_MANY_COPIES")
         if self._store(digest):
             pass
         elif len(self.stash) < STASH:
@@ -100,7 +97,7 @@ class Cuckoo(Kind):
         else:
             freed = next((i for i, old in enumerate(self.stash) if self._store(old)), None)
             if freed is None:
-                raise TooManyCopiesError if copies == 4 else FullError
+                raise RefusalError("TOO_MANY_COPIES" if copies == 4 else "FULL")
             self.stash[freed] = digest
         self.keys += 1
         return copies == 0

@@ -1,15 +1,17 @@
 """Bloomwire files from the command line, and the module's own commands."""
 
 import os
+import struct
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from redis import Redis
 
 COMMAND = Path(os.environ["BLOOMWIRE_COMMAND"])
-KINDS = ["classic", "blocked", "counting", "scalable", "window"]
+KINDS = ["classic", "blocked", "counting", "scalable", "window", "cuckoo"]
 
 
 def as_lines(keys: Iterable[object]) -> bytes:
@@ -23,8 +25,18 @@ def build_file(keys: Iterable[object], *options: str) -> bytes:
         return path.read_bytes()
 
 
-def _run(client: Redis, *words: str | bytes) -> object:
+def with_checksums(file: bytes) -> bytes:
+    """A changed file, with the checksums that it would need."""
+    front = file[:56] + struct.pack("<I", zlib.crc32(file[64:]))
+    return front + struct.pack("<I", zlib.crc32(front)) + file[64:]
+
+
+def _run(client: Redis, *words: object) -> object:
     return client.execute_command(*words)  # type: ignore[no-untyped-call]
+
+
+def reserve(client: Redis, key: str, *words: object) -> object:
+    return _run(client, "BLOOMWIRE.RESERVE", key, *words)
 
 
 def load(client: Redis, key: str, file: bytes, *mode: str) -> object:

@@ -36,6 +36,7 @@ impl From<bloomwire::Error> for Error {
                 Self::Text("ERR the file was built with a secret, which the server cannot keep")
             }
             bloomwire::Error::OutOfMemory => Self::Text("OOM not enough memory for the filter"),
+            bloomwire::Error::Spelling(_) => Self::Refused(format!("an item is {error}")),
             other => Self::Refused(other.to_string()),
         }
     }

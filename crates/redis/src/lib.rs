@@ -6,6 +6,7 @@
 
 mod cf;
 mod chain;
+mod clock;
 mod commands;
 mod error;
 #[allow(unsafe_code)]

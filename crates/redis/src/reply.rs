@@ -15,6 +15,8 @@ pub enum Reply<'a> {
     /// False in RESP3; -1 in RESP2.
     NoRoom,
     Integer(i64),
+    /// A double in RESP3; text in RESP2.
+    Fraction(f64),
     Bytes(Cow<'a, [u8]>),
     Array(Vec<Self>),
     /// In RESP2, an array of names and values in turn.

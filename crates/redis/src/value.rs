@@ -7,6 +7,7 @@ use bloomwire_foreign::redis::HEADER_ITERATOR;
 
 use crate::cf;
 use crate::chain::{self, Chain};
+use crate::clock;
 use crate::error::{Error, Result};
 use crate::file;
 use crate::memory::Budget;
@@ -58,7 +59,18 @@ impl Value {
         }
     }
 
+    /// Whether the item may be present now.
     pub fn contains(&self, item: &[u8]) -> Result<bool> {
+        match self {
+            Self::File(filter) if clock::runs_in(filter) => {
+                Ok(filter.contains_at(file::digest(filter, item)?, clock::now())?)
+            }
+            _ => self.holds(item),
+        }
+    }
+
+    /// The same at the time that the filter was last told, which replicas agree on.
+    pub fn holds(&self, item: &[u8]) -> Result<bool> {
         match self {
             Self::Chain(chain) => Ok(chain.contains(item)),
             Self::Cf(filter) => Ok(filter.contains(item)),

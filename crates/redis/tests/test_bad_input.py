@@ -2,18 +2,18 @@
 
 import random
 import struct
-import zlib
 
 import pytest
 from redis import ResponseError
 
 from harness import dumps
-from harness.files import KINDS, build_file, load
+from harness.files import KINDS, build_file, load, with_checksums
 
 EXTREMES = [0, 1, 2**31, 2**32 - 1, 2**40, 2**61, 2**63, 2**64 - 1]
 NUMBERS = [*EXTREMES, -1, -(2**63), 2**63 - 1, 2, 9, 32768, 2**30, 0.5, 0.01, 1e-300, 5e-324]
 JUNK = ["", " ", "nan", "inf", "-inf", "1e999", "0x10", "%s%n", "a\r\nb", b"\0", b"\xff" * 100]
 WORDS = "CAPACITY ERROR EXPANSION NOCREATE NONSCALING ITEMS SIZE MERGE REPLACE BUCKETSIZE".split()
+WORDS += "KIND cuckoo window FOR 1ms 999999999y AT GENERATIONS SEED METADATA".split()
 
 
 @pytest.fixture
@@ -144,11 +144,6 @@ def test_damaged_files_are_refused_and_change_nothing(client):
     commands += [("BF.LOADCHUNK", "g", 1, data) for data in changed]
     assert all(isinstance(reply, ResponseError) for reply in run_all(client, commands))
     assert dumps.scan(client, "f") == before
-
-
-def with_checksums(file):
-    front = file[:56] + struct.pack("<I", zlib.crc32(file[64:]))
-    return front + struct.pack("<I", zlib.crc32(front)) + file[64:]
 
 
 def test_a_file_of_a_later_release_is_refused_as_that(client):

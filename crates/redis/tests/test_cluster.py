@@ -3,6 +3,7 @@
 import pytest
 
 from harness import dumps
+from harness.files import reserve
 from harness.server import PROGRAMS, free_port, wait_until
 
 ITEMS = [f"item-{i}" for i in range(2000)]
@@ -19,6 +20,8 @@ def test_a_slot_migrates_with_its_filters(start):
 
     source.bf().insert("{a}bloom", ITEMS, capacity=100_000)
     source.cf().insert("{a}cuckoo", ITEMS)
+    reserve(source, "{a}timed", 0.01, 5000, "FOR", "1h")
+    source.bf().madd("{a}timed", *ITEMS)
     expected = {key: dumps.scan(source, key) for key in source.keys()}
 
     owner = target.execute_command("CLUSTER", "MYID")

@@ -1,13 +1,14 @@
 """Filters outlive restarts and crashes, and reach replicas."""
 
 import threading
+import time
 from functools import cache
 
 import pytest
 from redis import ConnectionError, ResponseError
 
 from harness import dumps
-from harness.files import KINDS, build_file, contains, load
+from harness.files import KINDS, build_file, contains, dump, load, reserve
 from harness.server import free_port, setting_prefix, wait_until
 
 EARLY = [f"early-{i}" for i in range(500)]
@@ -43,6 +44,10 @@ def populate(client):
         client.cf().delete("cf-grown", item)
     client.execute_command("CF.COMPACT", "cf-grown")
     dumps.load(client, "cf-loaded", dumps.scan(client, "cf-grown"), "cf")
+    for name, words in [("cuckoo", ["KIND", "cuckoo"]), ("timed", ["FOR", "1h"])]:
+        reserve(client, f"own-{name}", 0.001, 2000, *words, "METADATA", b"\0\xff")
+        client.bf().madd(f"own-{name}", "gone", *EARLY)
+    client.execute_command("BLOOMWIRE.DEL", "own-cuckoo", "gone", "never added")
     populate_by_settings(client)
     client.expire("default", 100_000)
 
@@ -217,6 +222,31 @@ def test_a_replica_follows_every_command_whatever_its_own_limit(start):
     catch_up(primary, replica)
     assert state(replica) == state(primary)
     assert replica.bf().card("cut") == 1000
+
+
+def test_a_timed_filter_turns_alike_on_a_replica_and_after_a_restart(start):
+    port = free_port()
+    server = start(
+        bind="127.0.0.1",
+        port=port,
+        repl_diskless_sync_delay=0,
+        appendonly="yes",
+        appendfsync="always",
+    )
+    primary = server.client
+    replica = start_replica(start, primary, port)
+    reserve(primary, "f", 0.01, 500, "FOR", "70ms", "GENERATIONS", 8)
+    for step in range(20):
+        primary.bf().madd("f", "again", *EARLY[step::20])
+        primary.cf().insertnx("f", ["once", step])
+        time.sleep(0.006)
+    catch_up(primary, replica)
+    expected = dump(primary, "f")
+    assert dump(replica, "f") == expected
+    server.kill()
+    server.start()
+    assert dump(primary, "f") == expected
+    wait_until(lambda: not replica.bf().exists("f", "again"))
 
 
 def test_dump_restore_and_copy(client):

@@ -2,7 +2,7 @@
 
 use bloomwire_foreign::redis::Options;
 
-use super::{Arguments, Update, options};
+use super::{Arguments, Update, native, options};
 use crate::chain;
 use crate::error::{Error, Result};
 use crate::reply::Reply;
@@ -27,6 +27,7 @@ pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'stati
 
 pub fn add(update: &mut Update, items: Arguments) -> Result<Reply<'static>> {
     create(update, update.defaults().bloom())?;
+    native::tick(update)?;
     add_one(update, items[0])
 }
 
@@ -53,6 +54,7 @@ fn add_one(update: &mut Update, item: &[u8]) -> Result<Reply<'static>> {
 }
 
 fn add_all(update: &mut Update, items: Arguments) -> Result<Reply<'static>> {
+    native::tick(update)?;
     let mut replies = Vec::with_capacity(items.len());
     let done = each(update, items, |update, item| {
         add_one(update, item).map(|flag| replies.push(flag))

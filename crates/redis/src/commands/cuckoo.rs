@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use bloomwire_foreign::redis::HEADER_ITERATOR;
 
-use super::{Arguments, Update, add, initial, is_word, number, transfer, wrong_arity};
+use super::{Arguments, Update, add, initial, is_word, native, number, transfer, wrong_arity};
 use crate::cf::{self, Options};
 use crate::error::Error::{self, Text};
 use crate::error::Result;
@@ -29,7 +29,7 @@ fn create(update: &mut Update, options: Options) -> Result<bool> {
                 "EXPANSION".into(),
                 options.expansion.to_string(),
             ];
-            (c"cf.reserve", words.into())
+            (c"cf.reserve", words.map(String::into_bytes).into())
         });
         update.store(Value::Cf(cf::Filter::new(options, update.budget)?), effect);
     }
@@ -93,9 +93,10 @@ fn store(update: &mut Update, items: Arguments, unique: bool) -> Result<Vec<Outc
             return Err(Text("Maximum expansions reached"));
         }
     }
+    native::tick(update)?;
     add::each(update, items, |update, item| {
         let value = update.value()?;
-        if unique && value.contains(item)? {
+        if unique && value.holds(item)? {
             return Ok(Outcome::Present);
         }
         let stored = match value {

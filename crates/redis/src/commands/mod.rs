@@ -2,6 +2,7 @@
 
 mod add;
 mod cuckoo;
+mod native;
 mod options;
 mod query;
 #[cfg(test)]
@@ -106,6 +107,12 @@ pub const COMMANDS: &[Command] = &[
         c"Gives the next chunk of a cuckoo filter's dump"),
     command(c"cf.loadchunk", 2..=2, Write(cuckoo::load_chunk),
         c"Loads a chunk of a cuckoo filter's dump"),
+    command(c"bloomwire.reserve", 2..=ANY, Write(native::reserve),
+        c"Makes an empty Bloomwire filter of any kind that takes inserts"),
+    command(c"bloomwire.info", 0..=0, Read(native::info),
+        c"Describes a Bloomwire filter"),
+    command(c"bloomwire.advance", 1..=1, Write(native::advance),
+        c"Tells a timed filter the time, as a primary does its replicas"),
     command(c"bloomwire.load", 1..=2, Write(transfer::load),
         c"Loads a Bloomwire file, or merges it into a filter"),
     command(c"bloomwire.dump", 0..=0, Read(transfer::dump),

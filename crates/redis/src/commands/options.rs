@@ -20,7 +20,7 @@ fn valid_expansion(expansion: i64) -> Option<u32> {
 }
 
 /// The arguments from which a replayed `BF.RESERVE` gets `options`.
-pub fn spell(options: Options) -> Vec<String> {
+pub fn spell(options: Options) -> Vec<Vec<u8>> {
     let mut words = vec![
         format!("{:e}", options.rate),
         options.capacity.to_string(),
@@ -28,7 +28,7 @@ pub fn spell(options: Options) -> Vec<String> {
         options.expansion.to_string(),
     ];
     words.extend(options.non_scaling.then(|| "NONSCALING".into()));
-    words
+    words.into_iter().map(String::into_bytes).collect()
 }
 
 /// `rate capacity [EXPANSION g] [NONSCALING]`. Like RedisBloom, this passes over other words.

@@ -70,6 +70,7 @@ fn resp3(reply: &Reply) -> Vec<u8> {
         Reply::Flag(flag) => (if *flag { "#t" } else { "#f" }.into(), vec![]),
         Reply::NoRoom => ("#f".into(), vec![]),
         Reply::Integer(number) => (format!(":{number}"), vec![]),
+        Reply::Fraction(number) => (format!(",{number}"), vec![]),
         Reply::Bytes(bytes) => (format!("${}", bytes.len()), [bytes, &b"\r\n"[..]].concat()),
         Reply::Array(all) => (
             format!("*{}", all.len()),

@@ -17,7 +17,7 @@ pub struct Update<'a> {
 }
 
 /// A command that only replicas and the append-only file get: its name, and what follows the key.
-pub type Effect = (&'static CStr, Vec<String>);
+pub type Effect = (&'static CStr, Vec<Vec<u8>>);
 
 /// What the server must do after a command that changed its key, even one that then failed.
 #[derive(Default)]

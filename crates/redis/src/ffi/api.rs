@@ -156,6 +156,7 @@ api! {
     reply_null = c"RedisModule_ReplyWithNull": fn(*mut Context) -> c_int;
     reply_bool = c"RedisModule_ReplyWithBool": fn(*mut Context, c_int) -> c_int;
     reply_integer = c"RedisModule_ReplyWithLongLong": fn(*mut Context, c_longlong) -> c_int;
+    reply_double = c"RedisModule_ReplyWithDouble": fn(*mut Context, f64) -> c_int;
     reply_bytes = c"RedisModule_ReplyWithStringBuffer": fn(*mut Context, *const u8, usize) -> c_int;
     reply_array = c"RedisModule_ReplyWithArray": fn(*mut Context, c_long) -> c_int;
     reply_map = c"RedisModule_ReplyWithMap": fn(*mut Context, c_long) -> c_int;

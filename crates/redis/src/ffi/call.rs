@@ -27,7 +27,7 @@ pub const HANDLERS: [Handler; COMMANDS.len()] = {
     macro_rules! handlers {
         ($($index:literal)*) => { [$(handle::<$index>),*] };
     }
-    handlers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28)
+    handlers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 };
 
 /// # Safety
@@ -145,7 +145,7 @@ impl Call<'_> {
             };
             (api.signal_modified_key)(context, key);
             for (name, words) in &change.effects {
-                let copy = |word: &String| (api.create_string)(context, word.as_ptr(), word.len());
+                let copy = |word: &Vec<u8>| (api.create_string)(context, word.as_ptr(), word.len());
                 let words = Vec::from_iter(words.iter().map(copy));
                 pass_on(name, &words);
                 for word in words {
@@ -180,6 +180,7 @@ impl Call<'_> {
                 Reply::NoRoom if self.has_flag(RESP3) => self.send(&Reply::Flag(false)),
                 Reply::NoRoom => self.send(&Reply::Integer(-1)),
                 Reply::Integer(number) => _ = (api.reply_integer)(context, *number),
+                Reply::Fraction(number) => _ = (api.reply_double)(context, *number),
                 Reply::Bytes(bytes) => _ = (api.reply_bytes)(context, bytes.as_ptr(), bytes.len()),
                 Reply::Array(elements) => {
                     (api.reply_array)(context, elements.len() as c_long);

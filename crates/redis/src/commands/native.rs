@@ -1,0 +1,208 @@
+//! Commands that only Bloomwire's own filters have.
+
+use std::ffi::CStr;
+
+use bloomwire::{Ability, Filter, HashFunction, Hasher, KeyType, Kind, Sizing, Unicode};
+
+use super::{Arguments, Update, is_word, number};
+use crate::clock;
+use crate::error::Error::{self, Text};
+use crate::error::Result;
+use crate::reply::Reply;
+use crate::value::Value;
+
+/// What `BLOOMWIRE.RESERVE` is asked for.
+#[derive(Default)]
+struct Request<'a> {
+    sizing: Sizing,
+    kind: Option<Kind>,
+    hash: HashFunction,
+    seed: u64,
+    key_type: KeyType,
+    ignore_case: bool,
+    unicode: Option<Unicode>,
+    metadata: &'a [u8],
+    /// In milliseconds.
+    duration: Option<u64>,
+    start: Option<u64>,
+}
+
+/// The choice that `word` names.
+fn one_of<T: Copy>(what: &str, word: &[u8], all: &[T], name: fn(T) -> &'static str) -> Result<T> {
+    let found = all.iter().find(|&&one| is_word(word, name(one)));
+    found.copied().ok_or_else(|| {
+        let names = Vec::from_iter(all.iter().map(|&one| name(one)));
+        Error::Refused(format!("{what} is one of {}", names.join(", ")))
+    })
+}
+
+fn duration(word: &[u8]) -> Option<u64> {
+    let duration = humantime::parse_duration(str::from_utf8(word).ok()?).ok()?;
+    let milliseconds = duration.as_nanos().div_ceil(1_000_000);
+    milliseconds.try_into().ok().filter(|&time| time > 0)
+}
+
+impl<'a> Request<'a> {
+    fn parse(arguments: Arguments<'a>) -> Result<Self> {
+        let rate = number(arguments[0]).ok_or(Text("ERR bad error rate"))?;
+        let keys = number(arguments[1]).ok_or(Text("ERR bad capacity"))?;
+        let mut request = Self {
+            sizing: Sizing::new().rate(rate).keys(keys),
+            ..Self::default()
+        };
+        let mut words = arguments[2..].iter();
+        while let Some(word) = words.next() {
+            let word = word.to_ascii_uppercase().escape_ascii().to_string();
+            let refuse = |problem| Error::Refused(format!("{word:.40} {problem}"));
+            let mut value = || words.next().copied().ok_or_else(|| refuse("needs a value"));
+            let not_a_number = || refuse("is not a whole number in range");
+            match &*word {
+                "KIND" => {
+                    let all = Kind::KNOWN.iter().copied();
+                    let kinds = Vec::from_iter(all.filter(|kind| kind.supports(Ability::Insert)));
+                    request.kind = Some(one_of(&word, value()?, &kinds, Kind::name)?);
+                }
+                "FOR" => {
+                    let bad = || refuse("is a duration with its unit, such as 500ms, 10m or 24h");
+                    request.duration = Some(duration(value()?).ok_or_else(bad)?);
+                }
+                "AT" => request.start = Some(number(value()?).ok_or_else(not_a_number)?),
+                "GENERATIONS" => {
+                    let generations = number(value()?).ok_or_else(not_a_number)?;
+                    request.sizing = request.sizing.generations(generations);
+                }
+                "HASH" => {
+                    request.hash = one_of(&word, value()?, HashFunction::KNOWN, HashFunction::name)?
+                }
+                "SEED" => request.seed = number(value()?).ok_or_else(not_a_number)?,
+                "KEYTYPE" => {
+                    request.key_type = one_of(&word, value()?, KeyType::KNOWN, KeyType::name)?
+                }
+                "IGNORECASE" => request.ignore_case = true,
+                "UNICODE" => {
+                    request.unicode = Some(one_of(&word, value()?, Unicode::KNOWN, Unicode::name)?)
+                }
+                "METADATA" => request.metadata = value()?,
+                _ => return Err(refuse("is not an option of BLOOMWIRE.RESERVE")),
+            }
+        }
+        Ok(request)
+    }
+
+    /// As on the command line, a window with a duration is a timed filter.
+    fn sizing(&self) -> Result<Sizing> {
+        match (self.kind, self.duration) {
+            (None | Some(Kind::Window | Kind::Timed), Some(_)) => Ok(self.sizing.kind(Kind::Timed)),
+            (Some(_), Some(_)) => Err(Text("ERR FOR needs KIND window")),
+            (Some(Kind::Timed), None) => Err(Text("ERR a timed filter needs FOR and a duration")),
+            (Some(kind), None) => Ok(self.sizing.kind(kind)),
+            (None, None) => Ok(self.sizing),
+        }
+    }
+
+    fn hasher(&self) -> Result<Hasher> {
+        let folds = self.ignore_case || self.unicode.is_some();
+        if folds && (self.key_type != KeyType::Text || self.hash == HashFunction::Mix64) {
+            return Err(Text("ERR IGNORECASE and UNICODE are for text items"));
+        }
+        if self.hash == HashFunction::Mix64 && self.key_type == KeyType::Text {
+            return Err(Text("ERR HASH mix64 needs KEYTYPE int"));
+        }
+        let hasher = Hasher::new(self.hash)
+            .with_seed(self.seed)
+            .with_key_type(self.key_type)
+            .with_ignore_case(self.ignore_case);
+        Ok(self
+            .unicode
+            .map_or(hasher, |rule| hasher.with_unicode(rule)))
+    }
+}
+
+/// `rate capacity [option…]`.
+pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
+    let request = Request::parse(arguments)?;
+    let (geometry, hasher) = (request.sizing()?.plan()?, request.hasher()?);
+    if update.exists()? {
+        return Err(Error::Exists);
+    }
+    update.budget.require(geometry.bytes())?;
+    let mut filter = Filter::create(geometry, hasher)?;
+    filter.set_metadata(request.metadata)?;
+    let mut effect = None;
+    if let Some(duration) = request.duration {
+        let start = request
+            .start
+            .filter(|_| update.replayed)
+            .unwrap_or_else(clock::now);
+        filter.start_clock(duration, start)?;
+        let mut words = Vec::from_iter(arguments.iter().map(|&word| word.into()));
+        words.extend(["AT".into(), start.to_string().into()]);
+        effect = Some((c"bloomwire.reserve", words));
+    }
+    update.store(Value::File(filter), effect);
+    Ok(Reply::OK)
+}
+
+/// Before an add, brings a timed filter up to this server's time. A replayed add does not: it
+/// follows the `BLOOMWIRE.ADVANCE` that this passes on.
+pub fn tick(update: &mut Update) -> Result<()> {
+    match update.value()? {
+        Value::File(filter) if clock::runs_in(filter) => {}
+        _ => return Ok(()),
+    }
+    if update.replayed {
+        Ok(())
+    } else {
+        advance_to(update, clock::now())
+    }
+}
+
+fn advance_to(update: &mut Update, time: u64) -> Result<()> {
+    let advanced = match update.value()? {
+        Value::File(filter) if clock::runs_in(filter) => filter.advance(time)?,
+        _ => return Err(Text("ERR the key does not hold a timed filter")),
+    };
+    if advanced {
+        update.changed_as((c"bloomwire.advance", vec![time.to_string().into()]));
+    }
+    Ok(())
+}
+
+/// A client cannot go past the server's time, which would forget items early.
+pub fn advance(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
+    let time: u64 = number(arguments[0]).ok_or(Text("ERR bad time"))?;
+    let latest = if update.replayed { time } else { clock::now() };
+    advance_to(update, time.min(latest)).map(|()| Reply::OK)
+}
+
+pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
+    let filter = match value? {
+        Value::File(filter) => filter,
+        Value::Chain(_) => return Err(Text("ERR the key holds a RedisBloom filter: use BF.INFO")),
+        Value::Cf(_) => return Err(Text("ERR the key holds a RedisBloom filter: use CF.INFO")),
+    };
+    let (geometry, hasher, keys) = (filter.geometry(), filter.hasher(), filter.estimated_keys());
+    let fill = match geometry.capacity() {
+        0 => Reply::Null,
+        capacity => Reply::Fraction(keys / capacity as f64),
+    };
+    let duration = filter.clock().map(|clock| Reply::count(clock.duration));
+    let unicode = hasher.unicode().map(|rule| Reply::text(rule.name()));
+    let fields: [(&CStr, Reply); _] = [
+        (c"kind", Reply::text(geometry.kind().name())),
+        (c"capacity", Reply::count(geometry.capacity())),
+        (c"rate", Reply::Fraction(geometry.rate())),
+        (c"bytes", Reply::count(filter.file_len() as u64)),
+        (c"estimated_keys", Reply::count(keys.round() as u64)),
+        (c"estimated_rate", Reply::Fraction(filter.estimated_rate())),
+        (c"fill", fill),
+        (c"overfull", Reply::Flag(filter.is_overfull())),
+        (c"duration", duration.unwrap_or(Reply::Null)),
+        (c"hash", Reply::text(hasher.hash().name())),
+        (c"key_type", Reply::text(hasher.key_type().name())),
+        (c"ignore_case", Reply::Flag(hasher.ignore_case())),
+        (c"unicode", unicode.unwrap_or(Reply::Null)),
+        (c"metadata", Reply::Bytes(filter.metadata().into())),
+    ];
+    Ok(Reply::Map(fields.into()))
+}
