@@ -133,6 +133,16 @@
 #define BLOOMWIRE_KIND_WINDOW 5
 
 /**
+ * Built once from all its keys, in the least memory. It can keep listed keys out for certain.
+ */
+#define BLOOMWIRE_KIND_STATIC 6
+
+/**
+ * A fingerprint for each key, so that keys can be removed in little memory.
+ */
+#define BLOOMWIRE_KIND_CUCKOO 7
+
+/**
  * Remembers keys for a length of time, and then forgets them.
  */
 #define BLOOMWIRE_KIND_TIMED 8
@@ -514,6 +524,42 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
  * the last have 64 bytes. Returns 0 on success.
  */
 typedef int32_t (*bloomwire_write_fn)(void *context, uint64_t offset, const void *bytes, size_t len);
+
+/**
+ * Gathers the keys of a static filter. Its contents are private. One thread uses it at a time.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_builder {
+  uint64_t opaque[4];
+} bloomwire_builder;
+
+/**
+ * What the machines that share the build of a static filter agree on. They hash the keys, count
+ * the distinct digests, assign them to pieces and solve each piece, and one of them joins the
+ * pieces. An exact list takes a second round. The bytes are those that one builder gives.
+ */
+typedef struct bloomwire_round {
+  /**
+   * `sizeof(bloomwire_round)`.
+   */
+  uint32_t size;
+  /**
+   * 0, and then 1 if neither `keys` nor `excluded` is 0.
+   */
+  uint32_t number;
+  double rate;
+  /**
+   * The distinct digests that must test present.
+   */
+  uint64_t keys;
+  /**
+   * The distinct digests that must test absent.
+   */
+  uint64_t excluded;
+  /**
+   * In round 1, how many of those test present in the filter of round 0.
+   */
+  uint64_t passed;
+} bloomwire_round;
 
 /**
  * A classic or blocked filter that any number of threads insert into and query at once, without a
@@ -1205,6 +1251,16 @@ const struct bloomwire_kind_part *bloomwire_use_scalable(void);
 const struct bloomwire_kind_part *bloomwire_use_window(void);
 
 /**
+ * Names `BLOOMWIRE_KIND_STATIC` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_static(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_CUCKOO` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_cuckoo(void);
+
+/**
  * Names `BLOOMWIRE_KIND_TIMED` for a constructor. The result is static.
  */
 const struct bloomwire_kind_part *bloomwire_use_timed(void);
@@ -1454,6 +1510,12 @@ BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_is_overfull(const struct bloomwire_filter *filter);
 
 /**
+ * 1 if the filter is static and was built with keys that must test absent, 0 if not, or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_is_exact(const struct bloomwire_filter *filter);
+
+/**
  * Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
  * this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
  */
@@ -1575,6 +1637,128 @@ bloomwire_status bloomwire_patch(const void *old_file,
                                  void *buffer,
                                  size_t capacity,
                                  size_t *len);
+
+/**
+ * Hosted. Makes a builder with no keys, for a static filter with false-positive rate `rate`.
+ * `options` may be NULL. Release it with `bloomwire_builder_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_create(struct bloomwire_builder *builder,
+                                          double rate,
+                                          const struct bloomwire_options *options);
+
+/**
+ * Hosted. Limits the threads that the builder starts. The default, 0, is one for each core.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_set_threads(struct bloomwire_builder *builder, uint32_t threads);
+
+/**
+ * Hosted. Keeps about `bytes` of digests in memory at most, and the rest in nameless files in
+ * `directory`. Without this, each key given takes 8 bytes of memory until the builder is freed.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_spill_to(struct bloomwire_builder *builder,
+                                            const char *directory,
+                                            uint64_t bytes);
+
+/**
+ * Hosted. Adds a key that must test present.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_insert(struct bloomwire_builder *builder,
+                                          const void *key,
+                                          size_t len);
+
+/**
+ * Hosted. `bloomwire_builder_insert` for each key. If any has the wrong length, none is added.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_insert_batch(struct bloomwire_builder *builder,
+                                                const struct bloomwire_keys *keys);
+
+/**
+ * Hosted. Adds a key that must test absent. One that was also inserted gives
+ * `BLOOMWIRE_ERROR_CONFLICT`: here, if all inserts came before the first exclusion and none was
+ * spilled, and else from `bloomwire_builder_build`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_exclude(struct bloomwire_builder *builder,
+                                           const void *key,
+                                           size_t len);
+
+/**
+ * Hosted. `bloomwire_builder_exclude` for each key. If any has the wrong length or is found to
+ * conflict, none is added.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_exclude_batch(struct bloomwire_builder *builder,
+                                                 const struct bloomwire_keys *keys);
+
+/**
+ * Hosted. Right after `BLOOMWIRE_ERROR_CONFLICT`, gives 1 and the digest of a key that is on both
+ * lists. With no conflict it gives 0.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_conflict(const struct bloomwire_builder *builder,
+                                            struct bloomwire_digest *digest);
+
+/**
+ * Hosted. Builds the filter on the heap, and tests every key of both lists against it. Release it
+ * with `bloomwire_free`. The builder keeps its keys, so it can take more and build again.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_build(struct bloomwire_builder *builder,
+                                         struct bloomwire_filter *filter);
+
+/**
+ * Hosted. Releases the builder's memory and files, and zeroes the handle. NULL and zeroed handles
+ * are fine.
+ */
+void bloomwire_builder_free(struct bloomwire_builder *builder);
+
+/**
+ * Hosted. Gives the number of the round's pieces. Each has about 65,000 digests.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_pieces(const struct bloomwire_round *round, uint32_t *count);
+
+/**
+ * Hosted. Gives the index of the piece that each of `count` digests belongs to.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_assign(const struct bloomwire_round *round,
+                                        const struct bloomwire_digest *digests,
+                                        size_t count,
+                                        uint32_t *pieces);
+
+/**
+ * Hosted. Solves the piece at `index` from all its digests, in any order: those that must test
+ * present and, in round 1, the excluded ones that passed. `len` gets the piece's length, also when
+ * the buffer is too small. A piece is for this release's `bloomwire_round_join` alone.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_solve(const struct bloomwire_round *round,
+                                       uint32_t index,
+                                       const struct bloomwire_digest *members,
+                                       size_t member_count,
+                                       const struct bloomwire_digest *passed,
+                                       size_t passed_count,
+                                       void *buffer,
+                                       size_t capacity,
+                                       size_t *len);
+
+/**
+ * Hosted. Joins all the round's pieces, in order, into a filter on the heap, with the hash and key
+ * rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. This
+ * cannot test the keys, so test them against the last round's filter yourself.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,
+                                      const struct bloomwire_round *round,
+                                      const struct bloomwire_filter *base,
+                                      const struct bloomwire_slice *pieces,
+                                      size_t count);
 
 /**
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs

@@ -1,0 +1,184 @@
+//! Building static filters.
+
+use core::ffi::c_void;
+use std::boxed::Box;
+use std::vec::Vec;
+
+use bloomwire::{Builder, Error, HashFunction};
+
+use crate::batch::{bloomwire_keys, with_keys};
+use crate::digest::bloomwire_digest;
+use crate::handle::{Open, bloomwire_filter};
+use crate::hasher::{bloomwire_options, from_options};
+use crate::heap::on_heap;
+use crate::pointers::{Resident, bytes, input, output};
+use crate::status::{Outcome, bloomwire_status, run};
+
+/// Gathers the keys of a static filter. Its contents are private. One thread uses it at a time.
+#[repr(C, align(8))]
+pub struct bloomwire_builder {
+    opaque: [u64; 4],
+}
+
+/// An array, because only a vector can be allocated with an error in place of an abort.
+struct Boxed(Box<[Builder; 1]>);
+
+impl Resident for Boxed {
+    type Handle = bloomwire_builder;
+    const TAG: usize = 0xb6;
+}
+
+impl Boxed {
+    fn new(builder: Builder) -> Outcome<Self> {
+        let mut one = Vec::new();
+        one.try_reserve_exact(1).map_err(|_| Error::OutOfMemory)?;
+        one.push(builder);
+        Ok(Self(one.try_into().map_err(|_| Error::OutOfMemory)?))
+    }
+}
+
+/// Leaves the cause of a spill file's failure in `errno`.
+fn with_errno<T>(result: Result<T, Error>) -> Outcome<T> {
+    #[cfg(any(unix, windows))]
+    if let Err(Error::Io(code)) = result {
+        errno::set_errno(errno::Errno(code));
+    }
+    Ok(result?)
+}
+
+unsafe fn inside<'a>(handle: *mut bloomwire_builder) -> Outcome<&'a mut Builder> {
+    // SAFETY: the caller's promise is passed on.
+    Ok(&mut unsafe { Boxed::get_mut(handle) }?.0[0])
+}
+
+/// Hosted. Makes a builder with no keys, for a static filter with false-positive rate `rate`.
+/// `options` may be NULL. Release it with `bloomwire_builder_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_create(
+    builder: *mut bloomwire_builder,
+    rate: f64,
+    options: *const bloomwire_options,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        Boxed::put(builder, || {
+            Boxed::new(Builder::new(
+                rate,
+                from_options(options, HashFunction::default())?,
+            )?)
+        })
+    })
+}
+
+/// Hosted. Limits the threads that the builder starts. The default, 0, is one for each core.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_set_threads(
+    builder: *mut bloomwire_builder,
+    threads: u32,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { inside(builder) }.map(|builder| builder.set_threads(threads as usize)))
+}
+
+/// Hosted. Keeps about `bytes` of digests in memory at most, and the rest in nameless files in
+/// `directory`. Without this, each key given takes 8 bytes of memory until the builder is freed.
+#[cfg(any(unix, windows))]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_spill_to(
+    builder: *mut bloomwire_builder,
+    directory: *const core::ffi::c_char,
+    bytes: u64,
+) -> bloomwire_status {
+    let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let builder = inside(builder)?;
+        crate::file::at(directory, |directory| builder.spill_to(directory, bytes))
+    })
+}
+
+/// Hosted. Adds a key that must test present.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_insert(
+    builder: *mut bloomwire_builder,
+    key: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.insert(bytes(key, len)?)) })
+}
+
+/// Hosted. `bloomwire_builder_insert` for each key. If any has the wrong length, none is added.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_insert_batch(
+    builder: *mut bloomwire_builder,
+    keys: *const bloomwire_keys,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let builder = inside(builder)?;
+        with_keys!(input(keys)?, |keys| with_errno(builder.insert_batch(keys)))
+    })
+}
+
+/// Hosted. Adds a key that must test absent. One that was also inserted gives
+/// `BLOOMWIRE_ERROR_CONFLICT`: here, if all inserts came before the first exclusion and none was
+/// spilled, and else from `bloomwire_builder_build`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_exclude(
+    builder: *mut bloomwire_builder,
+    key: *const c_void,
+    len: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.exclude(bytes(key, len)?)) })
+}
+
+/// Hosted. `bloomwire_builder_exclude` for each key. If any has the wrong length or is found to
+/// conflict, none is added.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_exclude_batch(
+    builder: *mut bloomwire_builder,
+    keys: *const bloomwire_keys,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let builder = inside(builder)?;
+        with_keys!(input(keys)?, |keys| with_errno(builder.exclude_batch(keys)))
+    })
+}
+
+/// Hosted. Right after `BLOOMWIRE_ERROR_CONFLICT`, gives 1 and the digest of a key that is on both
+/// lists. With no conflict it gives 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_conflict(
+    builder: *const bloomwire_builder,
+    digest: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules, and a `bloomwire_digest` has a `Digest`'s layout.
+    run(|| unsafe {
+        let conflict = Boxed::get(builder)?.0[0].conflict();
+        conflict.map_or(Ok(false), |found| {
+            output(digest.cast(), || Ok(found)).map(|()| true)
+        })
+    })
+}
+
+/// Hosted. Builds the filter on the heap, and tests every key of both lists against it. Release it
+/// with `bloomwire_free`. The builder keeps its keys, so it can take more and build again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_build(
+    builder: *mut bloomwire_builder,
+    filter: *mut bloomwire_filter,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Open::put(filter, || on_heap(with_errno(inside(builder)?.build())?)) })
+}
+
+/// Hosted. Releases the builder's memory and files, and zeroes the handle. NULL and zeroed handles
+/// are fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_free(builder: *mut bloomwire_builder) {
+    // SAFETY: the header's rules.
+    unsafe { Boxed::free(builder) }
+}

@@ -1,0 +1,28 @@
+//! Vectors that grow with an error in place of an abort.
+
+use alloc::vec::Vec;
+
+use crate::error::{Error, Result};
+
+#[inline]
+pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| Error::OutOfMemory)
+}
+
+#[inline]
+pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(items, 1).map(|()| items.push(item))
+}
+
+/// Adds default values until there are `len`.
+#[inline]
+pub(super) fn lengthen<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
+    reserve(items, len.saturating_sub(items.len())).map(|()| items.resize(len, T::default()))
+}
+
+/// Leaves `len` default values.
+#[inline]
+pub(super) fn refill<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
+    items.clear();
+    lengthen(items, len)
+}

@@ -1,0 +1,194 @@
+//! Solves one shard's equations by Gaussian elimination on a band.
+
+use alloc::vec::Vec;
+
+use super::memory::refill;
+use crate::error::{Error, Result};
+use crate::kinds::ribbon::row::{BAND, Row, place};
+
+/// The equations that are reduced in step. Each is a chain of loads that wait for one another.
+const ABREAST: usize = 4;
+/// The columns that are substituted in step.
+const COLUMNS: usize = 4;
+
+/// A shard's digests: those that must pass, and those whose first column must refuse them.
+#[derive(Clone, Copy)]
+pub(super) struct Shard<'a> {
+    pub(super) members: &'a [u64],
+    pub(super) refused: &'a [u64],
+    pub(super) part: u8,
+}
+
+impl Shard<'_> {
+    /// The least digest in both lists, which are sorted. No seed could solve for it.
+    pub(super) fn conflict(&self) -> Option<u64> {
+        let (mut i, mut j) = (0, 0);
+        loop {
+            let (member, refused) = (*self.members.get(i)?, *self.refused.get(j)?);
+            if member == refused {
+                return Some(member);
+            }
+            (i, j) = (
+                i + usize::from(member < refused),
+                j + usize::from(member > refused),
+            );
+        }
+    }
+}
+
+/// An equation whose lowest coefficient is that of `slot`.
+#[derive(Clone, Copy, Default)]
+struct Equation {
+    coefficients: u64,
+    target: u64,
+    slot: usize,
+}
+
+/// The coefficients and target of the equation that leads with a slot, or zeros.
+type Pivot = [u64; 2];
+
+impl Equation {
+    /// Takes away the pivot of its slot. At a slot with none, this changes nothing.
+    #[inline(always)]
+    fn reduce(&mut self, [coefficients, target]: Pivot) {
+        let rest = self.coefficients ^ coefficients;
+        let gap = rest.trailing_zeros() % BAND;
+        self.coefficients = rest >> gap;
+        self.target ^= target;
+        self.slot += gap as usize;
+    }
+}
+
+/// Working memory, kept from shard to shard.
+#[derive(Default)]
+pub(super) struct Solver {
+    rows: Vec<Row>,
+    starts: Vec<u32>,
+    equations: Vec<Equation>,
+    pivots: Vec<Pivot>,
+}
+
+impl Solver {
+    /// Finds the first seed and slot count that make the shard's equations independent.
+    #[inline(always)]
+    pub(super) fn eliminate(&mut self, shard: Shard<'_>) -> Result<(u8, u32)> {
+        let keys = shard.members.len() + shard.refused.len();
+        if keys == 0 {
+            return Ok((0, 0));
+        }
+        refill(&mut self.rows, keys)?;
+        refill(&mut self.equations, keys)?;
+        let (keys, mut attempt) = (keys as u64, 0u64);
+        loop {
+            let slots = keys + 4 + attempt / 2 + keys * attempt.saturating_sub(15) / 128;
+            let slots = u32::try_from(slots).map_err(|_| Error::TooLarge)?.max(BAND);
+            let seed = attempt as u8;
+            if self.sort(shard, seed, slots)? && self.find_pivots(slots)? {
+                return Ok((seed, slots));
+            }
+            attempt += 1;
+        }
+    }
+
+    /// Orders the equations by their first slot, unless some stretch has more of them than slots.
+    #[inline(always)]
+    fn sort(&mut self, shard: Shard<'_>, seed: u8, slots: u32) -> Result<bool> {
+        let (members, refused) = self.rows.split_at_mut(shard.members.len());
+        for (rows, digests) in [(members, shard.members), (refused, shard.refused)] {
+            for (row, &digest) in rows.iter_mut().zip(digests) {
+                *row = Row::new(digest, shard.part, seed);
+            }
+        }
+        refill(&mut self.starts, (slots - BAND + 1) as usize)?;
+        let starts = &mut self.starts[..];
+        for row in &self.rows {
+            starts[place(row.0, slots) as usize] += 1;
+        }
+        let (mut before, mut waiting) = (0, 0u32);
+        for count in &mut *starts {
+            waiting = waiting.saturating_sub(1) + *count;
+            if waiting > BAND {
+                return Ok(false);
+            }
+            (*count, before) = (before, before + *count);
+        }
+        let equations = &mut self.equations[..];
+        for (i, row) in self.rows.iter().enumerate() {
+            let slot = place(row.0, slots) as usize;
+            equations[starts[slot] as usize] = Equation {
+                coefficients: row.coefficients(),
+                target: row.0 ^ u64::from(i >= shard.members.len()),
+                slot,
+            };
+            starts[slot] += 1;
+        }
+        Ok(true)
+    }
+
+    /// Makes each equation the pivot of a slot, unless one is a sum of others.
+    #[inline(always)]
+    fn find_pivots(&mut self, slots: u32) -> Result<bool> {
+        refill(&mut self.pivots, slots as usize)?;
+        let pivots = &mut self.pivots[..];
+        let mut front = 0usize;
+        let (groups, rest) = self.equations.as_chunks::<ABREAST>();
+        for &(mut group) in groups {
+            // Slots are taken up to about `front`, and a step passes two on average. An equation
+            // that vanishes here swings between zero and its last pivot, and `settle` refuses both.
+            for _ in 0..front.saturating_sub(group[0].slot) / 2 + 2 {
+                for equation in &mut group {
+                    equation.reduce(pivots[equation.slot]);
+                }
+            }
+            for equation in group {
+                let Some(slot) = settle(pivots, equation) else {
+                    return Ok(false);
+                };
+                front = slot;
+            }
+        }
+        Ok(rest.iter().all(|&last| settle(pivots, last).is_some()))
+    }
+
+    /// Solves for the `slots` slots that `eliminate` gave, and ORs them into `blocks` of `columns`
+    /// words from slot `first` on. Slots with no pivot are 0.
+    #[inline(always)]
+    pub(super) fn substitute(&self, slots: u32, blocks: &mut [u64], columns: usize, first: usize) {
+        let band = BAND as usize;
+        for column in (0..columns).step_by(COLUMNS) {
+            // Each column's values from the current slot on.
+            let mut values = [0u64; COLUMNS];
+            let mut end = first + slots as usize;
+            while end > first {
+                let start = ((end - 1) / band * band).max(first);
+                for &[coefficients, target] in self.pivots[start - first..end - first].iter().rev()
+                {
+                    let target = target >> column;
+                    for (i, value) in values.iter_mut().enumerate() {
+                        let sum = (*value << 1 & coefficients).count_ones();
+                        *value = *value << 1 | (u64::from(sum) ^ target >> i) & 1;
+                    }
+                }
+                let words = &mut blocks[start / band * columns..][column..columns];
+                for (word, value) in words.iter_mut().zip(values) {
+                    *word |= value << (start % band);
+                }
+                end = start;
+            }
+        }
+    }
+}
+
+/// Reduces an equation until it comes to a free slot, and gives that slot.
+#[inline(always)]
+fn settle(pivots: &mut [Pivot], mut equation: Equation) -> Option<usize> {
+    while equation.coefficients != 0 {
+        let pivot = &mut pivots[equation.slot];
+        if pivot[0] == 0 {
+            *pivot = [equation.coefficients, equation.target];
+            return Some(equation.slot);
+        }
+        equation.reduce(*pivot);
+    }
+    None
+}

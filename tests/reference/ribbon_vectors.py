@@ -1,0 +1,74 @@
+"""The golden vectors of the static kind."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+
+from filters import Filter
+from hashing import Hasher
+from ribbon import build
+
+Key = bytes | int
+Json = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    rate: float
+    keys: Sequence[Key] = ()
+    never: Sequence[Key] = ()
+    key_range: tuple[int, int] = (0, 0)
+    never_range: tuple[int, int] = (0, 0)
+    hasher: Hasher = field(default_factory=Hasher)
+    metadata: bytes = b""
+
+
+def cases() -> Iterator[Case]:
+    few: list[Key] = [b"", b"\0", b"apple", "Größe".encode(), -1, 2**63, b"apple"]
+    others: list[Key] = [b"pear", b"Apple", -2, b"pear"]
+    yield Case("empty", 0.01)
+    yield Case("empty-never", 0.01, never=others)
+    yield Case("one-key", 0.25, [b"apple"])
+    yield Case("few-keys", 0.01, few, metadata=b"v7")
+    yield Case("blocks", 0.01, few, key_range=(0, 400), hasher=Hasher("xxh3", seed=2**63 + 5))
+    yield Case("shards", 0.1, key_range=(0, 2500))
+    yield Case("mix64", 0.01, key_range=(0, 100), hasher=Hasher("mix64", key_length=8))
+    yield Case("one-column", 0.7, key_range=(0, 300))
+    yield Case("many-columns", 1e-15, key_range=(0, 150))
+    yield Case("secret", 0.001, few, hasher=Hasher(secret=bytes(range(0xF0, 0x100))))
+    yield Case("key-rules", 0.01, few, [b"pear"], hasher=Hasher(ignore_case=True, prefix=4))
+    yield Case("exact", 0.01, few, others)
+    yield Case("exact-shards", 0.1, key_range=(0, 1100), never_range=(1100, 3000))
+    yield Case("exact-universe", 0.25, key_range=(0, 40), never_range=(40, 3000))
+    yield Case("exact-only", 0.5, key_range=(0, 200), never_range=(200, 400))
+
+
+def spelled(keys: Sequence[Key]) -> list[Json]:
+    return [{"bytes": key.hex()} if isinstance(key, bytes) else {"int": str(key)} for key in keys]
+
+
+def vector(case: Case, probe: Callable[[Filter, Key], Json]) -> Json:
+    hasher = case.hasher
+    members = [hasher.digest(key) for key in (*case.keys, *range(*case.key_range))]
+    never = [hasher.digest(key) for key in (*case.never, *range(*case.never_range))]
+    geometry, payload = build(members, case.rate, never)
+    file = Filter(geometry, hasher, case.metadata, payload).to_bytes()
+    loaded = Filter.from_bytes(file, hasher.secret)
+    assert loaded.to_bytes() == file, case.name
+    assert all(map(loaded.kind.contains, members)), case.name
+    assert not any(map(loaded.kind.contains, never)), case.name
+    secret = None if hasher.secret is None else hasher.secret.hex()
+    probes = [*case.keys, *case.never, *range(30, 3400, 210)]
+    return {
+        "name": case.name,
+        "geometry": asdict(geometry)
+        | {"cells": str(geometry.cells), "capacity": str(geometry.capacity)},
+        "hasher": asdict(hasher) | {"seed": str(hasher.seed), "secret": secret},
+        "metadata": case.metadata.hex(),
+        "keys": spelled(case.keys),
+        "key_range": case.key_range,
+        "never": spelled(case.never),
+        "never_range": case.never_range,
+        "probes": [probe(loaded, key) for key in probes],
+        "file": file.hex(),
+    }
