@@ -10,6 +10,7 @@ from typing import TypeVar
 from cuckoo import Cuckoo
 from hashing import Hasher
 from kinds import Blocked, Classic, Counting, Geometry, Kind, Ring, Scalable, Timed, Window, require
+from ribbon import Static
 
 # Each kind's code and class.
 KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
@@ -18,6 +19,7 @@ KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
     "counting": (3, Counting),
     "scalable": (4, Scalable),
     "window": (5, Window),
+    "static": (6, Static),
     "cuckoo": (7, Cuckoo),
     "timed": (8, Timed),
 }

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
+import ribbon_vectors
 from filters import Filter
 from hashing import Hasher, RefusalError
 from kinds import Geometry, LayerPlan
@@ -303,7 +304,9 @@ def main() -> None:
         combination(Geometry("blocked", 2560, 8, 0, 200, 0.01), 1024),
         combination(Geometry("counting", 251, 3, 0, 25, 0.02), 192),
     ]
-    print(render({"filters": [vector(case) for case in cases()], "combinations": combinations}))
+    filters = [vector(case) for case in cases()]
+    static = [ribbon_vectors.vector(case, probe) for case in ribbon_vectors.cases()]
+    print(render({"filters": filters, "combinations": combinations, "static": static}))
 
 
 if __name__ == "__main__":

@@ -104,6 +104,13 @@ pub unsafe extern "C" fn bloomwire_is_overfull(
     run(|| unsafe { Ok(readable(filter)?.is_overfull()) })
 }
 
+/// 1 if the filter is static and was built with keys that must test absent, 0 if not, or an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_is_exact(filter: *const bloomwire_filter) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Ok(readable(filter)?.is_exact()) })
+}
+
 /// Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
 /// this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
 #[unsafe(no_mangle)]

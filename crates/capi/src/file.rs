@@ -12,7 +12,10 @@ use crate::pointers::{self, Resident, input};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
 /// Does `work` on a path, and leaves the cause of a failure in `errno`.
-unsafe fn at<T>(path: *const c_char, work: impl FnOnce(&Path) -> Result<T, Error>) -> Outcome<T> {
+pub(crate) unsafe fn at<T>(
+    path: *const c_char,
+    work: impl FnOnce(&Path) -> Result<T, Error>,
+) -> Outcome<T> {
     // SAFETY: not null, and a C string by the caller's promise.
     let path = unsafe { input(path).map(|_| CStr::from_ptr(path)) }?;
     #[cfg(unix)]

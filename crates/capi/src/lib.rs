@@ -47,10 +47,19 @@ mod describe;
 mod hasher;
 mod patch;
 
+#[cfg(feature = "std")]
+mod builder;
+#[cfg(feature = "std")]
+mod builder_rounds;
+
 #[cfg(target_has_atomic = "ptr")]
 mod concurrent;
 
 pub use batch::*;
+#[cfg(feature = "std")]
+pub use builder::*;
+#[cfg(feature = "std")]
+pub use builder_rounds::*;
 pub use clock::*;
 pub use combine::*;
 #[cfg(target_has_atomic = "ptr")]

@@ -33,6 +33,11 @@ impl Heap {
         })
     }
 
+    /// Shortens the payload where it lies. `resize` would copy it, to give the rest back.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.bytes.truncate(self.start + len);
+    }
+
     pub(crate) fn copy_of(storage: &impl Readable) -> Result<Self> {
         let mut heap = Self::zeroed(storage.payload().len())?;
         heap.payload_mut().copy_from_slice(storage.payload());

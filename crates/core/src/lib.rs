@@ -111,6 +111,8 @@ mod patch;
 
 mod typed;
 
+#[cfg(feature = "alloc")]
+mod builder;
 mod create;
 mod external;
 #[cfg(feature = "std")]
@@ -128,6 +130,8 @@ mod concurrent;
 pub mod raw;
 
 pub use arch::Kernel;
+#[cfg(feature = "alloc")]
+pub use builder::Builder;
 #[cfg(target_has_atomic = "ptr")]
 pub use concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};
 pub use error::{Error, Field, Result};

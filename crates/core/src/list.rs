@@ -18,6 +18,8 @@ macro_rules! each_kind {
         4 Scalable "scalable" scalable,
         /// Remembers the latest insert calls, and forgets older ones.
         5 Window "window" window,
+        /// Built once from all its keys, in the least memory. It can keep listed keys out for certain.
+        6 Static "static" ribbon,
         /// A fingerprint for each key, so that keys can be removed in little memory.
         7 Cuckoo "cuckoo" cuckoo,
         /// Remembers keys for a length of time, and then forgets them.

@@ -4,6 +4,8 @@
 #![allow(missing_docs)]
 
 pub use crate::arch::{Backend, Job, line_index};
+#[cfg(feature = "alloc")]
+pub use crate::builder::Round;
 pub use crate::dispatch::{contains, geometry, start, validate};
 use crate::error::Result;
 use crate::filter::Filter;

@@ -27,6 +27,7 @@ macro_rules! open {
 }
 
 mod batches;
+mod builder;
 mod concurrent;
 mod constructors;
 mod misuse;

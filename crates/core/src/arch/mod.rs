@@ -16,6 +16,7 @@ pub(crate) mod line;
     target_endian = "little"
 ))]
 mod neon;
+mod ribbon;
 mod scalar;
 #[cfg(any(
     all(target_arch = "x86_64", target_feature = "sse2"),
@@ -40,7 +41,7 @@ use crate::math::mulhi;
     private_interfaces,
     reason = "only this crate hashes side by side"
 )]
-pub trait Backend: Copy {
+pub trait Backend: Copy + ribbon::Parities {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
 

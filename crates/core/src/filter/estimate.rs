@@ -1,8 +1,10 @@
 //! What the bits say about the keys and the rate.
 
 use super::Filter;
+use crate::kinds::ribbon;
 use crate::layout::Layout;
 use crate::math::at_most;
+use crate::names::Kind;
 use crate::storage::Storage;
 use crate::types::{HashType, KindType};
 
@@ -25,6 +27,11 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
             )),
             1.0,
         )
+    }
+
+    /// Whether this is a static filter that was built with keys that must test absent.
+    pub fn is_exact(&self) -> bool {
+        self.kind() == Kind::Static && ribbon::is_exact(self.payload())
     }
 
     /// Whether the filter clearly holds more keys than it was planned for: its set bits exceed

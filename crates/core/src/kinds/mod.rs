@@ -4,6 +4,7 @@ pub(crate) mod blocked;
 pub(crate) mod classic;
 pub(crate) mod counting;
 pub(crate) mod cuckoo;
+pub(crate) mod ribbon;
 pub(crate) mod scalable;
 pub(crate) mod timed;
 pub(crate) mod window;

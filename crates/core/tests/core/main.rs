@@ -11,6 +11,7 @@ mod frozen;
 mod keys;
 mod properties;
 mod rates;
+mod ribbon;
 mod scalable;
 mod sets;
 mod sizing;
