@@ -4,7 +4,7 @@ pub mod compiler;
 mod consumers;
 pub mod demo;
 mod dist;
-mod golden;
+pub mod golden;
 pub mod inline;
 pub mod install;
 mod reference;
