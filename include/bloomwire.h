@@ -423,6 +423,14 @@ typedef struct bloomwire_textbook_size {
 typedef int32_t (*bloomwire_read_fn)(void *context, uint64_t offset, void *buffer, size_t len);
 
 /**
+ * A classic or blocked filter's file, mapped to take more keys. Only the pages that those keys
+ * touch are read or written, so the file may be far larger than memory.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_mapped_mut {
+  uint64_t opaque[32];
+} bloomwire_mapped_mut;
+
+/**
  * A batch of keys, which the `bloomwire_keys_` functions describe for you.
  */
 typedef struct bloomwire_keys {
@@ -1224,6 +1232,59 @@ bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const cha
  * are fine. A filter in your own memory owns nothing, so there this only wipes the secret.
  */
 void bloomwire_free(struct bloomwire_filter *filter);
+
+/**
+ * Hosted. Opens a file, waiting for its lock, and finishes a commit that was cut short. Until
+ * `bloomwire_mapped_mut_free`, nothing that ignores the lock may write to the file or shorten it.
+ * The payload's CRC is not checked, so damage there can make a stored key test absent through this
+ * handle; the file goes on failing its CRC.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_open(struct bloomwire_mapped_mut *mapped,
+                                           const char *path,
+                                           const uint8_t *secret);
+
+/**
+ * Hosted. As `bloomwire_contains`, for committed and waiting keys alike.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_contains(const struct bloomwire_mapped_mut *mapped,
+                                               const void *key,
+                                               size_t len);
+
+/**
+ * Hosted. As `bloomwire_insert`. The key reaches the disk at the next commit.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert(struct bloomwire_mapped_mut *mapped,
+                                             const void *key,
+                                             size_t len);
+
+/**
+ * Hosted. As `bloomwire_insert_batch`, with no results.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert_batch(struct bloomwire_mapped_mut *mapped,
+                                                   const struct bloomwire_keys *keys);
+
+/**
+ * Hosted. Puts every key so far on the disk. If the process or the machine dies meanwhile, the
+ * file either is as it was or fails its CRC until `bloomwire_mend`. No committed key is lost.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_commit(struct bloomwire_mapped_mut *mapped);
+
+/**
+ * Hosted. Commits, with no report of a failure, unlocks the file and zeroes the handle.
+ */
+void bloomwire_mapped_mut_free(struct bloomwire_mapped_mut *mapped);
+
+/**
+ * Hosted. Finishes a commit that was cut short, and checks the whole file's CRC. Returns 1 if there
+ * was such a commit, 0 if not, or an error: a damaged file stays refused.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mend(const char *path);
 
 /**
  * Names `BLOOMWIRE_KIND_CLASSIC` for a constructor. The result is static.

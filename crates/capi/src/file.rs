@@ -22,12 +22,14 @@ pub(crate) unsafe fn at<T>(
     let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.to_bytes());
     #[cfg(not(unix))]
     let path = path.to_str().map_err(|_| Failure::ARGUMENT)?;
-    work(Path::new(path)).map_err(|error| {
-        if let Error::Io(code) = error {
-            errno::set_errno(errno::Errno(code));
-        }
-        Failure::from(error)
-    })
+    work(Path::new(path)).map_err(with_errno)
+}
+
+pub(crate) fn with_errno(error: Error) -> Failure {
+    if let Error::Io(code) = error {
+        errno::set_errno(errno::Errno(code));
+    }
+    Failure::from(error)
 }
 
 fn mapped(filter: Filter<bloomwire::Mapped>) -> Outcome<Open> {

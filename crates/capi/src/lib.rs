@@ -35,6 +35,8 @@ mod file;
 #[cfg(target_pointer_width = "64")]
 mod fused;
 mod handle;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod mapped_mut;
 mod memory;
 mod opening;
 mod parts;
@@ -74,6 +76,8 @@ pub use handle::{bloomwire_filter, bloomwire_free};
 pub use hasher::*;
 #[cfg(feature = "std")]
 pub use heap::*;
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub use mapped_mut::*;
 pub use names::*;
 pub use parts::*;
 pub use patch::*;

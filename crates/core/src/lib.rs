@@ -56,7 +56,7 @@ macro_rules! expect {
     };
 }
 
-// Each group uses only the groups above it, and a test holds them to that.
+// Each group uses only the groups above it. A test refuses any circle.
 #[macro_use]
 mod list;
 
@@ -107,6 +107,8 @@ mod header;
 mod sizing;
 
 mod filter;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod journal;
 mod patch;
 
 mod typed;
@@ -120,6 +122,8 @@ mod file;
 mod guard;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod mapped;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod mapped_mut;
 mod planned;
 #[cfg(feature = "serde")]
 mod serde;
@@ -148,6 +152,8 @@ pub use keys::{FixedKeys, Keys, OffsetKeys};
 pub use layout::Clock;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use mapped::Mapped;
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub use mapped_mut::MappedMut;
 pub use names::{Ability, HashFunction, KeyType, Kind};
 pub use patch::{PatchFiles, Patcher, diff_to};
 #[cfg(feature = "alloc")]

@@ -265,7 +265,7 @@ fn options_become_the_cores_hasher_and_come_back_as_info() {
     .with_key_length(8)
     .with_key_type(bloomwire::KeyType::Int);
     let handle = open!(bloomwire_create(&geometry(Kind::Window), &given)).unwrap();
-    let filter = built(Kind::Window, hasher, 0..0);
+    let filter = Filter::create(plan(Kind::Window, 100, 0.01).unwrap(), hasher).unwrap();
     handle.assert_equals(&filter);
 
     let info = handle.info();

@@ -30,9 +30,12 @@ mod batches;
 mod builder;
 mod concurrent;
 mod constructors;
+mod describing;
 mod misuse;
 mod operations;
+mod patches;
 mod planning;
+mod singles;
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -127,7 +130,7 @@ fn options() -> bloomwire_options {
 /// A filter planned for 100 keys that holds these.
 fn built(kind: Kind, hasher: Hasher, keys: std::ops::Range<u64>) -> Filter {
     let mut filter = Filter::create(plan(kind, 100, 0.01).unwrap(), hasher).unwrap();
-    filter.insert_batch(&keys.collect::<Vec<_>>()).unwrap();
+    filter.extend(keys.map(u64::to_le_bytes));
     filter
 }
 

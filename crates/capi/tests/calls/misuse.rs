@@ -84,7 +84,8 @@ fn options_from_a_later_release_serve_while_their_new_fields_are_zero() {
         (known + 1024, 0, None),
         (known + 8, 1, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
         (known + 1025, 0, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
-        (known - 1, 0, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
+        (known - 8, 0, None),
+        (known - 9, 0, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
     ] {
         let mut later = Later(bloomwire_options { size, ..options() }, [0; 1032]);
         later.1[7] = last;

@@ -92,7 +92,15 @@ fn every_layout_on_every_kernel_equals_single_calls() {
             .iter()
             .map(|key| i64::from_le_bytes((*key).try_into().unwrap()))
             .collect();
-        assert_like_single_calls(&empty, &integers, &keys);
+        if !hasher.ignore_case() {
+            assert_like_single_calls(&empty, &integers, &keys);
+        }
+        let mixed = Hasher::new(HashFunction::Mix64).with_seed(hasher.seed());
+        assert_like_single_calls(
+            &Filter::create(*empty.geometry(), mixed).unwrap(),
+            &integers,
+            &keys,
+        );
     }
 }
 

@@ -41,7 +41,7 @@ fn forged(mut file: Vec<u8>, at: usize, bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn any_flipped_bit_and_any_truncation_is_refused() {
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let file = sample(kind);
         open(&file).unwrap();
         for bit in 0..file.len() * 8 {
@@ -73,13 +73,13 @@ fn only_the_explicit_call_skips_the_payloads_crc() {
 #[test]
 fn what_is_unknown_is_refused_by_name() {
     for (at, error, words) in [
-        (4, Error::UnknownVersion(9), "unknown format version 9"),
-        (5, Error::UnknownKind(9), "unknown filter kind 9"),
-        (6, Error::UnknownHash(9), "unknown hash function 9"),
-        (7, Error::UnknownFlags(9), "unknown flags 9"),
-        (10, Error::UnknownKeyType(9), "unknown key type 9"),
+        (4, Error::UnknownVersion(99), "unknown format version 99"),
+        (5, Error::UnknownKind(99), "unknown filter kind 99"),
+        (6, Error::UnknownHash(99), "unknown hash function 99"),
+        (7, Error::UnknownFlags(99), "unknown flags 99"),
+        (10, Error::UnknownKeyType(99), "unknown key type 99"),
     ] {
-        assert_eq!(open(&forged(sample(Kind::Classic), at, &[9])), Err(error));
+        assert_eq!(open(&forged(sample(Kind::Classic), at, &[99])), Err(error));
         assert_eq!(error.to_string(), words);
     }
 }
@@ -136,7 +136,7 @@ fn a_header_that_claims_17_gb_is_refused_before_any_allocation() {
 #[test]
 fn a_forged_file_that_opens_still_keeps_new_keys() {
     let mut rng = fastrand::Rng::with_seed(7);
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let file = sample(kind);
         for _ in 0..3000 {
             let forged = forged(

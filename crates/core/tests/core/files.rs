@@ -10,7 +10,7 @@ use crate::*;
 fn a_saved_filter_loads_and_maps() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("keys.bloom");
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let hasher = Hasher::default().with_secret(&SECRET).unwrap();
         let mut filter = with_keys(
             Filter::create(plan(kind, 500, 0.01).unwrap(), hasher).unwrap(),

@@ -9,22 +9,34 @@ mod estimates;
 mod files;
 mod frozen;
 mod keys;
+mod layers;
+mod mapped_mut;
+mod patches;
 mod properties;
 mod rates;
 mod ribbon;
+mod rules;
 mod scalable;
 mod sets;
 mod sizing;
 mod storages;
+mod timed;
+mod typed;
 mod vectors;
 mod window;
 
-use bloomwire::{Filter, Geometry, HashFunction, Hasher, Kind, Storage, plan};
+use bloomwire::{Ability, Filter, Geometry, HashFunction, Hasher, Kind, Storage, plan};
 
 const SECRET: [u8; 16] = *b"0123456789abcdef";
-const MERGEABLE: [Kind; 3] = [Kind::Classic, Kind::Blocked, Kind::Counting];
 /// Tests insert integers below this and ask about those above.
 const STRANGERS: u64 = 1 << 40;
+
+fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
+    Kind::KNOWN
+        .iter()
+        .copied()
+        .filter(move |kind| kind.supports(ability))
+}
 
 fn xxh3() -> Hasher {
     Hasher::new(HashFunction::Xxh3)

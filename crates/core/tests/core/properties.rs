@@ -34,7 +34,7 @@ fn run(kind: Kind, seed: u64) {
                 );
             }
             90..94 => filter = Filter::from_bytes(&filter.to_bytes().unwrap(), None).unwrap(),
-            94..96 if MERGEABLE.contains(&kind) => {
+            94..96 if kind.supports(Ability::Merge) => {
                 filter
                     .union(&with_keys(
                         Filter::create(*filter.geometry(), hasher).unwrap(),
@@ -43,13 +43,13 @@ fn run(kind: Kind, seed: u64) {
                     .unwrap();
                 inserted.extend(key..key + 20);
             }
-            96 if MERGEABLE.contains(&kind) => {
+            96 if kind.supports(Ability::Merge) => {
                 let mut other = Filter::create(*filter.geometry(), hasher).unwrap();
                 inserted.retain(|_| rng.bool());
                 other.insert_batch(inserted.make_contiguous()).unwrap();
                 filter.intersect(&with_keys(other, 9000..9020)).unwrap();
             }
-            97 if MERGEABLE.contains(&kind) => {
+            97 if kind.supports(Ability::Merge) => {
                 let outcome = filter.fold_to(rng.u64(..=filter.payload().len() as u64));
                 assert!(matches!(outcome, Ok(()) | Err(Error::InvalidGeometry)));
             }
@@ -98,26 +98,10 @@ fn bytes_depend_on_the_set_of_keys_alone() {
 }
 
 #[test]
-fn an_operation_of_another_kind_is_refused() {
-    for &kind in Kind::ALL {
-        let mut filter = empty(kind, 10, 0.01);
-        let only = |wanted: bool| {
-            if wanted {
-                Ok(())
-            } else {
-                Err(Error::Unsupported)
-            }
-        };
-        assert_eq!(filter.remove(1).map(drop), only(kind == Kind::Counting));
-        assert_eq!(filter.count(1).map(drop), only(kind == Kind::Counting));
-        assert_eq!(filter.to_classic().map(drop), only(kind == Kind::Counting));
-        assert_eq!(filter.turn(), only(kind == Kind::Window));
-        assert_eq!(
-            filter.union(&filter.clone()),
-            only(MERGEABLE.contains(&kind))
-        );
-        assert_eq!(filter.fold_to(64), only(MERGEABLE.contains(&kind)));
-        assert_eq!(filter.fold(0.1), only(MERGEABLE.contains(&kind)));
-        assert_eq!(filter.layers(), 1);
+fn only_a_counting_filter_becomes_classic() {
+    for kind in kinds_with(Ability::Insert) {
+        let filter = empty(kind, 10, 0.01);
+        let refusal = (kind != Kind::Counting).then_some(Error::Unsupported);
+        assert_eq!((filter.to_classic().err(), filter.layers()), (refusal, 1));
     }
 }

@@ -4,7 +4,7 @@ use crate::*;
 
 #[test]
 fn a_union_equals_one_build_and_an_intersection_keeps_what_is_shared() {
-    for kind in MERGEABLE {
+    for kind in kinds_with(Ability::Merge) {
         let part = |keys| with_keys(empty(kind, 30_000, 0.01), keys);
         let mut union = part(0..10_000);
         union.union(&part(10_000..30_000)).unwrap();
@@ -29,14 +29,10 @@ fn a_union_equals_one_build_and_an_intersection_keeps_what_is_shared() {
 #[test]
 fn filters_that_differ_name_the_field_and_stay_unchanged() {
     let make = |kind, cells, hashes, hasher| {
-        with_keys(
-            Filter::create(
-                Geometry::new(kind, cells, hashes, 0, 9, 0.1).unwrap(),
-                hasher,
-            )
-            .unwrap(),
-            0..5,
-        )
+        let geometry = Geometry::new(kind, cells, hashes, 0, 9, 0.1).unwrap();
+        let mut filter = Filter::create(geometry, hasher).unwrap();
+        filter.insert("8 bytes!").unwrap();
+        filter
     };
     let sip = Hasher::default();
     let hashed = |hasher| make(Kind::Classic, 512, 4, hasher);
@@ -98,7 +94,7 @@ fn a_merge_keeps_the_first_filters_plan_and_metadata() {
 
 #[test]
 fn folding_to_a_divisor_equals_a_rebuild() {
-    for kind in MERGEABLE {
+    for kind in kinds_with(Ability::Merge) {
         let build = |cells| {
             with_keys(
                 Filter::create(Geometry::new(kind, cells, 4, 0, 200, 0.0).unwrap(), xxh3())
@@ -119,7 +115,7 @@ fn folding_to_a_divisor_equals_a_rebuild() {
 
 #[test]
 fn folding_goes_as_far_as_the_rate_allows() {
-    for kind in MERGEABLE {
+    for kind in kinds_with(Ability::Merge) {
         for (planned, keys) in [
             (1_000_003, 50_000),
             (130_001, 50_000),
@@ -231,7 +227,7 @@ fn a_guard_confirms_every_maybe_and_counts() {
 
 #[test]
 fn folding_finds_a_divisor_that_beats_the_sizes_around_it() {
-    for kind in MERGEABLE {
+    for kind in kinds_with(Ability::Merge) {
         let small = plan(kind, 2000, 0.009).unwrap();
         let cells = small.cells() * 3;
         let mut filter = with_keys(sized(kind, cells, small.hashes()), 0..2000);

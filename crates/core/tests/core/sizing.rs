@@ -47,7 +47,7 @@ fn a_plan_is_the_smallest_that_holds_its_rate() {
             10f64.powf(rng.f64() * 10.0) as u64,
             10f64.powf(-0.01 - rng.f64() * 7.0),
         );
-        for kind in MERGEABLE {
+        for kind in kinds_with(Ability::Merge) {
             let planned = plan(kind, keys, rate).unwrap();
             assert!(planned.rate_at(keys) <= rate);
             let smaller = Sizing::new()

@@ -10,7 +10,7 @@ use crate::*;
 #[test]
 fn every_storage_gives_the_same_file() {
     let keys: Vec<u64> = (0..300).collect();
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let geometry = plan(kind, 100, 0.01).unwrap();
         let mut heap = with_keys(empty(kind, 100, 0.01), 0..300);
         let mut fixed = Filter::<Fixed<2000>>::fixed(geometry, xxh3()).unwrap();
@@ -85,7 +85,7 @@ fn every_small_size_round_trips_at_any_alignment_with_trailing_bytes() {
 
 #[test]
 fn a_filter_saves_page_by_page_and_resumes_in_place() {
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         for page in [1, 50, 64, 256] {
             let mut filter = with_keys(empty(kind, 100, 0.01), 0..100);
             filter.set_metadata(b"boot 3").unwrap();
@@ -116,7 +116,7 @@ fn a_heap_payload_starts_a_cache_line_as_it_grows_and_shrinks() {
 
 #[test]
 fn a_cleared_filter_is_a_new_one() {
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let mut filter = with_keys(empty(kind, 64, 0.01), 0..500);
         assert_eq!(filter.layers() > 1, kind == Kind::Scalable);
         filter.clear();
@@ -146,7 +146,7 @@ fn metadata_has_a_limit() {
 
 #[test]
 fn a_bare_payload_is_queried_with_its_parameters() {
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let filter = with_keys(empty(kind, 100, 0.01), 0..100);
         let view = |payload| Filter::view_payload(*filter.geometry(), xxh3(), payload);
         assert_eq!(view(filter.payload()).unwrap(), filter);
@@ -157,7 +157,7 @@ fn a_bare_payload_is_queried_with_its_parameters() {
 
 #[test]
 fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
-    for &kind in Kind::ALL {
+    for kind in kinds_with(Ability::Insert) {
         let mut filter = with_keys(empty(kind, 100, 0.01), 0..200);
         filter.set_metadata(b"in flash").unwrap();
         let (file, reads, broken) = (filter.to_bytes().unwrap(), Cell::new(0), Cell::new(false));

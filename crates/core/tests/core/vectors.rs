@@ -1,6 +1,6 @@
 //! The golden vectors, which the independent reference wrote, on every kernel.
 
-use bloomwire::{Error, Filter, Geometry, HashFunction, Hasher, Kernel, KeyType, Kind};
+use bloomwire::{Error, Filter, Geometry, HashFunction, Hasher, Kernel, KeyType, Kind, Unicode};
 use serde_json::Value;
 
 fn vectors(section: &str) -> Vec<Value> {
@@ -31,7 +31,15 @@ fn key(step: &Value) -> Vec<u8> {
 }
 
 fn expected(step: &Value) -> Result<bool, Error> {
-    step["result"].as_bool().ok_or(Error::KeyLength)
+    step["result"]
+        .as_bool()
+        .ok_or(match step["status"].as_str() {
+            Some("INVALID_TEXT") => Error::InvalidText,
+            Some("INTEGER_AS_TEXT") => Error::IntegerAsText,
+            Some("FULL") => Error::Full,
+            Some("TOO_MANY_COPIES") => Error::TooManyCopies,
+            _ => Error::KeyLength,
+        })
 }
 
 fn secret(vector: &Value) -> Option<[u8; 16]> {
@@ -43,7 +51,7 @@ fn secret(vector: &Value) -> Option<[u8; 16]> {
 
 fn create(vector: &Value) -> Filter {
     let (g, h) = (&vector["geometry"], &vector["hasher"]);
-    let kind = *Kind::ALL
+    let kind = *Kind::KNOWN
         .iter()
         .find(|kind| g["kind"] == kind.name())
         .unwrap();
@@ -56,7 +64,7 @@ fn create(vector: &Value) -> Filter {
         g["rate"].as_f64().unwrap(),
     );
     let hasher = Hasher::new(
-        *HashFunction::ALL
+        *HashFunction::KNOWN
             .iter()
             .find(|hash| h["hash"] == hash.name())
             .unwrap(),
@@ -66,11 +74,15 @@ fn create(vector: &Value) -> Filter {
     .with_prefix(number(&h["prefix"]))
     .with_key_length(number(&h["key_length"]))
     .with_key_type(
-        *KeyType::ALL
+        *KeyType::KNOWN
             .iter()
             .find(|key_type| h["key_type"] == key_type.name())
             .unwrap(),
     );
+    let rule = Unicode::KNOWN
+        .iter()
+        .find(|rule| h["unicode"] == rule.name());
+    let hasher = rule.map_or(hasher, |&rule| hasher.with_unicode(rule));
     let hasher = secret(vector).map_or(hasher, |secret| hasher.with_secret(&secret).unwrap());
     let mut filter = Filter::create(geometry.unwrap(), hasher).unwrap();
     filter.set_metadata(&bytes(&vector["metadata"])).unwrap();
@@ -86,6 +98,18 @@ fn every_kernel_builds_and_answers_as_the_reference_does() {
             filter.set_kernel(kernel);
             for step in vector["operations"].as_array().unwrap() {
                 match step["op"].as_str().unwrap() {
+                    "insert" if step["int"].is_string() => {
+                        let key = u64::from_le_bytes(key(step).try_into().unwrap());
+                        assert_eq!(filter.insert(key), expected(step), "{name}");
+                    }
+                    "start_clock" => filter
+                        .start_clock(number(&step["duration"]), number(&step["now"]))
+                        .unwrap(),
+                    "advance" => assert_eq!(
+                        filter.advance(number(&step["now"])),
+                        expected(step),
+                        "{name}"
+                    ),
                     "insert" => assert_eq!(filter.insert(key(step)), expected(step), "{name}"),
                     "remove" => assert_eq!(filter.remove(key(step)), expected(step), "{name}"),
                     _ => filter.turn().unwrap(),
