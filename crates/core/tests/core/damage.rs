@@ -146,7 +146,8 @@ fn a_forged_file_that_opens_still_keeps_new_keys() {
             );
             if open(&forged).is_ok() {
                 let mut filter = Filter::from_bytes(&forged, None).unwrap();
-                assert!((0..99).all(|key| filter.insert(key).is_err() || filter.contains(key)));
+                let taken = (0..99).take_while(|key| filter.insert(key).is_ok()).count();
+                assert_holds(&filter, 0..taken as u64);
                 assert!(filter.estimated_keys().is_finite() && filter.estimated_rate() <= 1.0);
             }
         }

@@ -12,9 +12,11 @@ fn the_bits_give_the_key_count() {
         );
         let filter = with_keys(filter, 0..45_000);
         assert_near(filter.estimated_keys(), 45_000.0, 400.0);
+        // The model of a timed filter has the keys in both its generations.
+        let copies = if kind == Kind::Timed { 2.0 } else { 1.0 };
         assert_near(
             filter.estimated_rate(),
-            filter.geometry().rate_at(45_000),
+            filter.geometry().rate_at(45_000) / copies,
             filter.estimated_rate() * 0.06,
         );
     }

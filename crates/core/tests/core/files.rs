@@ -13,7 +13,7 @@ fn a_saved_filter_loads_and_maps() {
     for kind in kinds_with(Ability::Insert) {
         let hasher = Hasher::default().with_secret(&SECRET).unwrap();
         let mut filter = with_keys(
-            Filter::create(plan(kind, 500, 0.01).unwrap(), hasher).unwrap(),
+            Filter::create(plan(kind, tight(kind, 500, 2000), 0.01).unwrap(), hasher).unwrap(),
             0..2000,
         );
         filter.set_metadata(b"watermark 42").unwrap();

@@ -52,6 +52,11 @@ fn sized(kind: Kind, cells: u64, hashes: u8) -> Filter {
     Filter::create(geometry, xxh3()).unwrap()
 }
 
+/// A capacity that `keys` overflow, unless the kind would refuse them.
+fn tight(kind: Kind, capacity: u64, keys: u64) -> u64 {
+    if kind == Kind::Cuckoo { keys } else { capacity }
+}
+
 fn with_keys(mut filter: Filter, keys: std::ops::Range<u64>) -> Filter {
     filter.insert_batch(&keys.collect::<Vec<_>>()).unwrap();
     filter

@@ -11,8 +11,8 @@ use crate::*;
 fn every_storage_gives_the_same_file() {
     let keys: Vec<u64> = (0..300).collect();
     for kind in kinds_with(Ability::Insert) {
-        let geometry = plan(kind, 100, 0.01).unwrap();
-        let mut heap = with_keys(empty(kind, 100, 0.01), 0..300);
+        let geometry = plan(kind, tight(kind, 100, 300), 0.01).unwrap();
+        let mut heap = with_keys(Filter::create(geometry, xxh3()).unwrap(), 0..300);
         let mut fixed = Filter::<Fixed<2000>>::fixed(geometry, xxh3()).unwrap();
         let mut buffer = [0xff; 2001];
         let mut borrowed = Filter::init(geometry, xxh3(), &mut buffer[1..]).unwrap();
@@ -87,7 +87,7 @@ fn every_small_size_round_trips_at_any_alignment_with_trailing_bytes() {
 fn a_filter_saves_page_by_page_and_resumes_in_place() {
     for kind in kinds_with(Ability::Insert) {
         for page in [1, 50, 64, 256] {
-            let mut filter = with_keys(empty(kind, 100, 0.01), 0..100);
+            let mut filter = with_keys(empty(kind, tight(kind, 100, 400), 0.01), 0..100);
             filter.set_metadata(b"boot 3").unwrap();
             let (mut memory, mut saved) = (vec![0xff; 5000], 0);
             while let written @ 1.. = filter.write_at(saved, &mut memory[saved..saved + page]) {
@@ -117,10 +117,10 @@ fn a_heap_payload_starts_a_cache_line_as_it_grows_and_shrinks() {
 #[test]
 fn a_cleared_filter_is_a_new_one() {
     for kind in kinds_with(Ability::Insert) {
-        let mut filter = with_keys(empty(kind, 64, 0.01), 0..500);
+        let mut filter = with_keys(empty(kind, tight(kind, 64, 500), 0.01), 0..500);
         assert_eq!(filter.layers() > 1, kind == Kind::Scalable);
         filter.clear();
-        assert_eq!(filter, empty(kind, 64, 0.01));
+        assert_eq!(filter, empty(kind, tight(kind, 64, 500), 0.01));
     }
 }
 
@@ -158,7 +158,7 @@ fn a_bare_payload_is_queried_with_its_parameters() {
 #[test]
 fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
     for kind in kinds_with(Ability::Insert) {
-        let mut filter = with_keys(empty(kind, 100, 0.01), 0..200);
+        let mut filter = with_keys(empty(kind, tight(kind, 100, 200), 0.01), 0..200);
         filter.set_metadata(b"in flash").unwrap();
         let (file, reads, broken) = (filter.to_bytes().unwrap(), Cell::new(0), Cell::new(false));
         let read = |offset: u64, buffer: &mut [u8]| {
