@@ -53,6 +53,8 @@
 #define BLOOMWIRE_ERROR_IO -29
 #define BLOOMWIRE_ERROR_MISMATCH_KIND -30
 #define BLOOMWIRE_ERROR_MISMATCH_HASH -33
+#define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
+#define BLOOMWIRE_ERROR_NO_UNICODE -40
 
 /* ---- The compiler and the CPU ---- */
 
@@ -157,7 +159,7 @@ typedef struct bwi_part {
 /* An open filter. It owns nothing, may be copied, and holds the secret if there is one. Any number
  * of queries may run at once. One that is zeroed, or whose opening failed, answers with errors. */
 typedef struct bloomwire_inline {
-  uint8_t is_open, kind, hash, hashes, flags, part_count;
+  uint8_t is_open, kind, hash, hashes, flags, part_count, holds_integers;
   uint16_t prefix, key_length;
   /* The file is at `bytes`, or behind `read`, and its payload `start` bytes in. */
   const uint8_t *bytes;
@@ -399,7 +401,7 @@ BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t 
   if (f->flags >= BWI_NFC) {
     /* Only ASCII needs no tables. A mark beyond the prefix can change a letter within it. */
     for (size_t at = 0; at < len; at++) {
-      if (key[at] > 127) return BLOOMWIRE_ERROR_UNSUPPORTED;
+      if (key[at] > 127) return BLOOMWIRE_ERROR_NO_UNICODE;
     }
   }
   if (f->prefix && len > f->prefix) len = f->prefix;
@@ -821,7 +823,8 @@ BWI_INLINE int bwi_read_header(bloomwire_inline *f, const uint8_t *header, const
 
   /* Doubles from +0 to 1 are ordered like their bits. */
   if (header[9] | header[11] || bwi_load64(header + 40) > 0x3ff0000000000000ULL ||
-      (BWI_USES(f, MIX64) && (f->flags || f->prefix || f->key_length != 8))) {
+      (BWI_USES(f, MIX64) ? f->flags || f->prefix || f->key_length != 8
+                          : f->flags >= (BWI_NFC | BWI_CASELESS))) {
     return BLOOMWIRE_ERROR_MALFORMED;
   }
   const uint32_t check = bwi_load32(header + 36);
@@ -874,11 +877,15 @@ BWI_CALLED int bwi_contains(const bloomwire_inline *f, const uint8_t *key, size_
   return status ? status : bwi_probe(f, BWI_NULL, digest);
 }
 
-BWI_CALLED int bwi_insert(bloomwire_inline *f, const uint8_t *key, size_t len) {
+BWI_CALLED int bwi_insert(bloomwire_inline *f, const uint8_t *key, size_t len, int is_integer) {
   uint64_t digest = 0;
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (!f->writable) return BLOOMWIRE_ERROR_READ_ONLY;
+  if (f->flags > BWI_SECRET && (is_integer || f->holds_integers)) {
+    return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
+  }
   const int status = bwi_digest(f, key, len, &digest);
-  if (status) return status;
-  return f->writable ? bwi_probe(f, f->writable, digest) : BLOOMWIRE_ERROR_READ_ONLY;
+  return status ? status : bwi_probe(f, f->writable, digest);
 }
 
 BWI_INLINE void bwi_store64(uint8_t bytes[8], uint64_t value) {
@@ -898,7 +905,7 @@ BWI_CALLED int bwi_contains_u64(const bloomwire_inline *f, uint64_t key) {
 BWI_CALLED int bwi_insert_u64(bloomwire_inline *f, uint64_t key) {
   uint8_t bytes[8];
   bwi_store64(bytes, key);
-  return bwi_insert(f, bytes, 8);
+  return bwi_insert(f, bytes, 8, 1);
 }
 
 /* ---- For users ---- */
@@ -954,7 +961,7 @@ BWI_MUST_USE static inline int bloomwire_inline_open_progmem(bloomwire_inline *f
 #endif
 
 /* BLOOMWIRE_ABSENT, BLOOMWIRE_MAYBE or an error. If the filter has Unicode rules, a key that is
- * not ASCII gives BLOOMWIRE_ERROR_UNSUPPORTED. */
+ * not ASCII gives BLOOMWIRE_ERROR_NO_UNICODE. */
 BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains(const bloomwire_inline *f, const void *key,
                                                       size_t len) {
   return bwi_contains(f, BWI_AS(const uint8_t *, key), len);
@@ -974,7 +981,7 @@ BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains_u64(const bloomwire_inline
  * BLOOMWIRE_ABSENT if the key is new, BLOOMWIRE_MAYBE if it may not be, or an error. It must be
  * the only call on the filter. */
 BWI_INLINE int bloomwire_inline_insert(bloomwire_inline *f, const void *key, size_t len) {
-  return bwi_insert(f, BWI_AS(const uint8_t *, key), len);
+  return bwi_insert(f, BWI_AS(const uint8_t *, key), len, 0);
 }
 
 /* bloomwire_inline_insert for an integer. */
@@ -1019,6 +1026,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
   options.prefix = info.prefix;
   options.key_length = info.key_length;
   options.key_type = info.key_type;
+  options.unicode = info.unicode;
   options.seed = info.seed;
   options.secret = secret;
   if (secret && (bloomwire_hasher_init(&given, &options) || bloomwire_hasher_of(&own, handle) ||
@@ -1026,7 +1034,8 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
     return BLOOMWIRE_ERROR_WRONG_SECRET;
   }
 
-  f->flags = info.ignore_case ? BWI_IGNORE_CASE : 0;
+  f->flags = BWI_AS(uint8_t, (info.ignore_case ? 1u : 0u) * BWI_IGNORE_CASE + info.unicode * BWI_NFC);
+  f->holds_integers = info.key_type == BLOOMWIRE_KEY_TYPE_INT;
   f->hashes = BWI_AS(uint8_t, info.geometry.hashes);
   f->prefix = BWI_AS(uint16_t, info.prefix);
   f->key_length = BWI_AS(uint16_t, info.key_length);
@@ -1037,9 +1046,11 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
   f->start = 0;
   f->size = BWI_AS(bwi_offset, info.payload_len);
 
-  /* Only a writable handle accepts an empty batch. */
-  const bloomwire_keys none = bloomwire_keys_u64(BWI_NULL, 0);
-  if (!BWI_IS(f, STATIC) && bloomwire_insert_batch(handle, &none, BWI_NULL) == 0) {
+  /* An empty batch shows whether the handle may change. */
+  const bloomwire_keys none = bloomwire_keys_digests(BWI_NULL, 0);
+  status = BWI_IS(f, STATIC) ? BLOOMWIRE_ERROR_READ_ONLY
+                             : bloomwire_insert_batch(handle, &none, BWI_NULL);
+  if (status == BLOOMWIRE_OK || status == BLOOMWIRE_ERROR_INTEGER_AS_TEXT) {
     union {
       const uint8_t *shared;
       uint8_t *own;

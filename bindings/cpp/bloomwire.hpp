@@ -19,6 +19,8 @@
 #error "bloomwire.hpp needs C++17 or later; older C++ can use bloomwire.h"
 #endif
 
+#include "bloomwire/blocked_filter.hpp"
+#include "bloomwire/builder.hpp"
 #include "bloomwire/concurrent.hpp"
 #include "bloomwire/filter.hpp"
 

@@ -13,6 +13,8 @@ static bloomwire_status apply(bloomwire_filter *filter, const golden_step *step)
       return key.data ? bloomwire_remove(filter, key.data, key.len)
                       : bloomwire_remove_u64(filter, step->integer);
     case TURN: return bloomwire_turn(filter);
+    case START_CLOCK: return bloomwire_start_clock(filter, step->duration, step->now);
+    case ADVANCE: return bloomwire_advance(filter, step->now);
     default:
       return key.data ? bloomwire_contains(filter, key.data, key.len)
                       : bloomwire_contains_u64(filter, step->integer);
@@ -20,7 +22,7 @@ static bloomwire_status apply(bloomwire_filter *filter, const golden_step *step)
 }
 
 static bloomwire_status expected(const golden_step *step) {
-  if (step->result == ERROR) return BLOOMWIRE_ERROR_KEY_LENGTH;
+  if (step->result == ERROR) return step->status;
   /* An insert's "yes, it was new" is ABSENT. */
   return (step->result == YES) != (step->operation == INSERT) ? BLOOMWIRE_MAYBE : BLOOMWIRE_ABSENT;
 }
@@ -51,11 +53,6 @@ static void build_and_free(bloomwire_filter *filter, const golden_filter *golden
   probe_and_free(filter, golden);
 }
 
-static const bloomwire_hash_part *hash_part(const golden_filter *golden) {
-  if (golden->options.hash != BLOOMWIRE_HASH_XXH3) return bloomwire_use_siphash13();
-  return golden->options.ignore_case ? bloomwire_use_xxh3_ignore_case() : bloomwire_use_xxh3();
-}
-
 static void builds(const golden_filter *golden) {
   static const char *const kernels[] = {"scalar", "avx2", "avx512", "neon"};
   const bloomwire_geometry *geometry = &golden->geometry;
@@ -72,15 +69,37 @@ static void builds(const golden_filter *golden) {
   }
   OK(bloomwire_init(&filter, geometry, &golden->options, memory.data + 1, memory.len - 1));
   build_and_free(&filter, golden);
-  OK(bloomwire_init_with(&filter, kind_part(geometry->kind), hash_part(golden), geometry,
+  OK(bloomwire_init_with(&filter, golden->use_kind(), golden->use_hash(), geometry,
                          &golden->options, memory.data, memory.len));
   build_and_free(&filter, golden);
   free(memory.data);
 }
 
+static void builds_static(const golden_filter *golden) {
+  bloomwire_builder builder;
+  bloomwire_filter filter;
+  OK(bloomwire_builder_create(&builder, golden->geometry.rate, &golden->options));
+  for (const golden_step *step = golden->steps; step->operation != PROBE; step++) {
+    const int is_member = step->operation == INSERT || step->operation == INSERT_RANGE;
+    const int is_range = step->operation == INSERT_RANGE || step->operation == EXCLUDE_RANGE;
+    for (uint64_t i = 0; i < (is_range ? step->end - step->integer : 1); i++) {
+      const uint64_t number = step->integer + i;
+      const bloomwire_keys key =
+          step->bytes.data ? bloomwire_keys_slices(&step->bytes, 1) : bloomwire_keys_u64(&number, 1);
+      OK(is_member ? bloomwire_builder_insert_batch(&builder, &key)
+                   : bloomwire_builder_exclude_batch(&builder, &key));
+    }
+  }
+  OK(bloomwire_builder_build(&builder, &filter));
+  bloomwire_builder_free(&builder);
+  OK(bloomwire_set_metadata(&filter, golden->metadata.data, golden->metadata.len));
+  CHECK(has_file(&filter, golden->file.data, golden->file.len));
+  probe_and_free(&filter, golden);
+}
+
 static void opens(const golden_filter *golden) {
-  const bloomwire_kind_part *kind = kind_part(golden->geometry.kind);
-  const bloomwire_hash_part *hash = hash_part(golden);
+  const bloomwire_kind_part *kind = golden->use_kind();
+  const bloomwire_hash_part *hash = golden->use_hash();
   const uint8_t *secret = golden->options.secret;
   const size_t front = BLOOMWIRE_FILE_BYTES(0, golden->metadata.len);
   block memory = dirty(golden->file.len + 1), file = {memory.data + 1, golden->file.len};
@@ -134,6 +153,11 @@ int main(void) {
     check_case = golden_filters[i].name;
     builds(&golden_filters[i]);
     opens(&golden_filters[i]);
+  }
+  for (size_t i = 0; i < COUNT(golden_static); i++) {
+    check_case = golden_static[i].name;
+    builds_static(&golden_static[i]);
+    opens(&golden_static[i]);
   }
   for (size_t i = 0; i < COUNT(golden_combinations); i++) {
     check_case = golden_combinations[i].name;

@@ -12,7 +12,6 @@ namespace {
 
 static_assert(std::is_nothrow_move_constructible_v<bw::filter>);
 static_assert(std::is_nothrow_move_assignable_v<bw::filter>);
-static_assert(!std::is_copy_constructible_v<bw::filter>);
 static_assert(!std::is_move_constructible_v<bw::fixed_filter<64>>);
 
 void moves_pass_ownership_on() {

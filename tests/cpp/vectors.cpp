@@ -29,6 +29,7 @@ bw::options options_of(const golden_filter& golden) {
                      .hash(static_cast<bw::hash>(given.hash))
                      .seed(given.seed)
                      .ignore_case(given.ignore_case != 0)
+                     .unicode(static_cast<bw::unicode>(given.unicode))
                      .prefix(given.prefix)
                      .key_length(given.key_length)
                      .key_type(static_cast<bw::key_type>(given.key_type));
@@ -36,15 +37,7 @@ bw::options options_of(const golden_filter& golden) {
   return options;
 }
 
-bw::parts parts_of(const golden_filter& golden) {
-  const bloomwire_kind_part* all[] = {bloomwire_use_classic(), bloomwire_use_blocked(),
-                                      bloomwire_use_counting(), bloomwire_use_scalable(),
-                                      bloomwire_use_window()};
-  const auto* xxh3 =
-      golden.options.ignore_case ? bloomwire_use_xxh3_ignore_case() : bloomwire_use_xxh3();
-  return {all[golden.geometry.kind - 1],
-          golden.options.hash == BLOOMWIRE_HASH_XXH3 ? xxh3 : bloomwire_use_siphash13()};
-}
+bw::parts parts_of(const golden_filter& golden) { return {golden.use_kind(), golden.use_hash()}; }
 
 void probe(const bw::filter_base& filter, const golden_filter& golden) {
   CHECK(filter.hasher() == bw::hasher(options_of(golden)));
@@ -53,7 +46,7 @@ void probe(const bw::filter_base& filter, const golden_filter& golden) {
     if (step.operation != PROBE) continue;
     bw::status status;
     CHECK(filter.contains(key_of(step), &status) == (step.result != NO));
-    CHECK(status.ok() == (step.result != ERROR));
+    STATUS(step.status, status.code());
     if (!status.ok()) continue;
     const bw::digest digest = filter.hasher().digest(key_of(step));
     CHECK(digest.opaque == step.digest && filter.contains(digest) == (step.result == YES));
@@ -65,11 +58,13 @@ void build(bw::filter_base&& filter, const golden_filter& golden) {
   for (std::size_t i = 0; i < golden.step_count; ++i) {
     const golden_step& step = golden.steps[i];
     if (step.operation == TURN) filter.turn();
+    if (step.operation == START_CLOCK) filter.start_clock(step.duration, step.now);
+    if (step.operation == ADVANCE) CHECK(filter.advance(step.now) == (step.result == YES));
     if (step.operation != INSERT && step.operation != REMOVE) continue;
     bw::status status;
     const bool answer = step.operation == INSERT ? filter.insert(key_of(step), &status)
                                                  : filter.remove(key_of(step), &status);
-    CHECK(answer == (step.result == YES) && status.ok() == (step.result != ERROR));
+    CHECK(answer == (step.result == YES) && status.code() == step.status);
   }
   CHECK(has_file(filter, golden.file));
   probe(filter, golden);
@@ -83,6 +78,22 @@ void builds(const golden_filter& golden) {
   build(bw::filter::init_with(parts_of(golden), golden.geometry, options, memory), golden);
   build(bw::fixed_filter<2048>(golden.geometry, options), golden);
   build(bw::fixed_filter<2048>(parts_of(golden), golden.geometry, options), golden);
+}
+
+void builds_static(const golden_filter& golden) {
+  bw::builder builder(golden.geometry.rate, options_of(golden));
+  for (const golden_step* step = golden.steps; step->operation != PROBE; ++step) {
+    const auto numbers = [step] {
+      return range(static_cast<int>(step->integer), static_cast<int>(step->end));
+    };
+    if (step->operation == INSERT) builder.insert(key_of(*step));
+    if (step->operation == EXCLUDE) builder.exclude(key_of(*step));
+    if (step->operation == INSERT_RANGE) builder.insert_batch(numbers());
+    if (step->operation == EXCLUDE_RANGE) builder.exclude_batch(numbers());
+  }
+  bw::filter filter = builder.build();
+  filter.set_metadata(bytes_of(golden.metadata));
+  CHECK(has_file(filter, golden.file));
 }
 
 void opens(const golden_filter& golden) {
@@ -115,6 +126,11 @@ int main() {
   for (const golden_filter& golden : golden_filters) {
     check_case = golden.name;
     builds(golden);
+    opens(golden);
+  }
+  for (const golden_filter& golden : golden_static) {
+    check_case = golden.name;
+    builds_static(golden);
     opens(golden);
   }
   for (const golden_combination& golden : golden_combinations) {

@@ -1,5 +1,7 @@
 /* The golden files through bloomwire_inline.h. It links no library, so it runs on any CPU. */
 
+#define USE(part) NULL
+
 #include "../c/check.h"
 #include "../c/golden.h"
 
@@ -18,10 +20,17 @@ static int opening_status(const golden_filter *vector) {
   if (kind != BLOOMWIRE_INLINE_KIND) return BLOOMWIRE_ERROR_MISMATCH_KIND;
   if (hash != BLOOMWIRE_INLINE_HASH) return BLOOMWIRE_ERROR_MISMATCH_HASH;
 #endif
-  if (kind != BLOOMWIRE_KIND_BLOCKED && kind != BLOOMWIRE_KIND_CLASSIC) {
+  if (kind != BLOOMWIRE_KIND_BLOCKED && kind != BLOOMWIRE_KIND_CLASSIC &&
+      kind != BLOOMWIRE_KIND_STATIC) {
     return BLOOMWIRE_ERROR_MISMATCH_KIND;
   }
   return hash == BLOOMWIRE_HASH_XXH3 ? BLOOMWIRE_ERROR_MISMATCH_HASH : BLOOMWIRE_OK;
+}
+
+static int is_ascii(const golden_step *step) {
+  uint64_t all = step->integer;
+  for (size_t i = 0; i < step->bytes.len; i++) all |= ((const uint8_t *)step->bytes.data)[i];
+  return (all & 0x8080808080808080) == 0;
 }
 
 static size_t probe(const bloomwire_inline *f, const golden_filter *vector) {
@@ -31,7 +40,11 @@ static size_t probe(const bloomwire_inline *f, const golden_filter *vector) {
     const int answer = step->bytes.data
                            ? bloomwire_inline_contains(f, step->bytes.data, step->bytes.len)
                            : bloomwire_inline_contains_u64(f, step->integer);
-    CHECK(step->result == ERROR ? answer < 0 : answer == (step->result == YES));
+    if (vector->options.unicode && !is_ascii(step) && step->status != BLOOMWIRE_ERROR_KEY_LENGTH) {
+      CHECK(answer == BLOOMWIRE_ERROR_NO_UNICODE);
+    } else {
+      CHECK(answer == (step->result == ERROR ? step->status : step->result == YES));
+    }
     probes++;
   }
   return probes;
@@ -39,8 +52,9 @@ static size_t probe(const bloomwire_inline *f, const golden_filter *vector) {
 
 int main(void) {
   size_t probes = 0;
-  for (size_t i = 0; i < COUNT(golden_filters); i++) {
-    const golden_filter *vector = &golden_filters[i];
+  for (size_t i = 0; i < COUNT(golden_filters) + COUNT(golden_static); i++) {
+    const golden_filter *vector =
+        i < COUNT(golden_filters) ? &golden_filters[i] : &golden_static[i - COUNT(golden_filters)];
     const int wanted = opening_status(vector);
     bloomwire_slice file = vector->file;
     bloomwire_inline view, external;

@@ -8,10 +8,21 @@
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
 
+namespace detail {
+struct concurrent_calls {
+  using contains = operation<bloomwire_concurrent_contains, bloomwire_concurrent_contains_u64,
+                             bloomwire_concurrent_contains_digest>;
+  using insert = operation<bloomwire_concurrent_insert, bloomwire_concurrent_insert_u64,
+                           bloomwire_concurrent_insert_digest>;
+  static constexpr auto contains_batch = bloomwire_concurrent_contains_batch;
+  static constexpr auto insert_batch = bloomwire_concurrent_insert_batch;
+};
+}  // namespace detail
+
 /// A classic or blocked filter that any number of threads insert into and query without a lock.
 /// A query or snapshot finds every key whose insert happens before it. Members that share a name
-/// with `filter`'s work alike.
-class concurrent {
+/// with `filter`'s work alike. If threads insert one new key at once, at least one gets true.
+class concurrent : public detail::probes<concurrent, detail::concurrent_calls> {
  public:
   /// Not open.
   concurrent() noexcept = default;
@@ -37,31 +48,6 @@ class concurrent {
     return made;
   }
 
-  [[nodiscard]] bool contains(key wanted, status* out = nullptr) const noexcept {
-    return detail::maybe(bloomwire_concurrent_contains(c_handle(), wanted.data(), wanted.size()), out);
-  }
-
-  template <class Range, class Output>
-  Output contains_batch(Range&& keys, Output results, status* out = nullptr) const {
-    return detail::answer_batches(
-        keys, results, BLOOMWIRE_MAYBE, out, [this](const bloomwire_keys* batch, std::uint8_t* to) {
-          return bloomwire_concurrent_contains_batch(c_handle(), batch, to);
-        });
-  }
-
-  /// If threads insert one new key at once, at least one gets true.
-  bool insert(key added, status* out = nullptr) {
-    const auto answer = bloomwire_concurrent_insert(c_handle(), added.data(), added.size());
-    return detail::report(answer, out) == BLOOMWIRE_ABSENT;
-  }
-
-  template <class Range>
-  void insert_batch(Range&& keys, status* out = nullptr) {
-    detail::run_batches(keys, out, [this](const bloomwire_keys* batch) {
-      return bloomwire_concurrent_insert_batch(c_handle(), batch);
-    });
-  }
-
   void union_with(const filter_base& other, status* out = nullptr) {
     detail::report(bloomwire_concurrent_union(c_handle(), other.c_handle()), out);
   }
@@ -82,6 +68,9 @@ class concurrent {
   [[nodiscard]] const bloomwire_concurrent* c_handle() const noexcept { return handle_.get(); }
 
  private:
+  friend probes;
+  const bloomwire_concurrent* handle() const noexcept { return handle_.get(); }
+
   detail::owner<bloomwire_concurrent, bloomwire_concurrent_free> handle_;
 };
 

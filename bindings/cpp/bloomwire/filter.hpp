@@ -17,12 +17,18 @@ struct parts {
   const bloomwire_hash_part* hash;
 };
 
-/// A filter of any kind: on the heap, in your memory, or read-only. It moves, and `copy` copies
-/// it. One whose making failed is not open, and answers with errors.
+/// A filter of any kind: on the heap, in your memory, or read-only. One whose making failed is
+/// not open, and answers with errors.
 class filter : public filter_base {
  public:
   /// Not open.
   filter() noexcept = default;
+
+  /// A copy is writable and on the heap, wherever its source is. `copy` reports to a `status`.
+  filter(const filter& other) : filter(other.is_open() ? copy(other) : filter()) {}
+  filter& operator=(const filter& other) { return this == &other ? *this : *this = filter(other); }
+  filter(filter&&) noexcept = default;
+  filter& operator=(filter&&) noexcept = default;
 
   /// An empty filter on the heap, for `keys` keys at false-positive rate `rate`.
   filter(std::uint64_t keys, double rate, status* out = nullptr) {
@@ -182,8 +188,8 @@ class fixed_filter : public filter_base {
     detail::report(bloomwire_init(c_handle(), &shape, &all, memory_, Bytes), out);
   }
 
-  fixed_filter(parts only, const bloomwire::geometry& shape, const options& how = {},
-               status* out = nullptr) {
+  BLOOMWIRE_DETAIL_INLINE fixed_filter(parts only, const bloomwire::geometry& shape,
+                                       const options& how = {}, status* out = nullptr) {
     const bloomwire_options all = how.c_options();
     detail::report(
         bloomwire_init_with(c_handle(), only.kind, only.hash, &shape, &all, memory_, Bytes), out);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hasher.hpp"
+#include "probes.hpp"
 #include "sizing.hpp"
 
 namespace bloomwire {
@@ -25,86 +26,111 @@ class path {
   const char* name_;
 };
 
-/// The base of `filter` and `fixed_filter`: take a reference to it to accept either.
-class filter_base {
- public:
-  /// False if the key is certainly absent. It never throws: after an error it is true.
-  [[nodiscard]] bool contains(key wanted, status* out = nullptr) const noexcept {
-    return detail::maybe(bloomwire_contains(c_handle(), wanted.data(), wanted.size()), out);
-  }
-  template <class Digest, detail::when<std::is_same_v<Digest, digest>> = 0>
-  [[nodiscard]] bool contains(Digest wanted, status* out = nullptr) const noexcept {
-    return detail::maybe(bloomwire_contains_digest(c_handle(), wanted), out);
-  }
+namespace detail {
 
+struct plain_calls {
+  using contains = operation<bloomwire_contains, bloomwire_contains_u64, bloomwire_contains_digest>;
+  using insert = operation<bloomwire_insert, bloomwire_insert_u64, bloomwire_insert_digest>;
+  using remove = operation<bloomwire_remove, bloomwire_remove_u64, bloomwire_remove_digest>;
+  using count = operation<bloomwire_count, bloomwire_count_u64, bloomwire_count_digest>;
+  static constexpr auto contains_batch = bloomwire_contains_batch;
+  static bloomwire_status insert_batch(bloomwire_filter* filter, const bloomwire_keys* keys) {
+    return bloomwire_insert_batch(filter, keys, nullptr);
+  }
+};
+
+/// The lines that a `blocked_filter` probes without the library. Counts of 0 send it there.
+struct direct_lines {
+  std::uint8_t* first = nullptr;
+  std::size_t count = 0;
+  /// The same, where the filter has 8 hashes and may be read, or written.
+  std::size_t usual_to_read = 0, usual_to_write = 0;
+
+  direct_lines() noexcept = default;
+  direct_lines(direct_lines&& other) noexcept { *this = std::move(other); }
+  direct_lines& operator=(direct_lines&& other) noexcept {
+    first = other.first;
+    count = std::exchange(other.count, 0);
+    usual_to_read = std::exchange(other.usual_to_read, 0);
+    usual_to_write = std::exchange(other.usual_to_write, 0);
+    return *this;
+  }
+};
+
+}  // namespace detail
+
+/// The base of `filter`, `fixed_filter` and `blocked_filter`: take a reference to it to accept any.
+/// `contains`, `insert` and their batch forms are in probes.hpp.
+class filter_base : public detail::probes<filter_base, detail::plain_calls> {
+  using calls = detail::plain_calls;
+
+ public:
   /// Whether some key may start so. Only a filter that keeps a prefix no longer can say no.
   [[nodiscard]] bool contains_prefix(bytes start, status* out = nullptr) const noexcept {
     return detail::maybe(bloomwire_contains_prefix(c_handle(), start.data(), start.size()), out);
   }
 
-  /// Writes `contains` of each key in a range to an output iterator, and is much faster. A
-  /// failure is reported after every result is written; those that it touched are true.
-  template <class Range, class Output>
-  Output contains_batch(Range&& keys, Output results, status* out = nullptr) const {
-    return detail::answer_batches(
-        keys, results, BLOOMWIRE_MAYBE, out, [this](const bloomwire_keys* batch, std::uint8_t* to) {
-          return bloomwire_contains_batch(c_handle(), batch, to);
-        });
-  }
-
-  /// True if the key was new: if it tested absent just before.
-  bool insert(key added, status* out = nullptr) {
-    return detail::report(bloomwire_insert(c_handle(), added.data(), added.size()), out) ==
-           BLOOMWIRE_ABSENT;
-  }
-  template <class Digest, detail::when<std::is_same_v<Digest, digest>> = 0>
-  bool insert(Digest added, status* out = nullptr) {
-    return detail::report(bloomwire_insert_digest(c_handle(), added), out) == BLOOMWIRE_ABSENT;
-  }
-
-  /// Inserts a range of keys or digests in order. After a failure, some may have been inserted.
-  template <class Range>
-  void insert_batch(Range&& keys, status* out = nullptr) {
-    detail::run_batches(keys, out, [this](const bloomwire_keys* batch) {
-      return bloomwire_insert_batch(c_handle(), batch, nullptr);
-    });
-  }
-
   /// `insert_batch`, which also writes whether each key was new to an output iterator.
-  template <class Range, class Output>
+  template <class Range = std::initializer_list<key>, class Output>
   Output insert_batch_reporting(Range&& keys, Output results, status* out = nullptr) {
-    return detail::answer_batches(
-        keys, results, BLOOMWIRE_ABSENT, out, [this](const bloomwire_keys* batch, std::uint8_t* to) {
-          return bloomwire_insert_batch(c_handle(), batch, to);
-        });
+    return detail::answer_batches<calls::insert, bloomwire_insert_batch, BLOOMWIRE_ABSENT>(
+        handle(), keys, std::move(results), out);
+  }
+  template <class It, class Output, detail::when<detail::is_output<Output>> = 0>
+  Output insert_batch_reporting(It first, It last, Output results, status* out = nullptr) {
+    return insert_batch_reporting(detail::between<It>{first, last}, std::move(results), out);
   }
 
-  /// Undoes one insert in a counting filter. A key that tests absent gives false and changes
-  /// nothing. Removing a key that was never inserted can make others test absent.
+  /// Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and
+  /// changes nothing. Removing a key that was never inserted can make others test absent.
   bool remove(key removed, status* out = nullptr) {
-    return detail::report(bloomwire_remove(c_handle(), removed.data(), removed.size()), out) ==
-           BLOOMWIRE_MAYBE;
+    return detail::report(calls::remove::call(handle(), removed), out) == BLOOMWIRE_MAYBE;
+  }
+  template <class Key, detail::when<detail::is_indirect<Key>> = 0>
+  bool remove(const Key& removed, status* out = nullptr) {
+    return detail::report(calls::remove::call(handle(), removed), out) == BLOOMWIRE_MAYBE;
   }
 
-  /// For a counting filter, an upper bound on the key's inserts less its removals. It is
+  /// For those kinds, an upper bound on the key's inserts less its removals. It is
   /// `UINT32_MAX` once the key's counters have stuck, and after a failure.
   [[nodiscard]] std::uint32_t count(key counted, status* out = nullptr) const {
-    std::uint32_t most = UINT32_MAX;
-    detail::report(bloomwire_count(c_handle(), counted.data(), counted.size(), &most), out);
-    return most;
+    return count_of(counted, out);
+  }
+  template <class Key, detail::when<detail::is_indirect<Key>> = 0>
+  [[nodiscard]] std::uint32_t count(const Key& counted, status* out = nullptr) const {
+    return count_of(counted, out);
   }
 
   /// Makes a window forget its oldest generation now.
-  void turn(status* out = nullptr) { detail::report(bloomwire_turn(c_handle()), out); }
-  void clear(status* out = nullptr) { detail::report(bloomwire_clear(c_handle()), out); }
+  void turn(status* out = nullptr) { detail::report(bloomwire_turn(handle()), out); }
+  void clear(status* out = nullptr) { detail::report(bloomwire_clear(handle()), out); }
+
+  /// Sets, once, how long a timed filter remembers a key, and the time, in any one unit.
+  void start_clock(std::uint64_t duration, std::uint64_t now, status* out = nullptr) {
+    detail::report(bloomwire_start_clock(handle(), duration, now), out);
+  }
+  /// Tells it the time, before the inserts made then. False if that is no later than it knew.
+  bool advance(std::uint64_t now, status* out = nullptr) {
+    return detail::report(bloomwire_advance(handle(), now), out) == 1;
+  }
+  /// What `contains` would say after `advance`, with no change to the filter.
+  template <class Key = key>
+  [[nodiscard]] bool contains_at(const Key& wanted, std::uint64_t now, status* out = nullptr) const {
+    const auto& resolved = detail::resolved(wanted);
+    const key whole = resolved;
+    return detail::maybe(bloomwire_contains_at(handle(), whole.data(), whole.size(), now), out);
+  }
+  [[nodiscard]] bloomwire_clock clock(status* out = nullptr) const {
+    return detail::output<bloomwire_clock>(out, bloomwire_get_clock, handle());
+  }
 
   /// Adds the keys of another classic, blocked or counting filter of the same size and hasher.
   void union_with(const filter_base& other, status* out = nullptr) {
-    detail::report(bloomwire_union(c_handle(), other.c_handle()), out);
+    detail::report(bloomwire_union(handle(), other.c_handle()), out);
   }
   /// Keeps the keys that such a filter has too.
   void intersect_with(const filter_base& other, status* out = nullptr) {
-    detail::report(bloomwire_intersect(c_handle(), other.c_handle()), out);
+    detail::report(bloomwire_intersect(handle(), other.c_handle()), out);
   }
   filter_base& operator|=(const filter_base& other) { return union_with(other), *this; }
   filter_base& operator&=(const filter_base& other) { return intersect_with(other), *this; }
@@ -137,10 +163,21 @@ class filter_base {
     return detail::report(bloomwire_is_overfull(c_handle()), out) == 1;
   }
 
+  /// Whether it is static, and was built with keys that must test absent.
+  [[nodiscard]] bool is_exact(status* out = nullptr) const {
+    return detail::report(bloomwire_is_exact(c_handle()), out) == 1;
+  }
+
   /// Up to 65,535 bytes to save with the filter. A filter on the heap copies them; any other
   /// borrows them for its life.
   void set_metadata(borrowed note, status* out = nullptr) {
     detail::report(bloomwire_set_metadata(c_handle(), note.data(), note.size()), out);
+  }
+
+  /// Copies as much of the metadata as fits, and gives its whole length. Unlike `metadata`, this
+  /// serves an external filter too.
+  [[nodiscard]] std::size_t read_metadata(buffer to, status* out = nullptr) const {
+    return detail::output<std::size_t>(out, bloomwire_read_metadata, handle(), to.data(), to.size());
   }
 
   /// Forces a kernel by name, for tests and measurements.
@@ -196,9 +233,27 @@ class filter_base {
     detail::report_file(bloomwire_save(c_handle(), file.c_str()), out);
   }
 
-  /// For calls to the C functions.
-  [[nodiscard]] bloomwire_filter* c_handle() noexcept { return handle_.get(); }
-  [[nodiscard]] const bloomwire_filter* c_handle() const noexcept { return handle_.get(); }
+  /// Whether two filters have the same secret and would write the same file. One that is external
+  /// equals only itself, and those that are not open are all equal.
+  [[nodiscard]] friend bool operator==(const filter_base& a, const filter_base& b) noexcept {
+    const bloomwire::geometry x = a.geometry(), y = b.geometry();
+    const bytes first = a.payload(), second = b.payload();
+    if (first.size() == 0) return &a == &b || (!a.is_open() && !b.is_open());
+    return std::memcmp(&x, &y, sizeof x) == 0 && a.hasher() == b.hasher() &&
+           a.metadata() == b.metadata() &&
+           std::equal(first.begin(), first.end(), second.begin(), second.end());
+  }
+  [[nodiscard]] friend bool operator!=(const filter_base& a, const filter_base& b) noexcept {
+    return !(a == b);
+  }
+
+  /// For calls to the C functions. They could move the bits, so a `blocked_filter` that gives out
+  /// a handle which is not const calls the library from then on.
+  [[nodiscard]] bloomwire_filter* c_handle() noexcept {
+    if (direct_.count != 0) direct_ = {};
+    return handle();
+  }
+  [[nodiscard]] const bloomwire_filter* c_handle() const noexcept { return handle(); }
 
  protected:
   filter_base() noexcept = default;
@@ -207,6 +262,22 @@ class filter_base {
   ~filter_base() = default;
 
  private:
+  friend probes;
+  template <bloomwire::hash>
+  friend class blocked_filter;
+
+  /// For calls that leave the payload where it is.
+  bloomwire_filter* handle() noexcept { return handle_.get(); }
+  const bloomwire_filter* handle() const noexcept { return handle_.get(); }
+
+  template <class Key>
+  std::uint32_t count_of(const Key& counted, status* out) const {
+    std::uint32_t most = UINT32_MAX;
+    detail::report(calls::count::call(handle(), counted, &most), out);
+    return most;
+  }
+
+  detail::direct_lines direct_;
   detail::owner<bloomwire_filter, bloomwire_free> handle_;
 };
 

@@ -17,6 +17,8 @@ enum class hash : std::uint32_t {
   siphash13 = BLOOMWIRE_HASH_SIPHASH13,
   /// Faster, for keys that you trust.
   xxh3 = BLOOMWIRE_HASH_XXH3,
+  /// The fastest, for integers and other 8-byte keys that you trust.
+  mix64 = BLOOMWIRE_HASH_MIX64,
 };
 
 /// How a line of text spells a key: a note for tools, which changes no digest.
@@ -25,6 +27,23 @@ enum class key_type : std::uint32_t {
   hex = BLOOMWIRE_KEY_TYPE_HEX,
   integer = BLOOMWIRE_KEY_TYPE_INT,
 };
+
+/// Which spellings of UTF-8 text are one key.
+enum class unicode : std::uint32_t {
+  none = BLOOMWIRE_UNICODE_NONE,
+  /// Composed and decomposed forms.
+  nfc = BLOOMWIRE_UNICODE_NFC,
+  /// Those, all letter cases, and compatibility forms.
+  caseless = BLOOMWIRE_UNICODE_CASELESS,
+};
+
+/// Such as "xxh3", or null for a value that the library does not know.
+[[nodiscard]] inline const char* name_of(hash function) noexcept {
+  return bloomwire_hash_name(static_cast<std::uint32_t>(function));
+}
+[[nodiscard]] inline const char* name_of(key_type type) noexcept {
+  return bloomwire_key_type_name(static_cast<std::uint32_t>(type));
+}
 
 /// Random bytes that key SipHash. They are never saved.
 using secret = std::array<std::uint8_t, BLOOMWIRE_SECRET_BYTES>;
@@ -45,6 +64,9 @@ class options {
   options& secret(const bloomwire::secret& value) noexcept { return secret_ = value, *this; }
   /// Treats A to Z as a to z.
   options& ignore_case(bool ignore = true) noexcept { return given_.ignore_case = ignore, *this; }
+  options& unicode(bloomwire::unicode rule) noexcept {
+    return given_.unicode = static_cast<std::uint32_t>(rule), *this;
+  }
   /// Keeps only this many bytes of each key.
   options& prefix(std::uint32_t length) noexcept { return given_.prefix = length, *this; }
   /// Makes a key of any other length an error.
@@ -75,8 +97,14 @@ class hasher {
 
   /// After a failure the digest means nothing, and must not be used.
   [[nodiscard]] bloomwire::digest digest(key whole, status* out = nullptr) const {
-    return detail::output<bloomwire::digest>(out, bloomwire_hasher_digest, &handle_, whole.data(),
-                                             whole.size());
+    using of = detail::operation<bloomwire_hasher_digest, bloomwire_hasher_digest_u64, nullptr>;
+    bloomwire::digest made{};
+    detail::report(of::call(&handle_, whole, &made), out);
+    return made;
+  }
+  template <class Key, detail::when<detail::is_custom<Key>> = 0>
+  [[nodiscard]] bloomwire::digest digest(const Key& whole, status* out = nullptr) const {
+    return digest(key_of<Key>{}(whole), out);
   }
 
   /// The digest of the key that the parts make when joined: `digest_parts({tenant, "/", id})`.

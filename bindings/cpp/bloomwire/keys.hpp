@@ -1,9 +1,8 @@
-// The parameter types that keys and bytes convert to, and how ranges become batches.
+// The parameter types that keys and bytes convert to.
 
 #ifndef BLOOMWIRE_KEYS_HPP
 #define BLOOMWIRE_KEYS_HPP
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -18,6 +17,11 @@ inline namespace BLOOMWIRE_DETAIL_MODE {
 
 /// A key's hash. It stands for the key only in filters whose hasher equals the one that made it.
 using digest = bloomwire_digest;
+
+/// Specialise this to make your own type a key. Its `operator()` takes a `const T&`, and returns
+/// an integer or anything that converts to `bytes`, which must be the same on every platform.
+template <class T>
+struct key_of {};
 
 namespace detail {
 
@@ -42,6 +46,19 @@ template <class T>
 constexpr bool is_integer =
     is_any<T, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
            unsigned long, unsigned long long>;
+
+/// An integer, or an enum over one. `std::byte` is an enum too, but it is a part of a key.
+template <class T, bool = std::is_enum_v<T>>
+constexpr bool is_number = is_integer<T>;
+template <class T>
+constexpr bool is_number<T, true> = is_integer<std::underlying_type_t<T>> && !is_byte<T>;
+
+template <class T>
+constexpr bool is_custom = std::is_invocable_v<key_of<T>, const T&>;
+
+/// What stands for a key without converting to `key`.
+template <class T>
+constexpr bool is_indirect = is_custom<T> || std::is_same_v<T, digest>;
 
 /// What a contiguous container holds, or void for any other type.
 template <class T, class = void>
@@ -142,7 +159,8 @@ class buffer {
   std::size_t size_;
 };
 
-/// Whatever converts to `bytes`, or an integer. Equal integers are one key, whatever their types.
+/// Whatever converts to `bytes`, an integer or an enum. Equal numbers are one key, whatever their
+/// types.
 class key {
  public:
   constexpr key(const void* data, std::size_t size) noexcept : bytes_(data, size) {}
@@ -150,107 +168,50 @@ class key {
   template <class T, detail::when<std::is_convertible_v<const T&, bytes>> = 0>
   constexpr key(const T& all) noexcept : bytes_(all) {}
 
-  template <class T, detail::when<detail::is_integer<T>> = 0>
-  constexpr key(T value) noexcept : bytes_(nullptr, sizeof integer_), is_integer_(true) {
-    for (std::size_t i = 0; i < sizeof integer_; ++i) {
-      integer_[i] = static_cast<std::uint8_t>(static_cast<std::uint64_t>(value) >> 8 * i);
+  template <class T, detail::when<detail::is_number<T> && !detail::is_custom<T>> = 0>
+  constexpr key(T value) noexcept
+      : bytes_(nullptr, sizeof spelt_), number_(static_cast<std::uint64_t>(value)), is_number_(true) {
+    for (std::size_t i = 0; i < sizeof spelt_; ++i) {
+      spelt_[i] = static_cast<std::uint8_t>(number_ >> 8 * i);
     }
   }
 
   [[nodiscard]] const std::uint8_t* data() const noexcept {
-    return is_integer_ ? integer_ : bytes_.data();
+    return is_number_ ? spelt_ : bytes_.data();
   }
   [[nodiscard]] constexpr std::size_t size() const noexcept { return bytes_.size(); }
 
+  /// For the wrapper's own use: calls `on_number(number)` or `on_bytes(data, size)`.
+  template <class OnNumber, class OnBytes>
+  BLOOMWIRE_DETAIL_INLINE auto visit(OnNumber on_number, OnBytes on_bytes) const {
+    return is_number_ ? on_number(number_) : on_bytes(bytes_.data(), bytes_.size());
+  }
+
  private:
   bytes bytes_;
-  std::uint8_t integer_[8] = {};
-  bool is_integer_ = false;
+  std::uint64_t number_ = 0;
+  std::uint8_t spelt_[8] = {};
+  bool is_number_ = false;
 };
 
 namespace detail {
 
-/// The keys in one C call, and on the stack: 32-bit CPUs tend to have little of it.
-constexpr std::size_t batch_size = sizeof(void*) < 8 ? 32 : 1024;
-
-/// Whether an element stays where it is when the iterator moves on.
-template <class It, class = void>
-constexpr bool is_stable = false;
-template <class It>
-constexpr bool is_stable<It, std::void_t<typename std::iterator_traits<It>::iterator_category>> =
-    std::is_lvalue_reference_v<decltype(*std::declval<It&>())> &&
-    std::is_base_of_v<std::forward_iterator_tag,
-                      typename std::iterator_traits<It>::iterator_category>;
-
-template <class T>
-auto batch_item(const T& value) noexcept {
-  if constexpr (is_integer<T>) {
-    return static_cast<std::uint64_t>(value);
-  } else if constexpr (std::is_same_v<T, digest>) {
-    return value;
-  } else {
-    const bytes all = value;
-    return bloomwire_slice{all.data(), all.size()};
-  }
-}
-
-inline bloomwire_keys batch_of(const std::uint64_t* items, std::size_t count) noexcept {
-  return bloomwire_keys_u64(items, count);
-}
-inline bloomwire_keys batch_of(const digest* items, std::size_t count) noexcept {
-  return bloomwire_keys_digests(items, count);
-}
-inline bloomwire_keys batch_of(const bloomwire_slice* items, std::size_t count) noexcept {
-  return bloomwire_keys_slices(items, count);
-}
-
-/// Hands all of a range to `take`, in order and in at least one batch.
-template <class Range, class Take>
-void for_each_batch(Range& keys, Take take) {
-  using std::begin;
-  using Iterator = decltype(begin(keys));
-  using Item = decltype(batch_item(*std::declval<Iterator&>()));
-  constexpr bool can_wait = !std::is_same_v<Item, bloomwire_slice> || is_stable<Iterator>;
-  constexpr std::size_t room = can_wait ? batch_size : 1;
-
-  Item items[room];
-  items[0] = Item{};
-  std::size_t count = 0;
-  for (auto&& each : keys) {
-    items[count++] = batch_item(each);
-    if (count == room) take(batch_of(items, std::exchange(count, std::size_t{0})));
-  }
-  take(batch_of(items, count));
-}
-
-/// Gives batches to `call` until it fails.
-template <class Range, class Call>
-void run_batches(Range& keys, status* out, Call call) {
-  bloomwire_status code = BLOOMWIRE_OK;
-  for_each_batch(keys, [&](const bloomwire_keys& batch) {
-    if (code == BLOOMWIRE_OK) code = call(&batch);
-  });
-  report(code, out);
-}
-
-/// The same, and writes for each key whether its answer was `wanted`. Keys past a failure get
-/// `BLOOMWIRE_MAYBE`, so that no result is left unwritten.
-template <class Range, class Output, class Call>
-Output answer_batches(Range& keys, Output results, int wanted, status* out, Call call) {
-  bloomwire_status code = BLOOMWIRE_OK;
-  for_each_batch(keys, [&](const bloomwire_keys& batch) {
-    std::uint8_t answers[batch_size];
-    if (code == BLOOMWIRE_OK) {
-      code = call(&batch, answers);
+/// One C operation, as its functions for bytes, an integer and a digest.
+template <auto OfBytes, auto OfNumber, auto OfDigest>
+struct operation {
+  template <class Handle, class T, class... Rest>
+  BLOOMWIRE_DETAIL_INLINE static bloomwire_status call(Handle* handle, const T& value, Rest... rest) {
+    if constexpr (std::is_same_v<T, digest>) {
+      return OfDigest(handle, value, rest...);
+    } else if constexpr (is_custom<T>) {
+      return call(handle, key_of<T>{}(value), rest...);
     } else {
-      std::fill_n(answers, batch.count, std::uint8_t{BLOOMWIRE_MAYBE});
+      return key(value).visit(
+          [&](std::uint64_t number) { return OfNumber(handle, number, rest...); },
+          [&](const void* data, std::size_t size) { return OfBytes(handle, data, size, rest...); });
     }
-    results = std::transform(answers, answers + batch.count, std::move(results),
-                             [wanted](int answer) { return answer == wanted; });
-  });
-  report(code, out);
-  return results;
-}
+  }
+};
 
 }  // namespace detail
 }  // namespace BLOOMWIRE_DETAIL_MODE

@@ -18,7 +18,33 @@ enum class kind : std::uint32_t {
   counting = BLOOMWIRE_KIND_COUNTING,
   scalable = BLOOMWIRE_KIND_SCALABLE,
   window = BLOOMWIRE_KIND_WINDOW,
+  /// Made by a `builder`, from all its keys at once. Its plan is an estimate.
+  static_ = BLOOMWIRE_KIND_STATIC,
+  cuckoo = BLOOMWIRE_KIND_CUCKOO,
+  timed = BLOOMWIRE_KIND_TIMED,
 };
+
+enum class ability : std::uint32_t {
+  insert = BLOOMWIRE_ABILITY_INSERT,
+  remove = BLOOMWIRE_ABILITY_REMOVE,
+  merge = BLOOMWIRE_ABILITY_MERGE,
+  fold = BLOOMWIRE_ABILITY_FOLD,
+  turn = BLOOMWIRE_ABILITY_TURN,
+  /// It can be a `concurrent`.
+  share = BLOOMWIRE_ABILITY_SHARE,
+  /// It forgets keys as a clock advances.
+  expire = BLOOMWIRE_ABILITY_EXPIRE,
+};
+
+[[nodiscard]] inline bool supports(kind which, ability wanted) noexcept {
+  return bloomwire_kind_supports(static_cast<std::uint32_t>(which),
+                                 static_cast<std::uint32_t>(wanted)) == 1;
+}
+
+/// Such as "blocked", or null for `by_rate` and any value that the library does not know.
+[[nodiscard]] inline const char* name_of(kind which) noexcept {
+  return bloomwire_kind_name(static_cast<std::uint32_t>(which));
+}
 
 /// A filter's kind and size. It can be a constant.
 using geometry = bloomwire_geometry;
@@ -63,6 +89,8 @@ class sizing {
     case BLOOMWIRE_KIND_COUNTING: return BLOOMWIRE_COUNTING_BYTES(shape.cells);
     case BLOOMWIRE_KIND_SCALABLE: return BLOOMWIRE_SCALABLE_BYTES(shape.cells);
     case BLOOMWIRE_KIND_WINDOW: return BLOOMWIRE_WINDOW_BYTES(shape.cells, shape.generations);
+    case BLOOMWIRE_KIND_TIMED: return BLOOMWIRE_TIMED_BYTES(shape.cells, shape.generations);
+    case BLOOMWIRE_KIND_CUCKOO: return 72 + BLOOMWIRE_CLASSIC_BYTES(shape.cells * (shape.hashes + 2));
     default: return BLOOMWIRE_CLASSIC_BYTES(shape.cells);
   }
 }

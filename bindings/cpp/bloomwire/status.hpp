@@ -21,6 +21,17 @@
 #define BLOOMWIRE_DETAIL_MODE aborting
 #endif
 
+// For the few steps of a single call, and so that a call which is given a status links no abort.
+#if defined(__GNUC__)
+#define BLOOMWIRE_DETAIL_INLINE [[gnu::always_inline]] inline
+#define BLOOMWIRE_DETAIL_LAMBDA __attribute__((always_inline))
+#define BLOOMWIRE_DETAIL_CALLED [[gnu::noinline]]
+#else
+#define BLOOMWIRE_DETAIL_INLINE inline
+#define BLOOMWIRE_DETAIL_LAMBDA
+#define BLOOMWIRE_DETAIL_CALLED
+#endif
+
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
 
@@ -37,6 +48,8 @@ class status {
   /// The `errno` of a failed file operation, else 0.
   [[nodiscard]] constexpr int system_error() const noexcept { return system_error_; }
   [[nodiscard]] const char* message() const noexcept { return bloomwire_strerror(code_); }
+  /// Such as "KEY_LENGTH", or null if there was no error.
+  [[nodiscard]] const char* name() const noexcept { return bloomwire_status_name(code_); }
 
  private:
   bloomwire_status code_ = BLOOMWIRE_OK;
@@ -67,16 +80,21 @@ class error : public std::runtime_error {
 
 namespace detail {
 
+[[noreturn]] inline void fail([[maybe_unused]] status cause) {
+#if BLOOMWIRE_DETAIL_THROWS
+  throw error(cause);
+#else
+  std::abort();
+#endif
+}
+
 /// Reports a C call's outcome in the way that the caller chose, and returns it.
-inline bloomwire_status report(bloomwire_status code, status* out, int system_error = 0) {
+BLOOMWIRE_DETAIL_INLINE bloomwire_status report(bloomwire_status code, status* out,
+                                                int system_error = 0) {
   if (out != nullptr) {
     *out = code < 0 ? status(code, system_error) : status();
   } else if (code < 0) {
-#if BLOOMWIRE_DETAIL_THROWS
-    throw error(status(code, system_error));
-#else
-    std::abort();
-#endif
+    fail(status(code, system_error));
   }
   return code;
 }

@@ -39,6 +39,7 @@ fn every_library_is_compared_at_its_own_size_and_the_same_rate() {
     let trials = [
         ("defaults/batch@scalar/text/mixed", 10.1),
         ("xxh3/single/u64/insert", 10.1),
+        ("rust-mix64/single/u64/mixed", 10.1),
         ("fastbloom/single/u64/present", 9.6),
         ("foldhash/single/text/absent", 9.6),
         ("sbbf/single/16-byte/mixed", 10.5),

@@ -8,7 +8,7 @@ mod peers;
 mod single;
 
 use anyhow::{Result, ensure};
-use bloomwire::HashFunction;
+use bloomwire::{HashFunction, Typed, hash::Mix64, kinds::Blocked};
 
 use crate::Setup;
 use crate::keys::Keys;
@@ -58,6 +58,7 @@ pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
     Ok(match name {
         "defaults" => Box::new(bloomwire::Filter::new(n, rate)?),
         "xxh3" => Box::new(ours::blocked(n, rate, HashFunction::Xxh3)?),
+        "rust-mix64" => Box::new(Typed::<Blocked, Mix64>::new(n, rate)?),
         "fastbloom" => Box::new(huge(|| peers::fastbloom(n, rate))),
         "foldhash" => Box::new(huge(|| peers::foldhash(n, rate))),
         "sbbf" => Box::new(huge(|| peers::sbbf(n, rate))),

@@ -1,7 +1,8 @@
 //! Bloomwire, through its Rust API.
 
 use anyhow::{Context, Result, bail};
-use bloomwire::{Filter, HashFunction, Hasher, Kernel, Kind, OffsetKeys, plan};
+use bloomwire::{Filter, HashFunction, Hasher, Heap, Kernel, Kind, OffsetKeys, plan};
+use bloomwire::{hash::Mix64, kinds::Blocked};
 
 use super::single::{self, Key, Single};
 use super::{Call, Subject};
@@ -72,12 +73,61 @@ impl Subject for Filter {
 
     /// The setting is a kernel's name.
     fn tune(&mut self, setting: Option<&str>) -> Result<()> {
-        self.set_kernel(match setting {
-            None => Kernel::best(),
-            Some(name) => Kernel::available()
-                .find(|kernel| kernel.name() == name)
-                .with_context(|| format!("this CPU has no kernel named {name}"))?,
-        });
+        self.set_kernel(kernel(setting)?);
         Ok(())
     }
+}
+
+/// The typed filter for integers.
+impl Subject for Filter<Heap, Blocked, Mix64> {
+    fn bits(&self) -> u64 {
+        self.payload().len() as u64 * 8
+    }
+
+    fn clear(&mut self) {
+        Filter::clear(self);
+    }
+
+    fn insert(&mut self, keys: Keys, call: Call) -> Result<()> {
+        match (call, keys) {
+            (Call::Single, Keys::Ints(keys)) => {
+                for &key in keys {
+                    Filter::insert(self, key)?;
+                }
+                Ok(())
+            }
+            _ => bail!("the typed filter is timed with single u64 keys"),
+        }
+    }
+
+    fn query(&self, keys: Keys, call: Call, answers: &mut [bool]) -> Result<()> {
+        let (Call::Single, Keys::Ints(keys)) = (call, keys) else {
+            bail!("the typed filter is timed with single u64 keys");
+        };
+        for (&key, answer) in keys.iter().zip(answers) {
+            *answer = self.contains(key);
+        }
+        Ok(())
+    }
+
+    fn fastest_call(&self) -> Call {
+        Call::Single
+    }
+
+    fn ints_only(&self) -> bool {
+        true
+    }
+
+    fn tune(&mut self, setting: Option<&str>) -> Result<()> {
+        self.set_kernel(kernel(setting)?);
+        Ok(())
+    }
+}
+
+fn kernel(name: Option<&str>) -> Result<Kernel> {
+    name.map_or(Ok(Kernel::best()), |name| {
+        Kernel::available()
+            .find(|kernel| kernel.name() == name)
+            .with_context(|| format!("this CPU has no kernel named {name}"))
+    })
 }

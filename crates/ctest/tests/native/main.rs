@@ -1,6 +1,7 @@
 //! The C ABI and the C++ wrapper, as C and C++ programs meet them.
 
 mod examples;
+mod inline;
 #[cfg(target_os = "linux")]
 mod linking;
 mod programs;

@@ -202,8 +202,14 @@ fn against_boost(build: Build) -> Vec<Case> {
             cases.push(if peer == BETTER { case.or(BOOST_SINGLE.1) } else { case });
         }
     };
-    for (subject, language) in [("cpp-mix64", "C++"), ("inline-mix64", "C inline")] {
-        let (title, ours) = (format!("{language}, mix64, single"), format!("{subject}/single"));
+    // The adapters are held to AVX2 as they are compiled.
+    let rust_call = if build == Build::Avx2 { "single@avx2" } else { "single" };
+    for (subject, language, call) in [
+        ("cpp-mix64", "C++", "single"),
+        ("inline-mix64", "C inline", "single"),
+        ("rust-mix64", "Rust", rust_call),
+    ] {
+        let (title, ours) = (format!("{language}, mix64, single"), format!("{subject}/{call}"));
         add(subject, &title, &ours, BOOST_SINGLE, "u64", 0.9);
         add(&format!("{subject}-same-hash"), &title, &ours, GIVEN_MIX64, "u64", 1.0);
     }

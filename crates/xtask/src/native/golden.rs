@@ -3,35 +3,65 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::project;
 
 pub fn source() -> Result<String> {
     let json = fs::read(project::root().join("tests/vectors/filters.json"))?;
     let vectors: Value = serde_json::from_slice(&json)?;
-    let (mut source, mut filters) = (String::new(), Vec::new());
-    for (index, vector) in items(&vectors["filters"])?.iter().enumerate() {
-        let (operations, probes) = (items(&vector["operations"])?, items(&vector["probes"])?);
-        let steps: Vec<_> = operations.iter().chain(probes).map(step).collect();
-        source += &array("golden_step", &format!("steps_{index}"), &steps);
-        filters.push(format!(
-            "{}, {}, {}, {}, {}, steps_{index}, {}",
+    let mut source = filters("golden_filters", &vectors["filters"])?;
+    source += &filters("golden_static", &vectors["static"])?;
+    let combinations: Vec<_> = items(&vectors["combinations"])?
+        .iter()
+        .map(combination)
+        .collect();
+    source += &array("golden_combination", "golden_combinations", &combinations);
+    Ok(source)
+}
+
+fn filters(name: &str, vectors: &Value) -> Result<String> {
+    let (mut source, mut rows) = (String::new(), Vec::new());
+    for (index, vector) in items(vectors)?.iter().enumerate() {
+        let steps = steps(vector)?;
+        source += &array("golden_step", &format!("{name}_{index}"), &steps);
+        rows.push(format!(
+            "{}, {}, {}, {}, {}, {}, {name}_{index}, {}",
             vector["name"],
             geometry(&vector["geometry"]),
             options(&vector["hasher"]),
+            parts(vector),
             slice(&vector["metadata"]),
             slice(&vector["file"]),
             steps.len()
         ));
     }
-    let combinations: Vec<_> = items(&vectors["combinations"])?
-        .iter()
-        .map(combination)
-        .collect();
-    source += &array("golden_filter", "golden_filters", &filters);
-    source += &array("golden_combination", "golden_combinations", &combinations);
-    Ok(source)
+    Ok(source + &array("golden_filter", name, &rows))
+}
+
+/// The operations, or a static filter's two lists, and then the probes.
+fn steps(vector: &Value) -> Result<Vec<String>> {
+    let mut steps = Vec::new();
+    if let Some(operations) = vector["operations"].as_array() {
+        steps.extend(operations.iter().map(step));
+    } else {
+        for (op, list, range) in [
+            ("insert", "keys", "key_range"),
+            ("exclude", "never", "never_range"),
+        ] {
+            for key in items(&vector[list])? {
+                steps.push(step(
+                    &json!({"op": op, "bytes": key["bytes"], "int": key["int"]}),
+                ));
+            }
+            let [start, end] = [0, 1].map(|at| vector[range][at].to_string());
+            steps.push(step(
+                &json!({"op": format!("{op}_range"), "int": start, "end": end}),
+            ));
+        }
+    }
+    steps.extend(items(&vector["probes"])?.iter().map(step));
+    Ok(steps)
 }
 
 fn items(list: &Value) -> Result<&Vec<Value>> {
@@ -49,13 +79,28 @@ fn step(step: &Value) -> String {
         Value::String(_) => "ERROR",
         _ => "NO",
     };
+    let status = step["status"].as_str();
     format!(
-        "{}, {}, {}, {result}, {}",
+        "{}, {}, {}, {result}, {}, {}, {}, {}, {}",
         step["op"].as_str().unwrap_or("probe").to_uppercase(),
         slice(&step["bytes"]),
         integer(&step["int"]),
-        integer(&step["digest"])
+        status.map_or("0".into(), |name| format!("BLOOMWIRE_ERROR_{name}")),
+        integer(&step["digest"]),
+        integer(&step["duration"]),
+        integer(&step["now"]),
+        integer(&step["end"])
     )
+}
+
+fn parts(vector: &Value) -> String {
+    let (kind, hasher) = (&vector["geometry"]["kind"], &vector["hasher"]);
+    let folds = hasher["ignore_case"] == true || hasher["unicode"] == "caseless";
+    let hash = match hasher["hash"].as_str() {
+        Some("xxh3") if folds => "xxh3_ignore_case",
+        hash => hash.unwrap_or_default(),
+    };
+    format!("USE({}), USE({hash})", kind.as_str().unwrap_or_default())
 }
 
 fn geometry(geometry: &Value) -> String {
@@ -72,14 +117,15 @@ fn geometry(geometry: &Value) -> String {
 
 fn options(hasher: &Value) -> String {
     format!(
-        "{{sizeof(bloomwire_options), {}, {}, {}, {}, {}, {}, (const uint8_t *){}}}",
+        "{{sizeof(bloomwire_options), {}, {}, {}, {}, {}, {}, (const uint8_t *){}, {}}}",
         constant("HASH", &hasher["hash"]),
         u8::from(hasher["ignore_case"] == true),
         hasher["prefix"],
         hasher["key_length"],
         constant("KEY_TYPE", &hasher["key_type"]),
         integer(&hasher["seed"]),
-        literal(&hasher["secret"])
+        literal(&hasher["secret"]),
+        constant("UNICODE", &hasher["unicode"])
     )
 }
 
@@ -94,7 +140,7 @@ fn combination(vector: &Value) -> String {
 }
 
 fn constant(family: &str, name: &Value) -> String {
-    format!("BLOOMWIRE_{family}_{}", name.as_str().unwrap_or_default()).to_uppercase()
+    format!("BLOOMWIRE_{family}_{}", name.as_str().unwrap_or("none")).to_uppercase()
 }
 
 /// A negative number wraps, as an integer key does.

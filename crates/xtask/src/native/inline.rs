@@ -9,7 +9,12 @@ use crate::{firmware, library, project, tools};
 type Flags = &'static [&'static str];
 
 /// Builds of one kind and hash, as firmware has them.
-pub const NARROWED: [Flags; 2] = [
+pub const NARROWED: [Flags; 3] = [
+    &[
+        "-DBWI_FAST=0",
+        "-DBLOOMWIRE_INLINE_KIND=BLOOMWIRE_KIND_STATIC",
+        "-DBLOOMWIRE_INLINE_HASH=BLOOMWIRE_HASH_SIPHASH13",
+    ],
     &[
         "-DBWI_FAST=0",
         "-DBLOOMWIRE_INLINE_KIND=BLOOMWIRE_KIND_BLOCKED",
@@ -18,7 +23,7 @@ pub const NARROWED: [Flags; 2] = [
     &[
         "-DBWI_FAST=0",
         "-DBLOOMWIRE_INLINE_KIND=BLOOMWIRE_KIND_CLASSIC",
-        "-DBLOOMWIRE_INLINE_HASH=BLOOMWIRE_HASH_SIPHASH13",
+        "-DBLOOMWIRE_INLINE_HASH=BLOOMWIRE_HASH_MIX64",
     ],
 ];
 

@@ -1,0 +1,217 @@
+// A filter whose kind and hash are known when compiling, so that single calls are inlined.
+
+#ifndef BLOOMWIRE_BLOCKED_FILTER_HPP
+#define BLOOMWIRE_BLOCKED_FILTER_HPP
+
+#include "filter.hpp"
+#include "hashes.hpp"
+
+namespace bloomwire {
+inline namespace BLOOMWIRE_DETAIL_MODE {
+
+/// A blocked filter whose `insert` and `contains` are inlined, with the vector instructions that
+/// the compiler has on. Its answers and bytes are those of a `filter`. Opening a file of another
+/// kind or hash is an error. A filter that folds case, keeps a prefix or has Unicode rules calls
+/// the library.
+template <hash Function = hash::siphash13>
+class blocked_filter : public filter_base {
+ public:
+  /// Not open.
+  blocked_filter() noexcept = default;
+
+  /// An empty filter on the heap, for `keys` keys at false-positive rate `rate`.
+  blocked_filter(std::uint64_t keys, double rate, status* out = nullptr)
+      : blocked_filter(keys, rate, options(), out) {}
+
+  /// The same with a seed, secret or key rules. The hash in `how` is not used.
+  blocked_filter(std::uint64_t keys, double rate, options how, status* out = nullptr) {
+    const bloomwire::geometry shape = plan(bloomwire::kind::blocked, keys, rate, out);
+    if (out != nullptr && !out->ok()) return;
+    how.hash(Function);
+    adopt(filter(shape, how, out), how.c_options().secret, out);
+  }
+
+  /// Takes over a filter from any of `filter`'s constructors, and leaves one that it refuses as it
+  /// was. One that is external or has a secret goes on calling the library.
+  explicit blocked_filter(filter&& any, status* out = nullptr) {
+    detail::report(any.is_open() ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_INVALID_HANDLE, out);
+    adopt(std::move(any), nullptr, out);
+  }
+
+  // These are `filter`'s.
+  [[nodiscard]] static blocked_filter load(path file, const std::optional<secret>& key = {},
+                                           status* out = nullptr) {
+    return opened(filter::load(file, key, out), key, out);
+  }
+  [[nodiscard]] static blocked_filter map(path file, const std::optional<secret>& key = {},
+                                          status* out = nullptr) {
+    return opened(filter::map(file, key, out), key, out);
+  }
+  [[nodiscard]] static blocked_filter from_bytes(bytes file, const std::optional<secret>& key = {},
+                                                 status* out = nullptr) {
+    return opened(filter::from_bytes(file, key, out), key, out);
+  }
+  [[nodiscard]] static blocked_filter view(borrowed file, const std::optional<secret>& key = {},
+                                           status* out = nullptr) {
+    return opened(filter::view(file, key, out), key, out);
+  }
+
+  /// A copy is writable and on the heap, wherever its source is.
+  blocked_filter(const blocked_filter& other)
+      : filter_base(other.is_open() ? filter::copy(other) : filter()), hash_(other.hash_) {
+    if (other.direct_.count != 0) link();
+  }
+  blocked_filter& operator=(const blocked_filter& other) {
+    return this == &other ? *this : *this = blocked_filter(other);
+  }
+  blocked_filter(blocked_filter&&) noexcept = default;
+  blocked_filter& operator=(blocked_filter&&) noexcept = default;
+
+  [[nodiscard]] BLOOMWIRE_DETAIL_INLINE bool contains(key wanted,
+                                                      status* out = nullptr) const noexcept {
+    return detail::maybe(probe(*this, wanted), out);
+  }
+  template <class Key, detail::when<detail::is_indirect<Key>> = 0>
+  [[nodiscard]] bool contains(const Key& wanted, status* out = nullptr) const
+      noexcept(!detail::is_custom<Key>) {
+    return detail::maybe(probe(*this, detail::resolved(wanted)), out);
+  }
+
+  BLOOMWIRE_DETAIL_INLINE bool insert(key added, status* out = nullptr) {
+    return detail::report(probe(*this, added), out) == BLOOMWIRE_ABSENT;
+  }
+  template <class Key, detail::when<detail::is_indirect<Key>> = 0>
+  bool insert(const Key& added, status* out = nullptr) {
+    return detail::report(probe(*this, detail::resolved(added)), out) == BLOOMWIRE_ABSENT;
+  }
+
+  // These can move the bits. Called through a `filter_base`, they end the inlining.
+  void fold(double rate, status* out = nullptr) {
+    relinking([&] { filter_base::fold(rate, out); });
+  }
+  void fold_to(std::uint64_t size, status* out = nullptr) {
+    relinking([&] { filter_base::fold_to(size, out); });
+  }
+  void set_metadata(borrowed note, status* out = nullptr) {
+    relinking([&] { filter_base::set_metadata(note, out); });
+  }
+
+ private:
+  static blocked_filter opened(filter any, const std::optional<secret>& key, status* out) {
+    blocked_filter made;
+    made.adopt(std::move(any), detail::data_of(key), out);
+    return made;
+  }
+
+  /// `key` is the secret that `any` was given, or null. If `any` is not open, that is reported
+  /// already.
+  void adopt(filter&& any, const std::uint8_t* key, status* out) {
+    const bloomwire_info all = any.info();
+    if (!any.is_open()) return;
+    if (all.geometry.kind != BLOOMWIRE_KIND_BLOCKED) {
+      detail::report(BLOOMWIRE_ERROR_MISMATCH_KIND, out);
+    } else if (all.hash != static_cast<std::uint32_t>(Function)) {
+      detail::report(BLOOMWIRE_ERROR_MISMATCH_HASH, out);
+    } else {
+      filter_base::operator=(std::move(any));
+      hash_.start(all.seed, key);
+      if (!all.has_secret || key != nullptr) link();
+    }
+  }
+
+  /// Finds the lines, unless the key rules need the library.
+  void link() noexcept {
+    const bloomwire_info all = info();
+    if (all.ignore_case || all.prefix || all.unicode) return;
+    // Only a writable handle accepts an empty batch.
+    const bloomwire_keys none = bloomwire_keys_u64(nullptr, 0);
+    is_writable_ = calls::insert_batch(handle(), &none) == BLOOMWIRE_OK;
+    hashes_ = all.geometry.hashes;
+    key_length_ = all.key_length;
+    direct_.first = static_cast<std::uint8_t*>(const_cast<void*>(all.payload));
+    direct_.count = all.payload_len / 64;
+    direct_.usual_to_read = hashes_ == 8 ? direct_.count : 0;
+    direct_.usual_to_write = is_writable_ ? direct_.usual_to_read : 0;
+  }
+
+  template <class Change>
+  void relinking(Change change) {
+    struct guard {
+      blocked_filter* linked;
+      ~guard() {
+        if (linked != nullptr) linked->link();
+      }
+    } const restore{direct_.count != 0 ? this : nullptr};
+    change();
+  }
+
+  bool hashes_inline(std::size_t size) const noexcept {
+    return hash_.takes(size) && (Function == hash::mix64 || key_length_ == 0 || key_length_ == size);
+  }
+
+  // In all that follows, a const `Self` queries and any other inserts.
+
+  template <class Self>
+  BLOOMWIRE_DETAIL_INLINE static bloomwire_status probe(Self& self, const key& whole) noexcept {
+    return whole.visit(
+        [&self](std::uint64_t number) BLOOMWIRE_DETAIL_LAMBDA {
+          return probe_parts(self, self.hashes_inline(8), number);
+        },
+        [&self](const std::uint8_t* data, std::size_t size) BLOOMWIRE_DETAIL_LAMBDA {
+          return probe_parts(self, data != nullptr && self.hashes_inline(size), data, size);
+        });
+  }
+
+  template <class Self, class Digest, detail::when<std::is_same_v<Digest, digest>> = 0>
+  static bloomwire_status probe(Self& self, Digest hashed) noexcept {
+    return is_direct(self) ? probe_line(self, hashed.opaque, self.direct_.count, self.hashes_)
+                           : call_library(self, hashed);
+  }
+
+  template <class Self, class... Parts>
+  BLOOMWIRE_DETAIL_INLINE static bloomwire_status probe_parts(Self& self, bool suits,
+                                                              Parts... parts) noexcept {
+    const auto& lines = self.direct_;
+    const std::size_t count = std::is_const_v<Self> ? lines.usual_to_read : lines.usual_to_write;
+    if (BWI_LIKELY(count != 0 && suits)) return probe_line(self, self.hash_.of(parts...), count, 8);
+    return probe_unusual(self, suits, parts...);
+  }
+
+  template <class Self, class... Parts>
+  BLOOMWIRE_DETAIL_CALLED static bloomwire_status probe_unusual(Self& self, bool suits,
+                                                                Parts... parts) noexcept {
+    if (!suits || !is_direct(self)) return call_library(self, key(parts...));
+    return probe_line(self, self.hash_.of(parts...), self.direct_.count, self.hashes_);
+  }
+
+  template <class Self>
+  static bool is_direct(Self& self) noexcept {
+    return self.direct_.count != 0 && (std::is_const_v<Self> || self.is_writable_);
+  }
+
+  template <class Self>
+  BLOOMWIRE_DETAIL_INLINE static bloomwire_status probe_line(Self& self, std::uint64_t hashed,
+                                                             std::size_t count,
+                                                             unsigned hashes) noexcept {
+    std::uint8_t* const line = self.direct_.first + bwi_line_at(hashed, count);
+    BWI_ASSUME(line != nullptr);
+    const auto low = static_cast<std::uint32_t>(hashed);
+    return bwi_probe_line(line, std::is_const_v<Self> ? nullptr : line, low, hashes) != 0;
+  }
+
+  template <class Self, class Key>
+  static bloomwire_status call_library(Self& self, const Key& whole) noexcept {
+    using operation = std::conditional_t<std::is_const_v<Self>, calls::contains, calls::insert>;
+    return operation::call(self.handle(), whole);
+  }
+
+  detail::inline_hash<Function> hash_;
+  std::size_t key_length_ = 0;
+  unsigned hashes_ = 0;
+  bool is_writable_ = false;
+};
+
+}  // namespace BLOOMWIRE_DETAIL_MODE
+}  // namespace bloomwire
+
+#endif

@@ -1,0 +1,111 @@
+// What some kinds and key rules add, and the names and abilities that the library gives.
+
+#include "support.hpp"
+
+namespace {
+
+using namespace std::literals;
+
+void every_kind_is_sized_and_described_as_the_library_has_it() {
+  for (std::uint32_t code = 1; code < 256; ++code) {
+    const auto kind = static_cast<bw::kind>(code);
+    if (bw::name_of(kind) == nullptr) continue;
+    check_case = bw::name_of(kind);
+    const bw::geometry shape = bw::plan(kind, 1234, 0.003);
+    CHECK(bw::geometry_bytes(shape) == bloomwire_geometry_bytes(&shape));
+    bw::status status;
+    bw::filter filter(shape, {}, &status);
+    CHECK(status.ok() == bw::supports(kind, bw::ability::insert));
+    CHECK(!filter.remove(1, &status) && status.ok() == bw::supports(kind, bw::ability::remove));
+  }
+  check_case = "";
+  CHECK(bw::name_of(bw::kind::timed) == "timed"sv && bw::name_of(bw::hash::mix64) == "mix64"sv);
+  CHECK(bw::name_of(bw::key_type::hex) == "hex"sv);
+  CHECK(bw::status(BLOOMWIRE_ERROR_KEY_LENGTH).name() == "KEY_LENGTH"sv);
+}
+
+void a_timed_filter_forgets_by_its_clock() {
+  bw::filter recent(bw::plan(bw::kind::timed, 100, 1e-6));
+  bw::status status;
+  recent.advance(1, &status);
+  FAILS(NO_CLOCK, status.code());
+  recent.start_clock(60, 1000);
+  recent.insert_batch({"ada", 7});
+  CHECK(recent.advance(1060) && !recent.advance(1060) && recent.contains("ada"));
+  CHECK(recent.contains_at(7, 1060) && !recent.contains_at("ada", 1120) && recent.contains("ada"));
+  CHECK(recent.clock().duration == 60 && recent.clock().now == 1060);
+  CHECK(recent.advance(1120) && !recent.contains("ada"));
+}
+
+void a_cuckoo_filter_removes_and_says_when_it_is_full() {
+  bw::filter filter(bw::plan(bw::kind::cuckoo, 100, 1e-6));
+  bw::status status;
+  filter.insert_batch({"ada", "ada"});
+  CHECK(filter.count("ada") == 2 && filter.remove("ada") && filter.remove("ada"));
+  CHECK(!filter.contains("ada"));
+  filter.insert_batch(range(0, 1000), &status);
+  FAILS(FULL, status.code());
+  CHECK(found(filter, range(0, 100)) == 100);
+}
+
+void an_exact_list_passes_no_listed_key() {
+  const std::vector<int> members = range(0, 3000), listed = range(3000, 20'000);
+  bw::builder builder(0.1), spilling(0.1);
+  builder.insert_batch(members);
+  CHECK(!builder.build().is_exact() && found(builder.build(), listed) > 1000);
+  builder.exclude_batch(listed.begin(), listed.end());
+  bw::filter exact = builder.build();
+  CHECK(exact.is_exact() && found(exact, members) == 3000 && found(exact, listed) == 0);
+
+  spilling.set_threads(2);
+  spilling.spill_to(".", 1024);
+  spilling.exclude_batch(listed);
+  spilling.insert_batch(members.rbegin(), members.rend());
+  spilling.insert(exact.hasher().digest(0));
+  CHECK(spilling.build() == exact);
+
+  bw::status status;
+  exact.insert(1, &status);
+  FAILS(IMMUTABLE, status.code());
+  builder.exclude_batch({"ada", 7}, &status);
+  FAILS(CONFLICT, status.code());
+  CHECK(builder.is_conflict(7) && !builder.is_conflict("ada"));
+  CHECK(!bw::builder(2.0, {}, &status).is_conflict(7));
+  FAILS(INVALID_RATE, status.code());
+}
+
+void text_rules() {
+  bw::blocked_filter<bw::hash::xxh3> names(100, 1e-6, bw::options().unicode(bw::unicode::caseless));
+  bw::status status;
+  names.insert("Stra\xc3\x9f" "e");
+  CHECK(names.contains("STRASSE") && !names.contains("strase"));
+  CHECK(names.contains("\xff", &status));
+  FAILS(INVALID_TEXT, status.code());
+  names.insert(65, &status);
+  FAILS(INTEGER_AS_TEXT, status.code());
+  names.insert_batch({"a", 65}, &status);
+  FAILS(INTEGER_AS_TEXT, status.code());
+}
+
+void an_external_filter_gives_its_metadata() {
+  bw::filter made(10, 0.01);
+  made.set_metadata("version 7");
+  const auto file = made.to_bytes();
+  const auto read = [&](std::uint64_t offset, void* to, std::size_t len) {
+    return offset + len <= file.size() && memcpy(to, file.data() + offset, len);
+  };
+  char start[7];
+  CHECK(bw::filter::external(read).read_metadata(start) == 9);
+  CHECK(std::string_view(start, 7) == "version");
+}
+
+}  // namespace
+
+int main() {
+  every_kind_is_sized_and_described_as_the_library_has_it();
+  a_timed_filter_forgets_by_its_clock();
+  a_cuckoo_filter_removes_and_says_when_it_is_full();
+  an_exact_list_passes_no_listed_key();
+  text_rules();
+  an_external_filter_gives_its_metadata();
+}
