@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
-use bloomwire::{Ability, Filter, Storage};
+use bloomwire::{Ability, Filter};
 
 use crate::error::{Error, Result};
 
@@ -21,7 +21,7 @@ pub fn runs_in(filter: &Filter) -> bool {
 }
 
 /// Refuses a file whose clock has another unit, since the server's time would empty it at once.
-pub fn check(filter: &Filter<impl Storage>) -> Result<()> {
+pub fn check(filter: &Filter) -> Result<()> {
     let timed = filter.geometry().kind().supports(Ability::Expire);
     if timed
         && !filter

@@ -1,5 +1,7 @@
 //! Error replies. Clients match on RedisBloom's texts, so those are kept to the letter.
 
+use bloomwire::KeyType;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -36,7 +38,12 @@ impl From<bloomwire::Error> for Error {
                 Self::Text("ERR the file was built with a secret, which the server cannot keep")
             }
             bloomwire::Error::OutOfMemory => Self::Text("OOM not enough memory for the filter"),
-            bloomwire::Error::Spelling(_) => Self::Refused(format!("an item is {error}")),
+            bloomwire::Error::Spelling(KeyType::Hex) => {
+                Self::Text("ERR this filter's items are hex, with two digits for each byte")
+            }
+            bloomwire::Error::Spelling(KeyType::Int) => {
+                Self::Text("ERR this filter's items are decimal integers of up to 64 bits")
+            }
             other => Self::Refused(other.to_string()),
         }
     }

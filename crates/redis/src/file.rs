@@ -2,7 +2,6 @@
 
 use bloomwire::{Ability, Digest, Filter, KeyType, View};
 
-use crate::clock;
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 
@@ -21,7 +20,6 @@ pub fn view(file: &[u8]) -> Result<Filter<View<'_>>> {
 
 pub fn load(file: &[u8], budget: Budget) -> Result<Filter> {
     let view = view(file)?;
-    clock::check(&view)?;
     budget.require(view.file_len() as u64)?;
     Ok(view.to_heap()?)
 }
@@ -81,6 +79,14 @@ mod tests {
     use bloomwire::{HashFunction, Hasher, Kind, plan};
 
     use super::*;
+
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn a_loaded_filter_uses_simd_though_the_core_has_no_std() {
+        let file = Filter::new(100, 0.01).unwrap().to_bytes().unwrap();
+        let kernel = load(&file, Budget(&|| None)).unwrap().kernel();
+        assert_eq!(kernel.name() != "scalar", is_x86_feature_detected!("avx2"));
+    }
 
     #[test]
     fn every_change_by_a_repeated_key_is_replicated() {

@@ -150,3 +150,20 @@ def test_the_strict_query_never_answers_for_a_key_without_a_filter(server, proto
         assert client.bf().exists(key, "a") == 0
         with pytest.raises(ResponseError, match=cause):
             contains(client, key, "a")
+
+
+def test_a_static_file_answers_and_takes_no_change(client):
+    file = build_file(OLD, "--kind=static")
+    load(client, "f", file)
+    for command in ["BF.ADD", "CF.ADD", "BLOOMWIRE.DEL"]:
+        with pytest.raises(ResponseError, match="static"):
+            client.execute_command(command, "f", "a")
+    client.execute_command("DEBUG", "RELOAD")
+    assert all(contains(client, "f", *OLD))
+    assert dump(client, "f") == file
+
+
+def test_a_timed_file_of_the_commands_goes_by_the_servers_clock(client):
+    load(client, "f", build_file(OLD, "--kind=window", "--for=1h", "-n600"))
+    client.bf().madd("f", *NEW)
+    assert all(contains(client, "f", *OLD, *NEW))

@@ -87,9 +87,9 @@ def test_a_cuckoo_filter_without_room_says_so_and_loses_nothing(client):
     reserve(client, "f", 0.01, 100, "KIND", "cuckoo")
     with pytest.raises(ResponseError, match="copies"):
         client.bf().madd("f", *["a"] * 6)
-    for add in [client.bf().insert, client.cf().insert]:
+    for add, items in [(client.bf().insert, ITEMS), (client.cf().insert, ITEMS[200:])]:
         with pytest.raises(ResponseError, match="full"):
-            add("f", ITEMS if add == client.bf().insert else ITEMS[200:])
+            add("f", items)
     assert all(contains(client, "f", "a", *ITEMS[:100]))
     assert info(client, "f")["overfull"]
 

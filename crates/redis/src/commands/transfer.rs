@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::reply::Reply;
 use crate::value::Value;
-use crate::{chain, file};
+use crate::{chain, clock, file};
 
 pub fn scan_dump<'a>(value: Result<&'a Value>, arguments: Arguments) -> Result<Reply<'a>> {
     let value = value?;
@@ -24,6 +24,14 @@ pub fn load_chunk(update: &mut Update, arguments: Arguments) -> Result<Reply<'st
     })
 }
 
+fn load_file(update: &Update, data: &[u8]) -> Result<Value> {
+    let filter = file::load(data, update.budget)?;
+    if !update.replayed {
+        clock::check(&filter)?;
+    }
+    Ok(Value::File(filter))
+}
+
 /// Loads a chunk of a dump. The first is a whole Bloomwire file, or else a header for `start`.
 pub fn take_chunk(
     update: &mut Update,
@@ -35,9 +43,7 @@ pub fn take_chunk(
         let budget = update.budget;
         // A header of RedisBloom's starts with a count, which can spell the magic by chance.
         let value = match file::is_file(data) {
-            true => file::load(data, budget)
-                .map(Value::File)
-                .or_else(|error| start(data, budget).map_err(|_| error)),
+            true => load_file(update, data).or_else(|error| start(data, budget).map_err(|_| error)),
             false => start(data, budget),
         };
         update.store(value?, None);
@@ -65,7 +71,7 @@ pub fn load(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>>
         }
         _ => {
             let data = arguments[arguments.len() - 1];
-            update.store(Value::File(file::load(data, update.budget)?), None);
+            update.store(load_file(update, data)?, None);
         }
     }
     Ok(Reply::OK)
