@@ -164,9 +164,9 @@ static void shrinking(void) {
   bloomwire_free(&subject);
 }
 
-/* The header makes an exception for paths that are longer still. */
+/* Rust copies a path of over 384 bytes to the heap. */
 static void long_paths(void) {
-  enum { PATH_BYTES = 350 };
+  enum { PATH_BYTES = 500 };
   char path[PATH_BYTES + 1] = {0};
   memset(path, 'd', 250);
   CHECK(mkdir(path, 0700) == 0);

@@ -7,11 +7,16 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use bloomwire::{HashFunction, Hasher, Kind, Secret};
+use bloomwire::{Filter, HashFunction, Hasher, Kind, Secret, Sizing, Unicode};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::digests::{self, Hashed};
 use crate::input::{KeyType, Options, Source};
+
+pub const DEFAULT_RATE: f64 = 0.01;
+
+/// The refusal to size a filter by an empty list, which is what a failed export leaves.
+pub const NO_KEYS: &str = "no keys were read; to make an empty filter, give its capacity with -n";
 
 /// The keys that a command reads.
 #[derive(clap::Args)]
@@ -52,14 +57,13 @@ impl Keys {
         self.sources().into_iter().filter_map(path).collect()
     }
 
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(usize::from)
+    }
+
     /// Starts to read the keys, spelled and hashed as `hasher` says.
     pub fn hashed(&self, hasher: &Hasher) -> Result<Hashed> {
-        digests::stream(
-            self.sources(),
-            &self.options,
-            hasher,
-            self.threads.map(usize::from),
-        )
+        digests::stream(self.sources(), &self.options, hasher, self.threads())
     }
 }
 
@@ -99,6 +103,22 @@ impl SecretFile {
     }
 }
 
+/// Text to keep in a filter's file.
+#[derive(clap::Args)]
+pub struct Metadata {
+    /// Text to keep in the file, such as the list's version
+    #[arg(long, value_name = "TEXT")]
+    metadata: Option<OsString>,
+}
+
+impl Metadata {
+    /// Replaces the filter's metadata, if the flag was given.
+    pub fn apply(&self, filter: &mut Filter) -> Result<()> {
+        let set = |text: &OsString| filter.set_metadata(text.as_encoded_bytes());
+        Ok(self.metadata.as_ref().map_or(Ok(()), set)?)
+    }
+}
+
 /// How text spells a key, in any format.
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Spelling {
@@ -129,22 +149,42 @@ impl Spelling {
 /// The hasher of a new filter.
 #[derive(clap::Args)]
 pub struct Hashing {
-    /// The hash function; xxh3 is faster, for keys that you trust
-    #[arg(long, default_value = "siphash13", value_parser = one_of(HashFunction::ALL, HashFunction::name))]
+    /// The hash function; xxh3 is faster, for keys that you trust, and mix64 fastest, for integers
+    #[arg(long, default_value = "siphash13", value_parser = one_of(HashFunction::KNOWN, HashFunction::name))]
     hash: HashFunction,
 
     /// Treat A to Z as a to z
     #[arg(long)]
     ignore_case: bool,
+
+    /// Treat Unicode text as one key however it is composed (nfc), or whatever its case and width
+    /// too (caseless)
+    #[arg(long, value_name = "RULE", value_parser = one_of(Unicode::KNOWN, Unicode::name))]
+    unicode: Option<Unicode>,
 }
 
 impl Hashing {
+    /// Whether the hash takes only keys of an integer's length.
+    pub fn is_for_integers(&self) -> bool {
+        usize::from(Hasher::new(self.hash).key_length()) == size_of::<u64>()
+    }
+
     pub fn hasher(&self, key_type: KeyType, secret: Option<Secret>) -> Result<Hasher> {
         ensure!(
             !self.ignore_case || key_type == KeyType::Text,
             "--ignore-case is for text keys; hex digits are always read in either case"
         );
+        ensure!(
+            self.unicode.is_none() || key_type == KeyType::Text,
+            "--unicode is for text keys"
+        );
+        ensure!(
+            !self.is_for_integers() || !self.ignore_case && self.unicode.is_none(),
+            "--hash {} is for integers, and takes neither --ignore-case nor --unicode",
+            self.hash.name()
+        );
         let hasher = Hasher::new(self.hash).with_ignore_case(self.ignore_case);
+        let hasher = self.unicode.into_iter().fold(hasher, Hasher::with_unicode);
         let hasher = match key_type {
             KeyType::Text => hasher,
             KeyType::Hex => hasher.with_key_type(bloomwire::KeyType::Hex),
@@ -165,6 +205,19 @@ pub fn with_prefix(hasher: Hasher, bytes: NonZero<u16>) -> Result<Hasher> {
     Ok(hasher.with_prefix(bytes.get()))
 }
 
+/// A request with whichever of these are given.
+pub fn sizing(
+    keys: Option<u64>,
+    rate: Option<f64>,
+    bytes: Option<u64>,
+    hashes: Option<u8>,
+) -> Sizing {
+    let sizing = keys.into_iter().fold(Sizing::new(), Sizing::keys);
+    let sizing = rate.into_iter().fold(sizing, Sizing::rate);
+    let sizing = hashes.into_iter().fold(sizing, Sizing::hashes);
+    bytes.into_iter().fold(sizing, Sizing::bytes)
+}
+
 /// Parses the name of one of `all`.
 pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
@@ -179,7 +232,7 @@ pub fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn kind() -> impl TypedValueParser<Value = Kind> {
-    one_of(Kind::ALL, Kind::name)
+    one_of(Kind::KNOWN, Kind::name)
 }
 
 /// Parses a name that goes into C or Rust source.

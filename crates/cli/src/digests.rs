@@ -2,9 +2,10 @@
 
 use std::thread;
 
-use anyhow::Result;
-use bloomwire::{Digest, Filter, Hasher, Storage};
+use anyhow::{Result, bail};
+use bloomwire::{Digest, Filter, Hasher, Storage, StorageMut};
 
+use crate::clock;
 use crate::input::{Batch, Options, Source, Stream};
 use crate::spool::Spool;
 
@@ -46,7 +47,10 @@ fn hash(hasher: &Hasher, batch: &Batch, digests: &mut Vec<Digest>) -> Result<()>
             .iter_mut()
             .zip(&mut keys)
             .for_each(|(place, key)| *place = key);
-        hasher.digest_batch(&group[..digests.len()], digests)?;
+        if let Err(error) = hasher.digest_batch(&group[..digests.len()], digests) {
+            let refused = batch.keys().position(|key| hasher.digest(key).is_err());
+            bail!("{}: {error}", batch.cite(refused.unwrap_or(0)));
+        }
     }
     Ok(())
 }
@@ -58,7 +62,21 @@ pub fn probe(
     answers: &mut Vec<bool>,
 ) -> Result<()> {
     answers.resize(digests.len(), true);
-    Ok(filter.contains_batch(digests, answers)?)
+    let Some(now) = clock::now_for(filter) else {
+        return Ok(filter.contains_batch(digests, answers)?);
+    };
+    for (answer, &digest) in answers.iter_mut().zip(digests) {
+        *answer = filter.contains_at(digest, now)?;
+    }
+    Ok(())
+}
+
+/// Inserts each digest, into a timed filter as of now.
+pub fn insert(filter: &mut Filter<impl StorageMut>, digests: &[Digest]) -> Result<()> {
+    if let Some(now) = clock::now_for(filter) {
+        filter.advance(now)?;
+    }
+    Ok(filter.insert_batch(digests)?)
 }
 
 /// Digests that wait for their filter, which cannot be sized until they are counted.
@@ -71,6 +89,14 @@ pub struct DigestSpool {
 }
 
 impl DigestSpool {
+    /// One that keeps next to nothing in memory, for when there are many.
+    pub fn on_disk() -> Self {
+        Self {
+            spool: Spool::holding(0),
+            ..Self::default()
+        }
+    }
+
     pub fn push(&mut self, digests: &[Digest]) -> Result<()> {
         self.count += digests.len() as u64;
         for &digest in digests {

@@ -8,11 +8,17 @@ pub mod input;
 #[cfg(feature = "command")]
 mod args;
 #[cfg(feature = "command")]
+mod clock;
+#[cfg(feature = "command")]
 mod commands;
 #[cfg(feature = "command")]
 mod digests;
 #[cfg(feature = "command")]
+mod distinct;
+#[cfg(feature = "command")]
 mod foreign;
+#[cfg(feature = "command")]
+mod lock;
 #[cfg(feature = "command")]
 mod number;
 #[cfg(feature = "command")]

@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    bloomwire_cli::Command::parse().run()
+    bloomwire_cli::Command::main()
 }

@@ -79,11 +79,11 @@ pub fn bits_per_key(text: &str) -> Result<f64> {
         .context("expected a number above 0, such as 10 or 9.6")
 }
 
-/// A time such as `100us` or `1.5ms`.
+/// A time such as `100us`, `1.5ms` or `24h`.
 pub fn duration(text: &str) -> Result<Duration> {
     let time = humantime::parse_duration(text).ok();
     time.filter(|time| !time.is_zero())
-        .context("expected a time above 0 with its unit, such as 500ns, 100us or 2ms")
+        .context("expected a time above 0 with its unit, such as 100us, 2ms, 10m or 24h")
 }
 
 /// Writes `1,234,567`.

@@ -17,15 +17,20 @@ pub struct Spool {
 
 impl Default for Spool {
     fn default() -> Self {
-        Self {
-            file: SpooledTempFile::new(IN_MEMORY),
-            block: Vec::new(),
-            blocks: 0,
-        }
+        Self::holding(IN_MEMORY)
     }
 }
 
 impl Spool {
+    /// A spool that goes to a file once it passes `bytes`.
+    pub fn holding(bytes: usize) -> Self {
+        Self {
+            file: SpooledTempFile::new(bytes),
+            block: Vec::new(),
+            blocks: 0,
+        }
+    }
+
     /// Adds the record that `write` appends to a buffer.
     pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         write(&mut self.block);
@@ -64,7 +69,7 @@ impl Spool {
     }
 }
 
-fn failure() -> String {
+pub fn failure() -> String {
     let folder = std::env::temp_dir();
     format!(
         "cannot use a temporary file in {} (TMPDIR chooses the folder)",

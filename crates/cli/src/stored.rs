@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use bloomwire::{Error, Filter, Geometry, Hasher, Secret, Storage, View};
+use anyhow::{Context, Result, anyhow, ensure};
+use bloomwire::{Ability, Error, Filter, Geometry, Hasher, Header, Kind, Secret, Storage, View};
 use memmap2::Mmap;
 
 use crate::number::{show_bytes, show_count, show_rate};
@@ -29,6 +29,11 @@ impl Stored {
 
     pub fn bytes(&self) -> &[u8] {
         (*self.bytes).as_ref()
+    }
+
+    /// Checks only the header, which needs no secret.
+    pub fn header(&self) -> Result<Header> {
+        Header::parse(self.bytes()).map_err(|error| anyhow!("{}: {error}", self.path.display()))
     }
 
     /// Checks the file, and gives its filter in place.
@@ -64,7 +69,31 @@ pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Filter> {
 
 /// Reads a filter into memory, to change it.
 pub fn load(path: &Path, secret: Option<Secret>) -> Result<Filter> {
-    Filter::load(path, secret.as_ref()).map_err(|error| refusal(path, error))
+    let filter = if path.is_file() {
+        Filter::load(path, secret.as_ref())
+    } else {
+        load_pipe(path, secret.as_ref())
+    };
+    filter.map_err(|error| refusal(path, error))
+}
+
+/// The library holds a filter from a pipe twice, so a large one goes by way of a temporary file.
+fn load_pipe(path: &Path, secret: Option<&Secret>) -> Result<Filter, Error> {
+    const LARGE: u64 = 16 << 20;
+    let (mut pipe, mut bytes) = (File::open(path)?, Vec::new());
+    (&mut pipe)
+        .take(Header::BYTES as u64)
+        .read_to_end(&mut bytes)?;
+    let len = Header::parse(&bytes)?.file_len();
+    let mut rest = pipe.take(len - Header::BYTES as u64);
+    if len > LARGE
+        && let Ok(mut copy) = tempfile::NamedTempFile::new()
+    {
+        io::copy(&mut bytes.chain(rest), &mut copy)?;
+        return Filter::load(copy.path(), secret);
+    }
+    rest.read_to_end(&mut bytes)?;
+    Filter::from_bytes(&bytes, secret)
 }
 
 fn refusal(path: &Path, error: Error) -> anyhow::Error {
@@ -101,4 +130,29 @@ pub fn overfill(filter: &Filter<impl Storage>) -> Option<String> {
             show_count(geometry.capacity())
         )
     })
+}
+
+/// Warns if `inserted` keys are more than a window is sure to remember.
+pub fn warn_of_forgetting(geometry: &Geometry, inserted: u64) {
+    if geometry.kind().supports(Ability::Turn) && inserted > geometry.capacity() {
+        terminal::warn(format_args!(
+            "the window is sure to hold only the last {} of these {} keys",
+            show_count(geometry.capacity()),
+            show_count(inserted)
+        ));
+    }
+}
+
+/// Refuses the filter at `path` unless its kind has the ability, which `verb` names.
+pub fn require(path: &Path, kind: Kind, ability: Ability, verb: &str) -> Result<()> {
+    let able = Kind::KNOWN.iter().filter(|kind| kind.supports(ability));
+    let able: Vec<_> = able.map(|kind| kind.name()).collect();
+    ensure!(
+        kind.supports(ability),
+        "{} is a {kind} filter, which cannot {verb}; build it anew from the whole list, or with \
+         --kind {}",
+        path.display(),
+        able.join(" or ")
+    );
+    Ok(())
 }

@@ -18,8 +18,39 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// A longer line is written from where it lies, to save memory.
 const LONG_LINE: usize = 64 << 10;
 
+/// Whether a terminal would act on the character, or reorder the text around it.
+fn steers(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text that may hold a file's name or contents, made safe to show.
+pub fn escaped(text: impl Display) -> String {
+    let mut safe = String::new();
+    for character in text.to_string().chars() {
+        if steers(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// Prints help, or the fault in a command line, which quotes the arguments.
+pub fn exit_with_usage(error: &clap::Error) -> ! {
+    let is_plain = |argument: std::ffi::OsString| !argument.to_string_lossy().contains(steers);
+    if !error.use_stderr() || std::env::args_os().all(is_plain) {
+        error.exit();
+    }
+    for line in error.to_string().lines() {
+        let _ = writeln!(io::stderr(), "{}", escaped(line));
+    }
+    std::process::exit(error.exit_code())
+}
+
 /// Writes one line to standard error.
 pub fn note(message: impl Display) {
+    let message = escaped(message);
     // With standard error gone there is nowhere left to complain.
     let _ = BARS.suspend(|| writeln!(io::stderr(), "bloomwire: {message}"));
 }
@@ -40,7 +71,23 @@ pub fn status(message: impl Display) {
 pub fn write(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
     let written = out.write_all(bytes).and_then(|()| out.flush());
-    written.context("cannot write to standard output")
+    written.context(Unprinted)
+}
+
+/// Marks a failure to print results, as against one to write a filter.
+#[derive(Debug)]
+pub struct Unprinted;
+
+impl Display for Unprinted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("cannot write to standard output")
+    }
+}
+
+/// Whether `error` says only that the reader of the results has gone.
+pub fn is_closed(error: &anyhow::Error) -> bool {
+    let cause = error.root_cause().downcast_ref::<io::Error>();
+    error.is::<Unprinted>() && cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Writes a result and a newline.

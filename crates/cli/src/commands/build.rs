@@ -1,22 +1,22 @@
 //! `bloomwire build`.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use bloomwire::{Filter, Geometry, Hasher, KeyType, Kind, Sizing};
+use anyhow::{Context, Result, bail, ensure};
+use bloomwire::{Ability, Filter, Geometry, Hasher, KeyType, Kind, Sizing};
 use bloomwire_foreign::{Format, Size};
 
-use super::DEFAULT_RATE;
-use crate::args::{self, Hashing, Keys, SecretFile, Spelling};
-use crate::digests::DigestSpool;
-use crate::foreign;
+use crate::args::{self, DEFAULT_RATE, Hashing, Keys, Metadata, SecretFile, Spelling};
+use crate::digests::{self, DigestSpool};
+use crate::distinct::distinct;
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::replace::{self, Destination};
 use crate::stored::{self, Stored};
 use crate::terminal::{self, Progress};
+use crate::{clock, foreign};
 
 /// Build a filter from lists of keys
 ///
@@ -27,6 +27,7 @@ use crate::terminal::{self, Progress};
   bloomwire build users.txt.gz -o users.bloom -p 0.1%
   bloomwire build export.csv --column email --ignore-case -o users.bloom
   bloomwire build sha1-counts.txt --column 1 --delimiter : --key-type hex -o leaked.bloom
+  bloomwire build today.txt --kind window --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
 pub struct Build {
     /// The filter file to write; - is standard output
@@ -51,13 +52,17 @@ pub struct Build {
 
     /// Take the kind, size, hash and key rules from this filter, so that the two can merge
     #[arg(long, value_name = "FILTER", conflicts_with_all = [
-        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "prefix", "key_type",
+        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "unicode", "prefix", "key_type", "duration",
     ])]
     like: Option<PathBuf>,
 
     /// The kind of filter [default: blocked for rates from 10% to 0.1%, else classic]
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
+
+    /// With --kind window: remember each key for this long, such as 24h; -n is the keys in that time
+    #[arg(long = "for", value_name = "TIME", value_parser = number::duration)]
+    duration: Option<Duration>,
 
     /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
@@ -77,17 +82,16 @@ pub struct Build {
     #[arg(long, value_name = "N")]
     prefix: Option<NonZero<u16>>,
 
-    /// How a line spells a key
-    #[arg(long, value_name = "TYPE", default_value = "text")]
-    key_type: Spelling,
+    /// How a line spells a key [default: text; int with --hash mix64]
+    #[arg(long, value_name = "TYPE")]
+    key_type: Option<Spelling>,
 
-    /// Text to keep in the file, such as the list's version
-    #[arg(long, value_name = "TEXT")]
-    metadata: Option<OsString>,
+    #[command(flatten)]
+    metadata: Metadata,
 
     /// Write another system's format
     #[arg(long, value_parser = foreign::format(), conflicts_with_all = [
-        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "prefix", "metadata",
+        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration",
     ])]
     format: Option<Format>,
 
@@ -96,7 +100,8 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.settle_kind()?;
         replace::check(&self.output, &self.keys.paths())?;
         replace::check(&self.output, self.secret.path().as_slice())?;
         replace::check_binary(&self.output)?;
@@ -104,7 +109,7 @@ impl Build {
             let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
             let request = foreign::Request {
                 format,
-                spelling: self.key_type,
+                spelling: self.spelling(),
                 keys: self.capacity,
                 size: self.bits_per_key.map_or(by_rate, Size::BitsPerKey),
                 seed: self.seed,
@@ -114,7 +119,8 @@ impl Build {
         let (filter, count) = match self.parameters()? {
             // A list of hex keys decides the length rule, unless another filter has done so.
             (Some(geometry), hasher)
-                if self.like.is_some() || hasher.key_type() != KeyType::Hex =>
+                if geometry.kind() != Kind::Cuckoo
+                    && (self.like.is_some() || hasher.key_type() != KeyType::Hex) =>
             {
                 self.in_one_pass(geometry, hasher)?
             }
@@ -123,13 +129,7 @@ impl Build {
         stored::save(&filter, Destination::lock(&self.output)?)?;
 
         let geometry = filter.geometry();
-        if geometry.kind() == Kind::Window && count > geometry.capacity() {
-            terminal::warn(format_args!(
-                "the window is sure to hold only the last {} of these {} keys",
-                show_count(geometry.capacity()),
-                show_count(count)
-            ));
-        }
+        stored::warn_of_forgetting(geometry, count);
         terminal::status(format_args!(
             "{}: {} keys in a {} filter of {}, planned for {}",
             self.output.display(),
@@ -141,17 +141,41 @@ impl Build {
         Ok(())
     }
 
+    /// A window with a duration is the timed kind.
+    fn settle_kind(&mut self) -> Result<()> {
+        match (self.kind, self.duration) {
+            (None | Some(Kind::Window | Kind::Timed), Some(_)) => self.kind = Some(Kind::Timed),
+            (Some(kind), Some(_)) => bail!("--for goes with --kind window, and not with {kind}"),
+            (Some(Kind::Timed), None) => bail!("say how long to remember keys, as in --for 24h"),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    fn spelling(&self) -> Spelling {
+        let implied = self.hashing.is_for_integers().then_some(Spelling::Int);
+        self.key_type.or(implied).unwrap_or_default()
+    }
+
     /// The hasher, and the geometry unless that depends on counting the keys.
-    fn parameters(&self) -> Result<(Option<Geometry>, Hasher)> {
+    fn parameters(&mut self) -> Result<(Option<Geometry>, Hasher)> {
         let secret = self.secret.read()?;
         if let Some(path) = &self.like {
             let file = Stored::open(path)?;
             let model = file.view_unverified(secret)?;
+            if model.geometry().kind().supports(Ability::Expire) {
+                ensure!(
+                    clock::now_for(&model).is_some(),
+                    "the clock of {} does not count milliseconds since 1970",
+                    path.display()
+                );
+                self.duration = Some(Duration::from_millis(model.clock()?.duration));
+            }
             return Ok((Some(*model.geometry()), *model.hasher()));
         }
         let hasher = self
             .hashing
-            .hasher(self.key_type.native()?, secret)?
+            .hasher(self.spelling().native()?, secret)?
             .with_seed(self.seed);
         let hasher = self
             .prefix
@@ -167,7 +191,7 @@ impl Build {
     fn plan(&self, keys: Option<u64>) -> Result<Geometry> {
         let sized = self.bytes.is_some() || self.bits_per_key.is_some();
         let rate = self.rate.or((!sized).then_some(DEFAULT_RATE));
-        let mut sizing = super::plan::sizing(keys, rate, self.bytes, self.hashes);
+        let mut sizing = args::sizing(keys, rate, self.bytes, self.hashes);
         sizing = self
             .bits_per_key
             .into_iter()
@@ -177,12 +201,10 @@ impl Build {
 
     fn create(&self, geometry: Geometry, hasher: Hasher) -> Result<Filter> {
         let mut filter = stored::create(geometry, hasher)?;
-        filter.set_metadata(
-            self.metadata
-                .as_deref()
-                .unwrap_or_default()
-                .as_encoded_bytes(),
-        )?;
+        self.metadata.apply(&mut filter)?;
+        if let Some(duration) = self.duration {
+            filter.start_clock(clock::ticks(duration), clock::now())?;
+        }
         Ok(filter)
     }
 
@@ -190,7 +212,7 @@ impl Build {
         let (mut filter, mut count) = (self.create(geometry, hasher)?, 0);
         self.keys.hashed(&hasher)?.for_each(|_, digests| {
             count += digests.len() as u64;
-            Ok(filter.insert_batch(digests)?)
+            digests::insert(&mut filter, digests)
         })?;
         Ok((filter, count))
     }
@@ -203,7 +225,7 @@ impl Build {
         let mut spool = DigestSpool::default();
         let mut lengths = BTreeSet::new();
         self.keys.hashed(&hasher)?.for_each(|batch, digests| {
-            if hasher.key_type() == KeyType::Hex && lengths.len() < 2 {
+            if self.like.is_none() && hasher.key_type() == KeyType::Hex && lengths.len() < 2 {
                 lengths.extend(batch.keys().map(<[u8]>::len));
             }
             spool.push(digests)
@@ -211,20 +233,26 @@ impl Build {
         if let (1, Some(&length)) = (lengths.len(), lengths.first()) {
             hasher = hasher.with_key_length(length.try_into().unwrap_or(0));
         }
+        // A cuckoo filter would keep a copy for each repeat, and has room for only a few.
+        if geometry.map(|geometry| geometry.kind()).or(self.kind) == Some(Kind::Cuckoo) {
+            spool = distinct(spool)?;
+        }
         let geometry = match geometry {
             Some(geometry) => geometry,
             None => {
-                ensure!(spool.count() > 0, super::NO_KEYS);
+                ensure!(spool.count() > 0, args::NO_KEYS);
                 // A repeat takes up a place in a window, as any key does.
-                let window = self.kind == Some(Kind::Window);
+                let window = self.kind.is_some_and(|kind| kind.supports(Ability::Turn));
                 self.plan(Some(if window { spool.count() } else { spool.runs() }))?
             }
         };
         let mut filter = self.create(geometry, hasher)?;
+        let [count, capacity] = [spool.count(), geometry.capacity()].map(show_count);
+        let overflow = format!("cannot put {count} keys in a filter planned for {capacity}");
         let mut progress = Progress::steps("inserting", spool.count());
         spool.for_each(|digests| {
             progress.advance(digests.len() as u64);
-            Ok(filter.insert_batch(digests)?)
+            digests::insert(&mut filter, digests).with_context(|| overflow.clone())
         })?;
         Ok((filter, spool.count()))
     }

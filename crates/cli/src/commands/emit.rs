@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::c_names;
 use crate::args::{self, SecretFile};
 use crate::number::{show_count, show_rate};
 use crate::replace;
@@ -48,6 +49,11 @@ enum Language {
 
 impl Emit {
     pub fn run(self) -> Result<()> {
+        ensure!(
+            matches!(self.lang, Language::Rust) || !c_names::is_taken(&self.name),
+            "C or C++ reserves the name {}; choose another with --name",
+            self.name
+        );
         let inputs: Vec<_> = self
             .secret
             .path()
@@ -66,7 +72,7 @@ impl Emit {
             show_rate(filter.estimated_rate())
         );
         let bytes = &file.bytes()[..filter.file_len()];
-        replace::replace(&self.output, |out| {
+        replace::print_or_replace(&self.output, |out| {
             Ok(match self.lang {
                 Language::C => c(out, &self.name, &summary, bytes),
                 Language::Arduino => arduino(out, &self.name, &summary, bytes),

@@ -1,9 +1,10 @@
 //! `bloomwire info`.
 
 use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
-use bloomwire::{Filter, View};
+use bloomwire::{Filter, Unicode, View};
 use bloomwire_foreign::Format;
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::args::{SecretFile, Spelling};
 use crate::foreign::{self, Opened};
 use crate::input::Column;
 use crate::number::{show_bytes, show_count, show_rate};
-use crate::terminal;
+use crate::{clock, terminal};
 
 /// Describe a filter
 #[derive(clap::Args)]
@@ -69,6 +70,9 @@ fn native(filter: &Filter<View>) -> Value {
     let stated = |number: u64| (number > 0).then_some(number);
     let metadata = Some(filter.metadata()).filter(|metadata| !metadata.is_empty());
     let metadata_text = metadata.and_then(|bytes| str::from_utf8(bytes).ok());
+    let (keys, rate) = (filter.estimated_keys(), filter.estimated_rate());
+    let per_key = |bits: f64| (keys >= 0.5 && keys.is_finite() && bits.is_finite()).then_some(bits);
+    let clock = filter.clock().ok();
     json!({
         "kind": geometry.kind().name(),
         "bytes": filter.payload().len(),
@@ -77,17 +81,23 @@ fn native(filter: &Filter<View>) -> Value {
         "hashes": geometry.hashes(),
         "layers": (filter.layers() > 1).then(|| filter.layers()),
         "generations": stated(geometry.generations().into()),
+        "duration": clock.map(|clock| clock.duration),
+        "time": clock.map(|clock| clock.now),
         "hash": hasher.hash().name(),
         "seed": hasher.seed(),
         "secret": hasher.has_secret(),
         "key_type": hasher.key_type().name(),
         "key_length": stated(hasher.key_length().into()),
         "ignore_case": hasher.ignore_case(),
+        "unicode": hasher.unicode().map(Unicode::name),
         "prefix": stated(hasher.prefix().into()),
         "capacity": stated(geometry.capacity()),
         "target_rate": Some(geometry.rate()).filter(|&rate| rate > 0.0),
-        "estimated_keys": whole(filter.estimated_keys()),
-        "estimated_rate": filter.estimated_rate(),
+        "estimated_keys": whole(keys),
+        "estimated_rate": rate,
+        "bits_per_key": per_key(8.0 * filter.payload().len() as f64 / keys),
+        // No filter of any design has this rate in fewer.
+        "bound_bits_per_key": per_key(rate.log2().abs()),
         "overfull": filter.is_overfull(),
         "metadata": metadata_text,
         "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),
@@ -100,11 +110,13 @@ fn whole(estimate: f64) -> Option<u64> {
 
 /// One line for each fact that applies.
 fn text(facts: &Value) -> String {
+    let our_clock = facts["time"].as_u64().is_some_and(clock::is_ours);
+    let bound = facts["bound_bits_per_key"].as_f64();
     let facts = facts
         .as_object()
         .into_iter()
         .flatten()
-        .filter(|(_, value)| !value.is_null());
+        .filter(|(name, value)| !value.is_null() && *name != "bound_bits_per_key");
     let lines = facts.map(|(name, value)| {
         let shown = match (value, value.as_u64()) {
             (Value::Bool(yes), _) => if *yes { "yes" } else { "no" }.to_owned(),
@@ -112,6 +124,22 @@ fn text(facts: &Value) -> String {
             (Value::String(text), _) => text.escape_debug().to_string(),
             (_, Some(bytes)) if name.ends_with("bytes") => {
                 format!("{} ({})", show_count(bytes), show_bytes(bytes))
+            }
+            (_, Some(ticks)) if our_clock && name == "duration" => {
+                humantime::format_duration(Duration::from_millis(ticks)).to_string()
+            }
+            (_, Some(ticks)) if our_clock && name == "time" => {
+                humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(ticks))
+                    .to_string()
+            }
+            _ if name == "bits_per_key" => {
+                let bound =
+                    bound.map(|bound| format!(" (no filter has this rate in under {bound:.2})"));
+                format!(
+                    "{:.2}{}",
+                    value.as_f64().unwrap_or_default(),
+                    bound.unwrap_or_default()
+                )
             }
             (_, Some(count)) if name != "seed" => show_count(count),
             _ if name.ends_with("rate") => value.as_f64().map(show_rate).unwrap_or_default(),

@@ -5,11 +5,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::{Command, replace, terminal};
+use crate::{replace, terminal};
 
 /// Write the man pages, and completions for bash, zsh and fish
 #[derive(clap::Args)]
@@ -21,8 +20,8 @@ pub struct Manual {
 }
 
 impl Manual {
-    pub fn run(self) -> Result<()> {
-        let mut root = Command::command().disable_help_subcommand(true);
+    pub fn run(self, command: clap::Command) -> Result<()> {
+        let mut root = command.clone().disable_help_subcommand(true);
         root.build();
         for command in [&root].into_iter().chain(root.get_subcommands()) {
             let source = concat!("bloomwire ", env!("CARGO_PKG_VERSION"));
@@ -47,7 +46,7 @@ impl Manual {
             (Shell::Fish, "fish/vendor_completions.d/bloomwire.fish"),
         ] {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), "bloomwire", &mut script);
+            clap_complete::generate(shell, &mut command.clone(), "bloomwire", &mut script);
             self.write(file, |out| Ok(out.write_all(&script)?))?;
         }
         Ok(())
@@ -58,6 +57,6 @@ impl Manual {
         let folder = path.parent().unwrap_or(&self.folder);
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         replace::replace(&path, write)?;
-        terminal::print(path.display())
+        terminal::print(terminal::escaped(path.display()))
     }
 }

@@ -1,35 +1,32 @@
 //! The subcommands, and how their outcomes become an exit status.
 
 mod build;
+mod c_names;
 mod dedup;
 mod emit;
 mod info;
 mod manual;
+mod patch;
 mod plan;
 mod query;
 mod reshape;
+mod tally;
 mod update;
 mod verify;
 
-use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::{CommandFactory, Parser};
 
-use crate::input::Batch;
 use crate::{replay, terminal};
-
-const DEFAULT_RATE: f64 = 0.01;
-
-/// The refusal to size a filter by an empty list, which is what a failed export leaves.
-pub const NO_KEYS: &str = "no keys were read; to make an empty filter, give its capacity with -n";
 
 /// Plan, build and query Bloom filters
 ///
 /// A filter answers "certainly absent" or "maybe present" for a key, in about 10 bits per key at
 /// a false-positive rate of 1%. Keys come from files or standard input, one on each line. Numbers
 /// may be written as 1e6, 1_000_000, 1,000,000, 10M, 1% or 64KiB.
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(
     name = "bloomwire",
     version,
@@ -51,6 +48,8 @@ pub enum Command {
     Verify(verify::Verify),
     Merge(reshape::Merge),
     Fold(reshape::Fold),
+    Diff(patch::Diff),
+    Patch(patch::Patch),
     Dedup(dedup::Dedup),
     Emit(emit::Emit),
     Replay(replay::Replay),
@@ -58,13 +57,14 @@ pub enum Command {
 }
 
 impl Command {
-    /// Runs the command, and reports any error.
-    pub fn run(self) -> ExitCode {
-        match self.answer() {
+    /// Runs the command that the process's arguments name, and reports any error.
+    pub fn main() -> ExitCode {
+        let command = Self::try_parse().unwrap_or_else(|error| terminal::exit_with_usage(&error));
+        match command.answer() {
             Ok(true) => ExitCode::SUCCESS,
             Ok(false) => ExitCode::from(1),
             // Whoever closed the pipe, such as `head`, has all that it wants.
-            Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+            Err(error) if terminal::is_closed(&error) => ExitCode::SUCCESS,
             Err(error) => {
                 terminal::note(format_args!("error: {error:#}"));
                 ExitCode::from(2)
@@ -84,42 +84,13 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Fold(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Patch(command) => command.run(),
             Self::Dedup(command) => command.run(),
             Self::Emit(command) => command.run(),
             Self::Replay(command) => command.run(),
-            Self::Manual(command) => command.run(),
+            Self::Manual(command) => command.run(Self::command()),
         }
         .map(|()| true)
-    }
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = error.root_cause().downcast_ref::<io::Error>();
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// A tally of keys that were expected in a filter.
-#[derive(Default)]
-struct Tally {
-    keys: u64,
-    absent: u64,
-    first_absent: Option<String>,
-}
-
-impl Tally {
-    fn record(&mut self, batch: &Batch, present: &[bool]) {
-        self.keys += present.len() as u64;
-        self.absent += present.iter().filter(|&&present| !present).count() as u64;
-        if self.first_absent.is_none() {
-            let first = present.iter().position(|&present| !present);
-            self.first_absent = first.map(|index| batch.cite(index));
-        }
-    }
-
-    /// Counts the absent keys and names the first, if there are any.
-    fn complaint(&self) -> Option<String> {
-        let [absent, keys] = [self.absent, self.keys].map(crate::number::show_count);
-        let first = self.first_absent.as_ref()?;
-        Some(format!("lacks {absent} of {keys} keys (first, {first})"))
     }
 }

@@ -1,7 +1,7 @@
 //! `bloomwire plan`.
 
 use anyhow::{Result, ensure};
-use bloomwire::{Geometry, Kind, Sizing, Textbook};
+use bloomwire::{Ability, Error, Geometry, Kind, Sizing, Textbook};
 use serde_json::json;
 
 use crate::number::{self, show_bytes, show_count, show_rate};
@@ -47,19 +47,6 @@ pub struct Plan {
     name: String,
 }
 
-/// A request with whichever of these are given.
-pub fn sizing(
-    keys: Option<u64>,
-    rate: Option<f64>,
-    bytes: Option<u64>,
-    hashes: Option<u8>,
-) -> Sizing {
-    let sizing = keys.into_iter().fold(Sizing::new(), Sizing::keys);
-    let sizing = rate.into_iter().fold(sizing, Sizing::rate);
-    let sizing = hashes.into_iter().fold(sizing, Sizing::hashes);
-    bytes.into_iter().fold(sizing, Sizing::bytes)
-}
-
 /// The expected rate of a full filter, which for a scalable one is its limit.
 fn full_rate(geometry: &Geometry) -> f64 {
     match geometry.kind() {
@@ -79,24 +66,36 @@ impl Plan {
         );
         let rate = self
             .rate
-            .or((!solves_for_rate).then_some(super::DEFAULT_RATE));
-        let sizing = sizing(self.capacity, rate, self.bytes, self.hashes);
-        let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan()?;
+            .or((!solves_for_rate).then_some(args::DEFAULT_RATE));
+        let sizing = args::sizing(self.capacity, rate, self.bytes, self.hashes);
+        let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan();
         if self.lang.is_some() {
+            let chosen = chosen?;
+            ensure!(
+                chosen.kind().supports(Ability::Insert),
+                "a {} filter is never filled in a buffer; `build` it, and `emit` the file",
+                chosen.kind()
+            );
             return terminal::print(macros(&self.name.to_uppercase(), &chosen));
         }
-        // A kind that cannot meet the request, such as blocked in under 64 bytes, is left out.
-        let kinds = self.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref);
-        let kinds: Vec<_> = kinds
-            .iter()
-            .filter_map(|&kind| sizing.kind(kind).plan().ok())
-            .collect();
-        let classic = sizing.kind(Kind::Classic).plan().unwrap_or(chosen);
+        let (mut kinds, mut unfit) = (Vec::new(), Vec::new());
+        for &kind in self.kind.as_ref().map_or(Kind::KNOWN, std::slice::from_ref) {
+            match sizing.kind(kind).plan() {
+                Ok(geometry) => kinds.push(geometry),
+                Err(error) => unfit.push((kind, error)),
+            }
+        }
+        let first = kinds.first().map_or(chosen, |&first| Ok(first))?;
+        let classic = sizing.kind(Kind::Classic).plan().unwrap_or(first);
         let textbook = bloomwire::textbook(classic.capacity(), classic.rate()).ok();
         if self.json {
-            return terminal::print(format_args!("{:#}", json(&kinds, textbook)));
+            return terminal::print(format_args!("{:#}", json(&kinds, &unfit, textbook)));
         }
-        terminal::print(table(&kinds, self.kind.is_none().then_some(chosen.kind())))?;
+        let default = chosen.ok().filter(|_| self.kind.is_none());
+        terminal::print(table(&kinds, default.map(|chosen| chosen.kind())))?;
+        for (kind, error) in unfit {
+            terminal::print(format_args!("No {kind} filter: {error}"))?;
+        }
         textbook.map_or(Ok(()), |Textbook { bits, hashes, bits_per_key, mib, .. }| {
             let bits = show_count(bits);
             terminal::print(format_args!(
@@ -114,6 +113,8 @@ fn table(kinds: &[Geometry], default: Option<Kind>) -> String {
     let rows = kinds.iter().map(|geometry| {
         let mark = if default == Some(geometry.kind()) {
             " (default)"
+        } else if !geometry.kind().supports(Ability::Insert) {
+            " (estimate)"
         } else {
             ""
         };
@@ -136,7 +137,11 @@ fn table(kinds: &[Geometry], default: Option<Kind>) -> String {
     )
 }
 
-fn json(kinds: &[Geometry], textbook: Option<Textbook>) -> serde_json::Value {
+fn json(
+    kinds: &[Geometry],
+    unfit: &[(Kind, Error)],
+    textbook: Option<Textbook>,
+) -> serde_json::Value {
     let kinds = kinds.iter().map(|geometry| {
         json!({
             "kind": geometry.kind().name(),
@@ -159,7 +164,13 @@ fn json(kinds: &[Geometry], textbook: Option<Textbook>) -> serde_json::Value {
             json!({ "bits": bits, "hashes": hashes, "bits_per_key": bits_per_key, "mib": mib })
         },
     );
-    json!({ "textbook": textbook, "kinds": kinds.collect::<Vec<_>>() })
+    let unfit = (unfit.iter())
+        .map(|(kind, error)| json!({ "kind": kind.name(), "reason": error.to_string() }));
+    json!({
+        "textbook": textbook,
+        "kinds": kinds.collect::<Vec<_>>(),
+        "unfit": unfit.collect::<Vec<_>>(),
+    })
 }
 
 fn macros(name: &str, geometry: &Geometry) -> String {

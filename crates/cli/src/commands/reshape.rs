@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use bloomwire::{Error, Filter, Kind, Secret};
+use anyhow::{Context, Result, bail};
+use bloomwire::{Ability, Error, Filter, Kind, Secret};
 use bloomwire_foreign::Format;
 
-use crate::args::SecretFile;
+use crate::args::{self, Metadata, SecretFile};
 use crate::foreign;
 use crate::number::{self, show_bytes, show_rate};
 use crate::replace::{self, Destination};
@@ -35,12 +35,6 @@ impl Output {
         let destination = Destination::lock(&self.output)?;
         let secret = self.secret.read()?;
         let mut filter = stored::load(input, secret)?;
-        let kind = filter.geometry().kind();
-        ensure!(
-            !matches!(kind, Kind::Scalable | Kind::Window),
-            "{} is a {kind} filter; only classic, blocked and counting filters merge and fold",
-            input.display()
-        );
         change(&mut filter, secret)?;
         stored::save(&filter, destination)
     }
@@ -48,8 +42,8 @@ impl Output {
 
 /// Combine filters of the same kind, size and hash
 ///
-/// The result keeps the first filter's capacity, rate and metadata. `build --like` makes filters
-/// that can merge.
+/// The result keeps the first filter's capacity and rate, and unless --metadata is given its
+/// metadata. `build --like` makes filters that can merge.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire merge monday.bloom tuesday.bloom -o week.bloom
@@ -64,8 +58,11 @@ pub struct Merge {
     intersect: bool,
 
     /// Merge filters of Parquet, Guava or Spark
-    #[arg(long, value_parser = foreign::format(), conflicts_with = "secret_file")]
+    #[arg(long, value_parser = foreign::format(), conflicts_with_all = ["secret_file", "metadata"])]
     format: Option<Format>,
+
+    #[command(flatten)]
+    metadata: Metadata,
 
     #[command(flatten)]
     output: Output,
@@ -78,6 +75,8 @@ impl Merge {
         }
         let (first, others) = self.filters.split_first().context("name a filter")?;
         self.output.derive(first, |filter, secret| {
+            stored::require(first, filter.geometry().kind(), Ability::Merge, "merge")?;
+            self.metadata.apply(filter)?;
             others.iter().try_for_each(|path| {
                 let file = Stored::open(path)?;
                 let other = file.view(secret)?;
@@ -94,17 +93,22 @@ impl Merge {
     }
 }
 
-/// Shrink a filter as far as a false-positive rate allows
+/// Shrink a filter as far as a false-positive rate allows, or drop its counters
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  bloomwire fold roomy.bloom -p 1% -o small.bloom")]
+  bloomwire fold roomy.bloom -p 1% -o small.bloom
+  bloomwire fold counting.bloom --kind classic -o device.bloom")]
 pub struct Fold {
     /// The filter file
     filter: PathBuf,
 
     /// The highest false-positive rate that the result may have
-    #[arg(short = 'p', long, value_name = "P", value_parser = number::rate, allow_hyphen_values = true)]
-    rate: f64,
+    #[arg(short = 'p', long, value_name = "P", value_parser = number::rate, allow_hyphen_values = true, required_unless_present = "kind")]
+    rate: Option<f64>,
+
+    /// Turn a counting filter into a classic one, which gives the same answers in a quarter of the size
+    #[arg(long, value_parser = args::one_of(&[Kind::Classic], Kind::name))]
+    kind: Option<Kind>,
 
     #[command(flatten)]
     output: Output,
@@ -114,7 +118,15 @@ impl Fold {
     pub fn run(self) -> Result<()> {
         self.output.derive(&self.filter, |filter, _| {
             let before = filter.file_len();
-            match filter.fold(self.rate) {
+            let kind = filter.geometry().kind();
+            if self.kind.is_some_and(|wanted| wanted != kind) {
+                *filter = filter.to_classic().with_context(|| {
+                    let name = self.filter.display();
+                    format!("only a counting filter becomes classic, and {name} is a {kind} one")
+                })?;
+            }
+            stored::require(&self.filter, kind, Ability::Fold, "fold")?;
+            match self.rate.map_or(Ok(()), |rate| filter.fold(rate)) {
                 Err(Error::RateUnreachable) => bail!(
                     "the rate of {} is {} already, and folding only raises it",
                     self.filter.display(),

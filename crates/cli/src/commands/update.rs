@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use bloomwire::{Filter, Kind};
+use anyhow::{Context, Result};
+use bloomwire::{Ability, Filter, Kind};
 
-use super::Tally;
-use crate::args::{Keys, SecretFile};
+use super::tally::Tally;
+use crate::args::{Keys, Metadata, SecretFile};
 use crate::replace::{self, Destination};
-use crate::{stored, terminal};
+use crate::{clock, digests, stored, terminal};
 
 #[derive(clap::Args)]
 struct Update {
@@ -17,6 +17,9 @@ struct Update {
 
     #[command(flatten)]
     secret: SecretFile,
+
+    #[command(flatten)]
+    metadata: Metadata,
 
     #[command(flatten)]
     keys: Keys,
@@ -28,6 +31,7 @@ impl Update {
         let destination = Destination::lock(&self.filter)?;
         let mut filter = stored::load(&self.filter, self.secret.read()?)?;
         replace::check(&self.filter, &self.keys.paths())?;
+        self.metadata.apply(&mut filter)?;
         change(&mut filter)?;
         stored::save(&filter, destination)
     }
@@ -49,13 +53,40 @@ pub struct Add {
 impl Add {
     pub fn run(self) -> Result<()> {
         self.update.apply(|filter| {
-            let keys = self.update.keys.hashed(filter.hasher())?;
-            keys.for_each(|_, digests| Ok(filter.insert_batch(digests)?))
+            let (path, kind) = (&self.update.filter, filter.geometry().kind());
+            stored::require(path, kind, Ability::Insert, "take more keys")?;
+            if kind.supports(Ability::Expire) && clock::now_for(filter).is_none() {
+                terminal::warn(format_args!(
+                    "the clock of {} does not count milliseconds since 1970, so the keys are \
+                     added at the last time that it was given",
+                    path.display()
+                ));
+            }
+            let mut count = 0;
+            (self.update.keys.hashed(filter.hasher())?).for_each(|batch, digests| {
+                count += digests.len() as u64;
+                if kind != Kind::Cuckoo {
+                    return digests::insert(filter, digests);
+                }
+                // It can refuse a key, and a batch would not say which.
+                digests.iter().enumerate().try_for_each(|(index, &digest)| {
+                    let inserted = filter.insert(digest).map(drop);
+                    inserted.with_context(|| {
+                        format!(
+                            "{} is unchanged, since it cannot take {}",
+                            path.display(),
+                            batch.cite(index)
+                        )
+                    })
+                })
+            })?;
+            stored::warn_of_forgetting(filter.geometry(), count);
+            Ok(())
         })
     }
 }
 
-/// Remove keys from a counting filter
+/// Remove keys from a counting or cuckoo filter
 ///
 /// Remove only keys that were added, and no more often than they were added: removing a false
 /// positive can make other keys test absent. A key that tests absent changes nothing, and makes
@@ -74,10 +105,7 @@ impl Remove {
         let mut tally = Tally::default();
         self.update.apply(|filter| {
             let kind = filter.geometry().kind();
-            ensure!(
-                kind == Kind::Counting,
-                "{name} is a {kind} filter; only one built with --kind counting can remove keys"
-            );
+            stored::require(&self.update.filter, kind, Ability::Remove, "remove keys")?;
             self.update
                 .keys
                 .hashed(filter.hasher())?

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Tally;
+use super::tally::Tally;
 use crate::args::{Keys, SecretFile};
 use crate::number::show_count;
 use crate::stored::{self, Stored};
@@ -52,7 +52,7 @@ impl Verify {
             .chain(stored::overfill(&filter))
             .collect();
         if faults.is_empty() {
-            terminal::print(format_args!("{name} is ok; {checked}"))?;
+            terminal::print(terminal::escaped(format_args!("{name} is ok; {checked}")))?;
         }
         // On standard error, where a closed pipe cannot turn this no into a yes.
         for fault in &faults {

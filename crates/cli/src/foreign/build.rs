@@ -48,7 +48,7 @@ impl Request {
                 key.clone_into(&mut last);
                 spool.push(key)
             })?;
-            ensure!(count > 0, crate::commands::NO_KEYS);
+            ensure!(count > 0, crate::args::NO_KEYS);
             filter = create(count)?;
             spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
         }

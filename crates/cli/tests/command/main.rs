@@ -5,7 +5,11 @@
 mod filters;
 mod foreign;
 mod keys;
+mod layers;
 mod manual;
+mod options;
+mod outputs;
+mod patches;
 mod replay;
 mod shell;
 mod streams;

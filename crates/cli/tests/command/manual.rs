@@ -47,7 +47,10 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
     let database = rusqlite::Connection::open(sh.path("app.db")).unwrap();
     let users = "CREATE TABLE users (email TEXT UNIQUE); INSERT INTO users VALUES ('user1')";
     database.execute_batch(users).unwrap();
-    let pages = run_page(&Shell::new(), "cli.md") + &run_page(&sh, "replay.md");
+    let mut pages = run_page(&sh, "replay.md");
+    for page in ["cli.md", "patches.md"] {
+        pages += &run_page(&Shell::new(), page);
+    }
     for command in bloomwire_cli::Command::command().get_subcommands() {
         assert!(
             pages.contains(&format!("`{}", command.get_name())),

@@ -118,7 +118,10 @@ impl Programs {
             Language::Java => {
                 let (jar, classes) = (java::jar()?, sh.current_dir());
                 let inputs = [&jar, &folder.join("Program.java")];
-                java::javac(sh, &classes)?.arg("-cp").args(inputs).run()?;
+                // The release needed Java 22, so its programs may use that language.
+                let jdk = tools::jdk()?;
+                let javac = cmd!(sh, "{jdk}/bin/javac --release 22 -d {classes} -cp");
+                javac.args(inputs).quiet().run()?;
                 let start = java::java(sh, &jar, &classes)?.arg("Program");
                 self.expect("Program.java", start)
             }

@@ -5,6 +5,7 @@ mod frozen;
 mod header;
 mod portability;
 mod scrutiny;
+mod windows;
 
 use anyhow::Result;
 
@@ -34,6 +35,8 @@ pub enum Task {
     },
     /// Compare the published crates' interfaces with the release's, using cargo-semver-checks
     Semver,
+    /// Cross-build the libraries and the command with MinGW, and test them under Wine
+    Windows,
     /// Run the core's tests on aarch64, armv7 and big-endian s390x, under QEMU
     Cross {
         /// Leave out the tests that measure rates over millions of keys
@@ -65,6 +68,7 @@ impl Task {
             Self::Frozen { languages, record } => frozen::run(&languages, record),
             Self::Semver => frozen::semver(),
             Self::Cross { quick } => portability::cross(quick),
+            Self::Windows => windows::run(),
             Self::Msrv => portability::msrv(),
             Self::Loom => scrutiny::loom(),
             Self::Coverage => scrutiny::coverage(),

@@ -28,7 +28,7 @@ const TARGETS: [[&str; 4]; 3] = [
 ];
 
 /// Test modules that take minutes under an emulator.
-const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
+pub const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
 
 pub fn cross(quick: bool) -> Result<()> {
     let packages: Vec<String> = TARGETS

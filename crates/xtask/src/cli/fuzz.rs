@@ -44,7 +44,7 @@ pub struct Args {
     /// Also check the targets with rustfmt and clippy
     #[arg(long)]
     lint: bool,
-    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls"])]
+    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch"])]
     targets: Vec<Target>,
 }
 
@@ -60,6 +60,8 @@ pub enum Target {
     Keys,
     /// Sequences of C calls, against an exact set
     Calls,
+    /// Patches between any two files, and crafted ones
+    Patch,
     /// Whole Parquet files, and values of each column type; slow to build
     Parquet,
 }

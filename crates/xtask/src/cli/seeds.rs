@@ -46,7 +46,7 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
             ["sst", "ldb", "log", ""].contains(&extension)
         })?,
         Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
-        Target::Calls => (0..64)
+        Target::Calls | Target::Patch => (0..64)
             .map(|seed| (0..200).map(|at| scatter(seed << 8 | at) as u8).collect())
             .collect(),
         Target::Parquet => files(&root.join(FOREIGN), &|extension| extension == "parquet")?,
