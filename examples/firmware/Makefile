@@ -21,8 +21,10 @@ CPPFLAGS += -I$(BLOOMWIRE_INCLUDE)
 LDFLAGS += -Wl,--gc-sections
 LDLIBS += $(BLOOMWIRE_ARCHIVE)
 
-EXAMPLES = deny_list external_flash packet_dedup
+EXAMPLES = deny_list external_flash list_update packet_dedup
 $(shell mkdir -p $(EXAMPLES:%=$(OUT)/%))
+
+ERASED = LC_ALL=C tr '\0' '\377' < /dev/zero 2> /dev/null
 
 .PHONY: all
 .DELETE_ON_ERROR:
@@ -50,4 +52,13 @@ $(OUT)/packet_dedup/firmware.elf: $(OUT)/packet_dedup/recent.h $(OUT)/packet_ded
 $(OUT)/packet_dedup/recent.h:
 	$(BLOOMWIRE) plan -n 1000 -p 1% --kind window --lang c --name recent > $@
 $(OUT)/packet_dedup/flash.bin:
-	head -c 4096 /dev/zero | LC_ALL=C tr '\0' '\377' > $@
+	$(ERASED) | head -c 8192 > $@
+
+# The factory writes version 1 at the start of the first slot. The patch goes further up.
+UPDATE = $(OUT)/list_update
+$(UPDATE)/firmware.elf: $(UPDATE)/flash.bin
+$(UPDATE)/flash.bin:
+	seq 0 1999 | $(BLOOMWIRE) build -n 2500 --kind blocked --key-type int --metadata 1 -o $(@D)/1.bloom
+	seq 0 2019 | $(BLOOMWIRE) build --like $(@D)/1.bloom --metadata 2 -o $(@D)/2.bloom
+	$(BLOOMWIRE) diff $(@D)/1.bloom $(@D)/2.bloom -o $(@D)/2.patch
+	$(ERASED) | cat $(@D)/1.bloom - | head -c 12288 | cat - $(@D)/2.patch > $@

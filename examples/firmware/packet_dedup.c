@@ -7,8 +7,6 @@
 #include "board.h"
 #include "recent.h" /* from `bloomwire plan` */
 
-enum { PAGE = 256 };
-
 /* On hardware, take this from the random number generator once, and keep it with the device's keys. */
 static const uint8_t secret[BLOOMWIRE_SECRET_BYTES] = {0x5c, 0x1e, 0x90, 0x27, 0xd3, 0x48, 0xab, 0x6f,
                                                        0x02, 0xe5, 0x71, 0xbc, 0x39, 0x8a, 0xf4, 0x16};
@@ -26,21 +24,21 @@ static bloomwire_status start_empty(void) {
                                &geometry, &options, memory, sizeof memory);
 }
 
+static bloomwire_slots saved;
+
 static bloomwire_status restore(void) {
-    if (!board_flash_read(0, memory, sizeof memory)) return BLOOMWIRE_ERROR_IO;
-    return bloomwire_resume_with(&recent, bloomwire_use_window(), bloomwire_use_siphash13(),
-                                 memory, sizeof memory, secret);
+    static const bloomwire_flash flash = {
+        .size = sizeof flash, .addresses = {0, 4096}, .slot_bytes = 4096,
+        .sector_bytes = BOARD_SECTOR_BYTES, .write_bytes = 1,
+        .read = board_nor_read, .program = board_nor_program, .erase = board_nor_erase};
+    static uint8_t page[256];
+    bloomwire_status status = bloomwire_slots_open(
+        &saved, &flash, bloomwire_use_window(), bloomwire_use_siphash13(), secret, page, sizeof page);
+    if (status != BLOOMWIRE_OK) return status;
+    return bloomwire_slots_resume(&recent, &saved, memory, sizeof memory);
 }
 
-static bool save(void) {
-    uint8_t page[PAGE];
-    size_t len;
-    for (size_t offset = 0;; offset += len) {
-        if (bloomwire_write_at(&recent, offset, page, PAGE, &len) != BLOOMWIRE_OK) return false;
-        if (len == 0) return true;
-        if (!board_flash_write(offset, page, len)) return false;
-    }
-}
+static bool save(void) { return bloomwire_slots_save(&saved, &recent) == BLOOMWIRE_OK; }
 
 /* A packet is known by its sender and sequence number. After an error it is forwarded, since a
    second copy does less harm than none. */

@@ -75,3 +75,35 @@ bool board_flash_read(uint32_t address, void *bytes, size_t len) {
 bool board_flash_write(uint32_t address, const void *bytes, size_t len) {
     return transfer(SYS_WRITE, address, bytes, len);
 }
+
+static uint32_t operations_left;
+
+void board_cut_power_at(uint32_t operation) { operations_left = operation; }
+
+int32_t board_nor_read(void *unused, uint64_t address, void *bytes, size_t len) {
+    (void)unused;
+    return board_flash_read((uint32_t)address, bytes, len) ? 0 : -1;
+}
+
+/* Programs `bytes`, or erases if there are none. */
+static int32_t change(uint32_t address, const uint8_t *bytes, size_t len) {
+    const bool is_cut = operations_left && !--operations_left;
+    for (size_t i = 0; i < (is_cut ? len / 2 : len); i++) {
+        uint8_t cell = 0xff;
+        if (bytes && !board_flash_read(address + i, &cell, 1)) return -1;
+        if (bytes) cell &= bytes[i];
+        if (!board_flash_write(address + i, &cell, 1)) return -1;
+    }
+    if (is_cut) board_reboot();
+    return 0;
+}
+
+int32_t board_nor_program(void *unused, uint64_t address, const void *bytes, size_t len) {
+    (void)unused;
+    return change((uint32_t)address, bytes, len);
+}
+
+int32_t board_nor_erase(void *unused, uint64_t address) {
+    (void)unused;
+    return change((uint32_t)address, NULL, BOARD_SECTOR_BYTES);
+}

@@ -25,4 +25,14 @@ _Noreturn void board_reboot(void);
 bool board_flash_read(uint32_t address, void *bytes, size_t len);
 bool board_flash_write(uint32_t address, const void *bytes, size_t len);
 
+/* The same chip as NOR flash: programming only clears bits, and erasing sets a sector's. Each
+   gives 0 if it succeeds. */
+#define BOARD_SECTOR_BYTES 1024
+int32_t board_nor_read(void *unused, uint64_t address, void *bytes, size_t len);
+int32_t board_nor_program(void *unused, uint64_t address, const void *bytes, size_t len);
+int32_t board_nor_erase(void *unused, uint64_t address);
+
+/* Reboots halfway through the program or erase with this number, counting from 1. */
+void board_cut_power_at(uint32_t operation);
+
 #endif

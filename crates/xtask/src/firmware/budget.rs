@@ -25,6 +25,8 @@ const CASES: &[Case] = &[
     Case::new(&CORTEX_M4, "xxh3", [ANY, 0, ANY, 280]),
     Case::new(&RV32IMC, "xxh3", [ANY, 0, ANY, ANY]),
     Case::new(&CORTEX_M0, SIPHASH, [2048, 0, ANY, 900]).through(Reader::Inline),
+    Case::new(&CORTEX_M0, "mix64", [1400, 0, ANY, 350]).through(Reader::Inline),
+    Case::new(&CORTEX_M0, SIPHASH, [3300, 0, ANY, ANY]).through(Reader::Rust),
 ];
 
 /// The cases of these boards. A board that has no budget is still measured with SipHash.

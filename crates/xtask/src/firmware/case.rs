@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::board::Board;
 use super::profile::Profile;
-use super::{elf, program, purity};
+use super::{archive, elf, program, purity};
+use crate::{project, tools};
 
 /// Flash, RAM, stack and instructions, in that order.
 pub type Figures = [u32; 4];
@@ -19,6 +20,7 @@ pub const SIPHASH: &str = "siphash13";
 pub enum Reader {
     Library,
     Inline,
+    Rust,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +60,7 @@ impl Case {
         let suffix = match self.reader {
             Reader::Library => "",
             Reader::Inline => "-inline",
+            Reader::Rust => "-rust",
         };
         format!("{}{suffix}", self.board.name)
     }
@@ -98,6 +101,12 @@ impl Case {
                 program::link(board, &without, &[source, secret])?;
                 "query"
             }
+            Reader::Rust => {
+                fs::write(folder.join("filter.bloom"), file)?;
+                self.build_rust(&with, false)?;
+                self.build_rust(&without, true)?;
+                "query"
+            }
         };
         purity::check_program(board, &with)?;
         let (size, base) = (elf::size(board, &with)?, elf::size(board, &without)?);
@@ -109,6 +118,25 @@ impl Case {
             profile.instructions(),
         ];
         Ok((figures, profile))
+    }
+
+    /// Builds `crates/footprint` as `elf`, around the file beside that.
+    fn build_rust(&self, elf: &Path, is_baseline: bool) -> Result<()> {
+        let (sh, package) = (project::shell()?, "bloomwire-footprint");
+        sh.set_var("FILTER", elf.with_file_name("filter.bloom"));
+        if is_baseline {
+            sh.set_var("BASELINE", "1");
+        }
+        let layout = format!("-Clink-arg=-T{}.ld", self.board.family.layout);
+        let options = [
+            "--package",
+            package,
+            "--",
+            "-Lexamples/firmware/board",
+            &layout,
+        ];
+        tools::silently(archive::cargo(&sh, "rustc", &[self.board])?.args(options))?;
+        Ok(sh.copy_file(archive::built(self.board).join(package), elf)?)
     }
 
     fn hash_option(&self) -> String {

@@ -67,6 +67,8 @@ pub fn references(board: &Board, archive: &Path) -> Result<BTreeSet<(String, Str
 pub struct Size {
     pub flash: u32,
     pub ram: u32,
+    /// Variables that do not start as zeros, and so take both.
+    pub data: u32,
 }
 
 pub fn size(board: &Board, file: &Path) -> Result<Size> {
@@ -78,6 +80,7 @@ pub fn size(board: &Board, file: &Path) -> Result<Size> {
     Ok(Size {
         flash: text + data,
         ram: data + bss,
+        data,
     })
 }
 

@@ -6,15 +6,16 @@ use anyhow::{Result, ensure};
 use xshell::cmd;
 
 use super::board::{Board, CORTEX_M0};
-use super::{archive, program, purity};
+use super::{archive, elf, program, purity};
 use crate::{project, tools};
 
 const FOLDER: &str = "examples/firmware";
 
 /// Each C example, and how its output ends.
-const IN_C: [(&str, &str); 3] = [
+const IN_C: [(&str, &str); 4] = [
     ("deny_list", "innocent badges were refused\n"),
     ("external_flash", "4000 reads answered 4000 queries\n"),
+    ("list_update", " power cuts, and then version 2\n"),
     (
         "packet_dedup",
         "rebooting\nresumed; dropped 400 repeats from before the reboot\n",
@@ -74,6 +75,8 @@ pub fn cargo(boards: &[&Board]) -> Result<()> {
     }
     boards.iter().try_for_each(|board| {
         let elf = archive::built(board).join("bloomwire-firmware-example");
+        let data = elf::size(board, &elf)?.data;
+        ensure!(data == 0, "the empty filter puts {data} bytes in .data");
         run(board, &elf, "greeted none twice\n")
     })
 }

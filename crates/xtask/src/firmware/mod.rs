@@ -8,6 +8,7 @@ mod cpu_choice;
 mod elf;
 mod emulator;
 mod examples;
+mod extras;
 mod inline;
 mod packages;
 mod page;
@@ -24,6 +25,7 @@ pub use archive::archives;
 pub use board::{BOARDS, Board, CORTEX_M0};
 use budget::Report;
 pub use emulator::qemu;
+use extras::Extras;
 pub use packages::arduino::pack as arduino_library;
 use same_file::HostFiles;
 
@@ -46,7 +48,7 @@ pub enum Task {
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false, conflicts_with_all = ["write", "explain", "small_cpus"])]
+#[group(multiple = false, conflicts_with_all = ["write", "explain", "small_cpus", "arduino"])]
 pub struct Choice {
     /// Work on this board alone. May be repeated [default: four boards, or all with --archives]
     #[arg(long, value_parser = board::named)]
@@ -68,6 +70,9 @@ pub struct Only {
     /// Only measure, and renew the figures in docs/embedded.md.
     #[arg(long)]
     write: bool,
+    /// Only pack the library for Arduino and PlatformIO, and print its path.
+    #[arg(long)]
+    arduino: bool,
     /// Only run bloomwire_inline.h on an AVR and an Xtensa.
     #[arg(long)]
     small_cpus: bool,
@@ -82,12 +87,20 @@ impl Task {
             Self::Firmware { choice, only } => (choice, only),
             Self::Packages { packages } => return packages::check(&packages),
         };
+        if only.arduino {
+            println!("{}", arduino_library(&project::out_dir("dist")?)?.display());
+            return Ok(());
+        }
         if only.small_cpus {
             return test_small_cpus();
         }
         if let Some(board) = only.explain {
             archives(&[board])?;
-            return budget::explain(board);
+            budget::explain(board)?;
+            if let Some(extras) = extras(&[board])? {
+                print!("{}", extras.explanation);
+            }
+            return Ok(());
         }
         let is_usual = choice.board.is_empty() && !choice.all && !only.archives;
         let boards = match &choice.board[..] {
@@ -105,21 +118,35 @@ impl Task {
         let report = Report::measure(boards)?;
         if only.json {
             println!("{:#}", report.json());
-        } else if only.write {
-            page::write(&report)?;
+            return report.enforce();
+        }
+        let (extras, mut tables) = (extras(boards)?, report.table());
+        tables.extend(extras.iter().map(|extras| format!("\n{}", extras.table)));
+        println!("{tables}");
+        if only.write {
+            page::write(&tables)?;
         } else {
-            println!("{}", report.table());
             test(boards)?;
             if choice.board.is_empty() {
                 test_small_cpus()?;
             }
             page::check_code()?;
             if is_usual {
-                page::check_figures(&report)?;
+                page::check_figures(&tables)?;
             }
         }
-        report.enforce()
+        report.enforce()?;
+        extras.iter().try_for_each(Extras::enforce)
     }
+}
+
+fn has_m0(boards: &[&Board]) -> bool {
+    boards.iter().any(|board| board.name == CORTEX_M0.name)
+}
+
+fn extras(boards: &[&Board]) -> Result<Option<Extras>> {
+    let measure = || Extras::measure(&project::debug_command()?);
+    has_m0(boards).then(measure).transpose()
 }
 
 fn test_small_cpus() -> Result<()> {
@@ -147,7 +174,7 @@ fn test(boards: &[&Board]) -> Result<()> {
     }
     examples::cargo(boards)?;
     println!("passed the Rust example on each board");
-    if boards.iter().any(|board| board.name == CORTEX_M0.name) {
+    if has_m0(boards) {
         examples::cmake(&command)?;
         cpu_choice::check()?;
         println!("passed the CMake build, and its choice of a Rust target for every board");

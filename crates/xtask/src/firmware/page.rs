@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
 use super::board::CORTEX_M0;
-use super::budget::Report;
 use crate::project;
 
 const PAGE: &str = "docs/embedded.md";
@@ -14,9 +13,10 @@ const START: &str = "<!-- `cargo xtask firmware --write` renews the figures from
 const END: &str = "<!-- to here -->\n";
 
 /// Where the page's code may come from, in `examples/firmware`.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "deny_list.c",
     "external_flash.c",
+    "list_update.c",
     "packet_dedup.c",
     "Makefile",
     "CMakeLists.txt",
@@ -25,21 +25,21 @@ const SOURCES: [&str; 7] = [
 ];
 
 /// Renews the figures.
-pub fn write(report: &Report) -> Result<()> {
+pub fn write(tables: &str) -> Result<()> {
     let page = read(PAGE)?;
     let [before, _, after] = split(&page)?;
-    let figures = format!("{}\n{}", compilers()?, report.table());
+    let figures = format!("{}\n{tables}", compilers()?);
     let page = format!("{before}{START}\n{figures}\n{END}{after}");
     Ok(fs::write(project::root().join(PAGE), page)?)
 }
 
 /// Fails if a figure is stale, unless other compilers made the page's.
-pub fn check_figures(report: &Report) -> Result<()> {
+pub fn check_figures(tables: &str) -> Result<()> {
     let page = read(PAGE)?;
     let [_, figures, _] = split(&page)?;
     match figures.split_once(&compilers()?) {
         Some((_, table)) => ensure!(
-            agree(table, &report.table()),
+            agree(table, tables),
             "the figures in {PAGE} are stale: run `cargo xtask firmware --write`"
         ),
         None => eprintln!("note: the figures in {PAGE} are from other compilers, and not compared"),
@@ -51,11 +51,12 @@ pub fn check_figures(report: &Report) -> Result<()> {
 pub fn check_code() -> Result<()> {
     let sources = SOURCES.map(|name| read(&format!("examples/firmware/{name}")));
     let sources = sources.into_iter().collect::<Result<String>>()?;
-    for block in read(PAGE)?.split("```").skip(1).step_by(2) {
+    let pages = read(PAGE)? + &read("docs/slots.md")?;
+    for block in pages.split("```").skip(1).step_by(2) {
         let (language, code) = block.split_once('\n').unwrap_or_default();
         ensure!(
             language == "sh" || sources.contains(code),
-            "{PAGE} shows code that no example has:\n{code}"
+            "the manual shows code that no example has:\n{code}"
         );
     }
     Ok(())

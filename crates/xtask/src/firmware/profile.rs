@@ -63,7 +63,14 @@ impl Profile {
 
     /// The most stack that any call takes.
     pub fn stack(&self) -> u32 {
-        self.chains.values().map(total).max().unwrap_or(0)
+        self.stack_of("")
+    }
+
+    /// The same for calls of the functions whose names start with `prefix`.
+    pub fn stack_of(&self, prefix: &str) -> u32 {
+        let is_named = |chain: &&Shares| chain.first().is_some_and(|top| top.1.starts_with(prefix));
+        let chains = self.chains.values().filter(is_named);
+        chains.map(total).max().unwrap_or(0)
     }
 
     /// The most instructions that any query takes.

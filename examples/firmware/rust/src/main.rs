@@ -1,5 +1,6 @@
 //! A radio gateway that greets each sensor once. The filter of those that it has heard is a
-//! `static`, planned by the compiler: the image has no heap, floating point or panic path.
+//! `static`, planned by the compiler. It lies in `.bss`, and the image has no heap, floating point
+//! or panic path.
 //!
 //! `cargo run --profile small --target thumbv6m-none-eabi`
 
@@ -9,7 +10,7 @@
 use core::cell::RefCell;
 use core::ffi::CStr;
 
-use bloomwire::{Filter, Fixed, bytes, fixed};
+use bloomwire::planned;
 use critical_section::Mutex;
 use semihosting::process::exit;
 use semihosting::sys::arm_compat::sys_write0 as print;
@@ -21,8 +22,8 @@ use {riscv as _, riscv_rt::entry};
 const SENSORS: u64 = 1000;
 const RATE: f64 = 0.01;
 
-type Heard = Filter<Fixed<{ bytes!(SENSORS, RATE) }>>;
-static HEARD: Mutex<RefCell<Heard>> = Mutex::new(RefCell::new(fixed!(SENSORS, RATE)));
+type Heard = planned!(Blocked, SipHash13, SENSORS, RATE);
+static HEARD: Mutex<RefCell<Heard>> = Mutex::new(RefCell::new(Heard::new()));
 
 /// Notes a sensor, and says whether to greet it. An interrupt handler may call this too.
 fn is_new(sensor: u64) -> bool {

@@ -16,4 +16,5 @@ env.Append(
     LINKFLAGS=[*CPU, "-Wl,--gc-sections"],
 )
 env.Prepend(LIBS=[env.BuildLibrary("$BUILD_DIR/core", f"{CORE}/cores/arduino", "+<*> -<*.S>")])
+env.ConvertInoToCpp()
 Default(env.BuildProgram())

@@ -1,0 +1,319 @@
+//! Which slot is the newest, and the order of writes that keeps one whole through a power cut.
+//!
+//! A slot starts with a filter file, and ends with two fields of 8 bytes, each padded to the write
+//! size. The mark is programmed before the file, and the record after it has been read back. No
+//! byte is programmed twice between erases, which flash with ECC forbids.
+
+use crate::error::{Error, Result};
+use crate::header::Header;
+
+/// The bytes of the mark, and of the record.
+const FIELD: u32 = 8;
+const ERASED: u8 = 0xff;
+
+/// A flash chip. Each call gives whether it succeeded.
+pub trait Flash {
+    /// Reads any bytes.
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> bool;
+    /// Programs whole units of the write size.
+    fn program(&mut self, address: u32, bytes: &[u8]) -> bool;
+    /// Erases one sector.
+    fn erase(&mut self, address: u32) -> bool;
+}
+
+fn done(succeeded: bool) -> Result<()> {
+    succeeded.then_some(()).ok_or(Error::Io(0))
+}
+
+/// Where the slots are, and how their chip is divided.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The start of each slot.
+    pub addresses: [u32; 2],
+    /// The length of each.
+    pub slot_bytes: u32,
+    /// The unit of erasing.
+    pub sector_bytes: u32,
+    /// The unit of programming.
+    pub write_bytes: u32,
+}
+
+/// A whole file in a slot.
+#[derive(Clone, Copy, Debug)]
+pub struct Stored {
+    /// The start of the slot, and of the file.
+    pub address: u32,
+    /// The file's length.
+    pub len: u32,
+    /// Higher is newer. It is 0 for a file without a sound record.
+    sequence: u32,
+}
+
+impl Stored {
+    /// Fills `buffer` from `offset` in the file.
+    pub fn read(&self, flash: &mut dyn Flash, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        if offset.saturating_add(buffer.len() as u64) > self.len.into() {
+            return Err(Error::Truncated);
+        }
+        done(flash.read(self.address + offset as u32, buffer))
+    }
+}
+
+/// How far a write to the spare slot has come, in offsets from the slot's start.
+#[derive(Clone, Copy, Debug, Default)]
+struct Progress {
+    erased: u32,
+    programmed: u32,
+    /// The bytes that wait in the buffer.
+    waiting: usize,
+}
+
+/// The state of two slots. It borrows nothing, so that it can live in a C handle; the calls of one
+/// update must all be given the same buffer.
+#[derive(Debug)]
+pub struct Store {
+    layout: Layout,
+    /// The room for the mark, and for the record.
+    field_bytes: u32,
+    newest: Option<Stored>,
+    fell_back: bool,
+    /// The update under way, or why there is none.
+    progress: Result<Progress>,
+}
+
+impl Store {
+    /// Finds the newest whole file. It writes nothing, so a power cut here changes nothing.
+    pub fn open(flash: &mut dyn Flash, layout: Layout) -> Result<Self> {
+        let mut store = Self {
+            layout,
+            field_bytes: layout.field_bytes().ok_or(Error::InvalidFlash)?,
+            newest: None,
+            fell_back: false,
+            progress: Err(Error::Truncated),
+        };
+        let [a, b] = layout.addresses;
+        let (a, b) = (
+            (store.sequence(flash, a)?, a),
+            (store.sequence(flash, b)?, b),
+        );
+        for (sequence, address) in if a.0 >= b.0 { [a, b] } else { [b, a] } {
+            let Some(sequence) = sequence else { break };
+            match whole(flash, address, store.capacity(), sequence) {
+                Ok(file) => {
+                    store.newest = Some(file);
+                    break;
+                }
+                // To pass over a slot that could not be read would let an update erase it.
+                Err(error @ Error::Io(_)) => return Err(error),
+                Err(_) => store.fell_back |= sequence > 0,
+            }
+        }
+        Ok(store)
+    }
+
+    /// The file that queries should read.
+    pub fn newest(&self) -> Option<Stored> {
+        self.newest
+    }
+
+    /// Whether a file that was committed after the newest whole one is damaged.
+    pub fn fell_back(&self) -> bool {
+        self.fell_back
+    }
+
+    /// The length of the longest file that a slot holds.
+    pub fn capacity(&self) -> u32 {
+        self.layout.slot_bytes - 2 * self.field_bytes
+    }
+
+    /// The address of the slot that an update writes.
+    pub fn spare(&self) -> u32 {
+        let [first, second] = self.layout.addresses;
+        match self.newest {
+            Some(file) if file.address == first => second,
+            _ => first,
+        }
+    }
+
+    /// How much of a buffer of `len` bytes an update can use.
+    pub fn usable(&self, len: usize) -> Result<usize> {
+        let unit = usize::try_from(self.layout.write_bytes).ok();
+        let rest = unit.and_then(|unit| len.checked_rem(unit));
+        let usable = rest.map(|rest| len - rest).filter(|&len| len > 0);
+        usable.ok_or(Error::BufferTooSmall)
+    }
+
+    /// Starts an update, and drops any that is under way. Nothing is erased before its first byte.
+    pub fn begin(&mut self) {
+        self.progress = Ok(Progress::default());
+    }
+
+    /// Takes the next bytes of the new file. An error ends the update, and later calls repeat it.
+    pub fn write(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
+        let mut progress = self.progress?;
+        let written = self.append(flash, buffer, &mut progress, bytes);
+        self.progress = written.map(|()| progress);
+        written
+    }
+
+    /// Ends the update: programs what is left, and checks the file by reading it back. It counts
+    /// only once it is given to `commit`.
+    pub fn finish(&mut self, flash: &mut dyn Flash, buffer: &mut [u8]) -> Result<Stored> {
+        let mut progress = self.progress?;
+        self.progress = Err(Error::Truncated);
+        let len = progress.programmed + progress.waiting as u32;
+        self.flush(flash, buffer, &mut progress)?;
+        let sequence = self.newest.map_or(0, |file| file.sequence) + 1;
+        whole(flash, self.spare(), len, sequence)
+    }
+
+    /// Makes the file that `finish` gave the newest.
+    pub fn commit(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], file: Stored) -> Result<()> {
+        let record = u64::from(file.sequence) | u64::from(!file.sequence) << 32;
+        self.program_field(flash, buffer, self.capacity() + self.field_bytes, record)?;
+        done(self.sequence(flash, file.address)? == Some(file.sequence))?;
+        self.newest = Some(file);
+        self.fell_back = false;
+        Ok(())
+    }
+
+    /// A slot's sequence number, or `None` if its update never came to be committed.
+    fn sequence(&self, flash: &mut dyn Flash, address: u32) -> Result<Option<u32>> {
+        let mut field = |offset: u32| {
+            let mut bytes = [0; FIELD as usize];
+            done(flash.read(address + offset, &mut bytes)).map(|()| u64::from_le_bytes(bytes))
+        };
+        let mark = field(self.capacity())?;
+        let record = field(self.capacity() + self.field_bytes)?;
+        if record == u64::MAX && mark != u64::MAX {
+            return Ok(None);
+        }
+        // A torn write or erase moves bits one way only, which cannot keep a number and its
+        // complement in step. A file with a torn record is whole, and serves as a last resort, as
+        // does one that a programmer put there with no mark at all.
+        let sequence = record as u32;
+        let is_sound = !sequence == (record >> 32) as u32 && sequence != u32::MAX;
+        Ok(Some(if is_sound { sequence } else { 0 }))
+    }
+
+    fn append(
+        &self,
+        flash: &mut dyn Flash,
+        buffer: &mut [u8],
+        progress: &mut Progress,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let room = self.capacity() - progress.programmed - progress.waiting as u32;
+        if bytes.len() as u64 > room.into() {
+            return Err(Error::BufferTooSmall);
+        }
+        if progress.erased == 0 && !bytes.is_empty() {
+            // The old file goes before its mark, lest one that was never committed look factory-made.
+            self.erase_to(flash, progress, 1)?;
+            let mut sector = self.layout.slot_bytes - self.layout.sector_bytes;
+            while sector != 0 && self.has_field(sector) {
+                done(flash.erase(self.spare() + sector))?;
+                sector -= self.layout.sector_bytes;
+            }
+            self.program_field(flash, buffer, self.capacity(), 0)?;
+        }
+        for &byte in bytes {
+            *(buffer.get_mut(progress.waiting)).ok_or(Error::BufferTooSmall)? = byte;
+            progress.waiting += 1;
+            if progress.waiting == buffer.len() {
+                self.flush(flash, buffer, progress)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Programs the bytes that wait, padded to the write size.
+    fn flush(
+        &self,
+        flash: &mut dyn Flash,
+        buffer: &mut [u8],
+        progress: &mut Progress,
+    ) -> Result<()> {
+        if progress.waiting == 0 {
+            return Ok(());
+        }
+        let len = (progress.waiting as u32).checked_next_multiple_of(self.layout.write_bytes);
+        let units = len.and_then(|len| buffer.get_mut(..len as usize));
+        let units = units.ok_or(Error::BufferTooSmall)?;
+        (units.get_mut(progress.waiting..).unwrap_or_default()).fill(ERASED);
+        let end = progress.programmed + units.len() as u32;
+        self.erase_to(flash, progress, end)?;
+        done(flash.program(self.spare() + progress.programmed, units))?;
+        (progress.programmed, progress.waiting) = (end, 0);
+        Ok(())
+    }
+
+    /// Erases the sectors before `end` that this update has not.
+    fn erase_to(&self, flash: &mut dyn Flash, progress: &mut Progress, end: u32) -> Result<()> {
+        while progress.erased < end {
+            if progress.erased == 0 || !self.has_field(progress.erased) {
+                done(flash.erase(self.spare() + progress.erased))?;
+            }
+            progress.erased += self.layout.sector_bytes;
+        }
+        Ok(())
+    }
+
+    /// Whether the mark or the record lies in the sector at this offset.
+    fn has_field(&self, sector: u32) -> bool {
+        sector + self.layout.sector_bytes > self.capacity()
+    }
+
+    /// Programs the mark or the record, a unit at a time.
+    fn program_field(
+        &self,
+        flash: &mut dyn Flash,
+        buffer: &mut [u8],
+        offset: u32,
+        value: u64,
+    ) -> Result<()> {
+        let unit = buffer.get_mut(..self.layout.write_bytes as usize);
+        let (unit, mut bytes) = (
+            unit.ok_or(Error::BufferTooSmall)?,
+            value.to_le_bytes().into_iter(),
+        );
+        let mut programmed = 0;
+        while programmed < FIELD {
+            unit.fill_with(|| bytes.next().unwrap_or(ERASED));
+            done(flash.program(self.spare() + offset + programmed, unit))?;
+            programmed += self.layout.write_bytes;
+        }
+        Ok(())
+    }
+}
+
+impl Layout {
+    /// The room for the mark and for the record, if the layout is sound.
+    fn field_bytes(&self) -> Option<u32> {
+        let [a, b] = self.addresses;
+        let field = FIELD.checked_next_multiple_of(self.write_bytes)?;
+        let is_in_sectors = |bytes: u32| bytes.checked_rem(self.sector_bytes) == Some(0);
+        let is_sound = self.sector_bytes.checked_rem(self.write_bytes) == Some(0)
+            && [a, b, self.slot_bytes].into_iter().all(is_in_sectors)
+            && a.abs_diff(b) >= self.slot_bytes
+            && self.slot_bytes.saturating_sub(field.saturating_mul(2)) > Header::BYTES as u32
+            && a.max(b).checked_add(self.slot_bytes - 1).is_some();
+        is_sound.then_some(field)
+    }
+}
+
+/// The file at `address`, if it lies within `room` bytes and matches its CRCs.
+fn whole(flash: &mut dyn Flash, address: u32, room: u32, sequence: u32) -> Result<Stored> {
+    let room = Stored {
+        address,
+        len: room,
+        sequence,
+    };
+    let read = &mut |offset, buffer: &mut [u8]| room.read(flash, offset, buffer);
+    let header = Header::read_from(read)?;
+    header.verify_from(read)?;
+    Ok(Stored {
+        len: header.file_len() as u32,
+        ..room
+    })
+}

@@ -1,0 +1,107 @@
+//! What updates and C++ cost on the Cortex-M0, beside a plain query.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use xshell::cmd;
+
+use super::board::CORTEX_M0;
+use super::profile::Profile;
+use super::{elf, program, purity};
+use crate::{project, tools};
+
+const PATCH_FLASH: u32 = 2048;
+/// The patcher and its stack together.
+const PATCH_RAM: u32 = 512;
+
+/// Each row's name, its program's options, and those of the program that it is compared with.
+const UPDATES: [(&str, &[&str], &[&str]); 3] = [
+    ("A patcher", &["-DPATCH"], &[]),
+    ("Two slots", &["-DSLOTS"], &[]),
+    (
+        "A patcher, to two slots",
+        &["-DSLOTS", "-DPATCH"],
+        &["-DSLOTS"],
+    ),
+];
+
+/// A table in Markdown, and each figure that is past its budget.
+pub struct Extras {
+    pub table: String,
+    pub explanation: String,
+    excesses: Vec<String>,
+}
+
+impl Extras {
+    pub fn measure(command: &Path) -> Result<Self> {
+        let mut extras = Self {
+            table: "| Adding, on the Cortex-M0 | Flash | RAM | Stack |\n\
+                    |--------------------------|------:|----:|------:|\n"
+                .into(),
+            explanation: String::new(),
+            excesses: Vec::new(),
+        };
+        extras.updates(command)?;
+        Ok(extras)
+    }
+
+    pub fn enforce(&self) -> Result<()> {
+        let excesses = self.excesses.join("\n  ");
+        ensure!(excesses.is_empty(), "past a budget:\n  {excesses}");
+        Ok(())
+    }
+
+    fn row(&mut self, name: &str, [flash, ram, stack]: [u32; 3], profile: &Profile) {
+        let row = format!("| {name:24} | {flash:>5} | {ram:>3} | {stack:>5} |\n");
+        self.explanation += &format!("{row}{profile}");
+        self.table += &row;
+    }
+
+    fn hold(&mut self, what: &str, figure: u32, budget: u32) {
+        if figure > budget {
+            (self.excesses).push(format!("{what} is {figure}, over {budget}"));
+        }
+    }
+
+    fn updates(&mut self, command: &Path) -> Result<()> {
+        let (board, sh) = (&CORTEX_M0, project::shell()?);
+        let folder = program::fresh_folder(board, "budget-update")?;
+        sh.change_dir(&folder);
+        for (name, keys) in [("old", "old\n"), ("new", "old\nnew\n")] {
+            let build = cmd!(sh, "{command} build -n 200 --kind blocked -o {name}");
+            tools::silently(build.stdin(keys))?;
+        }
+        tools::silently(cmd!(sh, "{command} diff old new -o patch"))?;
+        for file in ["old", "new", "patch"].map(|name| folder.join(name)) {
+            fs::write(
+                file.with_extension("inc"),
+                program::c_bytes(&fs::read(file)?),
+            )?;
+        }
+
+        let link = |options: &[&str]| -> Result<_> {
+            let elf = folder.join(format!("query{}.elf", options.concat()));
+            program::link(
+                board,
+                &elf,
+                &[options, &["tests/firmware/budget_update.c"]].concat(),
+            )?;
+            purity::check_program(board, &elf)?;
+            Ok((elf::size(board, &elf)?, elf))
+        };
+        for (name, options, base_options) in UPDATES {
+            let ((size, with), (base, without)) = (link(options)?, link(base_options)?);
+            let profile = Profile::take(board, &with, &without, "bloomwire_contains")?;
+            let (flash, ram) = (size.flash - base.flash, size.ram - base.ram);
+            let is_patcher = options.contains(&"-DPATCH");
+            let stack = profile.stack_of(if is_patcher { "bloomwire_patcher" } else { "" });
+            self.row(name, [flash, ram, stack], &profile);
+            if is_patcher {
+                self.hold(&format!("{name}: flash"), flash, PATCH_FLASH);
+                self.hold(&format!("{name}: RAM with stack"), ram + stack, PATCH_RAM);
+            }
+        }
+        Ok(())
+    }
+}
