@@ -56,6 +56,7 @@ mod builder_rounds;
 
 #[cfg(target_has_atomic = "ptr")]
 mod concurrent;
+mod slots;
 
 pub use batch::*;
 #[cfg(feature = "std")]
@@ -84,4 +85,5 @@ pub use patch::*;
 pub use probe::*;
 pub use serialize::*;
 pub use sizing::*;
+pub use slots::*;
 pub use status::*;

@@ -58,9 +58,9 @@ unsafe fn confirm(
     kind: &bloomwire_kind_part,
     secret_check: u32,
 ) -> Outcome {
-    // SAFETY: the caller's promise is passed on.
+    // SAFETY: `place` has filled the handle, so the compiler may drop the checks on it.
     unsafe {
-        let open = Open::get(handle)?;
+        let open = Open::get(handle).unwrap_unchecked();
         raw::check_secret(open.filter.hasher(), open.hash, secret_check)
             .map_err(Failure::from)
             .and_then(|()| (kind.validate)(&open.filter))

@@ -4,8 +4,7 @@ use bloomwire::{Digest, Error, Field, Filter, Geometry, HashFunction, Hasher, Ki
 
 use crate::external::Payload;
 use crate::memory::Memory;
-use crate::pointers::input;
-use crate::status::{BLOOMWIRE_ERROR_IO, Outcome, bloomwire_status, run};
+use crate::status::{BLOOMWIRE_ERROR_IO, Failure, Outcome, bloomwire_status, run};
 
 pub(crate) type Contains = fn(&Filter<Memory>, Digest) -> bloomwire_status;
 pub(crate) type Insert = fn(&mut Filter<Memory>, Digest) -> bloomwire_status;
@@ -135,7 +134,7 @@ impl Parts<'_> {
         hash: *const bloomwire_hash_part,
     ) -> Outcome<Self> {
         // SAFETY: the caller's promise is passed on.
-        let (kind, hash) = unsafe { (input(kind)?, input(hash)?) };
+        let (kind, hash) = unsafe { kind.as_ref().zip(hash.as_ref()) }.ok_or(Failure::ARGUMENT)?;
         Ok(Self { kind, hash })
     }
 

@@ -139,9 +139,10 @@ pub(crate) trait Resident: Sized {
                     && align_of::<Slot<Self>>() <= 8
             )
         };
-        check(handle, 1)
-            .map(|()| handle.cast_mut().cast())
-            .map_err(|_| Failure::HANDLE)
+        if check(handle, 1).is_err() {
+            return Err(Failure::HANDLE);
+        }
+        Ok(handle.cast_mut().cast())
     }
 
     #[inline(always)]

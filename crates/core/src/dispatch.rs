@@ -147,7 +147,9 @@ pub const fn start(kind: Kind, geometry: &Geometry, payload: &mut [u8]) -> Resul
 /// Checks a geometry, and that a payload's length and state agree with it.
 #[inline(always)]
 pub fn validate(kind: Kind, geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-    geometry.check_as(kind).map_err(|_| Error::Malformed)?;
+    if geometry.check_as(kind).is_err() {
+        return Err(Error::Malformed);
+    }
     if !with_kind!(kind, |L| L::VARIES) && source.size() != geometry.bytes_as(kind) {
         return Err(Error::Malformed);
     }

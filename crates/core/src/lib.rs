@@ -111,6 +111,7 @@ mod filter;
 mod journal;
 mod patch;
 
+pub mod slots;
 mod typed;
 
 #[cfg(feature = "alloc")]

@@ -9,6 +9,25 @@ pub(crate) const fn mulhi(x: u64, range: u64) -> u64 {
     ((x as u128 * range as u128) >> 64) as u64
 }
 
+/// The whole product of two words.
+#[inline(always)]
+pub(crate) const fn multiply32(a: u32, b: u32) -> u64 {
+    // A Cortex-M0 keeps only the low half, and its compiler's routine multiplies all 64 bits.
+    #[inline(never)]
+    const fn by_halves(a: u32, b: u32) -> u64 {
+        let (a0, a1, b0, b1) = (a & 0xffff, a >> 16, b & 0xffff, b >> 16);
+        let first = a1 * b0 + ((a0 * b0) >> 16);
+        let second = a0 * b1 + (first & 0xffff);
+        let high = (a1 * b1) as u64 + (first >> 16) as u64;
+        (high << 32) + ((second as u64) << 16) + ((a0 * b0) & 0xffff) as u64
+    }
+    if cfg!(all(target_arch = "arm", not(target_has_atomic = "32"))) {
+        by_halves(a, b)
+    } else {
+        a as u64 * b as u64
+    }
+}
+
 /// ln((1 + s) / (1 − s)), for |s| up to 0.18.
 const fn log_series(s: f64) -> f64 {
     let mut sum = 0.0;

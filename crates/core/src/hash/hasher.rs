@@ -483,8 +483,12 @@ pub const fn hash_of(function: HashFunction, cased: bool) -> Hash {
 
 #[inline]
 pub(crate) const fn secret_words(secret: &Secret) -> [u64; 2] {
-    let secret = u128::from_le_bytes(*secret);
-    [secret as u64, (secret >> 64) as u64]
+    // A loop is smaller than a Cortex-M0's sixteen unaligned loads.
+    let (mut words, mut rest) = (0u128, secret.as_slice());
+    while let [lower @ .., byte] = rest {
+        (words, rest) = (words << 8 | *byte as u128, lower);
+    }
+    [words as u64, (words >> 64) as u64]
 }
 
 impl Default for Hasher {

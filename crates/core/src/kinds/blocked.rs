@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Geometry, whole_words};
 use crate::hash::Digest;
 use crate::layout::{Grid, Layout};
-use crate::math::{divisor, mulhi, pow};
+use crate::math::{divisor, mulhi, multiply32, pow};
 use crate::storage::{Source, Writable};
 use crate::with_hashes;
 
@@ -19,14 +19,18 @@ kind!(Blocked: Insert, Merge, Fold, Share);
 /// With more lines, the choice of line would use up the 32 bits that choose within it.
 const MAX_LINES: u64 = u32::MAX as u64;
 
-#[inline(always)]
+#[cfg_attr(
+    not(all(target_arch = "arm", not(target_has_atomic = "32"))),
+    inline(always)
+)]
+#[cfg_attr(all(target_arch = "arm", not(target_has_atomic = "32")), inline(never))]
 fn line_of(digest: Digest, geometry: &Geometry) -> u64 {
     let lines = geometry.cells / LINE_BITS;
     if cfg!(target_pointer_width = "64") {
         return mulhi(digest.0, lines);
     }
     // The same in half the multiplications, since the number of lines fits in 32 bits.
-    let times_lines = |half: u64| u64::from(half as u32) * u64::from(lines as u32);
+    let times_lines = |half: u64| multiply32(half as u32, lines as u32);
     (times_lines(digest.0 >> 32) + (times_lines(digest.0) >> 32)) >> 32
 }
 
@@ -251,10 +255,10 @@ impl Blocked {
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
-        let suits = geometry.generations == 0
-            && geometry.cells.is_multiple_of(LINE_BITS)
-            && matches!(geometry.hashes, 4 | 8 | 16);
-        attempt!(cells::check(geometry, suits));
+        let spare = geometry.generations as u64 | (geometry.cells % LINE_BITS);
+        if spare != 0 || geometry.cells == 0 || !matches!(geometry.hashes, 4 | 8 | 16) {
+            return Err(Error::InvalidGeometry);
+        }
         if geometry.cells > MAX_LINES * LINE_BITS {
             return Err(Error::TooLarge);
         }
