@@ -21,8 +21,9 @@
  * non-const handle must be the only one on that handle. There is no global state but the CPU's
  * detected features.
  *
- * No function panics, throws or aborts, and a failed allocation is an error. The one exception
- * is a key with dozens of combining marks in a row under a Unicode rule, which needs the heap.
+ * No function panics, throws or aborts, and a failed allocation is an error. The exceptions need
+ * the heap: a key with dozens of combining marks in a row under a Unicode rule, and on Windows
+ * the copy of a file's path.
  *
  * Functions marked "Hosted" use the heap or files, and are not in the firmware archives.
  */
@@ -579,6 +580,74 @@ typedef struct bloomwire_round {
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
   uint64_t opaque[16];
 } bloomwire_concurrent;
+
+/**
+ * Two slots, and the open list in one of them. Its contents are private. Unlike other handles, it
+ * must not move while it is open.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
+  uint64_t opaque[80];
+} bloomwire_slots;
+
+/**
+ * Programs `len` bytes at `address`: whole units, each at most once between erases, and at most a
+ * bufferful at a time. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_program_fn)(void *context,
+                                        uint64_t address,
+                                        const void *bytes,
+                                        size_t len);
+
+/**
+ * Sets every byte of the sector at `address` to 0xff. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_erase_fn)(void *context, uint64_t address);
+
+/**
+ * A NOR flash chip, and the two slots on it.
+ */
+typedef struct bloomwire_flash {
+  /**
+   * `sizeof(bloomwire_flash)`.
+   */
+  uint32_t size;
+  /**
+   * Where each slot starts on the chip, at the start of a sector.
+   */
+  uint32_t addresses[2];
+  /**
+   * The length of each slot, in whole sectors.
+   */
+  uint32_t slot_bytes;
+  /**
+   * The unit of erasing.
+   */
+  uint32_t sector_bytes;
+  /**
+   * The unit of programming, which divides `sector_bytes`.
+   */
+  uint32_t write_bytes;
+  /**
+   * Reads from any address on the chip.
+   */
+  bloomwire_read_fn read;
+  /**
+   * Programs whole units.
+   */
+  bloomwire_program_fn program;
+  /**
+   * Erases a sector.
+   */
+  bloomwire_erase_fn erase;
+  /**
+   * The first argument of each callback.
+   */
+  void *context;
+  /**
+   * Where each slot lies in memory, if it does: then queries read it there. Otherwise NULL.
+   */
+  const void *mapped[2];
+} bloomwire_flash;
 
 /**
  * The call succeeded.
@@ -1921,6 +1990,99 @@ bloomwire_status bloomwire_concurrent_snapshot(struct bloomwire_filter *filter,
                                                const struct bloomwire_concurrent *source,
                                                void *memory,
                                                size_t len);
+
+/**
+ * Finds the newest whole file in two slots, and opens it. It writes nothing, and succeeds without
+ * a list too: see `bloomwire_slots_status`. Only files of this kind, hash and secret are taken.
+ *
+ * `secret`, the flash's `context` and `buffer` are borrowed for the handle's life. `buffer` holds
+ * at least `write_bytes`, and is programmed each time that it fills.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_open(struct bloomwire_slots *slots,
+                                      const struct bloomwire_flash *flash,
+                                      const struct bloomwire_kind_part *kind,
+                                      const struct bloomwire_hash_part *hash,
+                                      const uint8_t *secret,
+                                      void *buffer,
+                                      size_t len);
+
+/**
+ * The newest list, for any function that takes a const filter. Ask again for each query: a commit
+ * closes the old one, so no open handle ever reads a slot that is erased. Without a list, the
+ * handle answers with errors.
+ *
+ * An interrupt handler may query at any moment after `bloomwire_slots_open`, if the chip can be
+ * read then. Another thread may too, but not during a commit or a save.
+ */
+const struct bloomwire_filter *bloomwire_slots_filter(const struct bloomwire_slots *slots);
+
+/**
+ * `BLOOMWIRE_OK` if there is a list. Otherwise `BLOOMWIRE_ERROR_NOT_A_FILTER` if neither slot has
+ * a whole file, or why the newest did not open. An update can be made in any case.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_status(const struct bloomwire_slots *slots);
+
+/**
+ * 1 if the file that was committed last has since been damaged, else 0. Then the list is an older
+ * one, or none, and the keys added since are missing. A power cut alone never causes this.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_fell_back(const struct bloomwire_slots *slots);
+
+/**
+ * Starts an update of the spare slot, and drops any that is under way. Sectors are erased as the
+ * bytes come.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_begin(struct bloomwire_slots *slots);
+
+/**
+ * Takes the next piece of the new file, of any size. An error ends the update, and later calls
+ * repeat it. A file that is too long for the slot gives `BLOOMWIRE_ERROR_BUFFER_TOO_SMALL`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_write(struct bloomwire_slots *slots,
+                                       const void *piece,
+                                       size_t len);
+
+/**
+ * `bloomwire_slots_begin` for a patch of the newest file. Feed and finish `patcher`, and then
+ * commit. If the patcher gives `BLOOMWIRE_ERROR_IO` for a write, the commit gives the cause.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_begin_patch(struct bloomwire_slots *slots,
+                                             struct bloomwire_patcher *patcher);
+
+/**
+ * Ends the update. The new file is read back, checked and opened, and only then becomes the
+ * newest. After an error, queries go on against the old list.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_commit(struct bloomwire_slots *slots);
+
+/**
+ * Writes and commits a filter that the device fills, which must not change meanwhile.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_save(struct bloomwire_slots *slots,
+                                      const struct bloomwire_filter *filter);
+
+/**
+ * Copies the newest file into `memory`, and goes on with it there as `bloomwire_resume` does.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_resume(struct bloomwire_filter *filter,
+                                        const struct bloomwire_slots *slots,
+                                        void *memory,
+                                        size_t len);
+
+/**
+ * Closes the list, drops any update, ends the borrows and zeroes the handle. NULL and zeroed
+ * handles are fine.
+ */
+void bloomwire_slots_free(struct bloomwire_slots *slots);
 
 #ifdef __cplusplus
 }  // extern "C"

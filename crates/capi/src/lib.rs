@@ -20,6 +20,10 @@ mod status;
 
 mod names;
 
+/// cbindgen:ignore
+#[cfg(target_family = "wasm")]
+mod advice;
+
 #[cfg(feature = "std")]
 mod heap;
 

@@ -62,6 +62,8 @@ mod list;
 
 mod names;
 
+#[doc(hidden)]
+pub mod advice;
 mod checksum;
 mod error;
 mod math;

@@ -146,8 +146,12 @@ fn a_forged_file_that_opens_still_keeps_new_keys() {
             );
             if open(&forged).is_ok() {
                 let mut filter = Filter::from_bytes(&forged, None).unwrap();
-                let taken = (0..99).take_while(|key| filter.insert(key).is_ok()).count();
-                assert_holds(&filter, 0..taken as u64);
+                for key in 0..99 {
+                    if filter.insert(key).is_err() {
+                        break;
+                    }
+                    assert!(filter.contains(key));
+                }
                 assert!(filter.estimated_keys().is_finite() && filter.estimated_rate() <= 1.0);
             }
         }

@@ -14,6 +14,7 @@ mod mapped_mut;
 mod patches;
 mod properties;
 mod rates;
+mod replace;
 mod ribbon;
 mod rules;
 mod scalable;
