@@ -156,6 +156,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
         eprintln!("This CPU lacks AVX2, so the cases that are held to it are left out.");
     }
     cases.extend(kernels.iter().flat_map(|kernel| of_kernel(kernel)));
+    cases.extend(super::cuckoo::cases());
     cases.extend(of_payload());
     cases
 }

@@ -3,6 +3,7 @@
 mod billion;
 mod cases;
 mod chart;
+mod cuckoo;
 mod docs;
 mod harness;
 mod instructions;
