@@ -7,6 +7,7 @@ use anyhow::Result;
 use bloomwire::Digest;
 
 use crate::digests::DigestSpool;
+use crate::spool::KeySpool;
 use crate::terminal::Progress;
 
 /// The stored digests held at a time, which take 36 MiB.
@@ -22,7 +23,21 @@ pub struct Census {
 }
 
 impl Census {
-    pub fn take(stored: &mut DigestSpool, queries: &mut DigestSpool) -> Result<Self> {
+    pub fn of(
+        hasher: &bloomwire::Hasher,
+        stored: &mut KeySpool,
+        log: &mut KeySpool,
+    ) -> Result<Self> {
+        let hash = |keys: &mut KeySpool| -> Result<DigestSpool> {
+            let (mut spool, mut digests) = (DigestSpool::default(), Vec::new());
+            keys.for_each(|keys| {
+                digests.resize(keys.len(), Digest::default());
+                hasher.digest_batch(keys, &mut digests)?;
+                spool.push(&digests)
+            })?;
+            Ok(spool)
+        };
+        let (stored, queries) = (&mut hash(stored)?, &mut hash(log)?);
         let parts = stored.runs().div_ceil(HELD).next_power_of_two();
         Self::in_parts(stored, queries, parts)
     }

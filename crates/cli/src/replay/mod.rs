@@ -1,6 +1,8 @@
 //! `bloomwire replay`: whether a filter pays on a real workload, and how big it should be.
 
 mod census;
+mod contestant;
+mod counter;
 mod plot;
 mod report;
 mod sqlite;
@@ -11,18 +13,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use bloomwire::{Hasher, Kind};
+use bloomwire::Hasher;
 
+use self::contestant::Design;
+use self::counter::Counter;
 use self::sqlite::Database;
-use self::trial::{Store, View, Workload};
+use self::trial::{Store, Workload};
 use crate::args::{self, Hashing};
-use crate::digests::DigestSpool;
 use crate::input::{Column, KeyType, Options, Source, Stream};
 use crate::spool::KeySpool;
 use crate::{number, replace, terminal};
-
-/// The kinds whose size a budget decides.
-const KINDS: &[Kind] = &[Kind::Blocked, Kind::Classic, Kind::Counting];
 
 /// Try filters of several sizes on a real workload, and recommend one
 ///
@@ -31,6 +31,7 @@ const KINDS: &[Kind] = &[Kind::Blocked, Kind::Classic, Kind::Counting];
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire replay --stored keys.txt --queries log.txt --lookup-cost 100us
+  bloomwire replay --stored keys.txt --queries log.txt --kind rocksdb,blocked --bits-per-key 6,10
   bloomwire replay --sqlite app.db --table users --column email --queries log.txt --plot cost.svg")]
 pub struct Replay {
     /// A file of the keys that the store holds; may be repeated
@@ -61,9 +62,9 @@ pub struct Replay {
     #[arg(long, value_name = "BITS,...", value_delimiter = ',', default_value = "4,8,10,16", value_parser = number::bits_per_key)]
     bits_per_key: Vec<f64>,
 
-    /// The kinds to try
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',', default_value = "blocked,classic", value_parser = args::one_of(KINDS, Kind::name))]
-    kind: Vec<Kind>,
+    /// The kinds, and the storage engines' formats, to try
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', default_value = "blocked,classic", value_parser = args::one_of(Design::ALL, Design::name))]
+    kind: Vec<Design>,
 
     /// Also try filters that keep only the first N bytes of each key
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
@@ -113,15 +114,27 @@ impl Replay {
             .map(|database| database.key_type)
             .or(self.key_type);
         let hasher = self.hashing.hasher(key_type.unwrap_or_default(), None)?;
+        self.kind
+            .iter()
+            .try_for_each(|design| design.check(&hasher))?;
+        let prefixed = self
+            .prefix
+            .iter()
+            .map(|&bytes| args::with_prefix(hasher, bytes));
+        let hashers: Vec<_> = [Ok(hasher)]
+            .into_iter()
+            .chain(prefixed)
+            .collect::<Result<_>>()?;
         let workload = Workload {
             log: self.log(&hasher)?,
-            views: self.views(hasher, database.as_ref())?,
+            stored: self.stored(&hasher, database.as_ref())?,
+            counter: Counter::cache_misses(),
             store: match &database {
                 Some(database) => Store::Real(database.lookup()?),
                 None => Store::Modelled(self.lookup_cost),
             },
         };
-        let report = workload.replay(&self.kind, &self.bits_per_key)?;
+        let report = workload.replay(&hashers, &self.kind, &self.bits_per_key)?;
 
         if let Some(path) = &self.plot {
             replace::replace(path, |out| {
@@ -161,37 +174,18 @@ impl Replay {
         Ok(log)
     }
 
-    /// Hashes the stored keys whole, and under each prefix.
-    fn views(&self, hasher: Hasher, database: Option<&Database>) -> Result<Vec<View>> {
-        let prefixed = self
-            .prefix
-            .iter()
-            .map(|&bytes| args::with_prefix(hasher, bytes));
-        let view = |hasher: Result<Hasher>| {
-            Ok(View {
-                hasher: hasher?,
-                stored: DigestSpool::default(),
-            })
-        };
-        let mut views = [Ok(hasher)]
-            .into_iter()
-            .chain(prefixed)
-            .map(view)
-            .collect::<Result<Vec<_>>>()?;
-        let mut add = |key: &[u8]| {
-            views
-                .iter_mut()
-                .try_for_each(|view| view.stored.push(&[view.hasher.digest(key)?]))
-        };
+    fn stored(&self, hasher: &Hasher, database: Option<&Database>) -> Result<KeySpool> {
+        let mut stored = KeySpool::default();
+        let mut add = |key: &[u8]| stored.push(key);
         match database {
             Some(database) => database.for_each_key(add)?,
             None => {
-                let options = self.options.clone().for_hasher(&hasher)?;
+                let options = self.options.clone().for_hasher(hasher)?;
                 Stream::plain(Source::list(&[], &self.stored), &options)?
                     .for_each(|batch, ()| batch.keys().try_for_each(&mut add))?;
             }
         }
-        ensure!(views[0].stored.count() > 0, "the store has no keys");
-        Ok(views)
+        ensure!(stored.count() > 0, "the store has no keys");
+        Ok(stored)
     }
 }

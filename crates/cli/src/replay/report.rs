@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::contestant::Design;
 use crate::number::{show_bytes, show_count, show_rate, show_seconds};
 use crate::terminal;
 
@@ -20,12 +21,14 @@ pub struct Report {
     pub lookup_cost: Option<f64>,
     /// The whole log, with no filter.
     pub seconds: f64,
+    /// Why cache misses were not counted, if they were not.
+    pub uncounted: Option<String>,
     pub trials: Vec<Trial>,
 }
 
 /// The log, behind one filter.
 pub struct Trial {
-    pub kind: &'static str,
+    pub design: Design,
     pub prefix: Option<u16>,
     pub bits_per_key: f64,
     pub bytes: u64,
@@ -33,6 +36,9 @@ pub struct Trial {
     pub skipped: u64,
     pub wasted: u64,
     pub cache_lines: f64,
+    /// For each query, by the processor's counter.
+    pub cache_misses: Option<f64>,
+    pub build_seconds: f64,
     pub filter_seconds: f64,
     pub seconds: f64,
 }
@@ -41,8 +47,8 @@ impl Trial {
     /// The kind and prefix, which all of a series' budgets share.
     pub fn series(&self) -> String {
         match self.prefix {
-            Some(prefix) => format!("{}, prefix {prefix}", self.kind),
-            None => self.kind.to_owned(),
+            Some(prefix) => format!("{}, prefix {prefix}", self.design.name()),
+            None => self.design.name().to_owned(),
         }
     }
 
@@ -53,19 +59,27 @@ impl Trial {
     }
 
     fn flags(&self) -> String {
-        let prefix = self
-            .prefix
-            .map(|prefix| format!(" --prefix {prefix}"))
-            .unwrap_or_default();
+        let (flag, prefix) = match self.design {
+            Design::Own(_) => (
+                "kind",
+                self.prefix.map(|bytes| format!(" --prefix {bytes}")),
+            ),
+            Design::Engine(_) => (
+                "format",
+                self.prefix
+                    .map(|bytes| format!(", on prefixes of {bytes} bytes")),
+            ),
+        };
+        let (name, bits) = (self.design.name(), self.bits_per_key);
         format!(
-            "--kind {} --bits-per-key {}{prefix}",
-            self.kind, self.bits_per_key
+            "--{flag} {name} --bits-per-key {bits}{}",
+            prefix.unwrap_or_default()
         )
     }
 
     fn json(&self) -> Value {
         json!({
-            "kind": self.kind,
+            "kind": self.design.name(),
             "prefix": self.prefix,
             "bits_per_key": self.bits_per_key,
             "bytes": self.bytes,
@@ -74,6 +88,8 @@ impl Trial {
             "skipped": self.skipped,
             "wasted": self.wasted,
             "cache_lines": self.cache_lines,
+            "cache_misses": self.cache_misses,
+            "build_seconds": self.build_seconds,
             "filter_seconds": self.filter_seconds,
             "seconds": self.seconds,
         })
@@ -150,10 +166,14 @@ impl Report {
             "skipped",
             "wasted",
             "lines/query",
+            "misses/query",
+            "build",
             &time,
         ];
         let (misses, seconds) = (show_count(self.misses()), show_seconds(self.seconds));
-        let none = ["none", "0", "0 B", "-", "-", "0", &misses, "0", &seconds];
+        let none = [
+            "none", "0", "0 B", "-", "-", "0", &misses, "0", "-", "-", &seconds,
+        ];
         let trials = self.trials.iter().map(|trial| {
             let rate = trial.measured_rate();
             vec![
@@ -165,10 +185,16 @@ impl Report {
                 show_count(trial.skipped),
                 show_count(trial.wasted),
                 format!("{:.2}", trial.cache_lines),
+                trial
+                    .cache_misses
+                    .map_or("-".into(), |misses| format!("{misses:.2}")),
+                show_seconds(trial.build_seconds),
                 show_seconds(trial.seconds),
             ]
         });
         let rows = std::iter::once(none.map(String::from).to_vec()).chain(trials);
+        let uncounted = self.uncounted.as_ref();
+        let uncounted = uncounted.map(|why| format!("Cache misses are not measured: {why}.\n"));
         let lookups = match self.lookup_cost {
             Some(cost) => format!(
                 "Lookups are modelled at {} each (--lookup-cost)",
@@ -177,10 +203,11 @@ impl Report {
             None => "Lookups ran in SQLite".to_owned(),
         };
         format!(
-            "{} stored keys; {} queries, {misses} of them for absent keys. {lookups}.\n\n{}\n\n{}",
+            "{} stored keys; {} queries, {misses} of them for absent keys. {lookups}.\n\n{}\n\n{}{}",
             show_count(self.stored),
             show_count(self.queries),
             terminal::table(&header, 1, rows),
+            uncounted.unwrap_or_default(),
             self.verdict()
         )
     }
@@ -192,6 +219,7 @@ impl Report {
             "absent_queries": self.misses(),
             "timing": self.timing(),
             "lookup_seconds": self.seconds / self.queries as f64,
+            "cache_misses_unavailable": self.uncounted,
             "no_filter": { "skipped": 0, "wasted": self.misses(), "seconds": self.seconds },
             "filters": self.trials.iter().map(Trial::json).collect::<Vec<_>>(),
             "recommended": self.recommended().map(Trial::json),

@@ -1,19 +1,18 @@
 //! Runs the log, with and without filters.
 
-use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use bloomwire::{Filter, Geometry, Hasher, Kind, Sizing};
+use anyhow::{Context, Result, ensure};
+use bloomwire::Hasher;
 
 use super::census::Census;
+use super::contestant::{Contestant, Design, Entry};
+use super::counter::Counter;
 use super::report::{Report, Trial};
 use super::sqlite::Lookup;
-use crate::digests::DigestSpool;
 use crate::number::show_count;
 use crate::spool::KeySpool;
-use crate::stored;
-use crate::terminal::Progress;
+use crate::terminal::{self, Progress};
 
 /// Every contestant runs up to this often, in turn, and its best time counts.
 const ROUNDS: usize = 5;
@@ -26,12 +25,6 @@ pub enum Store<'a> {
     Real(Lookup<'a>),
 }
 
-/// The stored keys, as one hasher sees them.
-pub struct View {
-    pub hasher: Hasher,
-    pub stored: DigestSpool,
-}
-
 /// One run through the log.
 #[derive(Default)]
 struct Pass {
@@ -39,34 +32,42 @@ struct Pass {
     found: u64,
     filter_seconds: f64,
     lookup_seconds: f64,
+    /// The cache misses, and the queries for which they were counted.
+    misses: (f64, u64),
 }
 
 pub struct Workload<'a> {
-    /// The first view is of whole keys.
-    pub views: Vec<View>,
+    pub stored: KeySpool,
     pub log: KeySpool,
     pub store: Store<'a>,
+    /// Or else why cache misses cannot be counted.
+    pub counter: Result<Counter, String>,
 }
 
 impl Workload<'_> {
-    /// Tries every kind and budget under every view.
-    pub fn replay(mut self, kinds: &[Kind], budgets: &[f64]) -> Result<Report> {
-        let mut censuses = Vec::new();
+    /// Tries every design and budget under every hasher, of which the first is of whole keys.
+    pub fn replay(
+        mut self,
+        hashers: &[Hasher],
+        designs: &[Design],
+        budgets: &[f64],
+    ) -> Result<Report> {
+        let census = |hasher| Census::of(hasher, &mut self.stored, &mut self.log);
+        let censuses = hashers.iter().map(census).collect::<Result<Vec<_>>>()?;
         let mut entries = Vec::new();
-        for (index, view) in self.views.iter_mut().enumerate() {
-            let census = view.census(&mut self.log)?;
-            for (&kind, &bits) in kinds
-                .iter()
-                .flat_map(|kind| budgets.iter().map(move |bits| (kind, bits)))
-            {
-                let sizing = Sizing::new()
-                    .kind(kind)
-                    .keys(census.distinct)
-                    .bits_per_key(bits);
-                entries.push((index, bits, sizing.plan()?));
+        for (&hasher, census) in hashers.iter().zip(&censuses) {
+            for &design in designs {
+                let entry = |&bits_per_key| Entry {
+                    design,
+                    bits_per_key,
+                    hasher,
+                    keys: census.distinct,
+                };
+                entries.extend(budgets.iter().map(|bits| (entry(bits), census)));
             }
-            censuses.push(census);
         }
+        keep_possible(&mut entries)?;
+
         let mut report = self.without_filter(&censuses[0])?;
         let start = Instant::now();
         for round in (0..ROUNDS).take_while(|&round| round == 0 || start.elapsed() < ENOUGH) {
@@ -75,14 +76,21 @@ impl Workload<'_> {
             report.seconds = report
                 .seconds
                 .min(self.pass(None, &mut progress)?.lookup_seconds);
-            for (place, &(view, bits, geometry)) in entries.iter().enumerate() {
-                let filter = self.views[view].build(geometry)?;
+            for (place, (entry, census)) in entries.iter().enumerate() {
+                let (filter, build_seconds) = entry.build(&mut self.stored)?;
                 let pass = self.pass(Some(&filter), &mut progress)?;
-                let trial = self.judge(&report, &censuses[view], &filter, bits, &pass)?;
                 if round == 0 {
-                    report.trials.push(trial);
-                } else if trial.seconds < report.trials[place].seconds {
-                    report.trials[place] = trial;
+                    report
+                        .trials
+                        .push(self.judge(&report, census, entry, &filter, &pass)?);
+                }
+                let trial = &mut report.trials[place];
+                trial.build_seconds = trial.build_seconds.min(build_seconds);
+                if pass.filter_seconds + pass.lookup_seconds < trial.seconds {
+                    let (misses, queries) = pass.misses;
+                    trial.cache_misses = (queries > 0).then(|| misses / queries as f64);
+                    trial.filter_seconds = pass.filter_seconds;
+                    trial.seconds = pass.filter_seconds + pass.lookup_seconds;
                 }
             }
         }
@@ -104,23 +112,36 @@ impl Workload<'_> {
             hits,
             lookup_cost,
             seconds: pass.lookup_seconds,
+            uncounted: self.counter.as_ref().err().cloned(),
             trials: Vec::new(),
         })
     }
 
-    /// Asks one key at a time, as an application would. Reading the log is not timed.
-    fn pass(&mut self, filter: Option<&Filter>, progress: &mut Progress) -> Result<Pass> {
+    /// Reading the log is not timed.
+    fn pass(&mut self, filter: Option<&Contestant>, progress: &mut Progress) -> Result<Pass> {
         let (mut pass, mut maybes) = (Pass::default(), Vec::new());
         self.log.for_each(|keys| {
             maybes.clear();
-            let start = Instant::now();
-            match filter {
-                Some(filter) => {
-                    maybes.extend(keys.iter().map(|&key| black_box(filter.contains(key))))
+            maybes.reserve(keys.len());
+            let mut ask = || {
+                let start = Instant::now();
+                match filter {
+                    Some(filter) => filter.ask(keys, &mut maybes),
+                    None => maybes.resize(keys.len(), true),
                 }
-                None => maybes.resize(keys.len(), true),
+                pass.filter_seconds += start.elapsed().as_secs_f64();
+            };
+            match &mut self.counter {
+                Ok(counter) => {
+                    if let Some(misses) =
+                        counter.during(ask).context("cannot count cache misses")?
+                    {
+                        pass.misses.0 += misses;
+                        pass.misses.1 += keys.len() as u64;
+                    }
+                }
+                Err(_) => ask(),
             }
-            pass.filter_seconds += start.elapsed().as_secs_f64();
             pass.maybes += maybes.iter().filter(|&&maybe| maybe).count() as u64;
             if let Store::Real(lookup) = &mut self.store {
                 let start = Instant::now();
@@ -138,12 +159,13 @@ impl Workload<'_> {
         Ok(pass)
     }
 
+    /// Everything but the times, which each round may improve.
     fn judge(
         &self,
         report: &Report,
         census: &Census,
-        filter: &Filter,
-        bits_per_key: f64,
+        entry: &Entry,
+        filter: &Contestant,
         pass: &Pass,
     ) -> Result<Trial> {
         if let Store::Real(_) = self.store {
@@ -152,25 +174,52 @@ impl Workload<'_> {
                 loose_matches(report.hits - pass.found)
             );
         }
-        let geometry = filter.geometry();
+        let skipped = report.queries - pass.maybes;
+        let figures = filter.figures(census.distinct, skipped as f64 / report.queries as f64);
         // An absent key that shares a stored prefix always passes; the others take their chance.
         let certain = (census.matches - report.hits) as f64;
-        let by_chance =
-            (report.queries - census.matches) as f64 * geometry.rate_at(census.distinct);
-        let skipped = report.queries - pass.maybes;
+        let by_chance = (report.queries - census.matches) as f64 * figures.rate;
         Ok(Trial {
-            kind: geometry.kind().name(),
-            prefix: Some(filter.hasher().prefix()).filter(|&prefix| prefix > 0),
-            bits_per_key,
-            bytes: geometry.bytes(),
+            design: entry.design,
+            prefix: Some(entry.hasher.prefix()).filter(|&prefix| prefix > 0),
+            bits_per_key: entry.bits_per_key,
+            bytes: figures.bytes,
             predicted_rate: (certain + by_chance) / (report.queries - report.hits).max(1) as f64,
             skipped,
             wasted: pass.maybes - report.hits,
-            cache_lines: cache_lines(filter, skipped as f64 / report.queries as f64),
-            filter_seconds: pass.filter_seconds,
-            seconds: pass.filter_seconds + pass.lookup_seconds,
+            cache_lines: figures.cache_lines,
+            cache_misses: None,
+            build_seconds: f64::INFINITY,
+            filter_seconds: f64::INFINITY,
+            seconds: f64::INFINITY,
         })
     }
+}
+
+/// Leaves out, with a warning, each budget that its design cannot meet. Fails if that is all of them.
+fn keep_possible(entries: &mut Vec<(Entry, &Census)>) -> Result<()> {
+    let mut refusals = Vec::new();
+    entries.retain(|(entry, _)| {
+        let what = || {
+            format!(
+                "no {} filter has {} bits a key",
+                entry.design.name(),
+                entry.bits_per_key
+            )
+        };
+        entry
+            .check()
+            .with_context(what)
+            .map_err(|error| refusals.push(error))
+            .is_ok()
+    });
+    if entries.is_empty() && !refusals.is_empty() {
+        return Err(refusals.swap_remove(0));
+    }
+    refusals
+        .iter()
+        .for_each(|error| terminal::warn(format_args!("{error:#}")));
+    Ok(())
 }
 
 fn loose_matches(count: u64) -> String {
@@ -179,44 +228,4 @@ fn loose_matches(count: u64) -> String {
          them; a NOCASE column needs --ignore-case, and other loose matching rules out a filter",
         show_count(count)
     )
-}
-
-impl View {
-    fn census(&mut self, log: &mut KeySpool) -> Result<Census> {
-        let (mut queries, mut digests) = (DigestSpool::default(), Vec::new());
-        log.for_each(|keys| {
-            digests.resize(keys.len(), Default::default());
-            self.hasher.digest_batch(keys, &mut digests)?;
-            queries.push(&digests)
-        })?;
-        Census::take(&mut self.stored, &mut queries)
-    }
-
-    fn build(&mut self, geometry: Geometry) -> Result<Filter> {
-        let mut filter = stored::create(geometry, self.hasher)?;
-        self.stored
-            .for_each(|digests| Ok(filter.insert_batch(digests)?))?;
-        Ok(filter)
-    }
-}
-
-/// The mean number of different 64-byte lines that a query reads, when a share `absent` of the
-/// queries test absent. A blocked query reads one. Others read a cell for each hash, anywhere in
-/// the filter, and stop at the first that is clear.
-fn cache_lines(filter: &Filter, absent: f64) -> f64 {
-    let geometry = filter.geometry();
-    if geometry.kind() == Kind::Blocked {
-        return 1.0;
-    }
-    let hashes = i32::from(geometry.hashes());
-    let lines = geometry.bytes().div_ceil(64) as f64;
-    let touched = |probes| lines * (1.0 - (1.0 - lines.recip()).powi(probes));
-    // The chance of stopping falls by the filter's fill from each probe to the next.
-    let fill = filter.estimated_rate().powf(f64::from(hashes).recip());
-    let weight = |probes: i32| fill.powi(probes - 1);
-    let stopping = (1..=hashes)
-        .map(|probes| weight(probes) * touched(probes))
-        .sum::<f64>()
-        / (1..=hashes).map(weight).sum::<f64>();
-    absent * stopping + (1.0 - absent) * touched(hashes)
 }

@@ -158,3 +158,101 @@ fn a_database_that_matches_loosely_is_not_trusted_to_an_exact_filter() {
         0
     );
 }
+
+#[test]
+fn the_engines_formats_count_what_their_own_files_give() {
+    let sh = Shell::new();
+    let kinds = "--kind rocksdb,rocksdb-legacy,leveldb,parquet";
+    // A repeated list must not change the size. Parquet's writers choose 1,024 bytes too.
+    let report = sh.json(&format!(
+        "{MODELLED} --stored keys --queries others {kinds} --bits-per-key 8,10 --json"
+    ));
+    let filters = report["filters"].as_array().unwrap();
+    assert_eq!(filters.len(), 8);
+    for filter in filters {
+        let (format, bits) = (
+            filter["kind"].as_str().unwrap(),
+            number(filter, "bits_per_key"),
+        );
+        let (wasted, predicted) = (
+            number(filter, "wasted"),
+            number(filter, "predicted_rate") * 20_000.0,
+        );
+        assert!((wasted - predicted).abs() < 0.25 * predicted, "{filter}");
+        let excess = number(filter, "bytes") - 125.0 * bits;
+        assert!((0.0..128.0).contains(&excess), "{filter}");
+        assert!(number(filter, "build_seconds") > 0.0);
+        assert_eq!(number(filter, "cache_lines") > 1.0, format == "leveldb");
+        if format != "parquet" || bits == 8.0 {
+            sh.ok(&format!(
+                "bloomwire build keys --format {format} --bits-per-key {bits} -o f"
+            ));
+            assert_eq!(
+                sh.count(&format!("f --format {format} others")) as f64,
+                wasted
+            );
+        }
+    }
+    let rocksdb = format!("{MODELLED} --queries others --kind rocksdb --bits-per-key 10");
+    assert!(
+        sh.ok(&rocksdb)
+            .contains("Recommended: --format rocksdb --bits-per-key 10.")
+    );
+    sh.fails(&format!("{rocksdb} --ignore-case"), "cannot ignore case");
+    sh.write("others", lines("key-", 1000..2000));
+    assert_eq!(
+        sh.json(&format!("{rocksdb} --prefix 6 --json"))["filters"][1]["wasted"],
+        1000
+    );
+}
+
+#[test]
+fn a_budget_that_one_design_cannot_meet_is_left_out() {
+    let sh = Shell::new();
+    let replay = format!("{MODELLED} --queries others --bits-per-key 9.5 --kind leveldb");
+    sh.fails(&replay, "whole number");
+    let run = sh.warns(
+        &format!("{replay},rocksdb"),
+        "no leveldb filter has 9.5 bits a key",
+    );
+    assert!(run.out.contains("rocksdb") && !run.out.contains("leveldb"));
+}
+
+#[test]
+fn cache_misses_are_measured_or_the_reason_is_given() {
+    let sh = Shell::new();
+    let replay = format!("{MODELLED} --queries others --kind blocked --bits-per-key 8");
+    let report = sh.json(&format!("{replay} --json"));
+    let is_measured = report["cache_misses_unavailable"].is_null();
+    assert!(is_measured || report["filters"][0]["cache_misses"].is_null());
+    assert_eq!(
+        sh.ok(&replay).contains("Cache misses are not measured: "),
+        !is_measured
+    );
+}
+
+#[test]
+fn static_and_cuckoo_filters_meet_their_budget_and_their_rate() {
+    let sh = Shell::new();
+    sh.write("keys", lines("key-", 0..5000));
+    for repeats in ["", "--stored keys --stored keys"] {
+        let flags = "--queries others --kind blocked,cuckoo,static --bits-per-key 8 --json";
+        let report = sh.json(&format!("{MODELLED} {repeats} {flags}"));
+        let [blocked, cuckoo, fixed] = &report["filters"].as_array().unwrap()[..] else {
+            panic!("{report}")
+        };
+        for filter in [cuckoo, fixed] {
+            let predicted = number(filter, "predicted_rate") * 20_000.0;
+            assert!(
+                (number(filter, "wasted") - predicted).abs() < 4.0 * predicted.sqrt(),
+                "{filter}"
+            );
+            assert!(
+                (number(filter, "bytes") / 5000.0 - 1.0).abs() < 0.03,
+                "{filter}"
+            );
+            assert!(number(filter, "cache_lines") > 2.0 && number(filter, "build_seconds") > 0.0);
+        }
+        assert!(4.0 * number(fixed, "wasted") < number(blocked, "wasted"));
+    }
+}

@@ -1,4 +1,4 @@
-//! Builds, runs and checks the SQLite and LevelDB examples.
+//! Builds, runs and checks the SQLite, LevelDB and RocksDB examples.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
-use super::{WARNINGS, manual, recovery};
+use super::{WARNINGS, manual, peers, recovery};
 use crate::library::{self, SYSTEM_LIBS};
 use crate::{project, tools};
 
@@ -47,7 +47,32 @@ pub fn run(keys: u32) -> Result<()> {
     cmd!(sh, "{edges}").quiet().run()?;
     println!("ok  the LevelDB policy's edge cases");
     let compare = link(on_leveldb("examples/leveldb/compare.cpp"), "compare")?;
-    check_leveldb(&Report::of(&sh, &compare, folder, keys)?, keys.into())
+    check_leveldb(&Report::of(&sh, &compare, folder, keys)?, keys.into())?;
+
+    compare_with_rocksdb(&sh, &out, folder)
+}
+
+/// The script fails if replay and RocksDB's counters differ.
+fn compare_with_rocksdb(sh: &Shell, out: &Path, folder: &Path) -> Result<()> {
+    let counters = out.join("rocksdb-counters");
+    peers::compile(sh, "rocksdb", "examples/rocksdb/counters.cpp", &counters)?;
+    let user = |number: u32| format!("user{number}\n");
+    sh.write_file(
+        folder.join("stored"),
+        (1..=10_000).map(user).collect::<String>(),
+    )?;
+    sh.write_file(
+        folder.join("log"),
+        (8_001..=28_000).map(user).collect::<String>(),
+    )?;
+    let bloomwire = project::debug_command()?;
+    let commands = bloomwire.parent().context("the command has no folder")?;
+    let script = cmd!(
+        sh,
+        "sh examples/rocksdb/compare.sh {counters} {folder}/stored {folder}/log"
+    );
+    let path = format!("{}:{}", commands.display(), sh.var("PATH")?);
+    Ok(script.env("PATH", path).quiet().run()?)
 }
 
 /// A table that an example printed, with a name for each row and column.
