@@ -112,6 +112,10 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    pub fn is_given(&self) -> bool {
+        self.metadata.is_some()
+    }
+
     /// Replaces the filter's metadata, if the flag was given.
     pub fn apply(&self, filter: &mut Filter) -> Result<()> {
         let set = |text: &OsString| filter.set_metadata(text.as_encoded_bytes());

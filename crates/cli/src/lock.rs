@@ -1,5 +1,6 @@
-//! Makes the commands that write one file take turns. Readers never wait.
+//! Makes the commands that write one file take turns.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -7,11 +8,18 @@ use crate::terminal;
 
 pub use system::Lock;
 
+/// Waits until no one is writing the file, and keeps it so while the result lives.
+pub fn share(path: &Path) -> Option<File> {
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    if file.try_lock_shared().is_err() {
+        announce_wait(path);
+        file.lock_shared().ok()?;
+    }
+    Some(file)
+}
+
 fn announce_wait(path: &Path) {
-    terminal::status(format_args!(
-        "waiting for another writer of {}",
-        path.display()
-    ));
+    terminal::status(format_args!("waiting for a writer of {}", path.display()));
 }
 
 #[cfg(not(windows))]

@@ -1,5 +1,6 @@
 //! Filter files: opening them, and putting them back.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use memmap2::Mmap;
 
 use crate::number::{show_bytes, show_count, show_rate};
 use crate::replace::Destination;
-use crate::terminal;
+use crate::{lock, terminal};
 
 /// A file's bytes: mapped, or read if it is a pipe.
 pub struct Stored {
@@ -36,8 +37,20 @@ impl Stored {
         Header::parse(self.bytes()).map_err(|error| anyhow!("{}: {error}", self.path.display()))
     }
 
-    /// Checks the file, and gives its filter in place.
+    /// Checks the file, and gives its filter in place. A file that `add` is changing in place fails
+    /// its CRC for a moment, so a failure waits for any writer and looks again.
     pub fn view(&self, secret: Option<Secret>) -> Result<Filter<View<'_>>> {
+        match Filter::view(self.bytes(), secret.as_ref()) {
+            Err(Error::PayloadChecksum | Error::HeaderChecksum) => {
+                let _no_writer = lock::share(&self.path);
+                self.view_at_once(secret)
+            }
+            viewed => viewed.map_err(|error| refusal(&self.path, error)),
+        }
+    }
+
+    /// The same with no waiting, for a caller that holds a lock itself.
+    pub fn view_at_once(&self, secret: Option<Secret>) -> Result<Filter<View<'_>>> {
         Filter::view(self.bytes(), secret.as_ref()).map_err(|error| refusal(&self.path, error))
     }
 
@@ -52,8 +65,9 @@ impl Stored {
 fn read(path: &Path) -> io::Result<Box<dyn AsRef<[u8]>>> {
     let mut file = File::open(path)?;
     if file.metadata()?.is_file() {
-        // SAFETY: the map is read-only, and every Bloomwire writer replaces a filter by renaming,
-        // which leaves a mapped file as it was. The manual warns against overwriting one in place.
+        // SAFETY: the map is read-only. Bloomwire's writers replace a filter by renaming, which
+        // leaves a mapped file as it was, or in place only set bits and CRCs, on which no length
+        // depends. The manual warns against overwriting a filter by other means.
         return Ok(Box::new(unsafe { Mmap::map(&file) }?));
     }
     let mut bytes = Vec::new();
@@ -96,11 +110,22 @@ fn load_pipe(path: &Path, secret: Option<&Secret>) -> Result<Filter, Error> {
     Filter::from_bytes(&bytes, secret)
 }
 
+/// Whether more follows the filter in its file, as the record of an unfinished `add` does.
+fn has_tail(path: &Path) -> bool {
+    let file = path.is_file().then(|| Stored::open(path).ok()).flatten();
+    file.is_some_and(|file| {
+        (file.header()).is_ok_and(|header| header.file_len() < file.bytes().len() as u64)
+    })
+}
+
 fn refusal(path: &Path, error: Error) -> anyhow::Error {
     let advice = match error {
         Error::SecretRequired => "; name its file with --secret-file",
         Error::NotAFilter => {
             "; the filter goes before the keys, and another system's filter needs --format"
+        }
+        Error::PayloadChecksum if has_tail(path) => {
+            "; if an `add` was cut short, `bloomwire mend` finishes it"
         }
         _ => "",
     };
@@ -111,25 +136,40 @@ fn refusal(path: &Path, error: Error) -> anyhow::Error {
 pub fn save(filter: &Filter, destination: Destination) -> Result<()> {
     let name = destination.path().display().to_string();
     destination.replace(|out| Ok(filter.write_to(out)?))?;
-    if let Some(excess) = overfill(filter) {
-        terminal::warn(format_args!("{name} {excess}; rebuild it with a larger -n"));
-    }
+    warn_if_overfull(name, filter);
     Ok(())
+}
+
+pub fn warn_if_overfull(name: impl Display, filter: &Filter<impl Storage>) {
+    if let Some(excess) = overfill(filter) {
+        warn_of_excess(name, &excess);
+    }
+}
+
+pub fn warn_of_excess(name: impl Display, excess: &str) {
+    terminal::warn(format_args!("{name} {excess}; rebuild it with a larger -n"));
 }
 
 /// Says how far past its capacity the filter is, if it is.
 pub fn overfill(filter: &Filter<impl Storage>) -> Option<String> {
-    filter.is_overfull().then(|| {
-        let geometry = filter.geometry();
-        format!(
-            "is overfull: its false-positive rate is {} with about {} keys, where {} was planned \
-             for {}",
-            show_rate(filter.estimated_rate()),
-            show_count(filter.estimated_keys().round() as u64),
-            show_rate(geometry.rate()),
-            show_count(geometry.capacity())
+    let describe = || {
+        excess(
+            filter.geometry(),
+            filter.estimated_keys(),
+            filter.estimated_rate(),
         )
-    })
+    };
+    filter.is_overfull().then(describe)
+}
+
+pub fn excess(geometry: &Geometry, keys: f64, rate: f64) -> String {
+    format!(
+        "is overfull: its false-positive rate is {} with about {} keys, where {} was planned for {}",
+        show_rate(rate),
+        show_count(keys.round() as u64),
+        show_rate(geometry.rate()),
+        show_count(geometry.capacity())
+    )
 }
 
 /// Warns if `inserted` keys are more than a window is sure to remember.

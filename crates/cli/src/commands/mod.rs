@@ -1,5 +1,6 @@
 //! The subcommands, and how their outcomes become an exit status.
 
+mod add;
 mod build;
 mod c_names;
 mod dedup;
@@ -9,6 +10,7 @@ mod manual;
 mod patch;
 mod plan;
 mod query;
+mod remove;
 mod reshape;
 mod tally;
 mod update;
@@ -42,10 +44,11 @@ pub enum Command {
     Plan(plan::Plan),
     Build(build::Build),
     Query(query::Query),
-    Add(update::Add),
-    Remove(update::Remove),
+    Add(add::Add),
+    Remove(remove::Remove),
     Info(info::Info),
     Verify(verify::Verify),
+    Mend(add::Mend),
     Merge(reshape::Merge),
     Fold(reshape::Fold),
     Diff(patch::Diff),
@@ -82,6 +85,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Add(command) => command.run(),
             Self::Info(command) => command.run(),
+            Self::Mend(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Fold(command) => command.run(),
             Self::Diff(command) => command.run(),

@@ -79,7 +79,7 @@ impl Merge {
             self.metadata.apply(filter)?;
             others.iter().try_for_each(|path| {
                 let file = Stored::open(path)?;
-                let other = file.view(secret)?;
+                let other = file.view_at_once(secret)?;
                 let merged = if self.intersect {
                     filter.intersect(&other)
                 } else {

@@ -4,6 +4,7 @@
 
 mod filters;
 mod foreign;
+mod in_place;
 mod keys;
 mod layers;
 mod manual;
