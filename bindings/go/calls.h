@@ -51,6 +51,20 @@ static inline bloomwire_status batch_shared(const bloomwire_concurrent *filter, 
                            : bloomwire_concurrent_insert_batch(filter, KEYS);
 }
 
+static inline bloomwire_status builder_batch(bloomwire_builder *builder, int exclude, shape s, const uint8_t *data,
+                                             const uint8_t *offsets) {
+  return exclude ? bloomwire_builder_exclude_batch(builder, KEYS) : bloomwire_builder_insert_batch(builder, KEYS);
+}
+
+static inline bloomwire_status digest_batch(const bloomwire_hasher *hasher, shape s, const uint8_t *data,
+                                            const uint8_t *offsets, bloomwire_digest *out) {
+  return bloomwire_hasher_digest_batch(hasher, KEYS, out);
+}
+
+static inline bloomwire_status contains_at(const bloomwire_filter *filter, const uint8_t *key, size_t len, uint64_t now) {
+  return bloomwire_contains_at(filter, key, len, now);
+}
+
 static inline bloomwire_status from_bytes(bloomwire_filter *filter, const uint8_t *file, size_t len, const uint8_t *secret) {
   return bloomwire_from_bytes(filter, file, len, secret);
 }

@@ -17,6 +17,12 @@ const (
 	Scalable Kind = C.BLOOMWIRE_KIND_SCALABLE
 	// Window remembers the latest inserts, as many as its capacity.
 	Window Kind = C.BLOOMWIRE_KIND_WINDOW
+	// Static is a fixed list in the least memory, which a [Builder] makes from all its keys at once.
+	Static Kind = C.BLOOMWIRE_KIND_STATIC
+	// Cuckoo removes keys in a quarter of Counting's memory, and refuses an insert when it is full.
+	Cuckoo Kind = C.BLOOMWIRE_KIND_CUCKOO
+	// Timed remembers each key for a time: see [Filter.StartClock].
+	Timed Kind = C.BLOOMWIRE_KIND_TIMED
 )
 
 // Kinds lists every kind that the library has.

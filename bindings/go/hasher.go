@@ -13,6 +13,8 @@ const (
 	SipHash13 Hash = C.BLOOMWIRE_HASH_SIPHASH13
 	// XXH3 is faster, for keys that you trust.
 	XXH3 Hash = C.BLOOMWIRE_HASH_XXH3
+	// Mix64 is the fastest, for integers and other 8-byte keys that you trust.
+	Mix64 Hash = C.BLOOMWIRE_HASH_MIX64
 )
 
 // String is the hash's name in the manual, or "" for an unknown one.
@@ -31,6 +33,17 @@ const (
 // String is the key type's name in the manual, or "" for an unknown one.
 func (t KeyType) String() string { return C.GoString(C.bloomwire_key_type_name(C.uint32_t(t))) }
 
+// Unicode is a rule that makes one key of several spellings; the zero value is none. Under a rule,
+// a key must be UTF-8 with no unassigned character.
+type Unicode uint32
+
+const (
+	// NFC makes one key of composed and decomposed spellings.
+	NFC Unicode = C.BLOOMWIRE_UNICODE_NFC
+	// Caseless does so for letter cases and compatibility forms too: NFKC with full case folding.
+	Caseless Unicode = C.BLOOMWIRE_UNICODE_CASELESS
+)
+
 // Hasher is a hash function with its seed and key rules, all of which a file stores. The zero
 // value is the default.
 type Hasher struct {
@@ -40,6 +53,7 @@ type Hasher struct {
 	Prefix     uint16 // the bytes to keep of each key, or 0 for all
 	KeyLength  uint16 // the length in bytes that every key must have, or 0 for any
 	KeyType    KeyType
+	Unicode    Unicode
 }
 
 // open runs a C constructor with the hasher's options.
@@ -47,6 +61,7 @@ func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_
 	options := C.bloomwire_options{
 		size: C.sizeof_bloomwire_options, hash: C.uint32_t(h.Hash), seed: C.uint64_t(h.Seed),
 		prefix: C.uint32_t(h.Prefix), key_length: C.uint32_t(h.KeyLength), key_type: C.uint32_t(h.KeyType),
+		unicode: C.uint64_t(h.Unicode),
 	}
 	if h.IgnoreCase {
 		options.ignore_case = 1
@@ -65,6 +80,7 @@ func hasherOf(info *C.bloomwire_info) Hasher {
 	return Hasher{
 		Hash: Hash(info.hash), Seed: uint64(info.seed), IgnoreCase: info.ignore_case != 0,
 		Prefix: uint16(info.prefix), KeyLength: uint16(info.key_length), KeyType: KeyType(info.key_type),
+		Unicode: Unicode(info.unicode),
 	}
 }
 

@@ -43,6 +43,22 @@ type part struct {
 	data, offsets *C.uint8_t
 }
 
+func at[T any](items *C.uint8_t, i int) T { return unsafe.Slice((*T)(unsafe.Pointer(items)), i+1)[i] }
+
+// key is a copy of key i, for a message. The library must have accepted the part.
+func (p part) key(i int) any {
+	start, end := uint64(i)*uint64(p.shape.len), uint64(i+1)*uint64(p.shape.len)
+	switch p.shape.layout {
+	case C.BLOOMWIRE_KEYS_U64:
+		return at[int64](p.data, i)
+	case C.BLOOMWIRE_KEYS_OFFSETS32:
+		start, end = uint64(at[uint32](p.offsets, i)), uint64(at[uint32](p.offsets, i+1))
+	case C.BLOOMWIRE_KEYS_OFFSETS64:
+		start, end = at[uint64](p.offsets, i), at[uint64](p.offsets, i+1)
+	}
+	return string(unsafe.Slice((*byte)(p.data), end)[start:])
+}
+
 func inPlace(layout C.uint32_t, count, length int, data, offsets *C.uint8_t) Keys {
 	shape := C.shape{layout: layout, count: C.size_t(count), len: C.size_t(length)}
 	return Keys{count: count, whole: part{shape, data, offsets}}
@@ -89,7 +105,7 @@ func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) 
 	case k.err != nil:
 		return k.err
 	case k.count == 0:
-		return check(call(Integers([]uint64{0}[:0]).whole, 0))
+		return check(call(Offsets(nil, []uint64{0}).whole, 0))
 	case k.strings != nil:
 		return eachPacked(k.strings, call)
 	case k.slices != nil:

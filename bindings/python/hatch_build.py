@@ -17,6 +17,7 @@ LINKER_FLAGS = {
     "darwin": ["-Wl,-dead_strip"],
     "win32": ["ntdll.lib", "userenv.lib", "ws2_32.lib", "dbghelp.lib"],
 }
+NOTICES = "LICENSE-THIRD-PARTY"
 
 
 def archive(root: Path) -> Path:
@@ -30,6 +31,19 @@ def archive(root: Path) -> Path:
     subprocess.run([*build, "--target-dir", str(target)], cwd=root, check=True)
     name = "bloomwire_lib.lib" if sys.platform == "win32" else "libbloomwire_lib.a"
     return target / "lib" / name
+
+
+def notices(root: Path, scratch: str) -> Path:
+    """The licences of the crates that the library links."""
+    if given := os.environ.get("BLOOMWIRE_NOTICES"):
+        return Path(given)
+    if (root / NOTICES).is_file():  # in a source archive
+        return root / NOTICES
+    if not shutil.which("cargo"):  # the archive comes from an installed prefix
+        return archive(root).parents[1] / "share/doc/bloomwire" / NOTICES
+    task = ["cargo", "run", "--quiet", "--package=xtask", "--", "notices", scratch]
+    subprocess.run(task, cwd=root, check=True)
+    return Path(scratch, NOTICES)
 
 
 def extension(root: Path, scratch: str) -> Path:
@@ -52,15 +66,23 @@ def extension(root: Path, scratch: str) -> Path:
 class Hook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = tempfile.TemporaryDirectory()
-        built = extension(Path(self.root), self.scratch.name)
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        root, shipped = Path(self.root), build_data["force_include"]
+        licences = notices(root, self.scratch.name)
+        if not licences.is_file():
+            self.app.display_warning(f"{licences} is missing: do not pass this build on")
+        elif self.target_name == "sdist":
+            shipped[str(licences)] = NOTICES
+        elif version != "editable":
+            shipped[str(licences)] = f"bloomwire/{NOTICES}"
+        if self.target_name == "sdist":
+            return
+
+        built = extension(root, self.scratch.name)
         if version == "editable":
-            shutil.copy(built, Path(self.root, "bindings/python/bloomwire"))
+            shutil.copy(built, root / "bindings/python/bloomwire")
         else:
-            build_data["force_include"][str(built)] = f"bloomwire/{built.name}"
-        # `cargo xtask wheel` gathers the linked crates' licences, for a wheel that is passed on.
-        if notices := os.environ.get("BLOOMWIRE_NOTICES"):
-            build_data["force_include"][notices] = "bloomwire/LICENSE-THIRD-PARTY"
+            shipped[str(built)] = f"bloomwire/{built.name}"
+        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"cp311-abi3-{platform}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -1,13 +1,11 @@
 /* See README.md. */
 
 #include <bloomwire.h>
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const uint8_t SECRET[] = "sixteen  letters";
-static const char *const KINDS[] = {NULL, "classic", "blocked", "counting", "scalable", "window"};
 
 static bloomwire_status check(bloomwire_status status) {
   if (status < 0) {
@@ -17,61 +15,98 @@ static bloomwire_status check(bloomwire_status status) {
   return status;
 }
 
-/* Inserts each line of a list, or prints the answer for it. */
-static void each_key(bloomwire_filter *filter, const char *list, bool text, bool insert) {
-  FILE *file = fopen(list, "rb");
-  if (file == NULL) check(BLOOMWIRE_ERROR_IO);
-  for (char line[256]; fgets(line, sizeof line, file) != NULL;) {
-    size_t len = strcspn(line, "\n");
-    uint64_t number = strtoull(line, NULL, 10);
-    if (insert) {
-      check(text ? bloomwire_insert(filter, line, len) : bloomwire_insert_u64(filter, number));
-    } else {
-      printf("%d", check(text ? bloomwire_contains(filter, line, len)
-                              : bloomwire_contains_u64(filter, number)));
-    }
-  }
-  fclose(file);
+static uint32_t named(const char *(*name_of)(uint32_t), const char *name) {
+  uint32_t code = 255;
+  while (code > 0 && (name_of(code) == NULL || strcmp(name_of(code), name) != 0)) code--;
+  return code;
 }
 
-static void write_filter(const char *name, uint32_t kind, bool text) {
-  bloomwire_geometry geometry;
-  check(bloomwire_plan(kind, kind == BLOOMWIRE_KIND_SCALABLE ? 100 : 1000, 0.01, &geometry));
-  bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
-  if (text) {
-    options.secret = SECRET;
-    options.ignore_case = 1;
-  } else {
-    options.hash = BLOOMWIRE_HASH_XXH3;
-    options.seed = UINT64_MAX - 1;
-    options.key_type = BLOOMWIRE_KEY_TYPE_INT;
-    options.key_length = 8;
-  }
-  bloomwire_filter filter;
-  check(bloomwire_create(&filter, &geometry, &options));
-  if (text) check(bloomwire_set_metadata(&filter, "list 7", 6));
-  each_key(&filter, text ? "text.txt" : "int.txt", text, true);
+/* The case at hand, and the key of its list. */
+static char name[64], way[16], key[256];
+static size_t len;
+static bloomwire_options options;
 
-  char path[256];
-  snprintf(path, sizeof path, "%s-%s-%s.bloom", name, KINDS[kind], text ? "text" : "int");
-  check(bloomwire_save(&filter, path));
-  bloomwire_free(&filter);
+static FILE *open_list(const char *ending) {
+  char path[128];
+  snprintf(path, sizeof path, "%s.%s", name, ending);
+  FILE *list = fopen(path, "rb");
+  if (list == NULL) check(BLOOMWIRE_ERROR_IO);
+  return list;
 }
 
-int main(int argc, char **argv) {
-  if (argc < 3) return 2;
-  if (strcmp(argv[1], "write") == 0) {
-    for (uint32_t kind = BLOOMWIRE_KIND_CLASSIC; kind <= BLOOMWIRE_KIND_WINDOW; kind++) {
-      write_filter(argv[2], kind, true);
-      write_filter(argv[2], kind, false);
-    }
-    return 0;
+static bool next_key(FILE *list) {
+  if (fgets(key, sizeof key, list) == NULL) {
+    fclose(list);
+    return false;
   }
-  bool text = strcmp(argv[1], "text") == 0;
-  for (int i = 2; i < argc; i++) {
+  len = strcspn(key, "\n");
+  if (options.key_type == BLOOMWIRE_KEY_TYPE_INT) {
+    uint64_t number = strtoull(key, NULL, 10);
+    for (len = 0; len < 8; len++) key[len] = (char)(number >> 8 * len);
+  }
+  return true;
+}
+
+#define EACH(ending) for (FILE *list = open_list(ending); next_key(list);)
+
+static void build(bloomwire_filter *made, const bloomwire_geometry *geometry) {
+  if (geometry->kind == BLOOMWIRE_KIND_STATIC) {
+    bloomwire_builder builder;
+    check(bloomwire_builder_create(&builder, 0.01, &options));
+    EACH("keys") check(bloomwire_builder_insert(&builder, key, len));
+    EACH("never") check(bloomwire_builder_exclude(&builder, key, len));
+    check(bloomwire_builder_build(&builder, made));
+    bloomwire_builder_free(&builder);
+    return;
+  }
+  if (strcmp(way, "concurrent") == 0) {
+    bloomwire_concurrent shared;
+    check(bloomwire_concurrent_create(&shared, geometry, &options));
+    EACH("keys") check(bloomwire_concurrent_insert(&shared, key, len));
+    check(bloomwire_concurrent_snapshot(made, &shared, NULL, 0));
+    bloomwire_concurrent_free(&shared);
+    return;
+  }
+  bloomwire_hasher hasher;
+  bloomwire_digest digest;
+  check(bloomwire_create(made, geometry, &options));
+  check(bloomwire_hasher_of(&hasher, made));
+  if (geometry->kind == BLOOMWIRE_KIND_TIMED) check(bloomwire_start_clock(made, 1000, 5000));
+  EACH("keys") {
+    check(bloomwire_hasher_digest(&hasher, key, len, &digest));
+    check(strcmp(way, "digest") == 0 ? bloomwire_insert_digest(made, digest) : bloomwire_insert(made, key, len));
+  }
+  EACH("never") check(bloomwire_insert(made, key, len));
+  EACH("never") check(bloomwire_remove(made, key, len));
+  if (geometry->kind == BLOOMWIRE_KIND_TIMED) check(bloomwire_advance(made, 5600));
+}
+
+int main(void) {
+  char kind[16], hash[16], key_type[16], path[128];
+  uint64_t size;
+  int keyed;
+  options.size = sizeof options;
+  while (scanf("%63s %15s %" SCNu64 " %15s %" SCNu64 " %d %" SCNu32 " %" SCNu64 " %" SCNu32 " %" SCNu32 " %15s %15s",
+               name, kind, &size, hash, &options.seed, &keyed, &options.ignore_case, &options.unicode,
+               &options.prefix, &options.key_length, key_type, way) == 12) {
+    options.hash = named(bloomwire_hash_name, hash);
+    options.key_type = named(bloomwire_key_type_name, key_type);
+    options.secret = keyed ? (const uint8_t *)"sixteen  letters" : NULL;
+    bloomwire_geometry geometry;
     bloomwire_filter filter;
-    check(bloomwire_load(&filter, argv[i], text ? SECRET : NULL));
-    each_key(&filter, text ? "text-probes.txt" : "int-probes.txt", text, false);
+    check(bloomwire_plan(named(bloomwire_kind_name, kind), size, 0.01, &geometry));
+    build(&filter, &geometry);
+    check(bloomwire_set_metadata(&filter, "list 7", 6));
+    snprintf(path, sizeof path, "c-%s.bloom", name);
+    check(bloomwire_save(&filter, path));
+    bloomwire_free(&filter);
+
+    snprintf(path, sizeof path, "rust-%s.bloom", name);
+    check(bloomwire_load(&filter, path, options.secret));
+    EACH("probes") {
+      printf("%d", check(geometry.kind == BLOOMWIRE_KIND_TIMED ? bloomwire_contains_at(&filter, key, len, 6000)
+                                                               : bloomwire_contains(&filter, key, len)));
+    }
     putchar('\n');
     bloomwire_free(&filter);
   }

@@ -2,35 +2,43 @@
 
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { argv, stdout } from "node:process";
+import { stdout } from "node:process";
 
-import { Filter, KINDS, plan } from "bloomwire";
+import { Filter, plan } from "bloomwire";
 import { load, save } from "bloomwire/node";
 
-const HASHERS = {
-  text: { secret: Buffer.from("sixteen  letters"), ignoreCase: true },
-  int: { hash: "xxh3", seed: 2n ** 64n - 2n, keyType: "int", keyLength: 8 },
-};
+const lines = (source) => readFileSync(source, "utf8").split("\n").slice(0, -1);
 
-function keys(keyType, ending) {
-  const lines = readFileSync(keyType + ending, "utf8").split("\n").slice(0, -1);
-  return keyType === "text" ? lines : lines.map(BigInt);
+function build(kind, size, hasher, way, keys, never) {
+  if (kind === "static") return Filter.buildStatic(keys, 0.01, { ...hasher, never });
+  const made = Filter.create(plan({ kind, keys: size, rate: 0.01 }), hasher);
+  if (kind === "timed") made.startClock(1000, 5000);
+  if (way === "digest") for (const key of keys) made.insert(made.digest(key));
+  else made.insertBatch(keys);
+  made.insertBatch(never);
+  for (const key of never) made.remove(key);
+  if (kind === "timed") made.advance(5600);
+  return made;
 }
 
-const [mode, ...names] = argv.slice(2);
-if (mode === "write") {
-  for (const kind of KINDS) {
-    for (const [keyType, hasher] of Object.entries(HASHERS)) {
-      const filter = Filter.create(plan({ kind, keys: kind === "scalable" ? 100 : 1000, rate: 0.01 }), hasher);
-      filter.setMetadata(keyType === "text" ? "list 7" : "");
-      filter.insertBatch(keys(keyType, ".txt"));
-      await save(filter, `${names[0]}-${kind}-${keyType}.bloom`);
-    }
-  }
-} else {
-  const probes = keys(mode, "-probes.txt");
-  for (const name of names) {
-    const filter = await load(name, HASHERS[mode].secret);
-    stdout.write(filter.containsBatch(probes).join("") + "\n");
-  }
+for (const line of lines(0)) {
+  const [name, kind, size, hash, seed, keyed, ignoreCase, unicode, prefix, keyLength, keyType, way] = line.split(" ");
+  const hasher = {
+    hash,
+    seed: BigInt(seed),
+    secret: keyed === "1" ? Buffer.from("sixteen  letters") : undefined,
+    ignoreCase: ignoreCase === "1",
+    unicode: [undefined, "nfc", "caseless"][unicode],
+    prefix: Number(prefix),
+    keyLength: Number(keyLength),
+    keyType,
+  };
+  const listed = (ending) => lines(`${name}.${ending}`).map(keyType === "int" ? BigInt : String);
+  const made = build(kind, Number(size), hasher, way, listed("keys"), listed("never"));
+  made.setMetadata("list 7");
+  await save(made, `javascript-${name}.bloom`);
+
+  const [loaded, probes] = [await load(`rust-${name}.bloom`, hasher.secret), listed("probes")];
+  const answers = kind === "timed" ? probes.map((key) => Number(loaded.containsAt(key, 6000))) : loaded.containsBatch(probes);
+  stdout.write(answers.join("") + "\n");
 }

@@ -2,38 +2,65 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import bloomwire
-
-SECRET = b"sixteen  letters"
-HASHERS: dict[str, bloomwire.HasherOptions] = {
-    "text": {"secret": SECRET, "ignore_case": True},
-    "int": {"hash": "xxh3", "seed": 2**64 - 2, "key_type": "int", "key_length": 8},
-}
+from bloomwire import ConcurrentFilter, Filter, HasherOptions, Key
 
 
-def keys(key_type: str, ending: str) -> list[bloomwire.Key]:
-    lines = Path(key_type + ending).read_text("utf-8").splitlines()
-    return [line if key_type == "text" else int(line) for line in lines]
+def listed(path: str, key_type: str) -> list[Key]:
+    lines = Path(path).read_text("utf-8").splitlines()
+    return [int(line) if key_type == "int" else line for line in lines]
 
 
-def write(name: str) -> None:
-    for kind in bloomwire.KINDS:
-        for key_type, hasher in HASHERS.items():
-            made = bloomwire.Filter(100 if kind == "scalable" else 1000, 0.01, kind=kind, **hasher)
-            made.metadata = "list 7" if key_type == "text" else ""
-            made.update(keys(key_type, ".txt"))
-            made.save(f"{name}-{kind}-{key_type}.bloom")
+def build(
+    kind: Any, size: int, hasher: HasherOptions, way: str, keys: list[Key], never: list[Key]
+) -> Filter:
+    if kind == "static":
+        return Filter.build_static(keys, 0.01, never=never, **hasher)
+    if way == "concurrent":
+        shared = ConcurrentFilter(size, 0.01, kind=kind, **hasher)
+        shared.update(keys)
+        return shared.snapshot()
+    made = Filter(size, 0.01, kind=kind, **hasher)
+    if kind == "timed":
+        made.start_clock(1000, 5000)
+    made.update(map(made.digest, keys) if way == "digest" else keys)
+    made.update(never)
+    for key in never:
+        made.remove(key)
+    if kind == "timed":
+        made.advance(5600)
+    return made
 
 
-def read(key_type: str, files: list[str]) -> None:
-    probes = keys(key_type, "-probes.txt")
-    for file in files:
-        loaded = bloomwire.load(file, HASHERS[key_type].get("secret"))
-        print("".join("01"[answer] for answer in loaded.contains_batch(probes)))
+for line in sys.stdin:
+    fields: list[Any] = [int(word) if word.isdigit() else word for word in line.split()]
+    name, kind, size, hash, seed, keyed, ignore_case, unicode, prefix, length, key_type, way = (
+        fields
+    )
+    rules: list[bloomwire.Unicode | None] = [None, "nfc", "caseless"]
+    hasher = HasherOptions(
+        hash=hash,
+        seed=seed,
+        secret=b"sixteen  letters" if keyed else None,
+        ignore_case=ignore_case,
+        unicode=rules[unicode],
+        prefix=prefix,
+        key_length=length,
+        key_type=key_type,
+    )
+    keys, never, probes = (
+        listed(f"{name}.{ending}", key_type) for ending in ("keys", "never", "probes")
+    )
+    made = build(kind, size, hasher, way, keys, never)
+    made.metadata = "list 7"
+    made.save(f"python-{name}.bloom")
 
-
-if sys.argv[1] == "write":
-    write(sys.argv[2])
-else:
-    read(sys.argv[1], sys.argv[2:])
+    loaded = bloomwire.load(f"rust-{name}.bloom", hasher["secret"])
+    timed = (loaded.contains_at(key, 6000) for key in probes)
+    print(
+        "".join(
+            "01"[maybe] for maybe in (timed if kind == "timed" else loaded.contains_batch(probes))
+        )
+    )

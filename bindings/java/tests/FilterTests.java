@@ -12,8 +12,10 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.LongStream;
 
 final class FilterTests {
@@ -34,7 +36,7 @@ final class FilterTests {
   }
 
   static void testEveryKeyIsFoundAndTheRateHolds() {
-    for (Kind kind : Kind.values()) {
+    for (Kind kind : Tests.kinds()) {
       try (Filter filter = holding(kind, 0, 5000)) {
         Tests.equal(5000, Tests.trues(filter.mightContainBatch(range(0, 5000))));
         Tests.check(Tests.trues(filter.mightContainBatch(range(5000, 205_000))) < 280);
@@ -60,6 +62,45 @@ final class FilterTests {
     }
   }
 
+  static void testKeysOfEveryLengthAreTheSameSinglyAndInABatch() {
+    Random random = new Random(1);
+    byte[][] keys = new byte[600][];
+    Arrays.setAll(keys, i -> new byte[i == 400 ? 100_000 : i]);
+    try (Filter single = holding(Kind.CLASSIC, 0, 0); Filter batched = single.copy()) {
+      for (byte[] key : keys) {
+        random.nextBytes(key);
+        single.put(key);
+      }
+      batched.putBatch(keys);
+      Tests.equal(single.toBytes(), batched.toBytes());
+    }
+  }
+
+  static void testASourceMayOverwriteOneBuffer() {
+    StringBuilder buffer = new StringBuilder();
+    List<CharSequence> reusing = new AbstractList<>() {
+      @Override
+      public CharSequence get(int i) {
+        return buffer.delete(0, buffer.length()).append(i);
+      }
+
+      @Override
+      public int size() {
+        return 100;
+      }
+    };
+    try (Filter filter = Filter.create(100, 1e-9)) {
+      filter.putBatch(reusing);
+      Tests.check(LongStream.range(0, 100).allMatch(i -> filter.mightContain(Long.toString(i))));
+    }
+  }
+
+  static void testGeometryIsARecordWhereJavaHasThem() {
+    Geometry geometry = new Geometry(Kind.CLASSIC, 64, 3, 0, 10, 0.5);
+    Tests.equal(Runtime.version().feature() >= 16 ? "Record" : "Object", Geometry.class.getSuperclass().getSimpleName());
+    Tests.equal("Geometry[kind=CLASSIC, cells=64, hashes=3, generations=0, capacity=10, rate=0.5]", geometry.toString());
+  }
+
   static void testWhatIsNoKeyIsAnError() {
     try (Filter filter = Filter.create(100, 0.01);
         Filter integers = Filter.create(filter.geometry(), Hasher.DEFAULT.withKeyType(KeyType.INT))) {
@@ -77,7 +118,7 @@ final class FilterTests {
   static void testFiles() throws IOException {
     Path folder = Files.createTempDirectory("filters");
     Path path = folder.resolve("f.bloom");
-    for (Kind kind : Kind.values()) {
+    for (Kind kind : Tests.kinds()) {
       try (Filter filter = holding(kind, 0, 100)) {
         filter.save(path);
         Tests.equal(filter.toBytes(), Files.readAllBytes(path));

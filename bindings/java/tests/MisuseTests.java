@@ -1,24 +1,27 @@
 import bloomwire.Filter;
 import bloomwire.Kind;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 final class MisuseTests {
   private MisuseTests() {}
 
-  private static void together(Tests.Action... actions) throws Exception {
+  static void together(Tests.Action... actions) throws Exception {
     CyclicBarrier start = new CyclicBarrier(actions.length);
     List<FutureTask<Object>> tasks = Stream.of(actions).map(action -> new FutureTask<>(() -> {
       start.await();
       action.run();
       return null;
-    })).toList();
-    tasks.forEach(Thread.ofPlatform().daemon()::start);
+    })).collect(Collectors.toList());
+    tasks.forEach(task -> new Thread(task).start());
     for (FutureTask<Object> task : tasks) {
       task.get(120, TimeUnit.SECONDS);
     }
@@ -63,7 +66,7 @@ final class MisuseTests {
 
   static void testThreadsLoseNoKey() throws Exception {
     long[] early = FilterTests.range(-5000, 0);
-    for (Kind kind : Kind.values()) {
+    for (Kind kind : Tests.kinds()) {
       try (Filter filter = Filter.create(FilterTests.plan(kind, kind == Kind.SCALABLE ? 100 : 200_000))) {
         filter.putBatch(early);
         together(
@@ -102,6 +105,22 @@ final class MisuseTests {
         filter.close();
       });
     }
+  }
+
+  /** A call that blocks in the library, here on a pipe that nobody reads, must not stop the collector. */
+  static void testASlowCallHoldsUpNoOtherThread() throws Exception {
+    Path pipe = Files.createTempDirectory("filters").resolve("pipe");
+    Tests.equal(0, new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor());
+    try (Filter filter = Filter.create(1_000_000, 0.01)) {
+      together(() -> filter.save(pipe), () -> {
+        try (InputStream reader = Files.newInputStream(pipe)) {
+          System.gc();
+          Tests.equal(filter.toBytes(), reader.readAllBytes());
+        }
+      });
+    }
+    Files.delete(pipe);
+    Files.delete(pipe.getParent());
   }
 
   static void testTheCollectorFreesNoFilterInUse() throws Exception {

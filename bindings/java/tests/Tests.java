@@ -1,6 +1,9 @@
+import bloomwire.Ability;
 import bloomwire.BloomwireException;
+import bloomwire.Kind;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -15,7 +18,7 @@ final class Tests {
   public static void main(String[] arguments) throws ReflectiveOperationException {
     int run = 0;
     int failed = 0;
-    for (Class<?> suite : List.of(VectorTests.class, FilterTests.class, MisuseTests.class)) {
+    for (Class<?> suite : List.of(VectorTests.class, FilterTests.class, KindTests.class, MisuseTests.class, SharingTests.class)) {
       for (Method test : suite.getDeclaredMethods()) {
         if (test.getName().startsWith("test")) {
           run++;
@@ -31,6 +34,11 @@ final class Tests {
     }
     System.out.println(run + " Java tests, " + failed + " failed");
     System.exit(run > 0 && failed == 0 ? 0 : 1);
+  }
+
+  /** The kinds that take puts. */
+  static Kind[] kinds() {
+    return Arrays.stream(Kind.values()).filter(kind -> kind.supports(Ability.INSERT)).toArray(Kind[]::new);
   }
 
   static void check(boolean condition) {

@@ -12,6 +12,11 @@ interface Exports {
   bloomwire_wasm_free(bytes: Pointer, len: number): void;
   bloomwire_strerror(status: Status): Pointer;
   bloomwire_version(): Pointer;
+  bloomwire_status_name(status: Status): Pointer;
+  bloomwire_kind_name(kind: number): Pointer;
+  bloomwire_hash_name(hash: number): Pointer;
+  bloomwire_key_type_name(keyType: number): Pointer;
+  bloomwire_kind_supports(kind: number, ability: number): Status;
 
   bloomwire_solve(sizing: Pointer, out: Pointer): Status;
   bloomwire_textbook(keys: bigint, rate: number, out: Pointer): Status;
@@ -26,14 +31,39 @@ interface Exports {
   bloomwire_free(filter: Pointer): void;
 
   bloomwire_contains(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_contains_u64(filter: Pointer, key: bigint): Status;
+  bloomwire_contains_digest(filter: Pointer, digest: bigint): Status;
   bloomwire_contains_prefix(filter: Pointer, prefix: Pointer, len: number): Status;
   bloomwire_insert(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_insert_u64(filter: Pointer, key: bigint): Status;
+  bloomwire_insert_digest(filter: Pointer, digest: bigint): Status;
   bloomwire_remove(filter: Pointer, key: Pointer, len: number): Status;
+  bloomwire_remove_u64(filter: Pointer, key: bigint): Status;
+  bloomwire_remove_digest(filter: Pointer, digest: bigint): Status;
   bloomwire_count(filter: Pointer, key: Pointer, len: number, out: Pointer): Status;
+  bloomwire_count_u64(filter: Pointer, key: bigint, out: Pointer): Status;
+  bloomwire_count_digest(filter: Pointer, digest: bigint, out: Pointer): Status;
   bloomwire_contains_batch(filter: Pointer, keys: Pointer, results: Pointer): Status;
   bloomwire_insert_batch(filter: Pointer, keys: Pointer, results: Pointer): Status;
   bloomwire_turn(filter: Pointer): Status;
   bloomwire_clear(filter: Pointer): Status;
+
+  bloomwire_builder_create(builder: Pointer, rate: number, options: Pointer): Status;
+  bloomwire_builder_insert_batch(builder: Pointer, keys: Pointer): Status;
+  bloomwire_builder_exclude_batch(builder: Pointer, keys: Pointer): Status;
+  bloomwire_builder_build(builder: Pointer, filter: Pointer): Status;
+  bloomwire_builder_free(builder: Pointer): void;
+  bloomwire_is_exact(filter: Pointer): Status;
+
+  bloomwire_start_clock(filter: Pointer, duration: bigint, now: bigint): Status;
+  bloomwire_advance(filter: Pointer, now: bigint): Status;
+  bloomwire_contains_at(filter: Pointer, key: Pointer, len: number, now: bigint): Status;
+  bloomwire_get_clock(filter: Pointer, out: Pointer): Status;
+
+  bloomwire_hasher_of(hasher: Pointer, filter: Pointer): Status;
+  bloomwire_hasher_compare(a: Pointer, b: Pointer): Status;
+  bloomwire_hasher_digest(hasher: Pointer, key: Pointer, len: number, out: Pointer): Status;
+  bloomwire_hasher_digest_u64(hasher: Pointer, key: bigint, out: Pointer): Status;
 
   bloomwire_union(filter: Pointer, other: Pointer): Status;
   bloomwire_intersect(filter: Pointer, other: Pointer): Status;
@@ -64,4 +94,30 @@ export function bytesAt(pointer: Pointer, len: number): Uint8Array {
 export function textAt(pointer: Pointer): string {
   const rest = new Uint8Array(c.memory.buffer, pointer >>> 0);
   return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
+}
+
+/** The library's names for one sort of thing. */
+export class Names<Name extends string> {
+  readonly #byCode = new Map<number, Name>();
+
+  /** `nameOf` gives NULL for a code that has no name. */
+  constructor(nameOf: (code: number) => Pointer, first: number, step: 1 | -1 = 1) {
+    for (let code = first; Math.abs(code) < 256; code += step) {
+      if (nameOf(code) !== 0) this.#byCode.set(code, textAt(nameOf(code)) as Name);
+    }
+  }
+
+  get all(): Name[] {
+    return [...this.#byCode.values()];
+  }
+
+  name(code: number): Name {
+    return this.#byCode.get(code) as Name;
+  }
+
+  /** `what` is the argument's name, for the error. */
+  code(what: string, name: unknown): number {
+    for (const [code, known] of this.#byCode) if (known === name) return code;
+    throw new RangeError(`${what} must be one of ${this.all.join(", ")}, not ${String(name)}`);
+  }
 }

@@ -18,6 +18,13 @@ export function whole(name: string, value: unknown, least: number = 0, most: num
   return number;
 }
 
+/** An unsigned 64-bit integer. */
+export function wide(name: string, value: unknown): bigint {
+  const number = typeof value === "bigint" ? value : BigInt(whole(name, value));
+  if (BigInt.asUintN(64, number) !== number) throw new RangeError(`${name} must be from 0 to 2^64 - 1`);
+  return number;
+}
+
 /** The place of `value` among `names`. */
 export function choice(name: string, value: unknown, names: readonly string[]): number {
   const index = names.indexOf(value as string);

@@ -1,14 +1,17 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
-import { bytes, float, isBytes, typeName, whole } from "./arguments.js";
+import { bytes, float, isBytes, typeName, whole, wide } from "./arguments.js";
+import { build, type BuildOptions } from "./builder.js";
+import { Digest } from "./digest.js";
 import { BloomwireError, check } from "./error.js";
 import { GEOMETRY, Geometry, readGeometry, writeGeometry, type GeometryFields } from "./geometry.js";
 import { readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
-import { wellFormed, withKey, writeBatch, type Key, type Keys } from "./keys.js";
+import { admit, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
 import { allocate, Arena, output, outputFloat, type Struct } from "./memory.js";
 
 const HANDLE_BYTES = 192;
+const HASHER_BYTES = 64;
 const PIECE_BYTES = 1 << 20;
 const STUCK_COUNT = 2 ** 32 - 1;
 
@@ -23,7 +26,20 @@ const INFO = {
   metadata: "u32",
   metadataLen: "u32",
   kernel: "u32",
+  unicode: "u64",
 } as const;
+
+/** The library's functions for each form of key. Those that take no further argument ignore `last`. */
+interface Probe<Last> {
+  bytes(filter: Pointer, key: Pointer, len: number, last: Last): Status;
+  integer(filter: Pointer, key: bigint, last: Last): Status;
+  digest(filter: Pointer, digest: bigint, last: Last): Status;
+}
+
+const CONTAINS = { bytes: c.bloomwire_contains, integer: c.bloomwire_contains_u64, digest: c.bloomwire_contains_digest };
+const INSERT = { bytes: c.bloomwire_insert, integer: c.bloomwire_insert_u64, digest: c.bloomwire_insert_digest };
+const REMOVE = { bytes: c.bloomwire_remove, integer: c.bloomwire_remove_u64, digest: c.bloomwire_remove_digest };
+const COUNT = { bytes: c.bloomwire_count, integer: c.bloomwire_count_u64, digest: c.bloomwire_count_digest };
 
 /** A C constructor. Only this file can hand one to `new Filter`. */
 class Opener {
@@ -37,11 +53,21 @@ function release(handle: Pointer): void {
 
 const unreachable = new FinalizationRegistry(release);
 
+/** A timed filter's clock, in your own unit. */
+export interface Clock {
+  /** How long a key is remembered, at the least, after its last insert. */
+  readonly duration: bigint;
+  /** The latest time that the filter has been given. */
+  readonly now: bigint;
+}
+
 /** A Bloom filter of any kind. */
 export class Filter {
   /** 0 once freed. */
   #pointer: Pointer;
   readonly #hasher: Hasher;
+  /** Its `bloomwire_hasher`, once a digest has needed it. */
+  #knownHashing: Uint8Array | undefined;
 
   /** An empty filter for `keys` keys at false-positive rate `rate`, with the default kind and hasher. */
   constructor(keys: number, rate: number);
@@ -73,6 +99,11 @@ export class Filter {
     );
   }
 
+  /** The static filter of `keys`, which passes other keys at `rate`, and none of `never`. */
+  static buildStatic(keys: Keys, rate: number, options: BuildOptions = {}): Filter {
+    return Filter.#open((handle, arena) => build(handle, arena, keys, rate, options));
+  }
+
   /** Checks a file and copies it. */
   static fromBytes(file: Uint8Array | ArrayBuffer, secret?: Uint8Array): Filter {
     const view = bytes("the file", file);
@@ -96,27 +127,56 @@ export class Filter {
     return output(INFO, (out) => c.bloomwire_get_info(this.#handle, out));
   }
 
-  #probe(call: (filter: Pointer, key: Pointer, len: number) => Status, key: Key): boolean {
-    return check(withKey(key, this.#hasher.keyType, (data, len) => call(this.#handle, data, len)));
+  get #hashing(): Uint8Array {
+    const handle = this.#handle;
+    return (this.#knownHashing ??= Arena.run((arena) => {
+      const hasher = arena.zeroed(HASHER_BYTES);
+      check(c.bloomwire_hasher_of(hasher, handle));
+      return bytesAt(hasher, HASHER_BYTES).slice();
+    }));
   }
 
-  #probeBatch(call: (filter: Pointer, keys: Pointer, results: Pointer) => Status, keys: Keys): Uint8Array {
+  #probe<Last>(probe: Probe<Last>, key: Key | Digest, last: Last): Status {
+    if (typeof key === "number" || typeof key === "bigint") return probe.integer(this.#handle, integerKey(key), last);
+    if (key instanceof Digest) {
+      const value = key.valueFor(this.#hashing);
+      return probe.digest(this.#handle, value, last);
+    }
+    return withKey(key, this.#hasher.keyType, (data, len) => probe.bytes(this.#handle, data, len, last));
+  }
+
+  #answers(keys: Keys, fill: (batch: Batch, results: Pointer) => void): Uint8Array {
     return Arena.run((arena) => {
-      const { pointer, count } = writeBatch(arena, keys, this.#hasher.keyType);
-      const results = arena.zeroed(count);
-      check(call(this.#handle, pointer, results));
-      return bytesAt(results, count).slice();
+      const batch = writeBatch(arena, keys, this.#hasher.keyType);
+      const results = arena.zeroed(batch.count);
+      fill(batch, results);
+      return bytesAt(results, batch.count).slice();
     });
   }
 
+  #insertBatch(batch: Batch, results: Pointer): void {
+    admit(batch, (keys) => c.bloomwire_insert_batch(this.#handle, keys, results));
+  }
+
   /** Adds a key, and tells whether it was new: whether it tested absent before. */
-  insert(key: Key): boolean {
-    return !this.#probe(c.bloomwire_insert, key);
+  insert(key: Key | Digest): boolean {
+    return !check(this.#probe(INSERT, key, 0));
   }
 
   /** False if the key is certainly absent, true if it may be present. */
-  contains(key: Key): boolean {
-    return this.#probe(c.bloomwire_contains, key);
+  contains(key: Key | Digest): boolean {
+    return check(this.#probe(CONTAINS, key, 0));
+  }
+
+  /** Hashes a key once. The result stands for it in the single calls of every filter with this hasher and secret. */
+  digest(key: Key): Digest {
+    const hashing = this.#hashing;
+    const { value } = output({ value: "u64" }, (out, arena) => {
+      const hasher = arena.copy(hashing);
+      if (typeof key === "number" || typeof key === "bigint") return c.bloomwire_hasher_digest_u64(hasher, integerKey(key), out);
+      return withKey(key, this.#hasher.keyType, (data, len) => c.bloomwire_hasher_digest(hasher, data, len, out));
+    });
+    return new Digest(value, hashing);
   }
 
   /** Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this can say no. */
@@ -124,46 +184,64 @@ export class Filter {
     if (typeof prefix !== "string" && !isBytes(prefix)) {
       throw new TypeError(`a prefix must be a string or a Uint8Array, not ${typeName(prefix)}`);
     }
-    return this.#probe(c.bloomwire_contains_prefix, prefix);
+    return check(withKey(prefix, this.#hasher.keyType, (data, len) => c.bloomwire_contains_prefix(this.#handle, data, len)));
   }
 
   /**
-   * Undoes one insert in a counting filter. A key that tests absent gives false and changes nothing.
+   * Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and changes nothing.
    * Remove only keys that were inserted: removing a false positive can make other keys test absent.
    */
-  remove(key: Key): boolean {
-    return this.#probe(c.bloomwire_remove, key);
+  remove(key: Key | Digest): boolean {
+    return check(this.#probe(REMOVE, key, 0));
   }
 
-  /** In a counting filter, an upper bound on the key's inserts less its removals; infinite once its counters stick. */
-  count(key: Key): number {
-    const { count } = output({ count: "u32" }, (out) =>
-      withKey(key, this.#hasher.keyType, (data, len) => c.bloomwire_count(this.#handle, data, len, out)),
-    );
+  /** An upper bound on the key's inserts less its removals; infinite once a counting filter's counters stick. */
+  count(key: Key | Digest): number {
+    const { count } = output({ count: "u32" }, (out) => this.#probe(COUNT, key, out));
     return count === STUCK_COUNT ? Infinity : count;
   }
 
   /** `insert` for each key in turn. If any is not a valid key, none is inserted. */
   insertBatch(keys: Keys): void {
-    Arena.run((arena) => {
-      const { pointer } = writeBatch(arena, keys, this.#hasher.keyType);
-      check(c.bloomwire_insert_batch(this.#handle, pointer, 0));
-    });
+    Arena.run((arena) => this.#insertBatch(writeBatch(arena, keys, this.#hasher.keyType), 0));
   }
 
   /** Like `insertBatch`, and gives 1 for each key that was new and 0 for the others. */
   insertBatchReporting(keys: Keys): Uint8Array {
-    return this.#probeBatch(c.bloomwire_insert_batch, keys).map((seen) => seen ^ 1);
+    return this.#answers(keys, (batch, results) => this.#insertBatch(batch, results)).map((seen) => seen ^ 1);
   }
 
   /** 0 for each key that is certainly absent, and 1 for each that may be present. */
   containsBatch(keys: Keys): Uint8Array {
-    return this.#probeBatch(c.bloomwire_contains_batch, keys);
+    return this.#answers(keys, ({ pointer }, results) => check(c.bloomwire_contains_batch(this.#handle, pointer, results)));
   }
 
   /** Makes a window forget its oldest generation now. */
   turn(): void {
     check(c.bloomwire_turn(this.#handle));
+  }
+
+  /** Sets, once, how long a timed filter remembers a key, and the time, in any one unit. The file keeps both. */
+  startClock(duration: number | bigint, now: number | bigint): void {
+    check(c.bloomwire_start_clock(this.#handle, wide("duration", duration), wide("now", now)));
+  }
+
+  /**
+   * Tells a timed filter the time, so that it forgets old keys. Inserts count as made at the latest time given.
+   * False if this one is no later, which changes nothing.
+   */
+  advance(now: number | bigint): boolean {
+    return check(c.bloomwire_advance(this.#handle, wide("now", now)));
+  }
+
+  /** What `contains` would say after `advance(now)`, with no change to the filter. */
+  containsAt(key: Key, now: number | bigint): boolean {
+    return check(withKey(key, this.#hasher.keyType, (data, len) => c.bloomwire_contains_at(this.#handle, data, len, wide("now", now))));
+  }
+
+  /** A timed filter's clock, once it has been started. */
+  clock(): Clock {
+    return output({ duration: "u64", now: "u64" }, (out) => c.bloomwire_get_clock(this.#handle, out));
   }
 
   /** Forgets every key. */
@@ -233,6 +311,11 @@ export class Filter {
   /** Whether the filter clearly holds more keys than it was planned for. */
   isOverfull(): boolean {
     return check(c.bloomwire_is_overfull(this.#handle));
+  }
+
+  /** Whether this is a static filter that was built with `never` keys. */
+  isExact(): boolean {
+    return check(c.bloomwire_is_exact(this.#handle));
   }
 
   get geometry(): Geometry {

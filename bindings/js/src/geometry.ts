@@ -1,13 +1,28 @@
 // Sizing, which allocates no filter.
 
-import { c, type Pointer } from "./abi.js";
+import { c, Names, type Pointer } from "./abi.js";
 import { choice, float, options, whole } from "./arguments.js";
-import { BloomwireError } from "./error.js";
+import { BloomwireError, check } from "./error.js";
 import { output, outputFloat, type Arena, type Struct } from "./memory.js";
 
-/** Every kind of filter. */
+export type Kind = "classic" | "blocked" | "counting" | "scalable" | "window" | "static" | "cuckoo" | "timed";
+
+const KIND = new Names<Kind>(c.bloomwire_kind_name, 1);
+
+/** Every kind. Ask {@link supports} what each can do. */
+export const KNOWN_KINDS: readonly Kind[] = Object.freeze(KIND.all);
+
+/** The kinds that take any number of inserts, and need no clock. */
 export const KINDS = Object.freeze(["classic", "blocked", "counting", "scalable", "window"] as const);
-export type Kind = (typeof KINDS)[number];
+
+/** In the order of the header's `BLOOMWIRE_ABILITY_` numbers. */
+const ABILITIES = ["insert", "remove", "merge", "fold", "turn", "share", "expire"] as const;
+export type Ability = (typeof ABILITIES)[number];
+
+/** Whether filters of a kind have an ability. */
+export function supports(kind: Kind, ability: Ability): boolean {
+  return check(c.bloomwire_kind_supports(KIND.code("kind", kind), 1 + choice("ability", ability, ABILITIES)));
+}
 
 /** @internal */
 export const GEOMETRY = {
@@ -62,7 +77,7 @@ export class Geometry {
   constructor(fields: GeometryFields) {
     const known = ["kind", "cells", "hashes", "generations", "capacity", "rate", "bytes"] as const;
     const given = options<GeometryFields & { bytes?: number }>("a geometry", fields, known);
-    choice("kind", given.kind, KINDS);
+    KIND.code("kind", given.kind);
     this.kind = given.kind;
     this.cells = whole("cells", given.cells, 1);
     this.hashes = whole("hashes", given.hashes, 1, 64);
@@ -92,13 +107,13 @@ export class Geometry {
 /** @internal */
 export function writeGeometry(arena: Arena, { kind, cells, hashes, generations, capacity, rate }: Geometry): Pointer {
   const counts = { cells: BigInt(cells), capacity: BigInt(capacity) };
-  return arena.struct(GEOMETRY, { kind: 1 + KINDS.indexOf(kind), hashes, generations, rate, ...counts });
+  return arena.struct(GEOMETRY, { kind: KIND.code("kind", kind), hashes, generations, rate, ...counts });
 }
 
 /** @internal */
 export function readGeometry({ kind, cells, hashes, generations, capacity, rate }: Struct<typeof GEOMETRY>): Geometry {
   const counts = { cells: Number(cells), capacity: Number(capacity) };
-  return new Geometry({ kind: KINDS[kind - 1] as Kind, hashes, generations, rate, ...counts });
+  return new Geometry({ kind: KIND.name(kind), hashes, generations, rate, ...counts });
 }
 
 /** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. */
@@ -125,7 +140,7 @@ export function plan(sizing: Sizing): Geometry {
   if (rate === 0) throw new BloomwireError("INVALID_RATE");
   if (bitsPerKey === 0) throw new BloomwireError("INVALID_GEOMETRY");
   const request = {
-    kind: kind === undefined ? 0 : 1 + choice("kind", kind, KINDS),
+    kind: kind === undefined ? 0 : KIND.code("kind", kind),
     keys: keys === undefined ? 0n : BigInt(Math.max(1, whole("keys", keys))),
     rate: rate === undefined ? 0 : float("rate", rate),
     bytes: bytes === undefined ? 0n : BigInt(whole("bytes", bytes, 1)),

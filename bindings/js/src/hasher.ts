@@ -1,16 +1,18 @@
 // How keys are hashed.
 
-import type { Pointer } from "./abi.js";
-import { bytes, choice, options, typeName, whole } from "./arguments.js";
+import { c, Names, type Pointer } from "./abi.js";
+import { bytes, choice, options, typeName, whole, wide } from "./arguments.js";
 import { BloomwireError } from "./error.js";
 import type { Arena, Struct } from "./memory.js";
 
-const HASHES = ["siphash13", "xxh3"] as const;
-const KEY_TYPES = ["text", "hex", "int"] as const;
-const SECRET_BYTES = 16;
+export type HashFunction = "siphash13" | "xxh3" | "mix64";
+export type KeyType = "text" | "hex" | "int";
+export type Unicode = (typeof UNICODE)[number];
 
-export type HashFunction = (typeof HASHES)[number];
-export type KeyType = (typeof KEY_TYPES)[number];
+const HASH = new Names<HashFunction>(c.bloomwire_hash_name, 1);
+const KEY_TYPE = new Names<KeyType>(c.bloomwire_key_type_name, 0);
+const UNICODE = ["nfc", "caseless"] as const;
+const SECRET_BYTES = 16;
 
 /** @internal The fields that start both `bloomwire_options` and `bloomwire_info`. */
 export const RULES = {
@@ -22,17 +24,19 @@ export const RULES = {
   keyType: "u32",
 } as const;
 
-const OPTIONS = { ...RULES, seed: "u64", secret: "u32" } as const;
+const OPTIONS = { ...RULES, seed: "u64", secret: "u32", unicode: "u64" } as const;
 
 /** A filter's hash function, seed and key rules, all of which its file stores. */
 export interface Hasher {
-  /** `siphash13` by default; `xxh3` is for keys that you trust. */
+  /** `siphash13` by default; `xxh3` is for keys that you trust, and `mix64` for such integers. */
   readonly hash: HashFunction;
   /** The public seed, 0 by default. */
   readonly seed: bigint;
   readonly hasSecret: boolean;
   /** Treats A to Z as a to z. */
   readonly ignoreCase: boolean;
+  /** Makes one key of all spellings: composed or not, and with `caseless` of any case too. */
+  readonly unicode?: Unicode;
   /** The bytes to keep of each key, or 0 for all. */
   readonly prefix: number;
   /** The length in bytes that every key must have, or 0 for any. */
@@ -49,6 +53,9 @@ export interface HasherOptions extends Partial<Omit<Hasher, "seed">> {
 }
 
 /** @internal */
+export const HASHER_OPTIONS = ["hash", "seed", "secret", "hasSecret", "ignoreCase", "unicode", "prefix", "keyLength", "keyType"] as const;
+
+/** @internal */
 export function writeSecret(arena: Arena, secret: Uint8Array | undefined): Pointer {
   if (secret === undefined) return 0;
   const view = bytes("secret", secret);
@@ -58,33 +65,32 @@ export function writeSecret(arena: Arena, secret: Uint8Array | undefined): Point
 
 /** @internal */
 export function writeHasher(arena: Arena, hasher: HasherOptions): Pointer {
-  const known = ["hash", "seed", "secret", "hasSecret", "ignoreCase", "prefix", "keyLength", "keyType"] as const;
-  const given = options("a hasher", hasher, known);
+  const given = options("a hasher", hasher, HASHER_OPTIONS);
   const { hash = "siphash13", seed = 0n, ignoreCase = false, prefix = 0, keyLength = 0, keyType = "text" } = given;
   if (given.hasSecret && given.secret === undefined) throw new BloomwireError("SECRET_REQUIRED");
   if (typeof ignoreCase !== "boolean") throw new TypeError(`ignoreCase must be a boolean, not ${typeName(ignoreCase)}`);
-  const wideSeed = typeof seed === "bigint" ? seed : BigInt(whole("seed", seed));
-  if (BigInt.asUintN(64, wideSeed) !== wideSeed) throw new RangeError("seed must be from 0 to 2^64 - 1");
   return arena.struct(OPTIONS, {
-    hash: 1 + choice("hash", hash, HASHES),
+    hash: HASH.code("hash", hash),
     ignoreCase: Number(ignoreCase),
     prefix: whole("prefix", prefix, 0, 65_535),
     keyLength: whole("keyLength", keyLength, 0, 65_535),
-    keyType: choice("keyType", keyType, KEY_TYPES),
-    seed: wideSeed,
+    keyType: KEY_TYPE.code("keyType", keyType),
+    seed: wide("seed", seed),
+    unicode: given.unicode === undefined ? 0n : BigInt(1 + choice("unicode", given.unicode, UNICODE)),
     secret: writeSecret(arena, given.secret),
   });
 }
 
 /** @internal */
-export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number }): Hasher {
+export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number; unicode: bigint }): Hasher {
   return Object.freeze({
-    hash: HASHES[info.hash - 1] as HashFunction,
+    hash: HASH.name(info.hash),
     seed: info.seed,
     hasSecret: info.hasSecret !== 0,
     ignoreCase: info.ignoreCase !== 0,
     prefix: info.prefix,
     keyLength: info.keyLength,
-    keyType: KEY_TYPES[info.keyType] as KeyType,
+    keyType: KEY_TYPE.name(info.keyType),
+    ...(info.unicode !== 0n && { unicode: UNICODE[Number(info.unicode) - 1] }),
   });
 }

@@ -1,10 +1,13 @@
 import { c, textAt } from "./abi.js";
 
-export { BloomwireError, type ErrorCode } from "./error.js";
-export { Filter } from "./filter.js";
-export { Geometry, KINDS, plan, textbook } from "./geometry.js";
-export type { GeometryFields, Kind, Sizing, Textbook } from "./geometry.js";
-export type { Hasher, HasherOptions, HashFunction, KeyType } from "./hasher.js";
+export type { BuildOptions } from "./builder.js";
+export type { ErrorCode } from "./codes.js";
+export type { Digest } from "./digest.js";
+export { BloomwireError } from "./error.js";
+export { Filter, type Clock } from "./filter.js";
+export { Geometry, KINDS, KNOWN_KINDS, plan, supports, textbook } from "./geometry.js";
+export type { Ability, GeometryFields, Kind, Sizing, Textbook } from "./geometry.js";
+export type { Hasher, HasherOptions, HashFunction, KeyType, Unicode } from "./hasher.js";
 export type { Key, Keys } from "./keys.js";
 
 /** The library's version, such as "1.2.3". */

@@ -1,7 +1,8 @@
 // From JavaScript's values to the bytes that every language hashes.
 
-import { bytesAt, c, type Pointer } from "./abi.js";
+import { bytesAt, c, type Pointer, type Status } from "./abi.js";
 import { attached, bytes, isBytes, typeName } from "./arguments.js";
+import { check } from "./error.js";
 import type { KeyType } from "./hasher.js";
 import { allocate, Arena } from "./memory.js";
 
@@ -74,6 +75,12 @@ function encode(key: Key, target: Uint8Array, at: number): number {
   return 8;
 }
 
+/** @internal */
+export function integerKey(key: number | bigint): bigint {
+  room(key, "int");
+  return BigInt(key);
+}
+
 /** @internal Calls `use` with the key in the module's memory. */
 export function withKey<T>(key: Key, keyType: KeyType, use: (data: Pointer, len: number) => T): T {
   const most = room(key, keyType);
@@ -90,6 +97,8 @@ export function withKey<T>(key: Key, keyType: KeyType, use: (data: Pointer, len:
 export interface Batch {
   pointer: Pointer;
   count: number;
+  /** An empty batch of integers, if this one has some as bytes: inserting it asks whether a filter takes any. */
+  integers?: Pointer;
 }
 
 function writeIntegers(arena: Arena, keys: Int32Array | BigInt64Array): Batch {
@@ -100,18 +109,25 @@ function writeIntegers(arena: Arena, keys: Int32Array | BigInt64Array): Batch {
   return { pointer: arena.struct(BATCH, { layout: KEYS_U64, count, data }), count };
 }
 
-/** @internal Every key is checked before any is used. */
-export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
+/** @internal */
+export function checkBatch(keys: Keys): void {
   const type = typeName(keys);
   if (type === "String" || isBytes(keys)) throw new TypeError(`a ${type} is one key; a batch is an array of keys`);
   if (typeof keys?.[Symbol.iterator] !== "function") throw new TypeError(`a batch must be iterable, not ${type}`);
-  if (ArrayBuffer.isView(keys) && !type.startsWith("Float")) return writeIntegers(arena, keys as Int32Array);
+}
+
+/** @internal Every key is checked before any is used. */
+export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
+  checkBatch(keys);
+  if (ArrayBuffer.isView(keys) && !typeName(keys).startsWith("Float")) return writeIntegers(arena, keys as Int32Array);
 
   // A generator may fill one buffer again and again, so bytes are copied as they come.
   let packed = new Uint8Array(1024);
   let len = 0;
+  let hasIntegers = false;
   const ends = [0];
   for (const key of keys) {
+    hasIntegers ||= typeof key === "number" || typeof key === "bigint";
     const most = len + room(key, keyType);
     if (most > packed.length) {
       const larger = new Uint8Array(Math.max(most, 2 * packed.length));
@@ -126,5 +142,12 @@ export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
   const offsets = arena.zeroed(4 * ends.length);
   const view = new DataView(c.memory.buffer, offsets, 4 * ends.length);
   ends.forEach((end, i) => view.setUint32(4 * i, end, true));
-  return { pointer: arena.struct(BATCH, { layout: KEYS_OFFSETS32, count, data, len, offsets }), count };
+  const integers = hasIntegers ? arena.struct(BATCH, { layout: KEYS_U64 }) : undefined;
+  return { pointer: arena.struct(BATCH, { layout: KEYS_OFFSETS32, count, data, len, offsets }), count, integers };
+}
+
+/** @internal Inserts a batch with `insert`, unless the key rules refuse its integers. */
+export function admit({ pointer, integers }: Batch, insert: (keys: Pointer) => Status): void {
+  if (integers !== undefined) check(insert(integers));
+  check(insert(pointer));
 }

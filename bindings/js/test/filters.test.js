@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 
-import { BloomwireError, Filter, KINDS, plan, textbook, VERSION } from "bloomwire";
+import { BloomwireError, Filter, KNOWN_KINDS, plan, supports, textbook, VERSION } from "bloomwire";
 
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
 const share = (answers) => answers.reduce((sum, answer) => sum + answer, 0) / answers.length;
@@ -19,12 +19,22 @@ test("the package has the library's version and error codes", () => {
   assert.equal(VERSION, JSON.parse(read("../package.json")).version);
   const header = read("../../../include/bloomwire.h");
   const codes = Array.from(header.matchAll(/#define BLOOMWIRE_ERROR_(\w+) -\d+/g), (match) => match[1]);
-  assert.deepEqual(Array.from(read("../src/error.ts").matchAll(/^ {2}"(\w+)",$/gm), (match) => match[1]), codes);
   assert.equal(new Set(codes.map((code) => new BloomwireError(code).message)).size, codes.length);
 });
 
+test("the types list the library's kinds and hashes", () => {
+  const header = read("../../../include/bloomwire.h");
+  for (const [prefix, type, file] of [["KIND", "Kind", "geometry"], ["HASH", "HashFunction", "hasher"]]) {
+    const names = header.matchAll(new RegExp(`#define BLOOMWIRE_${prefix}_(\\w+) [1-9]`, "g"));
+    const listed = read(`../src/${file}.ts`).match(new RegExp(`type ${type} = (.*);`))[1].split(" | ");
+    assert.deepEqual(new Set(listed), new Set(Array.from(names, (match) => `"${match[1].toLowerCase()}"`)));
+  }
+  assert.deepEqual(["counting", "classic"].map((kind) => supports(kind, "remove")), [true, false]);
+  assert.deepEqual(["window", "classic"].map((kind) => supports(kind, "turn")), [true, false]);
+});
+
 test("every kind keeps its keys and its rate", () => {
-  for (const kind of KINDS) {
+  for (const kind of KNOWN_KINDS.filter((kind) => supports(kind, "insert"))) {
     const filter = holding(kind, range(0, 100_000), 100_000);
     assert.equal(share(filter.containsBatch(range(0, 100_000))), 1, kind);
     // Five standard deviations of the sample.

@@ -65,7 +65,7 @@ test("impossible and misspelt requests are named", () => {
   for (const keys of [-1, 1.5, NaN, 2 ** 64]) assert.throws(() => new Filter(keys, 0.01), /keys must be/);
   assert.throws(() => new Filter(10, "1%"), /rate must be a number/);
   assert.throws(() => plan({ keys: 10 }), { code: "INVALID_SIZING" });
-  assert.throws(() => plan({ keys: 10, rate: 0.1, kind: "cuckoo" }), /kind must be one of/);
+  assert.throws(() => plan({ keys: 10, rate: 0.1, kind: "quotient" }), /kind must be one of/);
   assert.throws(() => Filter.create(small, { ignorecase: true }), /no option "ignorecase"/);
   assert.throws(() => Filter.create(small, { seed: -1n }), /seed must be/);
   assert.throws(() => Filter.create(small, { secret: new Uint8Array(15) }), /16 bytes/);
@@ -130,6 +130,27 @@ test("an iterator may use, grow or free what its batch works on", () => {
   filter.insertBatch(around(() => filter.insert("during") && new Filter(2e7, 0.01).free()));
   assert.ok(["before", "during", "after"].every((key) => filter.contains(key)));
   assert.throws(() => filter.containsBatch(around(() => filter.free())), { code: "INVALID_HANDLE" });
+});
+
+test("keys of every form survive the memory's growth", () => {
+  const filter = Filter.create(plan({ kind: "scalable", keys: 1, rate: 1e-6 }));
+  const buffer = new Uint8Array(5000);
+  const forms = (i) => [`key ${i}`, buffer.fill(i).subarray(0, 9), buffer, i, filter.digest(`digest ${i}`)];
+  for (let i = 0; i < 3; i++) {
+    for (const key of forms(i)) {
+      c.memory.grow(1);
+      assert.equal(filter.insert(key), true);
+    }
+  }
+  for (let i = 0; i < 3; i++) assert.ok(forms(i).every((key) => filter.contains(key)));
+});
+
+test("a digest serves only its hasher", () => {
+  const [filter, digest] = [Filter.create(small), new Filter(1, 0.5).digest("key")];
+  assert.deepEqual([filter.insert(digest), filter.contains("key"), filter.count(digest)], [true, true, 1]);
+  assert.deepEqual([filter.remove(digest), filter.contains(digest)], [true, false]);
+  assert.throws(() => Filter.create(small, { secret }).contains(digest), { code: "MISMATCH_SECRET" });
+  assert.throws(() => filter.insertBatch([digest]), TypeError);
 });
 
 test("what a filter hands out is a copy", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { Filter, KINDS } from "bloomwire";
+import { Filter, KNOWN_KINDS } from "bloomwire";
 
 const vectors = JSON.parse(readFileSync(new URL("../../../tests/vectors/filters.json", import.meta.url)));
 const bytes = (hex) => Buffer.from(hex, "hex");
@@ -10,20 +10,15 @@ const hex = (array) => Buffer.from(array).toString("hex");
 const keyOf = (step) => ("int" in step ? BigInt(step.int) : bytes(step.bytes));
 const secretOf = ({ hasher }) => (hasher.secret === null ? undefined : bytes(hasher.secret));
 
+function optionsOf(vector) {
+  const { hash, seed, ignore_case, unicode, prefix, key_length, key_type } = vector.hasher;
+  const rules = { ignoreCase: ignore_case, unicode: unicode ?? undefined, prefix, keyLength: key_length, keyType: key_type };
+  return { hash, seed: BigInt(seed), secret: secretOf(vector), ...rules };
+}
+
 function empty(vector) {
-  const { geometry, hasher } = vector;
-  const filter = Filter.create(
-    { ...geometry, cells: Number(geometry.cells), capacity: Number(geometry.capacity) },
-    {
-      hash: hasher.hash,
-      seed: BigInt(hasher.seed),
-      secret: secretOf(vector),
-      ignoreCase: hasher.ignore_case,
-      prefix: hasher.prefix,
-      keyLength: hasher.key_length,
-      keyType: hasher.key_type,
-    },
-  );
+  const { geometry } = vector;
+  const filter = Filter.create({ ...geometry, cells: Number(geometry.cells), capacity: Number(geometry.capacity) }, optionsOf(vector));
   filter.setMetadata(bytes(vector.metadata));
   return filter;
 }
@@ -36,29 +31,33 @@ function spellings(step, filter) {
   return filter.hasher.keyType === "text" && key.equals(Buffer.from(text)) ? [key, text] : [key];
 }
 
-function expect(call, result) {
-  if (result === "error") assert.throws(call, { code: "KEY_LENGTH" });
+function expect(call, { result, status }) {
+  if (result === "error") assert.throws(call, { code: status });
   else assert.equal(call(), result);
 }
 
+function apply(filter, step) {
+  if (step.op === "turn") filter.turn();
+  else if (step.op === "start_clock") filter.startClock(BigInt(step.duration), BigInt(step.now));
+  else expect(() => filter[step.op](step.op === "advance" ? BigInt(step.now) : spellings(step, filter).at(-1)), step);
+}
+
 test("the vectors cover every kind", () => {
-  assert.deepEqual(new Set(vectors.filters.map(({ geometry }) => geometry.kind)), new Set(KINDS));
+  assert.deepEqual(new Set([...vectors.filters, ...vectors.static].map(({ geometry }) => geometry.kind)), new Set(KNOWN_KINDS));
 });
 
 test("single calls give the golden answers and files", () => {
   for (const vector of vectors.filters) {
     const built = empty(vector);
-    for (const step of vector.operations) {
-      if (step.op === "turn") built.turn();
-      else expect(() => built[step.op](spellings(step, built).at(-1)), step.result);
-    }
+    for (const step of vector.operations) apply(built, step);
     const opened = Filter.fromBytes(bytes(vector.file), secretOf(vector));
     assert.deepEqual([opened.geometry, opened.hasher], [built.geometry, built.hasher], vector.name);
     for (const filter of [built, opened]) {
       assert.equal(hex(filter.toBytes()), vector.file, vector.name);
       assert.equal(hex(filter.metadata()), vector.metadata);
       for (const probe of vector.probes) {
-        for (const key of spellings(probe, filter)) expect(() => filter.contains(key), probe.result);
+        for (const key of spellings(probe, filter)) expect(() => filter.contains(key), probe);
+        expect(() => filter.contains(built.digest(keyOf(probe))), probe);
       }
     }
   }
@@ -80,12 +79,27 @@ test("batches give the same", () => {
         continue;
       }
       flush();
-      for (const filter of [quiet, reporting]) filter[step.op](step.op === "turn" ? undefined : keyOf(step));
+      for (const filter of [quiet, reporting]) apply(filter, step);
     }
     flush();
     assert.deepEqual([hex(quiet.toBytes()), hex(reporting.toBytes())], [vector.file, vector.file], vector.name);
     const probes = vector.probes.filter(({ result }) => result !== "error");
     assert.deepEqual(Array.from(quiet.containsBatch(probes.map(keyOf)), Boolean), probes.map(({ result }) => result));
+  }
+});
+
+test("static filters are golden", () => {
+  function* listed(keys, [from, to]) {
+    // As bytes, since a case rule refuses integers.
+    yield* keys.map(keyOf).map((key) => (typeof key === "bigint" ? new Uint8Array(BigUint64Array.of(key).buffer) : key));
+    for (let key = BigInt(from); key < BigInt(to); key++) yield key;
+  }
+  for (const vector of vectors.static) {
+    const never = listed(vector.never, vector.never_range);
+    const built = Filter.buildStatic(listed(vector.keys, vector.key_range), vector.geometry.rate, { ...optionsOf(vector), never });
+    built.setMetadata(bytes(vector.metadata));
+    assert.equal(hex(built.toBytes()), vector.file, vector.name);
+    for (const probe of vector.probes) expect(() => built.contains(keyOf(probe)), probe);
   }
 });
 

@@ -7,18 +7,44 @@ True
 True
 """
 
-from ._batches import Key, Keys
-from ._errors import BloomwireError
-from ._filter import Filter, load
-from ._geometry import KINDS, Geometry, Kind, Textbook, plan, textbook
-from ._hasher import Hasher, HasherOptions, HashFunction, KeyType
-from ._native import VERSION as _VERSION
+import os as _os
 
-__version__ = _VERSION
+from . import _native
+from ._concurrent import ConcurrentFilter
+from ._errors import BloomwireError
+from ._filter import Clock, Filter, load
+from ._geometry import (
+    KINDS,
+    KNOWN_KINDS,
+    Ability,
+    Geometry,
+    Kind,
+    Textbook,
+    plan,
+    supports,
+    textbook,
+)
+from ._hasher import Hasher, HasherOptions, HashFunction, KeyType, Unicode
+from ._keys import Key, Keys
+from ._native import Digest
+
+__version__ = _native.VERSION
+
+if hasattr(_os, "register_at_fork"):
+    _os.register_at_fork(
+        before=_native.before_fork,
+        after_in_parent=_native.after_fork_in_parent,
+        after_in_child=_native.after_fork_in_child,
+    )
 
 __all__ = [
     "KINDS",
+    "KNOWN_KINDS",
+    "Ability",
     "BloomwireError",
+    "Clock",
+    "ConcurrentFilter",
+    "Digest",
     "Filter",
     "Geometry",
     "HashFunction",
@@ -29,7 +55,9 @@ __all__ = [
     "Keys",
     "Kind",
     "Textbook",
+    "Unicode",
     "load",
     "plan",
+    "supports",
     "textbook",
 ]

@@ -2,7 +2,7 @@
 
 import numbers
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import SupportsIndex
 
 
@@ -24,11 +24,11 @@ def real(name: str, value: object) -> float:
     return float(value)
 
 
-def choice(name: str, value: str, choices: Sequence[str]) -> int:
-    """The place of `value` among the choices."""
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-    return choices.index(value)
+def choice(name: str, value: str, codes: Mapping[str, int]) -> int:
+    """The library's code for one of its names."""
+    if not isinstance(value, str) or value not in codes:
+        raise ValueError(f"{name} must be one of {', '.join(codes)}, not {value!r}")
+    return codes[value]
 
 
 def encoded(name: str, value: str | bytes | bytearray | memoryview) -> bytes:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._batches import STEP, Buffers, Part
 from ._hasher import Hasher, check_takes_text
+from ._keys import STEP, Buffers, Part
 
 TEXT = (pa.string(), pa.large_string(), pa.string_view())
 OFFSET_WIDTHS = {pa.string(): 4, pa.binary(): 4, pa.large_string(): 8, pa.large_binary(): 8}

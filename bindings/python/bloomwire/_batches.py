@@ -2,81 +2,67 @@
 
 import sys
 from collections.abc import Iterable
-from enum import IntEnum
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, SupportsIndex
+from typing import Any, Self, overload
 
-if TYPE_CHECKING:
-    from ._filter import Filter
-
-Key = str | bytes | bytearray | memoryview | SupportsIndex
-"""Text is its UTF-8, and an integer its 8 little-endian bytes."""
+from ._hasher import Hasher, from_fields
+from ._keys import Array, Buffers, Key, Keys, Padded
+from ._native import CONTAINS, INSERT, INSERT_REPORTING, Base
 
 
-class Array(Protocol):
-    def __array__(self) -> Any: ...
+class Batches(Base):
+    """What everything that takes keys shares."""
 
+    __slots__ = ()
 
-Keys = Iterable[Key] | Array
-"""Any iterable of keys, or a NumPy, Arrow or pandas column."""
+    @property
+    def hasher(self) -> Hasher:
+        return from_fields(self._rules())
 
-# Arrays are taken this many keys at a time, which bounds the copies and lets Ctrl-C through.
-STEP = 1 << 18
+    def update(self, keys: Keys, /) -> None:
+        """Adds each key in turn."""
+        self._run(INSERT, keys)
 
+    @overload
+    def contains_batch(self, keys: Array, /) -> Any: ...
+    @overload
+    def contains_batch(self, keys: Iterable[Key], /) -> list[bool]: ...
+    def contains_batch(self, keys: Keys, /) -> Any:
+        """`in` for each key: an Arrow array for pyarrow, NumPy's for other arrays, else a list."""
+        return self._run(CONTAINS, keys)
 
-class Operation(IntEnum):
-    """As in native/batch.c."""
+    def __enter__(self) -> Self:
+        return self
 
-    CONTAINS = 0
-    INSERT = 1
-    INSERT_REPORTING = 2
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
+    def _run(self, operation: int, keys: Keys) -> Any:
+        """Gives any answers: in Arrow for Arrow, in NumPy for other arrays, else in a list."""
+        if isinstance(keys, str | bytes | bytearray | memoryview):
+            raise TypeError("expected a collection of keys, not one key: put it in a list")
+        if not (hasattr(keys, "__array__") or _exports_arrow(keys)):
+            return memoryview(self._run_iterable(operation, keys)).cast("?").tolist()
 
-class Buffers(NamedTuple):
-    """Keys in one buffer: 64-bit integers, keys of `width` bytes, or with offsets of that width."""
-
-    data: Any
-    width: int = 0
-    offsets: Any = b""
-
-
-class Padded(NamedTuple):
-    """Rows of `width` bytes that end in zeros, and hold bytes or, for text, 32-bit code points."""
-
-    rows: Any
-    width: int
-    text: bool
-
-
-Part = Buffers | Padded | list[Key]
-
-
-def run(filter: "Filter", operation: Operation, keys: Keys) -> Any:
-    """Gives the answers, if any: in Arrow for Arrow, in NumPy for other arrays, else in a list."""
-    if isinstance(keys, str | bytes | bytearray | memoryview):
-        raise TypeError("expected a collection of keys, not one key: put it in a list")
-    if not (hasattr(keys, "__array__") or _exports_arrow(keys)):
-        return memoryview(filter._run_iterable(operation, keys)).cast("?").tolist()
-
-    if _is_best_as_arrow(keys):
-        from ._arrow import parts
-    else:
-        from ._numpy import parts
-
-    answers = filter._run_iterable(operation, ())  # raises even if there are no keys
-    for part in parts(keys, filter.hasher):
-        if isinstance(part, Buffers):
-            answers += filter._run_buffers(operation, *part)
-        elif isinstance(part, Padded):
-            answers += filter._run_padded(operation, *part)
+        if _is_best_as_arrow(keys):
+            from ._arrow import parts
         else:
-            answers += filter._run_iterable(operation, part)
+            from ._numpy import parts
 
-    if _is_pyarrow(keys):
-        from ._arrow import booleans
-    else:
-        from ._numpy import booleans
-    return None if operation == Operation.INSERT else booleans(answers)
+        answers = self._run_iterable(operation, ())  # raises even if there are no keys
+        for part in parts(keys, self.hasher):
+            if isinstance(part, Buffers):
+                answers += self._run_buffers(operation, *part)
+            elif isinstance(part, Padded):
+                answers += self._run_padded(operation, *part)
+            else:
+                answers += self._run_iterable(operation, part)
+
+        if _is_pyarrow(keys):
+            from ._arrow import booleans
+        else:
+            from ._numpy import booleans
+        return booleans(answers) if operation in (CONTAINS, INSERT_REPORTING) else None
 
 
 def _exports_arrow(keys: object) -> bool:

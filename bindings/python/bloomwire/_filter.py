@@ -3,19 +3,30 @@
 import os
 import sys
 from collections.abc import Iterable
-from typing import Any, Self, Unpack, overload
+from typing import Any, NamedTuple, NoReturn, Self, Unpack, overload
 
-from . import _batches, _geometry, _hasher
-from ._arguments import encoded, whole
-from ._batches import Array, Key, Keys, Operation
+from . import _geometry, _hasher
+from ._arguments import encoded, real, whole
+from ._batches import Batches
+from ._errors import BloomwireError
 from ._geometry import Geometry, Kind, plan
-from ._hasher import Hasher, HasherOptions
-from ._native import Handle
+from ._hasher import HasherOptions
+from ._keys import Array, Key, Keys
+from ._native import EXCLUDE, INSERT_REPORTING, SEARCH, Handle
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
-class Filter(Handle):
+class Clock(NamedTuple):
+    """A timed filter's clock, in your own unit."""
+
+    duration: int
+    """How long a key is remembered, at the least, after its last add."""
+    now: int
+    """The latest time that the filter has been given."""
+
+
+class Filter(Batches, Handle):
     """A Bloom filter of any kind. Threads may share one.
 
     `key in filter` is False if the key is certainly absent, and True if it may be present.
@@ -31,14 +42,45 @@ class Filter(Handle):
         self._create(plan(keys, rate, kind=kind), hasher)
 
     def _create(self, geometry: Geometry, hasher: HasherOptions, *payload: Any) -> Self:
-        fields = _geometry.to_fields(geometry), _hasher.to_fields(hasher)
-        self._open_empty(*fields, hasher.get("secret"), *payload)
+        self._open_empty(_geometry.to_fields(geometry), _hasher.to_fields(hasher), *payload)
         return self
 
     @classmethod
     def create(cls, geometry: Geometry, **hasher: Unpack[HasherOptions]) -> Self:
         """An empty filter of a geometry, such as `plan` gives."""
         return cls.__new__(cls)._create(geometry, hasher)
+
+    @classmethod
+    def build_static(
+        cls,
+        keys: Keys,
+        rate: float = 0.01,
+        *,
+        never: Keys = (),
+        threads: int = 0,
+        spill_to: Path | None = None,
+        memory: float = 256 << 20,
+        **hasher: Unpack[HasherOptions],
+    ) -> Self:
+        """The static filter of `keys`, in which no key of `never` tests present.
+
+        It is built on `threads` threads, by default one for each core. With `spill_to`, digests
+        past about `memory` bytes go to a nameless file in that folder.
+        """
+        folder = None if spill_to is None else os.fsencode(spill_to)
+        limits = whole("threads", threads, 0, 2**32 - 1), folder, whole("memory", memory)
+        filter = cls.__new__(cls)
+        with Batches() as builder:
+            builder._open_builder(real("rate", rate), _hasher.to_fields(hasher), *limits)
+            builder.update(keys)
+            builder._run(EXCLUDE, never)
+            try:
+                filter._open_built(builder)
+            except BloomwireError as error:
+                if error.code == "CONFLICT":  # among spilled keys, which only the build compares
+                    builder._run(SEARCH, never)
+                raise
+        return filter
 
     @classmethod
     def from_payload(
@@ -57,31 +99,34 @@ class Filter(Handle):
         filter._open_bytes(file, secret)
         return filter
 
-    def update(self, keys: Keys, /) -> None:
-        """Adds each key in turn."""
-        _batches.run(self, Operation.INSERT, keys)
-
     @overload
     def update_reporting(self, keys: Array, /) -> Any: ...
     @overload
     def update_reporting(self, keys: Iterable[Key], /) -> list[bool]: ...
     def update_reporting(self, keys: Keys, /) -> Any:
         """Adds each key in turn, and tells of each whether it tested absent before."""
-        return _batches.run(self, Operation.INSERT_REPORTING, keys)
-
-    @overload
-    def contains_batch(self, keys: Array, /) -> Any: ...
-    @overload
-    def contains_batch(self, keys: Iterable[Key], /) -> list[bool]: ...
-    def contains_batch(self, keys: Keys, /) -> Any:
-        """`in` for each key: an Arrow array for pyarrow, NumPy's for other arrays, else a list."""
-        return _batches.run(self, Operation.CONTAINS, keys)
+        return self._run(INSERT_REPORTING, keys)
 
     def contains_prefix(self, prefix: str | bytes, /) -> bool:
         """Whether some key may start with this. Only a filter with a `prefix` rule can say no."""
         if isinstance(prefix, str):
             _hasher.check_takes_text(self.hasher)
         return self._contains_prefix(encoded("a prefix", prefix))
+
+    def start_clock(self, duration: int, now: int) -> None:
+        """Sets, once, how long a timed filter remembers a key, and the time, in any one unit."""
+        self._start_clock(whole("duration", duration), whole("now", now))
+
+    def advance(self, now: int) -> bool:
+        """Tells a timed filter the time, so that it forgets old keys. False if that is no later."""
+        return self._advance(whole("now", now))
+
+    def contains_at(self, key: Key, now: int) -> bool:
+        """What `in` would say after `advance(now)`, with no change to the filter."""
+        return self._contains_at(key, whole("now", now))
+
+    def clock(self) -> Clock:
+        return Clock(*self._get_clock())
 
     def __ior__(self, other: "Filter") -> Self:
         self._union(other)
@@ -96,6 +141,47 @@ class Filter(Handle):
 
     def __and__(self, other: "Filter") -> Self:
         return self.copy().__iand__(other) if isinstance(other, Filter) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both have the same secret, and would write the same file."""
+        if self is other:
+            return True
+        if not isinstance(other, Filter):
+            return NotImplemented
+        try:
+            return self._describe() == other._describe() and self._same_cells(other)
+        except BloomwireError:
+            return False  # a closed filter equals only itself
+
+    # By identity, since a filter changes: in a set or a dict, each stands for itself alone.
+    __hash__ = object.__hash__
+
+    def issubset(self, other: "Filter", /) -> bool:
+        """False if some key here is certainly not in `other`. Both must be fit for `|`."""
+        if not isinstance(other, Filter):
+            raise TypeError(f"expected a Filter, not {type(other)}")
+        if self.geometry.kind == other.geometry.kind == "counting":
+            return self.to_classic().issubset(other.to_classic())
+        with other | self as either:
+            return either._same_cells(other)
+
+    def issuperset(self, other: "Filter", /) -> bool:
+        """False if some key of `other` is certainly not here."""
+        if not isinstance(other, Filter):
+            raise TypeError(f"expected a Filter, not {type(other)}")
+        return other.issubset(self)
+
+    def __le__(self, other: "Filter") -> bool:
+        return self.issubset(other) if isinstance(other, Filter) else NotImplemented
+
+    def __lt__(self, other: "Filter") -> bool:
+        return self <= other and not other <= self if isinstance(other, Filter) else NotImplemented
+
+    def __len__(self) -> NoReturn:
+        raise TypeError("a filter has no exact count of its keys: estimated_keys() estimates it")
+
+    def __bool__(self) -> bool:
+        return True  # or else `if filter:` would ask for its length
 
     def fold_to(self, bytes: float, /) -> None:
         """Shrinks the filter to at most this much payload, whatever that does to its rate."""
@@ -117,11 +203,6 @@ class Filter(Handle):
     @property
     def geometry(self) -> Geometry:
         return _geometry.from_fields(self._describe()["geometry"])
-
-    @property
-    def hasher(self) -> Hasher:
-        description = self._describe()
-        return _hasher.from_fields(description["options"], bool(description["has_secret"]))
 
     @property
     def layers(self) -> int:
@@ -149,12 +230,6 @@ class Filter(Handle):
     def save(self, path: Path) -> None:
         """Writes the file beside `path` and renames it, so a crash leaves the old or the new."""
         self._save(os.fsencode(path))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def __copy__(self) -> Self:
         return self.copy()

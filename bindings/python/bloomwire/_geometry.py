@@ -1,16 +1,28 @@
 """Sizing, which allocates no filter."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, cast
 
 from . import _native
 from ._arguments import choice, real, whole
 from ._errors import BloomwireError
 
-Kind = Literal["classic", "blocked", "counting", "scalable", "window"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+Kind = Literal["classic", "blocked", "counting", "scalable", "window", "static", "cuckoo", "timed"]
+Ability = Literal["insert", "remove", "merge", "fold", "turn", "share", "expire"]
+
+KNOWN_KINDS = cast(tuple[Kind, ...], tuple(_native.KINDS))
+"""Every kind. Ask `supports` what each can do."""
+KINDS = KNOWN_KINDS[:5]
+"""Classic, blocked, counting, scalable and window, which all take any number of adds."""
+_KIND_OF = dict(zip(_native.KINDS.values(), KNOWN_KINDS, strict=True))
 
 Fields = tuple[int, int, int, int, int, float]
+
+
+def supports(kind: Kind, ability: Ability) -> bool:
+    """Whether a kind has an ability. "share" is that of being a `ConcurrentFilter`."""
+    codes = choice("kind", kind, _native.KINDS), choice("ability", ability, _native.ABILITIES)
+    return _native.supports(*codes)
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,7 @@ def to_fields(geometry: Geometry) -> Fields:
     if not isinstance(geometry, Geometry):
         raise TypeError(f"expected a Geometry, not {type(geometry)}")
     return (
-        1 + choice("kind", geometry.kind, KINDS),
+        choice("kind", geometry.kind, _native.KINDS),
         whole("cells", geometry.cells, 1),
         whole("hashes", geometry.hashes, 1, 64),
         whole("generations", geometry.generations, 0, 255),
@@ -60,7 +72,7 @@ def to_fields(geometry: Geometry) -> Fields:
 
 
 def from_fields(fields: Fields) -> Geometry:
-    return Geometry(KINDS[fields[0] - 1], *fields[1:])
+    return Geometry(_KIND_OF[fields[0]], *fields[1:])
 
 
 def plan(
@@ -85,7 +97,7 @@ def plan(
         raise BloomwireError("INVALID_GEOMETRY", "bits_per_key must be above 0")
     return from_fields(
         _native.solve(
-            0 if kind is None else 1 + choice("kind", kind, KINDS),
+            0 if kind is None else choice("kind", kind, _native.KINDS),
             0 if keys is None else max(1, whole("keys", keys)),
             0 if rate is None else real("rate", rate),
             0 if bytes is None else whole("bytes", bytes, 1),

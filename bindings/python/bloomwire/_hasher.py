@@ -1,16 +1,18 @@
 """How keys are hashed."""
 
-from dataclasses import dataclass
-from typing import Literal, TypedDict, get_args
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, TypedDict
 
 from ._arguments import choice, whole
+from ._native import HASHES, KEY_TYPES
 
-HashFunction = Literal["siphash13", "xxh3"]
+HashFunction = Literal["siphash13", "xxh3", "mix64"]
 KeyType = Literal["text", "hex", "int"]
-HASHES: tuple[HashFunction, ...] = get_args(HashFunction)
-KEY_TYPES: tuple[KeyType, ...] = get_args(KeyType)
+Unicode = Literal["nfc", "caseless"]
 
-Fields = tuple[int, int, int, int, int, int]
+_UNICODE: dict[str, int] = {"nfc": 1, "caseless": 2}
+
+Fields = tuple[int, int, int, int, int, int, int, bytes | None]
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,26 @@ class Hasher:
     key_length: int
     key_type: KeyType
     has_secret: bool
+    unicode: Unicode | None = None
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={value!r}" for name, value in asdict(self).items() if value is not None)
+        return f"Hasher({', '.join(fields)})"
 
 
 class HasherOptions(TypedDict, total=False):
     """The keyword arguments that choose a new filter's hasher."""
 
     hash: HashFunction
-    """SipHash-1-3 by default; XXH3 is for keys that you trust."""
+    """SipHash-1-3 by default; XXH3 is for keys that you trust, and mix64 for such integers."""
     seed: int
     """The public seed, 0 by default."""
     secret: bytes | None
     """16 random bytes, which are never saved. SipHash only."""
     ignore_case: bool
     """Treats A to Z as a to z."""
+    unicode: Unicode | None
+    """Makes one key of all spellings: composed or not, and with "caseless" of any case too."""
     prefix: int
     """The bytes to keep of each key, or 0 for all."""
     key_length: int
@@ -48,21 +57,22 @@ class HasherOptions(TypedDict, total=False):
 def to_fields(options: HasherOptions) -> Fields:
     if unknown := sorted(options.keys() - HasherOptions.__optional_keys__):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    unicode = options.get("unicode")
     return (
-        1 + choice("hash", options.get("hash", "siphash13"), HASHES),
+        choice("hash", options.get("hash", "siphash13"), HASHES),
         whole("seed", options.get("seed", 0)),
         whole("ignore_case", options.get("ignore_case", False), 0, 1),
         whole("prefix", options.get("prefix", 0), 0, 65_535),
         whole("key_length", options.get("key_length", 0), 0, 65_535),
         choice("key_type", options.get("key_type", "text"), KEY_TYPES),
+        0 if unicode is None else choice("unicode", unicode, _UNICODE),
+        options.get("secret"),
     )
 
 
-def from_fields(fields: Fields, has_secret: bool) -> Hasher:
-    hash, seed, ignore_case, prefix, length, key_type = fields
-    return Hasher(
-        HASHES[hash - 1], seed, bool(ignore_case), prefix, length, KEY_TYPES[key_type], has_secret
-    )
+def from_fields(fields: tuple[Any, ...]) -> Hasher:
+    unicode: Any = next((name for name, code in _UNICODE.items() if code == fields[-1]), None)
+    return Hasher(*(*fields[:-1], unicode))
 
 
 def check_takes_text(hasher: Hasher) -> None:

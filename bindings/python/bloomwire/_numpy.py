@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._batches import STEP, Buffers, Padded, Part
 from ._hasher import Hasher, check_takes_text
+from ._keys import STEP, Buffers, Padded, Part
 
 
 def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:

@@ -1,10 +1,7 @@
 /* Many keys in one call. Each function gives a bytearray with an answer for each key, which is
- * empty for a plain insert. */
+ * empty for an operation that has none. */
 
 #include "native.h"
-
-/* As `Operation` in _batches.py. */
-enum { CONTAINS, INSERT, INSERT_REPORTING };
 
 /* An iterable is taken this many keys or bytes at a time, which stay in the CPU's cache. */
 enum { CHUNK_KEYS = 2048, CHUNK_BYTES = 1 << 18 };
@@ -12,23 +9,35 @@ enum { CHUNK_KEYS = 2048, CHUNK_BYTES = 1 << 18 };
 /* Below this, taking the GIL back could cost far more than the work. */
 enum { DETACH_KEYS = 1 << 14 };
 
+static bloomwire_status call(Handle *self, int operation, const bloomwire_keys *keys, uint8_t *results) {
+  if (self->role == BUILDER) {
+    return operation == EXCLUDE ? bloomwire_builder_exclude_batch(&self->builder, keys)
+                                : bloomwire_builder_insert_batch(&self->builder, keys);
+  }
+  if (self->role == SHARED) {
+    return operation == CONTAINS ? bloomwire_concurrent_contains_batch(&self->shared, keys, results)
+                                 : bloomwire_concurrent_insert_batch(&self->shared, keys);
+  }
+  return operation == CONTAINS ? bloomwire_contains_batch(&self->filter, keys, results)
+                               : bloomwire_insert_batch(&self->filter, keys, results);
+}
+
 /* Runs one batch, and appends its answers to a bytearray that no other thread can see. */
 static bool run(Handle *self, int operation, const bloomwire_keys *keys, PyObject *answers) {
+  if (operation == SEARCH) return !name_conflict(self, keys);
   uint8_t *results = NULL;
-  if (operation != INSERT) {
+  if (operation == CONTAINS || operation == INSERT_REPORTING) {
     Py_ssize_t done = PyByteArray_Size(answers);
     if (PyByteArray_Resize(answers, done + (Py_ssize_t)keys->count) < 0) return false;
     results = (uint8_t *)PyByteArray_AsString(answers) + done;
   }
-  Access access = operation == CONTAINS ? READ : WRITE;
+  Access access = operation == CONTAINS || self->role == SHARED ? READ : WRITE;
   await_access(self, access);
   PyThreadState *state = keys->count >= DETACH_KEYS ? detach(self, access) : NULL;
-  bloomwire_status status = operation == CONTAINS
-                                ? bloomwire_contains_batch(&self->filter, keys, results)
-                                : bloomwire_insert_batch(&self->filter, keys, results);
+  bloomwire_status status = call(self, operation, keys, results);
   attach(self, state);
   if (status < 0) {
-    fail(status);
+    if (status != BLOOMWIRE_ERROR_CONFLICT || !name_conflict(self, keys)) fail(status);
     return false;
   }
   if (operation == INSERT_REPORTING) {
@@ -37,26 +46,24 @@ static bool run(Handle *self, int operation, const bloomwire_keys *keys, PyObjec
   return true;
 }
 
-/* (operation, data, width, offsets). With offsets, `width` is the size of one. Without, it is the
- * size of a key, or 0 for 64-bit integers. The counts come from the buffers, so no argument can
- * lead outside them, and their owners cannot resize them until they are released. */
+/* The counts come from the buffers, so no argument can lead outside them, and their owners cannot
+ * resize them until they are released. */
+bloomwire_keys keys_in_buffers(const Py_buffer *data, unsigned int width, const Py_buffer *offsets) {
+  size_t len = (size_t)data->len, places = (size_t)offsets->len / (width == 4 ? 4 : 8);
+  if (places == 0 && width == 0) return bloomwire_keys_u64(len == 0 ? NULL : data->buf, len / 8);
+  if (places == 0) return bloomwire_keys_fixed(data->buf, width, len / width);
+  if (width == 4) return bloomwire_keys_offsets32(data->buf, len, offsets->buf, places - 1);
+  return bloomwire_keys_offsets64(data->buf, len, offsets->buf, places - 1);
+}
+
+/* (operation, data, width, offsets). */
 PyObject *run_buffers(Handle *self, PyObject *args) {
   int operation;
   unsigned int width;
   Py_buffer data, offsets;
   if (!PyArg_ParseTuple(args, "iy*Iy*", &operation, &data, &width, &offsets)) return NULL;
 
-  size_t len = (size_t)data.len, places = (size_t)offsets.len / (width == 4 ? 4 : 8);
-  bloomwire_keys keys;
-  if (places == 0 && width == 0) {
-    keys = bloomwire_keys_u64(len == 0 ? NULL : data.buf, len / 8);
-  } else if (places == 0) {
-    keys = bloomwire_keys_fixed(data.buf, width, len / width);
-  } else if (width == 4) {
-    keys = bloomwire_keys_offsets32(data.buf, len, offsets.buf, places - 1);
-  } else {
-    keys = bloomwire_keys_offsets64(data.buf, len, offsets.buf, places - 1);
-  }
+  bloomwire_keys keys = keys_in_buffers(&data, width, &offsets);
   PyObject *answers = PyByteArray_FromStringAndSize(NULL, 0);
   if (answers != NULL && !run(self, operation, &keys, answers)) Py_CLEAR(answers);
   PyBuffer_Release(&data);
@@ -64,8 +71,12 @@ PyObject *run_buffers(Handle *self, PyObject *args) {
   return answers;
 }
 
-/* Copies of keys, end to end. */
+/* Copies of keys of one form, end to end, and the call that they are for. */
 typedef struct {
+  Handle *handle;
+  int operation;
+  PyObject *answers;
+  Form form;
   uint8_t *data;
   size_t room, count;
   bool one_width;
@@ -104,49 +115,72 @@ static bool append(Chunk *chunk, const void *key, size_t len) {
 }
 
 /* Moves a source's next key to the chunk. Returns false at its end or at an exception. */
-typedef bool Take(Chunk *chunk, const Handle *self, void *source);
+typedef bool Take(Chunk *chunk, void *source);
 
-/* Runs the chunk even if filling it raised, so that no key taken from an iterator is lost. */
-static bool flush(const Chunk *chunk, Handle *self, int operation, PyObject *answers) {
+static bloomwire_keys keys_in(const Chunk *chunk) {
   size_t count = chunk->count;
-  bloomwire_keys keys =
-      count > 0 && chunk->one_width
-          ? bloomwire_keys_fixed(chunk->data, (size_t)chunk->offsets[1], count)
-          : bloomwire_keys_offsets64(chunk->data, (size_t)chunk->offsets[count], chunk->offsets, count);
+  if (chunk->form == INTEGER && count > 0) return bloomwire_keys_u64((const uint64_t *)chunk->data, count);
+  if (chunk->form == DIGEST) return bloomwire_keys_digests((const bloomwire_digest *)chunk->data, count);
+  if (count > 0 && chunk->one_width) return bloomwire_keys_fixed(chunk->data, (size_t)chunk->offsets[1], count);
+  return bloomwire_keys_offsets64(chunk->data, (size_t)chunk->offsets[count], chunk->offsets, count);
+}
+
+/* Runs and empties the chunk even if filling it raised, so that no key taken from an iterator is lost. */
+static bool flush(Chunk *chunk) {
+  bloomwire_keys keys = keys_in(chunk);
   PyObject *type, *value, *traceback;
   PyErr_Fetch(&type, &value, &traceback);
-  bool done = run(self, operation, &keys, answers);
+  bool done = run(chunk->handle, chunk->operation, &keys, chunk->answers);
   if (type != NULL) PyErr_Restore(type, value, traceback);
-  return done && type == NULL;
+  chunk->count = 0;
+  chunk->one_width = true;
+  return done && type == NULL && PyErr_CheckSignals() == 0;
 }
 
 static inline PyObject *run_chunks(Handle *self, int operation, Take *take, void *source) {
   Chunk *chunk = PyMem_Malloc(sizeof *chunk);
   if (chunk == NULL) return PyErr_NoMemory();
-  chunk->data = NULL;
-  chunk->offsets[0] = chunk->room = 0;
-
   PyObject *answers = PyByteArray_FromStringAndSize(NULL, 0);
+  chunk->handle = self;
+  chunk->operation = operation;
+  chunk->answers = answers;
+  chunk->form = BYTES;
+  chunk->data = NULL;
+  chunk->offsets[0] = chunk->room = chunk->count = 0;
+  chunk->one_width = true;
+
   for (bool more = true; more && answers != NULL;) {
-    chunk->count = 0;
-    chunk->one_width = true;
     while (more && chunk->count < CHUNK_KEYS && chunk->offsets[chunk->count] < CHUNK_BYTES) {
-      more = take(chunk, self, source);
+      more = take(chunk, source);
     }
-    if (!flush(chunk, self, operation, answers) || PyErr_CheckSignals() < 0) Py_CLEAR(answers);
+    if (!flush(chunk)) Py_CLEAR(answers);
   }
   PyMem_Free(chunk->data);
   PyMem_Free(chunk);
   return answers;
 }
 
-static bool take_object(Chunk *chunk, const Handle *self, void *iterator) {
+/* Under a Unicode rule only the library knows a bad key, and would refuse the keys before it too. */
+static bool check_text(const Chunk *chunk, const Key *key) {
+  if (chunk->handle->rules.unicode == 0 || chunk->operation == CONTAINS || key->form != BYTES) return true;
+  uint8_t bits = 0;
+  for (size_t i = 0; i < key->len; i++) bits |= ((const uint8_t *)key->data)[i];
+  bloomwire_digest unused;
+  bloomwire_status status = bits < 0x80 ? 0 : bloomwire_hasher_digest(&chunk->handle->hasher, key->data, key->len, &unused);
+  if (status < 0) fail(status);
+  return status >= 0;
+}
+
+/* The key is copied before the iterator's next step, which may overwrite it. */
+static bool take_object(Chunk *chunk, void *iterator) {
   PyObject *object = PyIter_Next(iterator);
   if (object == NULL) return false;
   Key key;
-  bool taken = key_from(self, object, &key);
+  bool taken = key_from(chunk->handle, object, &key);
   if (taken) {
-    taken = append(chunk, key.data, key.len);
+    taken = check_text(chunk, &key) && (key.form == chunk->form || chunk->count == 0 || flush(chunk));
+    if (taken) chunk->form = key.form;
+    taken = taken && (key.form == BYTES ? append(chunk, key.data, key.len) : append(chunk, &key.word, 8));
     key_release(&key);
   }
   Py_DECREF(object);
@@ -172,7 +206,7 @@ typedef struct {
   int text;
 } Rows;
 
-static bool take_row(Chunk *chunk, const Handle *Py_UNUSED(self), void *source) {
+static bool take_row(Chunk *chunk, void *source) {
   Rows *rows = source;
   if (rows->left == 0) return false;
   const uint8_t *row = rows->next;

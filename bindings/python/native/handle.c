@@ -1,10 +1,10 @@
-/* The methods of `Handle`. Those that Python need not wrap are public as they stand. */
+/* `Base` and `Handle`. The methods that Python need not wrap are public as they stand. */
 
 #include "native.h"
 
 static PyObject *handle_new(PyTypeObject *type, PyObject *Py_UNUSED(args), PyObject *Py_UNUSED(names)) {
   Handle *self = (Handle *)PyType_GenericAlloc(type, 0);
-  if (self != NULL && (self->busy = PyThread_allocate_lock()) == NULL) {
+  if (self != NULL && !guard_init(self)) {
     Py_DECREF(self);
     return PyErr_NoMemory();
   }
@@ -13,69 +13,10 @@ static PyObject *handle_new(PyTypeObject *type, PyObject *Py_UNUSED(args), PyObj
 
 static void handle_dealloc(Handle *self) {
   PyTypeObject *type = Py_TYPE((PyObject *)self);
-  bloomwire_free(&self->filter);
-  if (self->busy != NULL) PyThread_free_lock(self->busy);
+  release(self);
+  guard_free(self);
   ((freefunc)PyType_GetSlot(type, Py_tp_free))(self);
   Py_DECREF(type);
-}
-
-static PyObject *bool_or_fail(bloomwire_status status, bloomwire_status truth) {
-  return status < 0 ? fail(status) : Py_NewRef(status == truth ? Py_True : Py_False);
-}
-
-/* The filter, once it may be used. Other arguments of the same call must not run Python code. */
-static const bloomwire_filter *readable(Handle *self) {
-  if (self->detached != 0) await_access(self, READ);
-  return &self->filter;
-}
-
-static bloomwire_filter *writable(Handle *self) {
-  if (self->detached != 0) await_access(self, WRITE);
-  return &self->filter;
-}
-
-/* Single keys. */
-
-static int contains(Handle *self, PyObject *object) {
-  Key key;
-  if (!key_from(self, object, &key)) return -1;
-  bloomwire_status status = bloomwire_contains(readable(self), key.data, key.len);
-  key_release(&key);
-  if (status >= 0) return status;
-  fail(status);
-  return -1;
-}
-
-static PyObject *add(Handle *self, PyObject *object) {
-  Key key;
-  if (!key_from(self, object, &key)) return NULL;
-  bloomwire_status status = bloomwire_insert(writable(self), key.data, key.len);
-  key_release(&key);
-  return bool_or_fail(status, BLOOMWIRE_ABSENT);
-}
-
-static PyObject *remove_key(Handle *self, PyObject *object) {
-  Key key;
-  if (!key_from(self, object, &key)) return NULL;
-  bloomwire_status status = bloomwire_remove(writable(self), key.data, key.len);
-  key_release(&key);
-  return bool_or_fail(status, BLOOMWIRE_MAYBE);
-}
-
-static PyObject *count(Handle *self, PyObject *object) {
-  Key key;
-  uint32_t most;
-  if (!key_from(self, object, &key)) return NULL;
-  bloomwire_status status = bloomwire_count(readable(self), key.data, key.len, &most);
-  key_release(&key);
-  return status < 0 ? fail(status) : PyLong_FromUnsignedLong(most);
-}
-
-static PyObject *contains_prefix(Handle *self, PyObject *prefix) {
-  char *data;
-  Py_ssize_t len;
-  if (PyBytes_AsStringAndSize(prefix, &data, &len) < 0) return NULL;
-  return bool_or_fail(bloomwire_contains_prefix(readable(self), data, (size_t)len), BLOOMWIRE_MAYBE);
 }
 
 /* The whole filter. */
@@ -116,21 +57,11 @@ static PyObject *is_overfull(Handle *self, PyObject *Py_UNUSED(unused)) {
 
 /* Two filters. */
 
-int to_handle(PyObject *object, void *out) {
-  for (PyTypeObject *type = Py_TYPE(object); type != NULL; type = PyType_GetSlot(type, Py_tp_base)) {
-    if (PyType_GetSlot(type, Py_tp_dealloc) == (void *)handle_dealloc) {
-      *(Handle **)out = (Handle *)object;
-      return 1;
-    }
-  }
+static bool to_handle(PyObject *object, Handle **out) {
+  *out = (Handle *)object;
+  if (PyObject_TypeCheck(object, handle_type)) return true;
   PyErr_Format(PyExc_TypeError, "expected a Filter, not %R", Py_TYPE(object));
-  return 0;
-}
-
-static void await_both(Handle *self, Access access, Handle *other) {
-  do {
-    await_access(self, access);
-  } while (await_access(other, READ));
+  return false;
 }
 
 typedef bloomwire_status Combine(bloomwire_filter *, const bloomwire_filter *);
@@ -139,7 +70,8 @@ typedef bloomwire_status Estimate(const bloomwire_filter *, const bloomwire_filt
 static PyObject *combine(Handle *self, PyObject *object, Combine *call) {
   Handle *other;
   if (!to_handle(object, &other)) return NULL;
-  await_both(self, WRITE, other);
+  await_both(self, self->role == SHARED ? READ : WRITE, other);
+  if (self->role == SHARED) return none_or_fail(bloomwire_concurrent_union(&self->shared, &other->filter));
   if (other != self) return none_or_fail(call(&self->filter, &other->filter));
   bloomwire_filter copy; /* C takes two different handles */
   bloomwire_status status = bloomwire_copy(&copy, &self->filter);
@@ -170,6 +102,19 @@ static PyObject *estimated_intersection(Handle *self, PyObject *other) {
   return estimate(self, other, bloomwire_estimated_intersection);
 }
 
+/* Whether the hashers, secrets included, and the payloads are the same. */
+static PyObject *same_cells(Handle *self, PyObject *object) {
+  Handle *other;
+  if (!to_handle(object, &other)) return NULL;
+  await_both(self, READ, other);
+  bloomwire_info a = BLOOMWIRE_INFO_INIT, b = BLOOMWIRE_INFO_INIT;
+  bloomwire_status status = bloomwire_get_info(&self->filter, &a);
+  if (status == BLOOMWIRE_OK) status = bloomwire_get_info(&other->filter, &b);
+  if (status < 0) return fail(status);
+  return PyBool_FromLong(bloomwire_hasher_compare(&self->hasher, &other->hasher) == BLOOMWIRE_OK &&
+                         a.payload_len == b.payload_len && memcmp(a.payload, b.payload, a.payload_len) == 0);
+}
+
 /* Parameters and bytes. Making a bytes object runs no Python code; making a tuple can. */
 
 static PyObject *describe(Handle *self, PyObject *Py_UNUSED(unused)) {
@@ -179,10 +124,17 @@ static PyObject *describe(Handle *self, PyObject *Py_UNUSED(unused)) {
   size_t file_len = bloomwire_file_len(&self->filter);
   PyObject *metadata = PyBytes_FromStringAndSize(info.metadata, (Py_ssize_t)info.metadata_len);
   if (metadata == NULL) return NULL;
-  return Py_BuildValue("{sNs(IKIIII)sIsIsnsN}", "geometry", from_geometry(&info.geometry), "options",
-                       info.hash, (unsigned long long)info.seed, info.ignore_case, info.prefix,
-                       info.key_length, info.key_type, "has_secret", info.has_secret, "layers",
-                       info.layers, "file_len", (Py_ssize_t)file_len, "metadata", metadata);
+  return Py_BuildValue("{sNsIsnsN}", "geometry", from_geometry(&info.geometry), "layers", info.layers,
+                       "file_len", (Py_ssize_t)file_len, "metadata", metadata);
+}
+
+static PyObject *rules(Handle *self, PyObject *Py_UNUSED(unused)) {
+  const bloomwire_options *rules = &self->rules;
+  if (self->role == CLOSED) return fail(BLOOMWIRE_ERROR_INVALID_HANDLE);
+  return Py_BuildValue("(sKNIIsNI)", bloomwire_hash_name(rules->hash), (unsigned long long)rules->seed,
+                       PyBool_FromLong(rules->ignore_case), rules->prefix, rules->key_length,
+                       bloomwire_key_type_name(rules->key_type), PyBool_FromLong(self->has_secret),
+                       (unsigned int)rules->unicode);
 }
 
 /* (start, most): a copy of part of the payload. */
@@ -228,10 +180,23 @@ static PyObject *save(Handle *self, PyObject *object) {
   {name, (PyCFunction)function, flags, name "($self" parameters ", /)\n--\n\n" doc}
 #define PRIVATE(name, function, flags) {name, (PyCFunction)function, flags, NULL}
 
-static PyMethodDef methods[] = {
+static PyMethodDef base_methods[] = {
+    PUBLIC("digest", digest, METH_O, ", key", "Hashes a key once. The result serves as the key in any call."),
     PUBLIC("add", add, METH_O, ", key", "Adds a key, and tells whether it tested absent before."),
+    PUBLIC("close", close_handle, METH_NOARGS, "", "Releases the memory now. Later use raises."),
+    PRIVATE("_run_buffers", run_buffers, METH_VARARGS),
+    PRIVATE("_run_iterable", run_iterable, METH_VARARGS),
+    PRIVATE("_run_padded", run_padded, METH_VARARGS),
+    PRIVATE("_union", unite, METH_O),
+    PRIVATE("_open_shared", open_shared, METH_VARARGS),
+    PRIVATE("_open_builder", open_builder, METH_VARARGS),
+    PRIVATE("_rules", rules, METH_NOARGS),
+    {NULL, NULL, 0, NULL},
+};
+
+static PyMethodDef methods[] = {
     PUBLIC("remove", remove_key, METH_O, ", key",
-           "Undoes one add in a counting filter, and tells whether it did.\n\n"
+           "Undoes one add in a counting or cuckoo filter, and tells whether it did.\n\n"
            "Remove only keys that were added: removing a false positive can make others absent."),
     PUBLIC("count", count, METH_O, ", key",
            "An upper bound on a key's adds less its removals; 2**32 - 1 once its counters stick."),
@@ -245,23 +210,25 @@ static PyMethodDef methods[] = {
            "The false-positive rate now, estimated from the bits."),
     PUBLIC("is_overfull", is_overfull, METH_NOARGS, "",
            "Whether the filter clearly holds more keys than it was planned for."),
+    PUBLIC("is_exact", is_exact, METH_NOARGS, "", "Whether this is a static filter that was built with `never` keys."),
     PUBLIC("estimated_union", estimated_union, METH_O, ", other",
            "The estimated number of keys in either filter."),
     PUBLIC("estimated_intersection", estimated_intersection, METH_O, ", other",
            "The estimated number of keys in both filters."),
     PUBLIC("to_bytes", to_bytes, METH_NOARGS, "", "The filter's file."),
-    PUBLIC("close", close_handle, METH_NOARGS, "", "Releases the memory now. Later use raises."),
     PRIVATE("_open_empty", open_empty, METH_VARARGS),
     PRIVATE("_open_bytes", open_bytes, METH_VARARGS),
     PRIVATE("_open_path", open_path, METH_VARARGS),
+    PRIVATE("_open_built", open_built, METH_VARARGS),
     PRIVATE("_open_copy", open_copy, METH_VARARGS),
-    PRIVATE("_run_buffers", run_buffers, METH_VARARGS),
-    PRIVATE("_run_iterable", run_iterable, METH_VARARGS),
-    PRIVATE("_run_padded", run_padded, METH_VARARGS),
     PRIVATE("_contains_prefix", contains_prefix, METH_O),
+    PRIVATE("_start_clock", start_clock, METH_VARARGS),
+    PRIVATE("_advance", advance, METH_VARARGS),
+    PRIVATE("_get_clock", get_clock, METH_NOARGS),
+    PRIVATE("_contains_at", contains_at, METH_VARARGS),
     PRIVATE("_fold_to", fold_to, METH_VARARGS),
-    PRIVATE("_union", unite, METH_O),
     PRIVATE("_intersect", intersect, METH_O),
+    PRIVATE("_same_cells", same_cells, METH_O),
     PRIVATE("_describe", describe, METH_NOARGS),
     PRIVATE("_payload", payload, METH_VARARGS),
     PRIVATE("_set_metadata", set_metadata, METH_O),
@@ -269,13 +236,17 @@ static PyMethodDef methods[] = {
     {NULL, NULL, 0, NULL},
 };
 
-static PyType_Slot slots[] = {
+static PyType_Slot base_slots[] = {
     {Py_tp_new, (void *)handle_new},
     {Py_tp_dealloc, (void *)handle_dealloc},
-    {Py_tp_methods, methods},
+    {Py_tp_methods, base_methods},
     {Py_sq_contains, (void *)contains},
     {0, NULL},
 };
 
-PyType_Spec handle_spec = {"bloomwire._native.Handle", sizeof(Handle), 0,
-                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+static PyType_Slot slots[] = {{Py_tp_methods, methods}, {0, NULL}};
+
+#define FLAGS (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE)
+
+PyType_Spec base_spec = {"bloomwire._native.Base", sizeof(Handle), 0, FLAGS, base_slots};
+PyType_Spec handle_spec = {"bloomwire._native.Handle", 0, 0, FLAGS, slots};

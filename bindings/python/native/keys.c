@@ -10,16 +10,16 @@ static bool from_integer(PyObject *integer, Key *key) {
     PyErr_SetString(PyExc_OverflowError, "an integer key must be from -2**63 to 2**64 - 1");
     return false;
   }
-  for (int i = 0; i < 8; i++) key->integer[i] = (uint8_t)(value >> 8 * i);
-  key->data = key->integer;
+  key->form = INTEGER;
+  key->word = value;
   key->len = 8;
   return true;
 }
 
 static bool from_text(const Handle *self, PyObject *text, Key *key) {
-  if (self->key_type != BLOOMWIRE_KEY_TYPE_TEXT) {
+  if (self->rules.key_type != BLOOMWIRE_KEY_TYPE_TEXT) {
     PyErr_Format(PyExc_TypeError, "this filter's keys are %s, so a str would not match",
-                 self->key_type == BLOOMWIRE_KEY_TYPE_INT ? "integers" : "bytes");
+                 self->rules.key_type == BLOOMWIRE_KEY_TYPE_INT ? "integers" : "bytes");
     return false;
   }
   Py_ssize_t len = 0;
@@ -37,11 +37,22 @@ static bool from_bytes(PyObject *bytes, Key *key) {
   return true;
 }
 
+static bool from_digest(const Handle *self, const Digest *digest, Key *key) {
+  bloomwire_status status =
+      self->role == CLOSED ? BLOOMWIRE_OK : bloomwire_hasher_compare(&self->hasher, &digest->hasher);
+  if (status < 0) fail(status);
+  key->form = DIGEST;
+  key->word = digest->value.opaque;
+  key->len = self->rules.key_length;
+  return status >= 0;
+}
+
 static bool convert(const Handle *self, PyObject *object, Key *key) {
   /* In the stable ABI, each test for a subclass is a call. */
   if (PyLong_CheckExact(object)) return from_integer(object, key);
   if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) return from_text(self, object, key);
   if (PyBytes_Check(object)) return from_bytes(object, key);
+  if (Py_TYPE(object) == digest_type) return from_digest(self, (Digest *)object, key);
   /* Copied, since another thread may resize them. Other buffers are refused: the bytes of a NumPy
    * float or array are not what the caller means. */
   if (PyByteArray_Check(object) || PyMemoryView_Check(object)) {
@@ -55,9 +66,9 @@ static bool convert(const Handle *self, PyObject *object, Key *key) {
 }
 
 bool key_from(const Handle *self, PyObject *object, Key *key) {
-  key->copy = NULL;
+  *key = (Key){.form = BYTES};
   if (convert(self, object, key)) {
-    if (self->key_length == 0 || key->len == self->key_length) return true;
+    if (self->rules.key_length == 0 || key->len == self->rules.key_length) return true;
     fail(BLOOMWIRE_ERROR_KEY_LENGTH);
   }
   key_release(key);

@@ -1,16 +1,24 @@
-/* The module: errors, and sizing. Python has checked the range of every number. */
+/* The module: errors, names and sizing. Python has checked the range of every number. */
 
 #include "native.h"
 
-PyObject *fail(bloomwire_status status) {
-  if (status == BLOOMWIRE_ERROR_OUT_OF_MEMORY) return PyErr_NoMemory();
-  PyObject *errors = PyImport_ImportModule("bloomwire._errors");
-  if (errors == NULL) return NULL;
-  PyObject *error = PyObject_CallMethod(errors, "from_status", "is", status, bloomwire_strerror(status));
+PyTypeObject *base_type, *handle_type, *digest_type;
+
+PyObject *fail_with(bloomwire_status status, PyObject *message) {
+  PyObject *errors = message == NULL ? NULL : PyImport_ImportModule("bloomwire._errors");
+  PyObject *error =
+      errors == NULL ? NULL : PyObject_CallMethod(errors, "BloomwireError", "sO", bloomwire_status_name(status), message);
   if (error != NULL) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
   Py_XDECREF(error);
-  Py_DECREF(errors);
+  Py_XDECREF(errors);
+  Py_XDECREF(message);
   return NULL;
+}
+
+PyObject *fail(bloomwire_status status) {
+  if (status == BLOOMWIRE_ERROR_OUT_OF_MEMORY) return PyErr_NoMemory();
+  const char *text = status == BLOOMWIRE_ERROR_INVALID_HANDLE ? "the filter is closed" : bloomwire_strerror(status);
+  return fail_with(status, PyUnicode_FromString(text));
 }
 
 PyObject *fail_at(bloomwire_status status, int cause, PyObject *path) {
@@ -28,6 +36,10 @@ PyObject *fail_at(bloomwire_status status, int cause, PyObject *path) {
 
 PyObject *none_or_fail(bloomwire_status status) {
   return status < 0 ? fail(status) : Py_NewRef(Py_None);
+}
+
+PyObject *bool_or_fail(bloomwire_status status, bloomwire_status truth) {
+  return status < 0 ? fail(status) : Py_NewRef(status == truth ? Py_True : Py_False);
 }
 
 PyObject *float_or_fail(bloomwire_status status, const double *value) {
@@ -95,11 +107,58 @@ static PyObject *rate_at(PyObject *Py_UNUSED(module), PyObject *args) {
   return float_or_fail(bloomwire_geometry_rate_at(&geometry, keys, &rate), &rate);
 }
 
+static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *args) {
+  unsigned int kind, ability;
+  if (!PyArg_ParseTuple(args, "II", &kind, &ability)) return NULL;
+  return bool_or_fail(bloomwire_kind_supports(kind, ability), 1);
+}
+
+/* A dict from each name that the library knows to its code. */
+static PyObject *codes(const char *(*name_of)(uint32_t), uint32_t first) {
+  PyObject *codes = PyDict_New();
+  for (uint32_t code = first; code < 256 && codes != NULL; code++) {
+    if (name_of(code) == NULL) continue;
+    PyObject *number = PyLong_FromUnsignedLong(code);
+    if (number == NULL || PyDict_SetItemString(codes, name_of(code), number) < 0) Py_CLEAR(codes);
+    Py_XDECREF(number);
+  }
+  return codes;
+}
+
+static PyObject *abilities(void) {
+  return Py_BuildValue("{sisisisisisisi}", "insert", BLOOMWIRE_ABILITY_INSERT, "remove", BLOOMWIRE_ABILITY_REMOVE,
+                       "merge", BLOOMWIRE_ABILITY_MERGE, "fold", BLOOMWIRE_ABILITY_FOLD, "turn", BLOOMWIRE_ABILITY_TURN,
+                       "share", BLOOMWIRE_ABILITY_SHARE, "expire", BLOOMWIRE_ABILITY_EXPIRE);
+}
+
+static bool give(PyObject *module, const char *name, PyObject *value) {
+  int outcome = PyModule_AddObjectRef(module, name, value);
+  Py_XDECREF(value);
+  return outcome == 0;
+}
+
+/* Makes a type once for the process, whichever interpreter imports it first. */
+static bool add_type(PyObject *module, PyTypeObject **type, PyType_Spec *spec, PyTypeObject *base) {
+  if (*type == NULL) *type = (PyTypeObject *)PyType_FromSpecWithBases(spec, (PyObject *)base);
+  return *type != NULL && PyModule_AddType(module, *type) == 0;
+}
+
 static int populate(PyObject *module) {
-  PyObject *type = PyType_FromSpec(&handle_spec);
-  int outcome = PyModule_AddObjectRef(module, "Handle", type);
-  Py_XDECREF(type);
-  return outcome < 0 ? -1 : PyModule_AddStringConstant(module, "VERSION", bloomwire_version());
+  bool done = add_type(module, &base_type, &base_spec, NULL) &&
+              add_type(module, &handle_type, &handle_spec, base_type) &&
+              add_type(module, &digest_type, &digest_spec, NULL) &&
+              PyModule_AddFunctions(module, round_functions) == 0 &&
+              give(module, "VERSION", PyUnicode_FromString(bloomwire_version())) &&
+              give(module, "KINDS", codes(bloomwire_kind_name, 1)) &&
+              give(module, "HASHES", codes(bloomwire_hash_name, 1)) &&
+              give(module, "KEY_TYPES", codes(bloomwire_key_type_name, 0)) &&
+              give(module, "ABILITIES", abilities()) &&
+              PyModule_AddIntMacro(module, CONTAINS) == 0 &&
+              PyModule_AddIntMacro(module, INSERT) == 0 &&
+              PyModule_AddIntMacro(module, INSERT_REPORTING) == 0 &&
+              PyModule_AddIntMacro(module, EXCLUDE) == 0 &&
+              PyModule_AddIntMacro(module, SEARCH) == 0;
+  return done ? 0 : -1;
 }
 
 static PyMethodDef functions[] = {
@@ -107,6 +166,10 @@ static PyMethodDef functions[] = {
     {"textbook", textbook, METH_VARARGS, NULL},
     {"bytes_at", bytes_at, METH_VARARGS, NULL},
     {"rate_at", rate_at, METH_VARARGS, NULL},
+    {"supports", supports, METH_VARARGS, NULL},
+    {"before_fork", before_fork, METH_NOARGS, NULL},
+    {"after_fork_in_parent", after_fork_in_parent, METH_NOARGS, NULL},
+    {"after_fork_in_child", after_fork_in_child, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -3,21 +3,44 @@
 
 #include "native.h"
 
-static PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *made) {
-  if (status < 0) return fail(status);
-  bloomwire_info info = BLOOMWIRE_INFO_INIT;
-  bloomwire_get_info(made, &info);
+void release(Handle *self) {
   await_access(self, WRITE);
   bloomwire_free(&self->filter);
-  self->filter = *made;
-  self->key_type = info.key_type;
-  self->key_length = info.key_length;
-  return Py_NewRef(Py_None);
+  bloomwire_concurrent_free(&self->shared);
+  bloomwire_builder_free(&self->builder);
+  self->role = CLOSED;
+  self->hasher = (bloomwire_hasher){0};
+  self->rules = (bloomwire_options){0};
 }
 
 PyObject *close_handle(Handle *self, PyObject *Py_UNUSED(unused)) {
-  static const bloomwire_filter closed;
-  return adopt(self, BLOOMWIRE_OK, &closed);
+  release(self);
+  Py_RETURN_NONE;
+}
+
+PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *made) {
+  if (status < 0) return fail(status);
+  release(self);
+  self->role = PLAIN;
+  self->filter = *made;
+  bloomwire_info info = BLOOMWIRE_INFO_INIT;
+  status = bloomwire_get_info(made, &info);
+  self->has_secret = info.has_secret;
+  self->rules = (bloomwire_options){
+      .hash = info.hash,     .seed = info.seed,             .ignore_case = info.ignore_case,
+      .prefix = info.prefix, .key_length = info.key_length, .key_type = info.key_type,
+      .unicode = info.unicode};
+  return none_or_fail(status < 0 ? status : bloomwire_hasher_of(&self->hasher, made));
+}
+
+bloomwire_status assume(Handle *self, enum Role role, const bloomwire_options *options) {
+  release(self);
+  self->role = role;
+  self->has_secret = options->secret != NULL;
+  self->rules = *options;
+  self->rules.secret = NULL;
+  if (options->hash == BLOOMWIRE_HASH_MIX64) self->rules.key_length = 8;
+  return bloomwire_hasher_init(&self->hasher, options);
 }
 
 static int to_secret(PyObject *object, void *out) {
@@ -35,18 +58,36 @@ static int to_secret(PyObject *object, void *out) {
   return *secret != NULL;
 }
 
-/* (geometry, options, secret[, payload]): an empty filter, or a copy of a bare payload. */
+int to_options(PyObject *object, void *out) {
+  bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+  unsigned long long seed = 0, unicode = 0;
+  int parsed = PyArg_Parse(object, "(IKIIIIKO&)", &options.hash, &seed, &options.ignore_case, &options.prefix,
+                           &options.key_length, &options.key_type, &unicode, to_secret, &options.secret);
+  options.seed = seed;
+  options.unicode = unicode;
+  *(bloomwire_options *)out = options;
+  return parsed;
+}
+
+/* (geometry, options). */
+PyObject *open_shared(Handle *self, PyObject *args) {
+  bloomwire_geometry geometry;
+  bloomwire_options options;
+  if (!PyArg_ParseTuple(args, "O&O&", to_geometry, &geometry, to_options, &options)) return NULL;
+  bloomwire_concurrent made;
+  bloomwire_status status = bloomwire_concurrent_create(&made, &geometry, &options);
+  if (status < 0) return fail(status);
+  status = assume(self, SHARED, &options);
+  self->shared = made;
+  return none_or_fail(status);
+}
+
+/* (geometry, options[, payload]): an empty filter, or a copy of a bare payload. */
 PyObject *open_empty(Handle *self, PyObject *args) {
   bloomwire_geometry geometry;
-  bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
-  unsigned long long seed;
+  bloomwire_options options;
   Py_buffer payload = {0};
-  if (!PyArg_ParseTuple(args, "O&(IKIIII)O&|y*", to_geometry, &geometry, &options.hash, &seed,
-                        &options.ignore_case, &options.prefix, &options.key_length,
-                        &options.key_type, to_secret, &options.secret, &payload)) {
-    return NULL;
-  }
-  options.seed = seed;
+  if (!PyArg_ParseTuple(args, "O&O&|y*", to_geometry, &geometry, to_options, &options, &payload)) return NULL;
   bloomwire_filter made, view;
   bloomwire_status status;
   if (payload.obj == NULL) {
@@ -92,10 +133,11 @@ PyObject *open_path(Handle *self, PyObject *args) {
 PyObject *open_copy(Handle *self, PyObject *args) {
   Handle *source;
   int classic;
-  if (!PyArg_ParseTuple(args, "O&p", to_handle, &source, &classic)) return NULL;
+  if (!PyArg_ParseTuple(args, "O!p", base_type, &source, &classic)) return NULL;
   await_access(source, READ);
   bloomwire_filter made;
-  bloomwire_status status = classic ? bloomwire_to_classic(&made, &source->filter, NULL, 0)
-                                    : bloomwire_copy(&made, &source->filter);
+  bloomwire_status status = source->role == SHARED ? bloomwire_concurrent_snapshot(&made, &source->shared, NULL, 0)
+                            : classic              ? bloomwire_to_classic(&made, &source->filter, NULL, 0)
+                                                   : bloomwire_copy(&made, &source->filter);
   return adopt(self, status, &made);
 }

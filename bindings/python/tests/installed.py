@@ -8,6 +8,9 @@ import bloomwire
 assert bloomwire.__file__.startswith(sys.prefix)
 assert bloomwire.__version__ == metadata.version("bloomwire")
 assert resources.files("bloomwire").joinpath("py.typed").is_file()
+assert "==== siphasher v" in resources.files("bloomwire").joinpath("LICENSE-THIRD-PARTY").read_text(
+    "utf-8"
+)
 
 built = bloomwire.Filter(1000, 1e-6)
 built.update(["apple", b"pear", 7])

@@ -5,10 +5,10 @@ import pickle
 import pytest
 
 import bloomwire
-from bloomwire import KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan
+from bloomwire import KNOWN_KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan, supports
 
 SECRET = bytes(range(16))
-kinds = pytest.mark.parametrize("kind", KINDS)
+kinds = pytest.mark.parametrize("kind", [kind for kind in KNOWN_KINDS if supports(kind, "insert")])
 
 
 def refused(code):
@@ -155,6 +155,53 @@ def test_combining():
         first |= {1}
 
 
+def test_equality():
+    made, closed = holding(range(100)), holding([])
+    closed.close()
+    labelled = made.copy()
+    labelled.metadata = "list 7"
+    assert made == holding(reversed(range(100))) == Filter.from_bytes(made.to_bytes())
+    assert made not in [
+        holding(range(99)),
+        holding(range(100), kind="classic"),
+        labelled,
+        closed,
+        7,
+    ]
+    assert holding([]) != holding([], seed=1) != holding([], seed=1, secret=SECRET)
+    assert closed in [closed] and len({made, made.copy(), closed}) == 3
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KNOWN_KINDS if supports(kind, "merge")])
+def test_subsets(kind):
+    few, many = holding([1, 1, 1, 2], kind=kind), holding(range(100), kind=kind)
+    assert few.issubset(many) and many.issuperset(few) and few <= many >= few and few < many > few
+    assert many <= many.copy() and not (
+        many < many.copy() or many <= few or holding([-1], kind=kind) <= many
+    )
+    assert few == holding([1, 1, 1, 2], kind=kind)
+    with refused("MISMATCH_SEED"):
+        few.issubset(holding([], kind=kind, seed=1))
+    with pytest.raises(TypeError):
+        assert few <= {1, 2}
+
+
+def test_len_says_where_the_count_is():
+    assert holding([])
+    with pytest.raises(TypeError, match="estimated_keys"):
+        len(holding([]))
+
+
+def test_a_digest_serves_only_its_hasher():
+    made, digest = holding([], kind="counting"), holding([]).digest("key")
+    assert made.add(digest) and "key" in made and made.count(digest) == 1
+    assert made.update_reporting([7, digest, "key", made.digest(7), b"x"]) == [1, 0, 0, 0, 1]
+    assert made.remove(digest) and made.count("key") == 2
+    for use in (holding([], secret=SECRET).__contains__, lambda key: holding([key], secret=SECRET)):
+        with refused("MISMATCH_SECRET"):
+            use(digest)
+
+
 def test_sizing():
     assert plan(1e6, 0.01) == plan(1_000_000, 0.01)
     assert plan(0, 0.01) == plan(1, 0.01)
@@ -183,7 +230,7 @@ def test_impossible_rates(rate):
         ("keys", 2**64),
         ("keys", 1.5),
         ("rate", "1%"),
-        ("kind", "cuckoo"),
+        ("kind", "quotient"),
         ("hash", "md5"),
         ("seed", -1),
         ("seed", 2**64),

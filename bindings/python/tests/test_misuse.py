@@ -6,13 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from bloomwire import KINDS, BloomwireError, Filter
+from bloomwire import KINDS, BloomwireError, ConcurrentFilter, Filter
 
 USES = {
     "in": lambda f: 1 in f,
     "add": lambda f: f.add(1),
     "remove": lambda f: f.remove(1),
     "count": lambda f: f.count(1),
+    "digest": lambda f: f.digest(1),
+    "subset": lambda f: f.issubset(f),
     "prefix": lambda f: f.contains_prefix(b"a"),
     "list": lambda f: f.contains_batch([1]),
     "no keys": lambda f: f.update([]),
@@ -86,6 +88,20 @@ def test_an_iterator_reuses_its_buffer_and_the_filter():
     assert all(b"x" * size in made and size in made for size in range(3000))
 
 
+@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter])
+def test_an_iterator_overwrites_what_its_views_show(cls):
+    made, buffer, number = cls(10_000, 1e-6), memoryview(bytearray(4)), np.zeros((), np.int64)
+
+    def keys():
+        for i in range(3000):
+            buffer[:], number[()] = i.to_bytes(4), i
+            yield from (buffer, buffer[::-2], number, f"text {i}")
+
+    made.update(keys())
+    for i in range(3000):
+        assert all(key in made for key in (i.to_bytes(4), i.to_bytes(4)[::-2], i, f"text {i}"))
+
+
 def test_a_filter_keeps_no_hold_on_its_source():
     made = Filter(10, 0.01)
     made.add("key")
@@ -138,6 +154,26 @@ def test_threads_lose_no_key(kind, tmp_path):
     assert made.contains_batch(np.arange(-20_000, 330_000)).all()
 
 
+def test_threads_fill_a_concurrent_filter():
+    plain, early, batches = Filter(1e6, 0.01), Filter(1e6, 0.01), np.arange(200_000).reshape(4, -1)
+    early.add("early")
+    plain.update(["early", *range(-1000, 200_000)])
+    with ConcurrentFilter.create(plain.geometry) as shared:
+        together(
+            *[lambda batch=batch: shared.update(batch) for batch in batches],
+            lambda: [shared.add(key) for key in range(-1000, 0)],
+            lambda: shared.__ior__(early),
+            shared.snapshot,
+        )
+        assert shared.snapshot() == plain and shared.hasher == plain.hasher
+        assert "early" in shared and shared.contains_batch(batches[0]).all()
+    for name in ("in", "add", "digest", "list", "array"):
+        with pytest.raises(BloomwireError, match="closed"):
+            USES[name](shared)
+    with pytest.raises(BloomwireError, check=lambda error: error.code == "UNSUPPORTED"):
+        ConcurrentFilter(10, 0.01, kind="counting")
+
+
 def test_threads_merge_each_way_and_shrink():
     keys = np.arange(50_000)
     first, second = Filter(1e6, 0.01), Filter(1e6, 0.01)
@@ -153,9 +189,9 @@ def test_threads_merge_each_way_and_shrink():
     assert found
 
 
-@pytest.mark.parametrize("attempt", range(5))
-def test_closing_waits_for_a_running_batch(attempt):
-    made, keys = Filter(1e7, 0.01), np.arange(100_000)
+@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter] * 3)
+def test_closing_waits_for_a_running_batch(cls):
+    made, keys = cls(1e7, 0.01), np.arange(100_000)
     made.update(keys)
     running = threading.Event()
 

@@ -1,17 +1,17 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 
-from bloomwire import BloomwireError, Filter, Geometry, _errors
+from bloomwire import BloomwireError, Filter, Geometry
 
 ROOT = Path(__file__).parents[3]
 VECTORS = json.loads((ROOT / "tests/vectors/filters.json").read_text())
 
 
-def each(name):
-    return pytest.mark.parametrize("case", VECTORS[name], ids=lambda case: case["name"])
+def each(*names):
+    cases = [case for name in names for case in VECTORS[name]]
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case["name"])
 
 
 def key(step):
@@ -22,21 +22,22 @@ def secret(case):
     return case["hasher"]["secret"] and bytes.fromhex(case["hasher"]["secret"])
 
 
+def options(case):
+    return case["hasher"] | {"seed": int(case["hasher"]["seed"]), "secret": secret(case)}
+
+
 def empty(case):
-    geometry, hasher = case["geometry"], case["hasher"]
-    counts = {name: int(geometry[name]) for name in ("cells", "capacity")}
-    options = hasher | {"seed": int(hasher["seed"]), "secret": secret(case)}
-    made = Filter.create(Geometry(**geometry | counts), **options)
+    counts = {name: int(case["geometry"][name]) for name in ("cells", "capacity")}
+    made = Filter.create(Geometry(**case["geometry"] | counts), **options(case))
     made.metadata = bytes.fromhex(case["metadata"])
     return made
 
 
-def outcome(call, argument):
+def expect(call, step):
     try:
-        return call(argument)
+        assert call(key(step)) == step["result"]
     except BloomwireError as error:
-        assert error.code == "KEY_LENGTH"
-        return "error"
+        assert error.code == step.get("status")
 
 
 @each("filters")
@@ -47,19 +48,39 @@ def test_operations_give_the_file(case, batched):
     for step in case["operations"]:
         if step["op"] == "turn":
             made.turn()
+        elif step["op"] == "start_clock":
+            made.start_clock(int(step["duration"]), int(step["now"]))
+        elif step["op"] == "advance":
+            assert made.advance(int(step["now"])) == step["result"]
         else:
-            call = insert if step["op"] == "insert" else made.remove
-            assert outcome(call, key(step)) == step["result"]
+            expect({"insert": insert, "remove": made.remove}[step["op"]], step)
     assert made.to_bytes().hex() == case["file"]
 
 
-@each("filters")
+@each("static")
+def test_building_gives_the_file(case):
+    def listed(keys, span):
+        # As bytes, since a case rule refuses integers.
+        spelled = [
+            (k % 2**64).to_bytes(8, "little") if isinstance(k, int) else k
+            for k in map(key, case[keys])
+        ]
+        return [*spelled, *range(*map(int, case[span]))]
+
+    keys, never = listed("keys", "key_range"), listed("never", "never_range")
+    made = Filter.build_static(keys, case["geometry"]["rate"], never=never, **options(case))
+    made.metadata = bytes.fromhex(case["metadata"])
+    assert made.to_bytes().hex() == case["file"]
+
+
+@each("filters", "static")
 def test_probes(case):
     opened = Filter.from_bytes(bytes.fromhex(case["file"]), secret(case))
     for probe in case["probes"]:
-        assert outcome(opened.__contains__, key(probe)) == probe["result"]
+        expect(opened.__contains__, probe)
     valid = [probe for probe in case["probes"] if probe["result"] != "error"]
-    assert opened.contains_batch(map(key, valid)) == [probe["result"] for probe in valid]
+    for keys in (map(key, valid), map(opened.digest, map(key, valid))):
+        assert opened.contains_batch(keys) == [probe["result"] for probe in valid]
 
 
 @each("combinations")
@@ -70,9 +91,3 @@ def test_combinations(case):
     assert first.to_bytes().hex() == case["first"]
     first.fold_to(len(case["folded_payload"]) // 2)
     assert first.payload().hex() == case["folded_payload"]
-
-
-def test_error_codes_are_the_headers():
-    header = (ROOT / "include/bloomwire.h").read_text()
-    declared = re.findall(r"#define BLOOMWIRE_ERROR_(\w+) -(\d+)", header)
-    assert declared == [(code, str(i + 1)) for i, code in enumerate(_errors.CODES)]

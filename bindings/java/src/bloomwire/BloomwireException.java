@@ -1,12 +1,12 @@
 package bloomwire;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
+import java.util.Arrays;
 
 /** A refusal by the library, such as of a damaged file or a wrong secret. */
 public final class BloomwireException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** The C header's {@code BLOOMWIRE_ERROR_} names, from -1 downwards. Releases may add more. */
+  /** The C header's {@code BLOOMWIRE_ERROR_} names. Releases may add more. */
   public enum Code {
     INVALID_ARGUMENT,
     INVALID_HANDLE,
@@ -43,18 +43,41 @@ public final class BloomwireException extends RuntimeException {
     MISMATCH_HASH,
     MISMATCH_SEED,
     MISMATCH_SECRET,
-    MISMATCH_KEY_RULES;
-
-    int status() {
-      return -1 - ordinal();
-    }
+    MISMATCH_KEY_RULES,
+    KEY_RULES_UNSUPPORTED,
+    INTEGER_AS_TEXT,
+    INVALID_TEXT,
+    NO_UNICODE,
+    NO_CLOCK,
+    INVALID_CLOCK,
+    TOO_MANY_COPIES,
+    IMMUTABLE,
+    CONFLICT,
+    NOT_A_PATCH,
+    DAMAGED_PATCH,
+    WRONG_BASE,
+    ALREADY_APPLIED,
+    SLOT_BUSY,
+    INVALID_FLASH
   }
 
   private final Code code;
 
-  BloomwireException(Code code) {
-    super(Abi.text(Abi.call(ADDRESS, "strerror", code.status())));
+  private BloomwireException(Code code, String message) {
+    super(message);
     this.code = code;
+  }
+
+  static RuntimeException of(int status) {
+    String name = Native.statusName(status);
+    Code code = Arrays.stream(Code.values()).filter(known -> known.name().equals(name)).findAny().orElse(Code.UNSUPPORTED);
+    return code == Code.INVALID_HANDLE
+        ? new IllegalStateException("the filter is closed")
+        : new BloomwireException(code, Native.statusText(status));
+  }
+
+  BloomwireException naming(String key) {
+    return new BloomwireException(code, getMessage() + ": " + key);
   }
 
   public Code code() {

@@ -1,149 +1,153 @@
 package bloomwire;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
-import java.util.function.BiFunction;
 
 /**
- * Owns a {@code bloomwire_filter}, and keeps the C ABI's rule for threads. The struct outlives
- * {@link #close}, zeroed, so that a later call gets an error. The lock is not reentrant, and no
- * code of the user's runs under it.
+ * Owns a native object, and keeps the C ABI's rule for threads. The locks are not reentrant, and no
+ * code of the user's runs under them.
  */
 final class Handle {
-  private static final long STRUCT_BYTES = 192;
   private static final Cleaner CLEANER = Cleaner.create();
   private static final AtomicLong MADE = new AtomicLong();
-
-  // Single probes read the Java heap in place, and skip the change of thread state.
-  private static final MethodHandle CONTAINS = probe("contains", ADDRESS, ADDRESS, JAVA_LONG);
-  private static final MethodHandle CONTAINS_U64 = probe("contains_u64", ADDRESS, JAVA_LONG);
-  private static final MethodHandle INSERT = probe("insert", ADDRESS, ADDRESS, JAVA_LONG);
-  private static final MethodHandle INSERT_U64 = probe("insert_u64", ADDRESS, JAVA_LONG);
+  private static final int STRIPES = Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
 
   interface Work<T, E extends Exception> {
-    T on(MemorySegment filter) throws E;
+    T on(long address) throws E;
   }
 
-  interface Opener<E extends Exception> {
-    void open(MemorySegment filter, Arena scratch) throws E;
+  interface Call<E extends Exception> {
+    long on(long address) throws E;
   }
 
-  private final MemorySegment struct = Arena.ofAuto().allocate(STRUCT_BYTES, 8);
-  private final StampedLock lock = new StampedLock();
+  interface PairWork<T> {
+    T on(long first, long second);
+  }
+
+  /** Padded, so that threads on two stripes share no cache line. */
+  @SuppressWarnings("serial")
+  private static final class Stripe extends StampedLock {
+    long a, b, c, d, e, f, g, h, i, j, k, l;
+  }
+
+  /** Whether threads may change the object at once. Its locks then only hold off {@link #close}. */
+  private final boolean shared;
+  private final StampedLock[] stripes;
   private final long order = MADE.getAndIncrement();
-  private final Cleaner.Cleanable release = CLEANER.register(this, releasing(struct));
+  private final Cleaner.Cleanable release;
+  private long address;
 
-  private static MethodHandle probe(String name, MemoryLayout... parameters) {
-    return Abi.link(name, FunctionDescriptor.of(JAVA_INT, parameters), Linker.Option.critical(true));
-  }
-
-  private static Runnable releasing(MemorySegment struct) {
-    return () -> Abi.call(null, "free", struct);
-  }
-
-  static <E extends Exception> Handle open(Opener<E> opener) throws E {
-    Handle handle = new Handle();
-    try (Arena scratch = Arena.ofConfined()) {
-      opener.open(handle.struct, scratch);
+  private Handle(boolean shared) {
+    this.shared = shared;
+    stripes = new StampedLock[shared ? STRIPES : 1];
+    Arrays.setAll(stripes, i -> shared ? new Stripe() : new StampedLock());
+    long made = Native.allocate();
+    if (made == 0) {
+      throw new OutOfMemoryError("no native memory for a filter");
     }
+    address = made;
+    release = CLEANER.register(this, () -> Native.release(made));
+  }
+
+  static <E extends Exception> Handle open(boolean shared, Call<E> opener) throws E {
+    Handle handle = new Handle(shared);
+    Native.check(handle.<Long, E>holding(true, opener::on));
     return handle;
   }
 
   void close() {
-    write(_ -> {
-      release.clean();
-      return null;
-    });
+    long[] stamps = Arrays.stream(stripes).mapToLong(StampedLock::writeLock).toArray();
+    address = 0;
+    release.clean();
+    for (int i = 0; i < stripes.length; i++) {
+      stripes[i].unlock(stamps[i]);
+    }
+  }
+
+  private StampedLock stripe() {
+    return stripes[shared ? (int) Thread.currentThread().getId() & (STRIPES - 1) : 0];
+  }
+
+  private long enter(StampedLock stripe, boolean changes) {
+    return changes && !shared ? stripe.writeLock() : stripe.readLock();
+  }
+
+  private void leave(StampedLock stripe, long stamp) {
+    stripe.unlock(stamp);
+    Reference.reachabilityFence(this);
+  }
+
+  private static boolean changes(int operation) {
+    return operation == Native.INSERT
+        || operation == Native.INSERT_REPORTING
+        || operation == Native.REMOVE
+        || operation == Native.EXCLUDE
+        || operation == Native.SET_METADATA;
   }
 
   <T, E extends Exception> T read(Work<T, E> work) throws E {
-    return holding(lock.asReadLock(), work);
+    return holding(false, work);
   }
 
-  <T, E extends Exception> T write(Work<T, E> work) throws E {
-    return holding(lock.asWriteLock(), work);
+  // These three check the status that the call gives.
+
+  long ask(Call<RuntimeException> call) {
+    return Native.check(this.<Long, RuntimeException>read(call::on));
   }
 
-  private <T, E extends Exception> T holding(Lock held, Work<T, E> work) throws E {
-    held.lock();
+  long change(Call<RuntimeException> call) {
+    return Native.check(this.<Long, RuntimeException>holding(true, call::on));
+  }
+
+  long run(int operation, Call<RuntimeException> call) {
+    return changes(operation) ? change(call) : ask(call);
+  }
+
+  private <T, E extends Exception> T holding(boolean changes, Work<T, E> work) throws E {
+    StampedLock stripe = stripe();
+    long stamp = enter(stripe, changes);
     try {
-      return work.on(struct);
+      return work.on(address);
     } finally {
-      held.unlock();
-      Reference.reachabilityFence(this);
+      leave(stripe, stamp);
     }
   }
 
   /** Runs work on two handles. The older is locked first, so that two threads cannot deadlock. */
-  <T> T with(Handle other, boolean changes, BiFunction<MemorySegment, MemorySegment, T> work) {
-    Lock mine = changes ? lock.asWriteLock() : lock.asReadLock();
+  <T> T with(Handle other, boolean changes, PairWork<T> work) {
     if (other == this) {
-      return holding(mine, filter -> work.apply(filter, filter));
+      return holding(changes, both -> work.on(both, both));
     }
     return order < other.order
-        ? holding(mine, first -> other.read(second -> work.apply(first, second)))
-        : other.read(second -> holding(mine, first -> work.apply(first, second)));
+        ? holding(changes, first -> other.read(second -> work.on(first, second)))
+        : other.read(second -> holding(changes, first -> work.on(first, second)));
   }
 
-  boolean contains(long key) {
-    long stamp = lock.readLock();
+  // The two calls that must be quick make no lambda.
+
+  long run(int operation, long key) {
+    StampedLock stripe = stripe();
+    long stamp = enter(stripe, changes(operation));
     try {
-      return Abi.check((int) CONTAINS_U64.invokeExact(struct, key));
-    } catch (Throwable thrown) {
-      throw Abi.unchecked(thrown);
+      return Native.check(Native.withInteger(address, operation, key));
     } finally {
-      unlock(stamp);
+      leave(stripe, stamp);
     }
   }
 
-  boolean contains(byte[] key) {
-    long stamp = lock.readLock();
+  long run(int operation, byte[] key) {
+    StampedLock stripe = stripe();
+    long stamp = enter(stripe, changes(operation));
     try {
-      return Abi.check((int) CONTAINS.invokeExact(struct, MemorySegment.ofArray(key), (long) key.length));
-    } catch (Throwable thrown) {
-      throw Abi.unchecked(thrown);
+      return Native.check(key.length > 32
+          ? Native.withBytes(address, operation, key)
+          : Native.withWords(
+              address, operation, key.length, Keys.word(key, 0), Keys.word(key, 8), Keys.word(key, 16), Keys.word(key, 24)));
     } finally {
-      unlock(stamp);
+      leave(stripe, stamp);
     }
-  }
-
-  boolean insert(long key) {
-    long stamp = lock.writeLock();
-    try {
-      return !Abi.check((int) INSERT_U64.invokeExact(struct, key));
-    } catch (Throwable thrown) {
-      throw Abi.unchecked(thrown);
-    } finally {
-      unlock(stamp);
-    }
-  }
-
-  boolean insert(byte[] key) {
-    long stamp = lock.writeLock();
-    try {
-      return !Abi.check((int) INSERT.invokeExact(struct, MemorySegment.ofArray(key), (long) key.length));
-    } catch (Throwable thrown) {
-      throw Abi.unchecked(thrown);
-    } finally {
-      unlock(stamp);
-    }
-  }
-
-  private void unlock(long stamp) {
-    lock.unlock(stamp);
-    Reference.reachabilityFence(this);
   }
 }

@@ -5,5 +5,7 @@ public enum HashFunction {
   /** The default. With a secret it withstands chosen keys. */
   SIPHASH13,
   /** Faster, for keys that you trust. */
-  XXH3
+  XXH3,
+  /** The fastest, for integers and other 8-byte keys that you trust. */
+  MIX64
 }

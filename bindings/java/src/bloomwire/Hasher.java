@@ -1,19 +1,12 @@
 package bloomwire;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
 
 /** A hash function with its seed and key rules, all of which a file stores. Start from {@link #DEFAULT}. */
 public final class Hasher {
   /** SipHash-1-3 with seed 0, over whole keys. */
-  public static final Hasher DEFAULT = new Hasher(HashFunction.SIPHASH13, 0, false, 0, 0, KeyType.TEXT);
-
-  private static final int STRUCT_BYTES = 40;
+  public static final Hasher DEFAULT = new Hasher(HashFunction.SIPHASH13, 0, false, 0, 0, KeyType.TEXT, Unicode.NONE);
 
   // Not a record, whose constructor and patterns would break when a rule is added.
   private final HashFunction hash;
@@ -22,8 +15,9 @@ public final class Hasher {
   private final int prefix;
   private final int keyLength;
   private final KeyType keyType;
+  private final Unicode unicode;
 
-  Hasher(HashFunction hash, long seed, boolean ignoreCase, int prefix, int keyLength, KeyType keyType) {
+  Hasher(HashFunction hash, long seed, boolean ignoreCase, int prefix, int keyLength, KeyType keyType, Unicode unicode) {
     if ((prefix | keyLength) >>> 16 != 0) {
       throw new IllegalArgumentException("prefix and keyLength must be from 0 to 65,535");
     }
@@ -33,6 +27,7 @@ public final class Hasher {
     this.prefix = prefix;
     this.keyLength = keyLength;
     this.keyType = Objects.requireNonNull(keyType, "keyType");
+    this.unicode = Objects.requireNonNull(unicode, "unicode");
   }
 
   public HashFunction hash() {
@@ -63,56 +58,65 @@ public final class Hasher {
     return keyType;
   }
 
+  public Unicode unicode() {
+    return unicode;
+  }
+
   public Hasher withHash(HashFunction hash) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   public Hasher withSeed(long seed) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   public Hasher withIgnoreCase(boolean ignoreCase) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   public Hasher withPrefix(int prefix) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   public Hasher withKeyLength(int keyLength) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   public Hasher withKeyType(KeyType keyType) {
-    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType);
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
+  }
+
+  public Hasher withUnicode(Unicode unicode) {
+    return new Hasher(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof Hasher hasher && fields().equals(hasher.fields());
+    return other instanceof Hasher && values().equals(((Hasher) other).values());
   }
 
   @Override
   public int hashCode() {
-    return fields().hashCode();
+    return values().hashCode();
   }
 
   @Override
   public String toString() {
-    return "Hasher[hash=%s, seed=%s, ignoreCase=%s, prefix=%s, keyLength=%s, keyType=%s]".formatted(fields().toArray());
+    String rule = unicode == Unicode.NONE ? "" : ", unicode=" + unicode;
+    return String.format("Hasher[hash=%s, seed=%s, ignoreCase=%s, prefix=%s, keyLength=%s, keyType=%s" + rule + "]", values().toArray());
   }
 
-  private List<Object> fields() {
-    return List.of(hash, seed, ignoreCase, prefix, keyLength, keyType);
+  private List<Object> values() {
+    return List.of(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode);
   }
 
-  /** As a {@code bloomwire_options}. */
-  MemorySegment write(Arena arena, MemorySegment secret) {
-    MemorySegment struct = arena.allocate(STRUCT_BYTES, 8);
-    int[] head = {STRUCT_BYTES, hash.ordinal() + 1, ignoreCase ? 1 : 0, prefix, keyLength, keyType.ordinal()};
-    struct.copyFrom(MemorySegment.ofArray(head));
-    struct.set(JAVA_LONG, 24, seed);
-    struct.set(ADDRESS, 32, secret);
-    return struct;
+  long[] fields() {
+    return new long[] {hash.ordinal() + 1, seed, ignoreCase ? 1 : 0, prefix, keyLength, keyType.ordinal(), unicode.ordinal()};
+  }
+
+  static Hasher of(long[] fields) {
+    HashFunction hash = HashFunction.values()[(int) fields[0] - 1];
+    KeyType type = KeyType.values()[(int) fields[5]];
+    return new Hasher(hash, fields[1], fields[2] != 0, (int) fields[3], (int) fields[4], type, Unicode.values()[(int) fields[6]]);
   }
 }

@@ -1,25 +1,26 @@
 package bloomwire;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
 
 /** From Java's values to the bytes that every language hashes. */
 final class Keys {
-  private static final int LAYOUT_U64 = 1;
-  private static final int LAYOUT_OFFSETS64 = 4;
+  private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int PIECE_BYTES = 1 << 16;
+  private static final int SECRET_BYTES = 16;
 
   private Keys() {}
 
   static byte[] of(long key) {
-    return ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(key).array();
+    byte[] bytes = new byte[8];
+    WORDS.set(bytes, 0, key);
+    return bytes;
   }
 
   static byte[] of(CharSequence key, KeyType type) {
@@ -37,39 +38,58 @@ final class Keys {
     return text.getBytes(StandardCharsets.UTF_8);
   }
 
-  static MemorySegment copy(Arena arena, byte[] bytes) {
-    return arena.allocateFrom(JAVA_BYTE, bytes);
+  static byte[][] of(Collection<? extends CharSequence> keys, KeyType type) {
+    return keys.stream().map(key -> of(key, type)).toArray(byte[][]::new);
   }
 
-  /** A {@code bloomwire_keys} over a copy of the keys. */
-  static MemorySegment batch(Arena arena, long[] keys) {
-    return batch(arena, LAYOUT_U64, keys.length, arena.allocateFrom(JAVA_LONG, keys), MemorySegment.NULL);
+  static byte[] secret(byte[] secret) {
+    if (secret != null && secret.length != SECRET_BYTES) {
+      throw new IllegalArgumentException("a secret must be " + SECRET_BYTES + " bytes, not " + secret.length);
+    }
+    return secret;
   }
 
-  static MemorySegment batch(Arena arena, byte[][] given) {
+  /** The 8 bytes from {@code at} on as a little-endian number, with zeros past the key's end. */
+  static long word(byte[] key, int at) {
+    int left = key.length - at;
+    if (left <= 0) {
+      return 0;
+    }
+    if (key.length >= 8) {
+      return left >= 8 ? (long) WORDS.get(key, at) : (long) WORDS.get(key, key.length - 8) >>> (64 - 8 * left);
+    }
+    long word = 0;
+    for (int i = key.length - 1; i >= 0; i--) {
+      word = word << 8 | key[i] & 0xff;
+    }
+    return word;
+  }
+
+  static void run(Handle handle, int operation, long[] keys, boolean[] answers) {
+    Objects.requireNonNull(keys, "keys");
+    handle.run(operation, address -> Native.withIntegers(address, operation, keys, answers));
+  }
+
+  /** Joins the keys into pieces first, since C pays for each array that it reads. */
+  static void run(Handle handle, int operation, byte[][] given, boolean[] answers) {
     byte[][] keys = given.clone(); // another thread may be changing the caller's
     long[] offsets = new long[keys.length + 1];
     for (int i = 0; i < keys.length; i++) {
       offsets[i + 1] = offsets[i] + keys[i].length;
     }
-    MemorySegment data = arena.allocate(offsets[keys.length]);
-    for (int i = 0; i < keys.length; i++) {
-      MemorySegment.copy(keys[i], 0, data, JAVA_BYTE, offsets[i], keys[i].length);
+    List<byte[]> pieces = new ArrayList<>();
+    for (int first = 0, end; first < keys.length; first = end) {
+      end = first + 1;
+      while (end < keys.length && offsets[end + 1] - offsets[first] <= PIECE_BYTES) {
+        end++;
+      }
+      byte[] piece = new byte[(int) (offsets[end] - offsets[first])];
+      for (int i = first; i < end; i++) {
+        System.arraycopy(keys[i], 0, piece, (int) (offsets[i] - offsets[first]), keys[i].length);
+      }
+      pieces.add(piece);
     }
-    return batch(arena, LAYOUT_OFFSETS64, keys.length, data, arena.allocateFrom(JAVA_LONG, offsets));
-  }
-
-  private static MemorySegment batch(Arena arena, int layout, long count, MemorySegment data, MemorySegment offsets) {
-    MemorySegment struct = arena.allocate(40, 8);
-    struct.set(JAVA_INT, 0, layout);
-    struct.set(JAVA_LONG, 8, count);
-    struct.set(ADDRESS, 16, data);
-    struct.set(JAVA_LONG, 24, data.byteSize());
-    struct.set(ADDRESS, 32, offsets);
-    return struct;
-  }
-
-  static int count(MemorySegment batch) {
-    return (int) batch.get(JAVA_LONG, 8);
+    byte[][] joined = pieces.toArray(byte[][]::new);
+    handle.run(operation, address -> Native.withPieces(address, operation, joined, offsets, answers));
   }
 }

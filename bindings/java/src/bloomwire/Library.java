@@ -2,43 +2,52 @@ package bloomwire;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.Arena;
-import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** Finds libbloomwire: where the property {@code bloomwire.library} says, or else in the jar. */
-@SuppressWarnings("restricted")
+/** Loads the native library: where the property {@code bloomwire.library} says, or else in the jar. */
 final class Library {
   static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
 
   private Library() {}
 
-  static SymbolLookup load() {
+  static void load() {
     String given = System.getProperty("bloomwire.library");
     if (given != null) {
-      return SymbolLookup.libraryLookup(Path.of(given), Arena.global());
+      System.load(Path.of(given).toAbsolutePath().toString());
+      if (servesJava()) {
+        return;
+      }
     }
     String name = System.mapLibraryName("bloomwire");
     try (InputStream carried = Library.class.getResourceAsStream("native/" + platform() + "/" + name)) {
       if (carried == null) {
-        throw new UnsatisfiedLinkError(
-            "this jar has no library for " + platform() + ": name one with -Dbloomwire.library");
+        throw new UnsatisfiedLinkError("this jar has no library for " + platform());
       }
       Path folder = Files.createTempDirectory("bloomwire");
       Path copy = folder.resolve(name);
       try {
         Files.copy(carried, copy);
-        return SymbolLookup.libraryLookup(copy, Arena.global());
+        System.load(copy.toAbsolutePath().toString());
       } finally {
         // A loaded library needs no name, though Windows refuses to delete one.
         copy.toFile().delete();
         folder.toFile().delete();
       }
-    } catch (IOException | IllegalArgumentException cause) {
-      String advice = "could not load libbloomwire from java.io.tmpdir: name a copy with -Dbloomwire.library";
+    } catch (IOException | UnsatisfiedLinkError cause) {
+      String advice =
+          cause.getMessage() + ": with -Dbloomwire.library, name the library from a jar built for this platform";
       throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(advice).initCause(cause);
+    }
+  }
+
+  /** A plain libbloomwire has only the C functions, so the jar's copy must stand in for it. */
+  private static boolean servesJava() {
+    try {
+      return Native.version() != null;
+    } catch (UnsatisfiedLinkError plain) {
+      return false;
     }
   }
 

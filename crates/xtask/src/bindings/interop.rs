@@ -1,31 +1,48 @@
-//! Every language writes each kind, and every language reads them all: see `tests/interop`.
+//! Holds every language to the table in `docs/languages.md`: see `tests/interop`.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
-use super::{java, python};
+use super::cases::{CASES, Case, MEMBERS, STRANGERS};
+use super::{go, java, python};
 use crate::native::compiler::compile;
 use crate::{library, project, web};
 
-const LANGUAGES: [&str; 6] = ["rust", "c", "cpp", "python", "javascript", "java"];
-const KINDS: [&str; 5] = ["classic", "blocked", "counting", "scalable", "window"];
-const MEMBERS: usize = 1000;
-const STRANGERS: usize = 4000;
+/// The table's columns, and the programs' names.
+const LANGUAGES: [(&str, &str); 7] = [
+    ("Rust", "rust"),
+    ("C", "c"),
+    ("C++", "cpp"),
+    ("Python", "python"),
+    ("JavaScript", "javascript"),
+    ("Java", "java"),
+    ("Go", "go"),
+];
 
 /// What runs each language's program, in the shell's folder.
 struct Programs {
     sh: Shell,
-    command: PathBuf,
     jar: PathBuf,
 }
 
 impl Programs {
     fn build(folder: &Path) -> Result<Self> {
         let (sh, sources) = (project::shell()?, project::root().join("tests/interop"));
-        let command = project::debug_command()?;
+        cmd!(
+            sh,
+            "cargo build --quiet --package bloomwire --features unicode"
+        )
+        .run()?;
+        let built = project::target_dir().join("debug");
+        cmd!(
+            sh,
+            "clippy-driver --edition 2024 -D warnings {sources}/interop.rs -o {folder}/rust
+             --extern bloomwire={built}/libbloomwire.rlib -L dependency={built}/deps"
+        )
+        .run()?;
         sh.change_dir(folder);
 
         let archive = library::build()?.archive;
@@ -48,133 +65,155 @@ impl Programs {
         )
         .run()?;
 
+        let source = sh.read_file(sources.join("interop.go"))?;
+        sh.hard_link(go::program(&source, &folder.join("module"))?, "go")?;
+
         let jar = java::jar()?;
         java::javac(&sh, folder)?
             .arg("-cp")
             .args([&jar, &sources.join("Interop.java")])
             .run()?;
-        Ok(Self { sh, command, jar })
+        Ok(Self { sh, jar })
     }
 
     fn start(&self, language: &str) -> Result<Cmd<'_>> {
         let (sh, folder) = (&self.sh, self.sh.current_dir());
-        let program = match language {
+        Ok(match language {
             "python" => cmd!(sh, "python3 interop.py"),
             "javascript" => cmd!(sh, "node interop.mjs"),
             "java" => java::java(sh, &self.jar, &folder)?.arg("Interop"),
             _ => cmd!(sh, "{folder}/{language}"),
-        };
-        Ok(program.quiet())
-    }
-
-    fn write(&self, language: &str) -> Result<()> {
-        if language != "rust" {
-            return Ok(self.start(language)?.args(["write", language]).run()?);
-        }
-        let (sh, command) = (&self.sh, &self.command);
-        for kind in KINDS {
-            let keys = if kind == "scalable" { "100" } else { "1000" };
-            let build = || cmd!(sh, "{command} build --kind {kind} -n {keys} -p 0.01").quiet();
-            build()
-                .args(["text.txt", "-o", &file(language, kind, "text")])
-                .args(["--secret-file=secret", "--ignore-case", "--metadata=list 7"])
-                .output()?;
-            build()
-                .args(["int.txt", "-o", &file(language, kind, "int")])
-                .args([
-                    "--key-type=int",
-                    "--hash=xxh3",
-                    "--seed=18446744073709551614",
-                ])
-                .output()?;
-        }
-        Ok(())
-    }
-
-    /// A line of answers for each file.
-    fn read(&self, language: &str, key_type: &str, files: &[String]) -> Result<Vec<String>> {
-        if language != "rust" {
-            let lines = self.start(language)?.arg(key_type).args(files).read()?;
-            return Ok(lines.lines().map(String::from).collect());
-        }
-        let (sh, command, list) = (&self.sh, &self.command, format!("{key_type}-probes.txt"));
-        let probes = sh.read_file(&list)?;
-        let answers = |file| {
-            let secret = (key_type == "text").then_some("--secret-file=secret");
-            let query = cmd!(sh, "{command} query {file} {list} {secret...}");
-            let printed = String::from_utf8(query.output()?.stdout)?;
-            let found: HashSet<_> = printed.lines().collect();
-            let digit = |probe| if found.contains(probe) { '1' } else { '0' };
-            Ok(probes.lines().map(digit).collect())
-        };
-        files.iter().map(answers).collect()
+        })
     }
 }
 
-fn file(language: &str, kind: &str, key_type: &str) -> String {
-    format!("{language}-{kind}-{key_type}.bloom")
+/// Has the command build a case's filter and query Rust's, and gives its answers.
+fn run_command(sh: &Shell, command: &Path, case: &Case) -> Result<String> {
+    let (name, flags) = (case.name, case.flags());
+    let secret = case.secret.then_some("--secret-file=secret");
+    cmd!(
+        sh,
+        "{command} build {name}.keys -o command-{name}.bloom '--metadata=list 7' {flags...} {secret...}"
+    )
+    .output()?;
+    let query = cmd!(
+        sh,
+        "{command} query rust-{name}.bloom {name}.probes {secret...}"
+    );
+    let printed = String::from_utf8(query.output()?.stdout)?;
+    let found: HashSet<_> = printed.lines().collect();
+    let digit = |probe| if found.contains(probe) { '1' } else { '0' };
+    Ok(sh
+        .read_file(format!("{name}.probes"))?
+        .lines()
+        .map(digit)
+        .collect())
 }
 
-/// The probes are the members, with their ASCII letters in the other case, and then strangers.
-fn write_lists(sh: &Shell) -> Result<()> {
-    let text = |i: usize| {
-        format!(
-            "{}{i}\n",
-            ["key-", "größe ", "ключ", "😀"][i % 4].repeat(1 + i % 7)
+/// The manual's table, as rows of cells. It and the cases must cover each other, and the header.
+fn table() -> Result<Vec<Vec<String>>> {
+    let sh = project::shell()?;
+    let page = sh.read_file("docs/languages.md")?;
+    let cells = |line: &str| {
+        Vec::from_iter(
+            line.trim_matches('|')
+                .split('|')
+                .map(|cell| cell.trim().to_owned()),
         )
     };
-    let edges = [
-        0,
-        -1,
-        1 << 53 | 1,
-        i64::MIN.into(),
-        i128::from(u64::MAX - 1),
-    ];
-    let int = |i: usize| {
-        let spread = (i as i64).wrapping_mul(0x2545_f491_4f6c_dd1d);
-        format!("{}\n", edges.get(i).copied().unwrap_or(spread.into()))
-    };
-    let all = 0..MEMBERS + STRANGERS;
-    sh.write_file("text.txt", String::from_iter((0..MEMBERS).map(text)))?;
-    sh.write_file("int.txt", String::from_iter((0..MEMBERS).map(int)))?;
-    let texts = String::from_iter(all.clone().map(text));
-    sh.write_file("text-probes.txt", texts.to_ascii_uppercase())?;
-    sh.write_file("int-probes.txt", String::from_iter(all.map(int)))?;
-    Ok(sh.write_file("secret", "sixteen  letters")?)
+    let lines = page.lines().skip_while(|line| !line.starts_with('|'));
+    let mut rows = Vec::from_iter(lines.take_while(|line| line.starts_with('|')).map(cells));
+    ensure!(
+        rows[0][1..] == LANGUAGES.map(|(title, _)| title),
+        "the table has other languages"
+    );
+    rows.drain(..2);
+    let titles = HashSet::<&str>::from_iter(rows.iter().map(|row| row[0].as_str()));
+    ensure!(
+        titles == HashSet::from_iter(CASES.iter().map(|case| case.row)),
+        "the rows and the cases differ"
+    );
+
+    for line in sh.read_file("include/bloomwire.h")?.lines() {
+        let words = Vec::from_iter(line.split([' ', '_']));
+        if let ["#define", "BLOOMWIRE", "KIND" | "HASH", name, code] = words[..] {
+            let name = name.to_lowercase();
+            let covered = CASES
+                .iter()
+                .any(|case| case.kind == name || case.hash == name);
+            ensure!(covered || code == "0", "no case has {name}");
+        }
+    }
+    Ok(rows)
 }
 
 pub fn check() -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    let (table, folder) = (table()?, tempfile::tempdir()?);
     let programs = Programs::build(folder.path())?;
-    write_lists(&programs.sh)?;
-    for language in LANGUAGES {
-        programs.write(language)?;
-    }
+    let sh = &programs.sh;
+    sh.write_file("secret", "sixteen  letters")?;
+    CASES.iter().try_for_each(|case| case.write_lists(sh))?;
 
-    for key_type in ["text", "int"] {
-        let files = KINDS.map(|kind| LANGUAGES.map(|language| file(language, kind, key_type)));
-        for [first, others @ ..] in &files {
-            let bytes = programs.sh.read_binary_file(first)?;
-            for other in others {
-                let same = programs.sh.read_binary_file(other)? == bytes;
-                ensure!(same, "{other} differs from {first}");
-            }
-        }
-
-        let files = files.as_flattened();
-        let expected = programs.read("rust", key_type, files)?;
-        for (file, answers) in files.iter().zip(&expected) {
-            let (members, strangers) = answers.split_at(MEMBERS);
-            ensure!(!members.contains('0'), "{file} has lost a key");
-            let wrong = strangers.matches('1').count();
-            ensure!(wrong < STRANGERS / 50, "{file} passes {wrong} strangers");
-        }
-        for language in &LANGUAGES[1..] {
-            let same = programs.read(language, key_type, files)? == expected;
-            ensure!(same, "{language} and rust disagree on {key_type} keys");
-        }
+    let expected = programs
+        .start("rust")?
+        .stdin(String::from_iter(CASES.iter().map(Case::line)))
+        .read()?;
+    let expected = Vec::from_iter(CASES.iter().zip(expected.lines()));
+    ensure!(expected.len() == CASES.len(), "rust left out a case");
+    for (
+        Case {
+            name, never, kind, ..
+        },
+        answers,
+    ) in &expected
+    {
+        let (members, strangers) = answers.split_at(MEMBERS);
+        ensure!(!members.contains('0'), "{name} has lost a key");
+        let wrong = strangers.matches('1').count();
+        ensure!(wrong < STRANGERS / 50, "{name} passes {wrong} strangers");
+        ensure!(
+            *kind != "static" || !strangers[..*never].contains('1'),
+            "{name} is not exact"
+        );
     }
-    let languages = LANGUAGES.join(", ");
-    println!("{languages}: the same files, and the same answers from each other's");
+    let compare = |language: &str, Case { name, .. }: &Case, answers: &str, right: &str| {
+        let file = |language| sh.read_binary_file(format!("{language}-{name}.bloom"));
+        ensure!(
+            file(language)? == file("rust")?,
+            "{language} writes other bytes for {name}"
+        );
+        ensure!(
+            answers == right,
+            "{language} gives other answers for {name}"
+        );
+        Ok(())
+    };
+
+    for (column, (_, language)) in LANGUAGES.iter().enumerate().skip(1) {
+        let mut offered = expected.clone();
+        offered.retain(|(case, _)| {
+            table
+                .iter()
+                .any(|row| row[0] == case.row && row[column + 1] == "yes")
+        });
+        let input = String::from_iter(offered.iter().map(|(case, _)| case.line()));
+        let output = programs.start(language)?.stdin(input).read()?;
+        let mut lines = output.lines();
+        for (case, right) in &offered {
+            let answers = lines
+                .next()
+                .with_context(|| format!("{language} left out a case"))?;
+            compare(language, case, answers, right)?;
+        }
+        println!(
+            "{language}: {} of {} cases, with Rust's bytes and answers",
+            offered.len(),
+            CASES.len()
+        );
+    }
+    let command = project::debug_command()?;
+    for (case, right) in expected.iter().filter(|(case, _)| case.suits_command()) {
+        compare("command", case, &run_command(sh, &command, case)?, right)?;
+    }
     Ok(())
 }

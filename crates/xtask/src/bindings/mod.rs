@@ -1,10 +1,18 @@
-//! Python, Spark and Java, and the test that crosses every language.
+//! Python, Spark, Java and Go, and the test that crosses every language.
 
+mod cases;
+mod go;
 mod interop;
 pub mod java;
 pub mod python;
 
-use anyhow::Result;
+use std::env::consts::{ARCH, OS};
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::{notices, project, tools};
 
 const WARNINGS: &[&str] = &["-Wall", "-Wextra", "-Werror"];
 
@@ -12,7 +20,10 @@ const WARNINGS: &[&str] = &["-Wall", "-Wextra", "-Werror"];
 pub enum Task {
     /// Builds the Python wheel and source archive, and prints the wheel's path.
     Wheel,
-    /// Lints and tests the Python package, and installs it from its wheel and from git.
+    /// Writes the licences of the crates that the library links into a folder.
+    #[command(hide = true)]
+    Notices { folder: PathBuf },
+    /// Lints and tests the Python package, and installs it from its wheel, its source archive and git.
     Python,
     /// Times the Python package beside rbloom.
     PythonBench,
@@ -20,8 +31,14 @@ pub enum Task {
     Spark,
     /// Builds the jar, and prints its path.
     Jar,
-    /// Tests the jar, and runs the manual's code against it.
+    /// Tests the jar on the oldest and the newest Java, and runs the manual's code from a Maven project.
     Java,
+    /// Times the jar's calls.
+    JavaBench,
+    /// Lints and tests the Go module, and runs the manual's code against an installed prefix.
+    Go,
+    /// Times the Go module beside bits-and-blooms/bloom.
+    GoBench,
     /// Has every language write each kind of filter, and every language read them all.
     Interop,
 }
@@ -30,12 +47,47 @@ impl Task {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Wheel => python::wheel().map(|path| println!("{}", path.display())),
+            Self::Notices { folder } => {
+                notices::write(&folder, &project::host_target()?, &[]).map(drop)
+            }
             Self::Python => python::check(),
             Self::PythonBench => python::bench(),
             Self::Spark => python::spark(),
             Self::Jar => java::jar().map(|path| println!("{}", path.display())),
             Self::Java => java::check(),
+            Self::JavaBench => java::bench(),
+            Self::Go => go::check(),
+            Self::GoBench => go::bench(),
             Self::Interop => interop::check(),
         }
     }
+}
+
+/// Linker flags for a library that loads on any Linux with glibc 2.17, the oldest that Rust serves.
+fn old_glibc() -> Result<Vec<String>> {
+    if OS != "linux" {
+        return Ok(Vec::new());
+    }
+    let package = format!("sysroot_linux-{}=2.17", ARCH.trim_start_matches("x86_"));
+    let root =
+        tools::conda("old-glibc", &[&package])?.join(format!("{ARCH}-conda-linux-gnu/sysroot"));
+    let root = root.display();
+    Ok(vec![
+        format!("-Wl,--sysroot={root}"),
+        format!("-L{root}/usr/lib64"),
+    ])
+}
+
+/// The code of a page's blocks in `language`: the lines that import, and all others.
+fn manual_code(page: &str, language: &str) -> Result<(String, String)> {
+    let manual = project::shell()?.read_file(page)?;
+    let (mut imports, mut body) = (String::new(), String::new());
+    for block in manual.split(&format!("```{language}\n")).skip(1) {
+        let (code, _) = block.split_once("```").context("a code block never ends")?;
+        for line in code.lines() {
+            let is_import = line.starts_with("import ");
+            writeln!(if is_import { &mut imports } else { &mut body }, "{line}")?;
+        }
+    }
+    Ok((imports, body))
 }

@@ -1,11 +1,12 @@
 //! The Python package.
 
+use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::WARNINGS;
+use super::{WARNINGS, old_glibc};
 use crate::{library, notices, project, tools};
 
 const FOLDER: &str = "bindings/python";
@@ -14,6 +15,8 @@ const INTEROP: &str = "../../tests/interop/interop.py";
 /// The `bin` folder of the build tools, the linters and the peer.
 fn developer_tools() -> Result<PathBuf> {
     let packages = [
+        "auditwheel",
+        "patchelf",
         "build",
         "hatchling",
         "setuptools>=75",
@@ -24,24 +27,43 @@ fn developer_tools() -> Result<PathBuf> {
     Ok(tools::venv("python", &packages)?.join("bin"))
 }
 
-/// Builds the source archive, and the wheel from that.
+/// Builds the source archive, and from that a wheel for any Linux with glibc 2.17 or later.
 pub fn wheel() -> Result<PathBuf> {
     let (sh, bin) = (project::shell()?, developer_tools()?);
-    let out = project::out_dir("python")?;
-    let dist = out.join("dist");
-    sh.remove_path(&dist)?;
-    let notices = notices::write(&out, &project::host_target()?, &[])?;
+    let dist = project::out_dir("python")?.join("dist");
+    let plain = build(&dist, "-O3", &old_glibc()?.join(" "))?;
+    if OS != "linux" {
+        return Ok(plain);
+    }
+    let policy = format!("manylinux_2_17_{ARCH}");
+    let repair = cmd!(
+        sh,
+        "{bin}/auditwheel repair --plat {policy} -w {dist} {plain}"
+    );
+    let path = std::env::join_paths([bin.as_path(), Path::new("/usr/bin")])?;
+    tools::run_installer(repair.env("PATH", path))?;
+    sh.remove_path(plain)?;
+    find(&dist, "whl")
+}
+
+/// Fills `dist` with a source archive and a wheel, and gives the wheel's path.
+fn build(dist: &Path, compiler_flags: &str, linker_flags: &str) -> Result<PathBuf> {
+    let (sh, bin) = (project::shell()?, developer_tools()?);
+    sh.remove_path(dist)?;
+    let notices = notices::write(&project::out_dir("python")?, &project::host_target()?, &[])?;
     let build = cmd!(sh, "{bin}/python -m build --no-isolation -o {dist}")
         .env("BLOOMWIRE_ARCHIVE", library::build()?.archive)
         .env("BLOOMWIRE_NOTICES", notices)
-        .env("CFLAGS", format!("-O3 {}", WARNINGS.join(" ")));
+        .env("CFLAGS", format!("{compiler_flags} {}", WARNINGS.join(" ")))
+        .env("LDFLAGS", linker_flags);
     tools::run_installer(build)?;
-    let is_wheel = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "whl");
-    let files = sh.read_dir(dist)?;
-    files
-        .into_iter()
-        .find(is_wheel)
-        .context("no wheel was made")
+    find(dist, "whl")
+}
+
+fn find(folder: &Path, ending: &str) -> Result<PathBuf> {
+    let mut files = project::shell()?.read_dir(folder)?.into_iter();
+    let found = files.find(|path| path.extension().is_some_and(|found| found == ending));
+    found.with_context(|| format!("no .{ending} file was made"))
 }
 
 /// Unpacks a new wheel into a folder for `PYTHONPATH`, and gives that folder.
@@ -76,7 +98,25 @@ pub fn check() -> Result<()> {
     notices::check(&site.join("bloomwire"), &[])?;
     // Development mode makes Python's allocator check the extension's use of memory.
     cmd!(sh, "{python} -X dev -m pytest -q --ignore test_spark.py").run()?;
+    sanitize(&python)?;
     install(&wheel)
+}
+
+/// Runs the tests of hostile keys, threads and closing with the extension under AddressSanitizer.
+fn sanitize(python: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let wheel = build(&scratch.path().join("dist"), "-O1 -fsanitize=address", "")?;
+    let (sh, site) = (test_shell(scratch.path())?, scratch.path());
+    cmd!(sh, "python3 -m zipfile -e {wheel} {site}").run()?;
+    // The sanitizer must find C++'s exceptions at its start, since pyarrow throws them.
+    let runtime = |name| cmd!(sh, "cc -print-file-name={name}").read();
+    let runtimes = [runtime("libasan.so")?, runtime("libstdc++.so")?];
+    cmd!(sh, "{python} -m pytest -q test_misuse.py -k 'not fork'")
+        .env("LD_PRELOAD", runtimes.join(" "))
+        .env("ASAN_OPTIONS", "detect_leaks=0")
+        .env("PYTHONMALLOC", "malloc")
+        .run()?;
+    Ok(())
 }
 
 fn lint(python: &Path) -> Result<()> {
@@ -92,17 +132,31 @@ fn lint(python: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Installs the wheel, and then the last commit, into a Python that has no other package.
+/// Installs the wheel, the source archive and the last commit, each into a Python that has no other package.
 fn install(wheel: &Path) -> Result<()> {
     let (sh, bin) = (Shell::new()?, developer_tools()?);
     let outside = sh.create_temp_dir()?;
     sh.change_dir(outside.path());
     let program = project::root().join(FOLDER).join("tests/installed.py");
     let from_git = format!("git+file://{}", project::root().display());
-    for (folder, source) in [("wheel", wheel), ("git", Path::new(&from_git))] {
+    let sources = find(&wheel.with_file_name(""), "gz")?;
+    let ways = [
+        ("wheel", wheel),
+        ("sdist", &sources),
+        ("git", Path::new(&from_git)),
+    ];
+    for (folder, source) in ways {
+        if folder == "git" {
+            // The source archive has shown that the library builds.
+            sh.set_var("BLOOMWIRE_ARCHIVE", library::build()?.archive);
+        }
         cmd!(sh, "python3 -m venv --without-pip {folder}").run()?;
         let python = outside.path().join(folder).join("bin/python");
-        cmd!(sh, "{bin}/pip -q --python {python} install {source}").run()?;
+        cmd!(
+            sh,
+            "{bin}/pip -q --python {python} install --no-cache-dir {source}"
+        )
+        .run()?;
         cmd!(sh, "{python} -I {program}").run()?;
     }
     Ok(())

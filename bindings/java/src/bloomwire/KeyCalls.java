@@ -1,0 +1,134 @@
+package bloomwire;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Objects;
+
+/** What {@link Filter} and {@link ConcurrentFilter} share. */
+abstract class KeyCalls implements AutoCloseable {
+  final Handle handle;
+  private final Hasher hasher;
+  private final byte[] hashing;
+
+  KeyCalls(Handle handle, Hasher hasher) {
+    this.handle = handle;
+    this.hasher = hasher;
+    hashing = handle.read(Native::hashing);
+  }
+
+  public Hasher hasher() {
+    return hasher;
+  }
+
+  /** Adds a key, and tells whether it was new: whether it tested absent before. */
+  public boolean put(long key) {
+    return handle.run(Native.INSERT, key) == 0;
+  }
+
+  public boolean put(byte[] key) {
+    return handle.run(Native.INSERT, key) == 0;
+  }
+
+  public boolean put(CharSequence key) {
+    return put(encode(key));
+  }
+
+  public boolean putDigest(Digest digest) {
+    return run(Native.INSERT, digest) == 0;
+  }
+
+  /** False if the key is certainly absent, and true if it may be present. */
+  public boolean mightContain(long key) {
+    return handle.run(Native.CONTAINS, key) != 0;
+  }
+
+  public boolean mightContain(byte[] key) {
+    return handle.run(Native.CONTAINS, key) != 0;
+  }
+
+  public boolean mightContain(CharSequence key) {
+    return mightContain(encode(key));
+  }
+
+  public boolean mightContainDigest(Digest digest) {
+    return run(Native.CONTAINS, digest) != 0;
+  }
+
+  /** Hashes a key once, to use it in many filters. */
+  public Digest digest(long key) {
+    return digest(null, key);
+  }
+
+  public Digest digest(byte[] key) {
+    return digest(Objects.requireNonNull(key, "key"), 0);
+  }
+
+  public Digest digest(CharSequence key) {
+    return digest(encode(key));
+  }
+
+  /** Adds each key in turn, in one call. If any is not a valid key, none is added. */
+  public void putBatch(long[] keys) {
+    Keys.run(handle, Native.INSERT, keys, null);
+  }
+
+  public void putBatch(byte[][] keys) {
+    Keys.run(handle, Native.INSERT, keys, null);
+  }
+
+  public void putBatch(Collection<? extends CharSequence> keys) {
+    putBatch(encode(keys));
+  }
+
+  /** {@code mightContain} for each key, in one call. */
+  public boolean[] mightContainBatch(long[] keys) {
+    return answers(Native.CONTAINS, keys);
+  }
+
+  public boolean[] mightContainBatch(byte[][] keys) {
+    return answers(Native.CONTAINS, keys);
+  }
+
+  public boolean[] mightContainBatch(Collection<? extends CharSequence> keys) {
+    return mightContainBatch(encode(keys));
+  }
+
+  /** Releases the memory, once running calls end. The garbage collector would too, but cannot see its size. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  byte[] encode(CharSequence key) {
+    return Keys.of(key, hasher.keyType());
+  }
+
+  byte[][] encode(Collection<? extends CharSequence> keys) {
+    return Keys.of(keys, hasher.keyType());
+  }
+
+  boolean[] answers(int operation, long[] keys) {
+    boolean[] answers = new boolean[keys.length];
+    Keys.run(handle, operation, keys, answers);
+    return answers;
+  }
+
+  boolean[] answers(int operation, byte[][] keys) {
+    boolean[] answers = new boolean[keys.length];
+    Keys.run(handle, operation, keys, answers);
+    return answers;
+  }
+
+  long run(int operation, Digest digest) {
+    if (!Arrays.equals(hashing, digest.hashing)) {
+      Native.check(Native.compareHashing(hashing, digest.hashing));
+    }
+    return handle.run(operation, address -> Native.withDigest(address, operation, digest.value));
+  }
+
+  private Digest digest(byte[] key, long integer) {
+    long[] value = new long[1];
+    handle.ask(address -> Native.digest(address, key, integer, value));
+    return new Digest(value[0], hashing);
+  }
+}

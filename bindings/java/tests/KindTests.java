@@ -1,0 +1,65 @@
+import bloomwire.BloomwireException;
+import bloomwire.BloomwireException.Code;
+import bloomwire.Builder;
+import bloomwire.Filter;
+import bloomwire.HashFunction;
+import bloomwire.Hasher;
+import bloomwire.Kind;
+import bloomwire.Unicode;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What the timed, cuckoo and static kinds, mix64 and the Unicode rules add. */
+final class KindTests {
+  private KindTests() {}
+
+  static void testAClock() {
+    try (Filter filter = Filter.create(FilterTests.plan(Kind.TIMED, 100))) {
+      Tests.refused(Code.NO_CLOCK, filter::clock);
+      filter.startClock(100, 1000);
+      Tests.check(filter.put(7) && filter.advance(1100) && !filter.advance(0));
+      Tests.check(filter.clock().duration() == 100 && filter.clock().now() == 1100);
+      Tests.check(filter.mightContainAt(7, 1100) && !filter.mightContainAt(7, 1300));
+      Tests.raises(IllegalArgumentException.class, () -> filter.advance(-1));
+    }
+  }
+
+  static void testAFullCuckooFilterSaysSoAndLosesNothing() {
+    try (Filter filter = FilterTests.holding(Kind.CUCKOO, 0, 5000)) {
+      Tests.refused(Code.FULL, () -> filter.putBatch(FilterTests.range(5000, 10_000)));
+      Tests.equal(5000, Tests.trues(filter.mightContainBatch(FilterTests.range(0, 5000))));
+      Tests.check(filter.count(7) == 1 && filter.remove(7) && !filter.mightContain(7));
+    }
+  }
+
+  static void testKeysThatAHashOrARuleCannotTake() {
+    try (Filter mixed = Filter.create(FilterTests.plan(Kind.CLASSIC, 10), Hasher.DEFAULT.withHash(HashFunction.MIX64));
+        Filter text = Filter.create(mixed.geometry(), Hasher.DEFAULT.withUnicode(Unicode.CASELESS))) {
+      Tests.refused(Code.KEY_LENGTH, () -> mixed.mightContain("short"));
+      Tests.refused(Code.INVALID_TEXT, () -> text.mightContain(new byte[] {-1}));
+      Tests.refused(Code.INTEGER_AS_TEXT, () -> text.put(7));
+      Tests.refused(Code.INTEGER_AS_TEXT, () -> text.putBatch(new long[] {7}));
+      Tests.check(text.put("Größe") && text.mightContain("GRO\u0308SSE"));
+    }
+  }
+
+  static void testABuilder() throws IOException {
+    long[] keys = FilterTests.range(0, 100_000);
+    long[] never = FilterTests.range(100_000, 200_000);
+    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+    Builder closed = new Builder(0.01).threads(1).spillTo(folder, 1).putBatch(keys).putBatch(keys).excludeBatch(never);
+    try (Builder builder = new Builder(0.01); Filter filter = builder.putBatch(keys).excludeBatch(never).build()) {
+      Tests.check(filter.isExact() && Tests.trues(filter.mightContainBatch(keys)) == keys.length);
+      Tests.equal(0, Tests.trues(filter.mightContainBatch(never)));
+      Tests.equal(filter.toBytes(), closed.build().toBytes());
+      Tests.refused(Code.IMMUTABLE, () -> filter.put(1));
+      Tests.check(Tests.raises(BloomwireException.class, () -> builder.excludeBatch(new long[] {-1, 17})).getMessage().endsWith(": 17"));
+      Tests.raises(NoSuchFileException.class, () -> builder.spillTo(folder.resolve("no/such/folder"), 1));
+    }
+    closed.close();
+    Tests.raises(IllegalStateException.class, closed::build);
+    Tests.raises(IllegalStateException.class, () -> closed.excludeBatch(List.of("a")));
+  }
+}

@@ -1,0 +1,68 @@
+import bloomwire.BloomwireException.Code;
+import bloomwire.ConcurrentFilter;
+import bloomwire.Digest;
+import bloomwire.Filter;
+import bloomwire.Hasher;
+import bloomwire.Kind;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Digests, and the concurrent filter. */
+final class SharingTests {
+  private SharingTests() {}
+
+  static void testADigestServesOnlyItsHasher() {
+    try (Filter counting = FilterTests.holding(Kind.COUNTING, 0, 1);
+        Filter keyed = Filter.create(counting.geometry(), Hasher.DEFAULT, new byte[16]);
+        ConcurrentFilter shared = ConcurrentFilter.create(10, 0.01)) {
+      Digest digest = shared.digest("key");
+      Tests.check(counting.putDigest(digest) && counting.mightContain("key") && counting.countDigest(digest) == 1);
+      Tests.check(counting.removeDigest(digest) && !counting.mightContainDigest(digest));
+      Tests.check(shared.putDigest(counting.digest(7)) && shared.mightContain(7));
+      Tests.refused(Code.MISMATCH_SECRET, () -> keyed.mightContainDigest(digest));
+      Tests.raises(NullPointerException.class, () -> shared.digest((byte[]) null));
+    }
+  }
+
+  static void testThreadsFillAConcurrentFilter() throws Exception {
+    try (Filter early = FilterTests.holding(Kind.BLOCKED, 0, 100);
+        Filter all = FilterTests.holding(Kind.BLOCKED, 0, 5000);
+        ConcurrentFilter shared = ConcurrentFilter.create(all.geometry(), Hasher.DEFAULT)) {
+      MisuseTests.together(
+          () -> shared.union(early),
+          () -> shared.putBatch(FilterTests.range(100, 1000)),
+          () -> LongStream.range(1000, 5000).parallel().forEach(shared::put),
+          () -> shared.snapshot().close());
+      Tests.equal(all.toBytes(), shared.snapshot().toBytes());
+      shared.putBatch(List.of("a"));
+      Tests.equal(new boolean[] {true, false}, shared.mightContainBatch(List.of("a", "b")));
+    }
+    Tests.refused(Code.UNSUPPORTED, () -> ConcurrentFilter.create(FilterTests.plan(Kind.WINDOW, 10), Hasher.DEFAULT));
+  }
+
+  static void testAClosedConcurrentFilterThrows() {
+    ConcurrentFilter closed = ConcurrentFilter.create(10, 0.01);
+    Digest digest = closed.digest(1);
+    closed.close();
+    List<Tests.Action> uses = List.of(
+        () -> closed.put(1),
+        () -> closed.mightContain("a"),
+        () -> closed.mightContainDigest(digest),
+        () -> closed.mightContainBatch(new long[1]),
+        () -> closed.digest(1),
+        () -> closed.union(Filter.create(10, 0.01)),
+        closed::snapshot);
+    uses.forEach(use -> Tests.raises(IllegalStateException.class, use));
+  }
+
+  /** Scala, Clojure and py4j find methods by reflection, which needs a public class to declare them. */
+  static void testReflectionReachesEveryMethod() {
+    for (Class<?> type : List.of(Filter.class, ConcurrentFilter.class)) {
+      for (Method method : type.getMethods()) {
+        Tests.check(Modifier.isPublic(method.getDeclaringClass().getModifiers()));
+      }
+    }
+  }
+}

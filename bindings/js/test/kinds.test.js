@@ -1,0 +1,57 @@
+// What the timed, cuckoo and static kinds, mix64 and the Unicode rules add.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Filter, plan } from "bloomwire";
+
+const create = (kind, hasher) => Filter.create(plan({ kind, keys: 100, rate: 1e-6 }), hasher);
+const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
+
+test("a clock takes 64-bit times", () => {
+  const [filter, start] = [create("timed"), 2n ** 63n];
+  assert.throws(() => filter.advance(1), { code: "NO_CLOCK" });
+  filter.startClock(100, start);
+  filter.insertBatch([7, "key"]);
+  assert.deepEqual([filter.advance(start + 100n), filter.advance(0)], [true, false]);
+  assert.deepEqual(Filter.fromBytes(filter.toBytes()).clock(), { duration: 100n, now: start + 100n });
+  for (const key of [7, "key"]) assert.deepEqual([100n, 300n].map((later) => filter.containsAt(key, start + later)), [true, false]);
+  assert.throws(() => filter.advance(-1), RangeError);
+});
+
+test("a full cuckoo filter says so, and loses nothing", () => {
+  const filter = create("cuckoo");
+  assert.throws(() => filter.insertBatch(range(0, 10_000)), { code: "FULL" });
+  assert.ok(filter.containsBatch(range(0, 100)).every(Boolean));
+  assert.deepEqual([filter.count(7), filter.remove(7), filter.contains(7)], [1, true, false]);
+});
+
+test("keys that a hash or a rule cannot take are errors, and their batch adds nothing", () => {
+  assert.throws(() => create("classic", { hash: "mix64" }).contains("short"), { code: "KEY_LENGTH" });
+  assert.throws(() => create("classic", { unicode: "nfc" }).contains(Uint8Array.of(255)), { code: "INVALID_TEXT" });
+  for (const rule of [{ ignoreCase: true }, { unicode: "nfc" }]) {
+    const filter = create("classic", rule);
+    assert.throws(() => filter.insert(7), { code: "INTEGER_AS_TEXT" });
+    for (const keys of [range(0, 3), ["a", 7n]]) {
+      assert.throws(() => filter.insertBatch(keys), { code: "INTEGER_AS_TEXT" });
+      assert.throws(() => filter.insertBatchReporting(keys), { code: "INTEGER_AS_TEXT" });
+      assert.throws(() => Filter.buildStatic(keys, 0.01, rule), { code: "INTEGER_AS_TEXT" });
+    }
+    assert.equal(filter.estimatedKeys(), 0);
+  }
+});
+
+test("a static filter depends on its keys alone, even from one reused buffer", () => {
+  const [keys, never] = [range(0, 40_000), range(40_000, 40_000)];
+  function* reusing(numbers) {
+    const buffer = Buffer.alloc(8);
+    for (const number of numbers.toReversed()) yield buffer.writeInt32LE(number) && buffer;
+  }
+  const filter = Filter.buildStatic(keys, 0.01, { never });
+  assert.ok(filter.isExact() && filter.containsBatch(keys).every(Boolean) && !filter.containsBatch(never).some(Boolean));
+  assert.deepEqual(Filter.buildStatic(reusing(keys), 0.01, { never: reusing(never) }).toBytes(), filter.toBytes());
+  assert.equal(Filter.buildStatic([], 0.01).contains(7), false);
+  assert.throws(() => filter.insert(1), { code: "IMMUTABLE" });
+  assert.throws(() => Filter.buildStatic("one key", 0.01), TypeError);
+  assert.throws(() => Filter.buildStatic(["ada"], 0.01, { never: ["x", "ADA"], ignoreCase: true }), { code: "CONFLICT", message: /"ADA"$/ });
+});

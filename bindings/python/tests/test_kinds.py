@@ -1,0 +1,94 @@
+"""What the timed, cuckoo and static kinds, mix64 and the Unicode rules add."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from test_filter import refused
+
+from bloomwire import BloomwireError, ConcurrentFilter, Filter
+
+
+def test_a_clock():
+    made = Filter(100, 1e-6, kind="timed")
+    with refused("NO_CLOCK"):
+        made.advance(1)
+    made.start_clock(100, 2**63)
+    made.update([7, "key"])
+    assert made.advance(2**63 + 100) and not made.advance(0)
+    assert Filter.from_bytes(made.to_bytes()).clock() == (100, 2**63 + 100)
+    for key in (7, "key"):
+        assert [made.contains_at(key, 2**63 + later) for later in (0, 100, 300)] == [1, 1, 0]
+    with pytest.raises(ValueError, match="now"):
+        made.advance(-1)
+
+
+def test_a_full_cuckoo_filter_says_so_and_loses_nothing():
+    made, added = Filter(100, 0.001, kind="cuckoo"), 0
+    with refused("FULL"):
+        for added in range(10_000):
+            made.add(added)
+    assert added >= 100 and all(made.contains_batch(range(added)))
+    assert made.count(7) == 1 and made.remove(7) and 7 not in made
+
+
+@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter])
+def test_mix64_takes_only_8_bytes(cls):
+    made = cls(100, 1e-6, hash="mix64")
+    with refused("KEY_LENGTH"):
+        made.update([b"8  bytes", b"short"])
+    assert b"8  bytes" in made and made.hasher.key_length == 8
+
+
+@pytest.mark.parametrize("rule", [{"ignore_case": True}, {"unicode": "nfc"}])
+@pytest.mark.parametrize("keys", [[7], ["a", 7, "b"], np.arange(3), pa.array([7])])
+def test_rules_for_text_refuse_integers(rule, keys):
+    made = Filter(100, 0.01, **rule)
+    made.update([])
+    for call in (
+        lambda: made.add(7),
+        lambda: made.update(keys),
+        lambda: Filter.build_static(keys, **rule),
+    ):
+        with refused("INTEGER_AS_TEXT"):
+            call()
+
+
+def test_unicode():
+    made = Filter(100, 1e-6, unicode="caseless")
+    with refused("INVALID_TEXT"):
+        made.update(["Größe", b"\xff"])
+    assert made.hasher.unicode == "caseless" and "caseless" in repr(made.hasher)
+    for form in (list, np.array, pa.array):
+        assert np.all(made.contains_batch(form(["GRO\u0308SSE"])))
+    with refused("INVALID_TEXT"):
+        assert b"\xff" in made
+
+
+def test_a_static_filter_depends_on_its_keys_alone(tmp_path):
+    keys, never = np.arange(200_000), np.arange(200_000, 400_000)
+    made = Filter.build_static(keys, 0.01, never=never)
+    assert (
+        made.is_exact() and made.contains_batch(keys).all() and not made.contains_batch(never).any()
+    )
+    again = iter([*keys[::-1].tolist(), 7])
+    assert made == Filter.build_static(
+        again, never=pa.array(never), threads=1, spill_to=tmp_path, memory=1
+    )
+    assert not (Filter.build_static([]).is_exact() or 7 in Filter.build_static([]))
+    for change in (lambda: made.add(1), lambda: Filter(10, 0.01, kind="static")):
+        with refused("IMMUTABLE"):
+            change()
+    with pytest.raises(FileNotFoundError):
+        Filter.build_static(keys, spill_to=tmp_path / "missing")
+
+
+@pytest.mark.parametrize("form", [list, np.array, pa.array])
+@pytest.mark.parametrize("never", [["x", "ADA", "yy"], ["BOB", "ADA"]])
+def test_a_key_on_both_lists_is_named(form, never):
+    with pytest.raises(BloomwireError, match="'ADA'"):
+        Filter.build_static(["ada"], never=form(never), ignore_case=True)
+
+
+def test_a_spilled_key_on_both_lists_is_named(tmp_path):
+    with pytest.raises(BloomwireError, match=": 17$"):
+        Filter.build_static(np.arange(500_000), never=[-1, 17], spill_to=tmp_path, memory=1)
