@@ -101,7 +101,10 @@ pub fn show_rate(rate: f64) -> String {
     if rate > 0.0 && rate < 0.9995e-5 {
         format!("{rate:.2e}")
     } else {
-        format!("{}%", three_figures(rate * 100.0))
+        // Only certainty shows as 100%.
+        let mut percents = (3..=8).map(|figures| rounded(rate * 100.0, figures));
+        let percent = percents.find(|&percent| percent != 100.0);
+        format!("{}%", percent.unwrap_or(100.0))
     }
 }
 
@@ -111,12 +114,13 @@ pub fn show_seconds(seconds: f64) -> String {
         .into_iter()
         .find(|(scale, _)| seconds * scale >= 1.0)
         .unwrap_or((1e9, "ns"));
-    format!("{} {unit}", three_figures(seconds * scale))
+    format!("{} {unit}", rounded(seconds * scale, 3))
 }
 
-fn three_figures(number: f64) -> String {
-    let rounded: f64 = format!("{number:.2e}").parse().unwrap_or(number);
-    rounded.to_string()
+fn rounded(number: f64, figures: usize) -> f64 {
+    format!("{number:.0$e}", figures - 1)
+        .parse()
+        .unwrap_or(number)
 }
 
 #[cfg(test)]

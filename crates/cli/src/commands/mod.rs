@@ -1,6 +1,7 @@
 //! The subcommands, and how their outcomes become an exit status.
 
 mod add;
+mod advice;
 mod build;
 mod c_names;
 mod dedup;

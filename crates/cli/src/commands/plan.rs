@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use bloomwire::{Ability, Error, Geometry, Kind, Sizing, Textbook};
 use serde_json::json;
 
+use super::advice::Needs;
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::{args, terminal};
 
@@ -11,6 +12,7 @@ use crate::{args, terminal};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire plan -n 10M -p 0.1%
+  bloomwire plan -n 10M --keys-leave removed
   bloomwire plan --bytes 64KiB -p 1%
   bloomwire plan -n 5000 -p 1% --kind window --lang c --name recent > recent.h")]
 pub struct Plan {
@@ -45,6 +47,9 @@ pub struct Plan {
     /// What the macros' names start with
     #[arg(long, default_value = "filter", value_parser = args::identifier, requires = "lang")]
     name: String,
+
+    #[command(flatten)]
+    needs: Needs,
 }
 
 /// The expected rate of a full filter, which for a scalable one is its limit.
@@ -69,8 +74,9 @@ impl Plan {
             .or((!solves_for_rate).then_some(args::DEFAULT_RATE));
         let sizing = args::sizing(self.capacity, rate, self.bytes, self.hashes);
         let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan();
+        let advice = (self.needs).advice(chosen.map_or(args::DEFAULT_RATE, |chosen| chosen.rate()));
         if self.lang.is_some() {
-            let chosen = chosen?;
+            let chosen = advice.map_or(chosen, |(kind, _)| sizing.kind(kind).plan())?;
             ensure!(
                 chosen.kind().supports(Ability::Insert),
                 "a {} filter is never filled in a buffer; `build` it, and `emit` the file",
@@ -89,12 +95,19 @@ impl Plan {
         let classic = sizing.kind(Kind::Classic).plan().unwrap_or(first);
         let textbook = bloomwire::textbook(classic.capacity(), classic.rate()).ok();
         if self.json {
-            return terminal::print(format_args!("{:#}", json(&kinds, &unfit, textbook)));
+            let mut json = json(&kinds, &unfit, textbook);
+            if let Some((kind, why)) = advice {
+                json["advice"] = json!({ "kind": kind.name(), "why": why });
+            }
+            return terminal::print(format_args!("{json:#}"));
         }
         let default = chosen.ok().filter(|_| self.kind.is_none());
         terminal::print(table(&kinds, default.map(|chosen| chosen.kind())))?;
         for (kind, error) in unfit {
             terminal::print(format_args!("No {kind} filter: {error}"))?;
+        }
+        if let Some((kind, why)) = advice {
+            terminal::print(format_args!("\nTake {kind}. {why}"))?;
         }
         textbook.map_or(Ok(()), |Textbook { bits, hashes, bits_per_key, mib, .. }| {
             let bits = show_count(bits);
