@@ -79,9 +79,11 @@ class fleeting {
 };
 
 template <class It>
-void behaves_as_single_calls(It first, It last, int count) {
-  bw::filter single(1000, 0.01), batch = single, reporting = single;
-  bw::concurrent shared(1000, 0.01);
+void behaves_as_single_calls(It first, It last, int count, bw::hash function) {
+  const bw::geometry shape = bw::plan(bw::kind::blocked, 1000, 0.01);
+  const auto how = bw::options().hash(function).seed(9);
+  bw::filter single(shape, how), batch = single, reporting = single;
+  bw::concurrent shared(shape, how);
   std::vector<bool> was_new, reported, answers;
   for (int i = 0; i < count; ++i) was_new.push_back(single.insert(text(i)));
 
@@ -97,13 +99,15 @@ void behaves_as_single_calls(It first, It last, int count) {
 
 template <class Reference>
 void no_key_is_held_past_its_step(int count) {
-  behaves_as_single_calls(fleeting<Reference>(0), fleeting<Reference>(count), count);
+  for (const bw::hash function : {bw::hash::siphash13, bw::hash::xxh3}) {
+    behaves_as_single_calls(fleeting<Reference>(0), fleeting<Reference>(count), count, function);
+  }
 }
 
 void containers_and_views(int count) {
   std::deque<std::string> keys;
   for (int i = 0; i < count; ++i) keys.push_back(text(i));
-  behaves_as_single_calls(keys.begin(), keys.end(), count);
+  behaves_as_single_calls(keys.begin(), keys.end(), count, bw::hash::siphash13);
 #if __cplusplus >= 202002L
   bw::filter single(1000, 0.01), made = single, reused = single;
   std::string buffer;

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "keys.hpp"
+#include "hashes.hpp"
 
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
@@ -110,6 +110,37 @@ class copy_queue {
   std::uint8_t text_[16 * batch_size];
 };
 
+/// Hashes keys as they come, which with XXH3 costs less than copying them.
+template <class Sink>
+class xxh3_queue {
+ public:
+  xxh3_queue(Sink& sink, std::uint64_t seed) noexcept : sink_(sink), digests_(sink) {
+    hash_.start(seed, nullptr);
+    has_hasher_ = bloomwire_hasher_of(&hasher_, sink.to) == BLOOMWIRE_OK;
+  }
+
+  BLOOMWIRE_DETAIL_INLINE void push(const key& next) {
+    const std::size_t size = next.size();
+    digest hashed;
+    if (next.data() != nullptr && size >= hash_.least && size <= hash_.most) {
+      digests_.push({hash_.of(next.data(), size)});
+    } else if (has_hasher_ && bloomwire_hasher_digest(&hasher_, next.data(), size, &hashed) == 0) {
+      digests_.push(hashed);
+    } else {
+      flush();
+      sink_.one(next);
+    }
+  }
+  void flush() { digests_.flush(); }
+
+ private:
+  Sink& sink_;
+  inline_hash<hash::xxh3> hash_;
+  bloomwire_hasher hasher_;
+  bool has_hasher_;
+  item_queue<digest, bloomwire_keys_digests, Sink> digests_;
+};
+
 template <class T>
 decltype(auto) resolved(const T& value) {
   if constexpr (is_custom<T>) {
@@ -137,7 +168,15 @@ void feed(Range& keys, Sink& sink) {
     run(item_queue<bloomwire_slice, bloomwire_keys_slices, Sink>(sink),
         [](bytes all) { return bloomwire_slice{all.data(), all.size()}; });
   } else {
-    run(copy_queue<Sink>(sink), [](const Key& whole) { return key(whole); });
+    const auto as_key = [](const Key& whole) { return key(whole); };
+    if constexpr (sizeof(void*) >= 8 && std::is_same_v<bare<decltype(*sink.to)>, bloomwire_filter>) {
+      bloomwire_info all = BLOOMWIRE_INFO_INIT;
+      if (bloomwire_get_info(sink.to, &all) == BLOOMWIRE_OK && all.hash == BLOOMWIRE_HASH_XXH3 &&
+          !all.ignore_case && !all.prefix && !all.key_length && !all.unicode) {
+        return run(xxh3_queue<Sink>(sink, all.seed), as_key);
+      }
+    }
+    run(copy_queue<Sink>(sink), as_key);
   }
 }
 

@@ -127,7 +127,10 @@ class blocked_filter : public filter_base {
     const bloomwire_keys none = bloomwire_keys_u64(nullptr, 0);
     is_writable_ = calls::insert_batch(handle(), &none) == BLOOMWIRE_OK;
     hashes_ = all.geometry.hashes;
-    key_length_ = all.key_length;
+    const std::size_t only = all.key_length;
+    least_ = std::max(hash_.least, only);
+    const std::size_t end = std::min(hash_.most, only != 0 ? only : SIZE_MAX) + 1;
+    lengths_ = end > least_ ? end - least_ : 0;
     direct_.first = static_cast<std::uint8_t*>(const_cast<void*>(all.payload));
     direct_.count = all.payload_len / 64;
     direct_.usual_to_read = hashes_ == 8 ? direct_.count : 0;
@@ -146,7 +149,7 @@ class blocked_filter : public filter_base {
   }
 
   bool hashes_inline(std::size_t size) const noexcept {
-    return hash_.takes(size) && (Function == hash::mix64 || key_length_ == 0 || key_length_ == size);
+    return Function == hash::mix64 ? size == 8 : size - least_ < lengths_;
   }
 
   // In all that follows, a const `Self` queries and any other inserts.
@@ -206,7 +209,8 @@ class blocked_filter : public filter_base {
   }
 
   detail::inline_hash<Function> hash_;
-  std::size_t key_length_ = 0;
+  /// The key lengths that both the filter's rule and `hash_` take: this many, from the least on.
+  std::size_t least_ = 0, lengths_ = 0;
   unsigned hashes_ = 0;
   bool is_writable_ = false;
 };

@@ -1,5 +1,5 @@
-// The hashes that a blocked_filter inlines. Each has `takes(size)`, `of(number)` and
-// `of(data, size)`, and leaves other lengths to the library.
+// The hashes that a blocked_filter inlines. Each has `of(number)`, and `of(data, size)` for
+// sizes from `least` to `most`. The library hashes the others.
 
 #ifndef BLOOMWIRE_HASHES_HPP
 #define BLOOMWIRE_HASHES_HPP
@@ -18,8 +18,9 @@ class inline_hash;
 template <>
 class inline_hash<hash::mix64> {
  public:
+  static constexpr std::size_t least = 8, most = 8;
+
   void start(std::uint64_t seed, const std::uint8_t*) noexcept { mask_ = bwi_mix64_mask(seed); }
-  static constexpr bool takes(std::size_t size) noexcept { return size == 8; }
   std::uint64_t of(std::uint64_t number) const noexcept { return bwi_mix64(mask_, number); }
   std::uint64_t of(const std::uint8_t* data, std::size_t) const noexcept {
     return of(bwi_load64(data));
@@ -32,10 +33,11 @@ class inline_hash<hash::mix64> {
 template <>
 class inline_hash<hash::siphash13> {
  public:
+  static constexpr std::size_t least = 0, most = SIZE_MAX / 2;
+
   void start(std::uint64_t seed, const std::uint8_t* key) noexcept {
     bwi_sip_start(state_, seed, key);
   }
-  static constexpr bool takes(std::size_t) noexcept { return true; }
   std::uint64_t of(std::uint64_t number) const noexcept {
     std::uint8_t data[8];
     bwi_store64(data, number);
@@ -49,10 +51,11 @@ class inline_hash<hash::siphash13> {
   std::uint64_t state_[4] = {};
 };
 
-/// XXH3-64 of 4 to 128 bytes.
 template <>
 class inline_hash<hash::xxh3> {
  public:
+  static constexpr std::size_t least = 4, most = 128;
+
   void start(std::uint64_t seed, const std::uint8_t*) noexcept {
     // The first words of XXH3's default secret.
     constexpr std::uint64_t words[16] = {
@@ -65,28 +68,22 @@ class inline_hash<hash::xxh3> {
     masks_[1] = (words[5] ^ words[6]) - seed;
     word_mask_ = (words[1] ^ words[2]) - (seed ^ bwi_swap(seed & 0xffffffff));
   }
-  static constexpr bool takes(std::size_t size) noexcept { return size - 4 <= 124; }
 
   std::uint64_t of(std::uint64_t number) const noexcept { return of_ends(bwi_rotate(number, 32), 8); }
 
   BLOOMWIRE_DETAIL_INLINE std::uint64_t of(const std::uint8_t* data, std::size_t size) const noexcept {
-    if (size <= 8) {
-      return of_ends(std::uint64_t{bwi_load32(data)} << 32 | bwi_load32(data + size - 4), size);
-    }
-    std::uint64_t sum = size * 0x9e3779b185ebca87;
-    if (size <= 32) {
-      // The method changes at 17 bytes, and real text falls on either side at random. So this works
-      // out both, and chooses by arithmetic that no compiler turns into a branch.
-      const std::size_t is_long = (size - 1) / 16, choice = 0 - is_long, past = (size - 16) & choice;
-      const std::uint64_t a = bwi_load64(data) ^ masks_[2 * is_long];
-      const std::uint64_t b = bwi_load64(data + size - 8 - past) ^ masks_[2 * is_long + 1];
-      const std::uint64_t brief = bwi_swap(a) + b + size;
-      sum += bwi_fold(bwi_load64(data + past) ^ masks_[4], bwi_load64(data + size - 8) ^ masks_[5]);
-      sum = bwi_fold(a, b) + (brief ^ ((brief ^ sum) & (0 - std::uint64_t{is_long})));
-    } else {
-      for (std::size_t i = 0; 32 * i < size; ++i) {
+    std::uint64_t sum = size;
+    if (size > 16) {
+      sum = sum * 0x9e3779b185ebca87 + of_pair(data, 2) + of_pair(data + size - 16, 4);
+      for (std::size_t i = 1; !BWI_LIKELY(size <= 32 * i); ++i) {
         sum += of_pair(data + 16 * i, 4 * i + 2) + of_pair(data + size - 16 * (i + 1), 4 * i + 4);
       }
+    } else if (size > 8) {
+      const std::uint64_t a = bwi_load64(data) ^ masks_[0];
+      const std::uint64_t b = bwi_load64(data + size - 8) ^ masks_[1];
+      sum += bwi_swap(a) + b + bwi_fold(a, b);
+    } else {
+      return of_ends(std::uint64_t{bwi_load32(data)} << 32 | bwi_load32(data + size - 4), size);
     }
     sum = (sum ^ sum >> 37) * 0x165667919e3779f9;
     return sum ^ sum >> 32;

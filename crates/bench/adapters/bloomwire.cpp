@@ -8,13 +8,13 @@
 
 namespace {
 
-bloomwire_keys batch(bench::Ints keys) { return bloomwire_keys_u64(keys.data(), keys.size()); }
+inline bloomwire_keys batch(bench::Ints keys) { return bloomwire_keys_u64(keys.data(), keys.size()); }
 
-bloomwire_keys batch(bench::Ids keys) {
+inline bloomwire_keys batch(bench::Ids keys) {
   return bloomwire_keys_fixed(keys.data(), sizeof(bench::Id), keys.size());
 }
 
-bloomwire_keys batch(bench::Texts keys) {
+inline bloomwire_keys batch(bench::Texts keys) {
   return bloomwire_keys_offsets32(keys.bytes, keys.offsets[keys.count], keys.offsets, keys.count);
 }
 

@@ -56,7 +56,7 @@ struct TextIterator : boost::stl_interfaces::proxy_iterator_interface<
   }
 };
 
-TextIterator at(bench::Texts keys, std::size_t i) { return {{}, keys.bytes, keys.offsets + i}; }
+inline TextIterator at(bench::Texts keys, std::size_t i) { return {{}, keys.bytes, keys.offsets + i}; }
 
 template <class T> struct HugePages : std::allocator<T> {
   T *allocate(std::size_t count) {

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 use super::cases::{Build, Case};
-use crate::{library, project, tools};
+use crate::library::{self, Library};
+use crate::{project, tools};
 
 pub const BOOST_VERSION: &str = "1.91";
 /// From Debian's `wamerican`.
@@ -157,7 +159,14 @@ fn cpu(build: Build) -> &'static str {
 }
 
 pub fn link_bloomwire() -> Result<Vec<String>> {
-    let library = library::build()?;
+    static LIBRARY: OnceLock<Library> = OnceLock::new();
+    let library = match LIBRARY.get() {
+        Some(library) => library,
+        None => {
+            let built = library::build()?;
+            LIBRARY.get_or_init(|| built)
+        }
+    };
     Ok(vec![
         format!("-Wl,-rpath,{}", library.dir.display()),
         library.shared.display().to_string(),
