@@ -1,6 +1,6 @@
 //! Many keys at a time.
 
-use super::Filter;
+use super::{Filter, integers};
 use crate::batch::{Chunk, Results, check_results, stream};
 use crate::error::Result;
 use crate::hash::{Digest, Key};
@@ -16,6 +16,10 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     pub fn contains_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
         let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
         let outcome = check_results(keys, results).and_then(|()| {
+            let (shape, lines) = ((self.kind(), geometry), payload.as_chunks().0);
+            if integers::run(shape, (&self.hasher, kernel), lines, keys, &mut *results) {
+                return Ok(());
+            }
             stream(
                 keys,
                 &self.hasher,
@@ -44,6 +48,9 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         self.admit_batch(keys)?;
         let (hasher, kernel, len) = (self.hasher, self.kernel(), self.payload().len());
+        if self.insert_integers(keys, ()) {
+            return Ok(());
+        }
         stream(keys, &hasher, kernel, len, &mut |_, chunk| {
             self.insert_chunk(chunk, ())
         })
@@ -60,6 +67,9 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         check_results(keys, new)?;
         self.admit_batch(keys)?;
         let (hasher, kernel, len) = (self.hasher, self.kernel(), self.payload().len());
+        if self.insert_integers(keys, &mut *new) {
+            return Ok(());
+        }
         stream(keys, &hasher, kernel, len, &mut |start, chunk| {
             self.insert_chunk(chunk, new.get_mut(start..).unwrap_or_default())
         })
@@ -68,6 +78,12 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     pub(super) fn admit_batch(&self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         self.kind().require(Ability::Insert)?;
         self.hasher.admit(are_integers(keys))
+    }
+
+    fn insert_integers(&mut self, keys: &(impl Keys + ?Sized), results: impl Results) -> bool {
+        let (shape, how) = ((self.kind(), &self.geometry), (&self.hasher, self.kernel()));
+        let lines = self.storage.payload_mut().as_chunks_mut().0;
+        integers::run(shape, how, lines, keys, results)
     }
 
     fn insert_chunk(&mut self, chunk: Chunk<'_>, results: impl Results) -> Result<()> {

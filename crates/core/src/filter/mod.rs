@@ -6,6 +6,7 @@ mod convert;
 mod estimate;
 mod expire;
 mod fold;
+mod integers;
 #[cfg(feature = "std")]
 mod parallel;
 mod serialize;

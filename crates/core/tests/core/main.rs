@@ -11,6 +11,7 @@ mod frozen;
 mod keys;
 mod layers;
 mod mapped_mut;
+mod mix64;
 mod patches;
 mod properties;
 mod rates;
