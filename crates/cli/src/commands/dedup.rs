@@ -4,7 +4,7 @@ use anyhow::Result;
 use bloomwire::{Digest, Filter, Hasher, Kind, plan};
 
 use crate::args::{Hashing, Keys, SecretFile};
-use crate::input::KeyType;
+use crate::input::{KeyType, Purpose, Source};
 use crate::{digests, number, stored, terminal};
 
 /// Pass on the first sighting of each line; drops up to about P of the unique lines
@@ -48,6 +48,8 @@ impl Dedup {
     pub fn run(mut self) -> Result<()> {
         let hasher = self.hashing.hasher(self.key_type, self.secret.read()?)?;
         self.keys.options.keep_rows = true;
+        self.keys.options.purpose = Purpose::Dedup;
+        Source::check_output(&self.keys.sources())?;
         match self.window {
             Some(lines) => {
                 let mut window = stored::create(plan(Kind::Window, lines, self.rate)?, hasher)?;

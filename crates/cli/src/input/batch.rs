@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-/// A place in one of a batch's buffers, which [`super::MAX_LINE`] keeps far below 4 GiB.
+use bloomwire::{Digest, FixedKeys, Hasher};
+
+use super::bytes::{CHUNK, quote, without_bom, without_line_end};
+
+/// A place in one of a batch's buffers, which the limit on a line keeps far below 4 GiB.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub start: u32,
@@ -30,12 +34,23 @@ pub(super) struct Strings {
 }
 
 impl Strings {
-    /// Adds a string and a newline, so that no UTF-8 sequence runs from one string into the next.
     pub fn push(&mut self, string: &[u8]) {
+        self.push_with(|bytes| bytes.extend_from_slice(string));
+    }
+
+    /// Adds what `write` appends, and a newline, so that no UTF-8 sequence runs from one string
+    /// into the next.
+    pub fn push_with<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         let start = self.bytes.len();
-        self.bytes.extend_from_slice(string);
+        let outcome = write(&mut self.bytes);
         self.spans.push(Span::new(start..self.bytes.len()));
         self.bytes.push(b'\n');
+        outcome
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.spans[index].range()]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
@@ -49,7 +64,7 @@ impl Strings {
 
     fn shrink(&mut self) {
         self.clear();
-        self.bytes.shrink_to(super::CHUNK);
+        self.bytes.shrink_to(CHUNK);
         self.spans.shrink_to(1);
     }
 
@@ -59,26 +74,34 @@ impl Strings {
 }
 
 /// Where a batch's keys stood in their source.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Origin {
     /// On the command line.
     #[default]
     Argument,
     /// In lines that the text holds in full, each ended by `newline`.
     Lines { first: u64, newline: u8 },
-    /// In rows that began on the lines listed in `row_lines`.
+    /// In rows that began on the lines listed in `places`.
     Table,
+    /// In the lines listed in `places`.
+    Json,
+    /// In the rows listed in `places`, or if there are none, in every row from `first` on.
+    Parquet { first: u64 },
 }
 
 /// Keys in the order of their source.
 #[derive(Default)]
 pub struct Batch {
-    /// The keys as they are spelled.
+    /// The keys as they are spelled. Integers that were never text have no spelling unless it is
+    /// to be printed.
     pub(super) text: Strings,
-    /// The keys' bytes, unless those are the text itself.
+    /// The keys' bytes, if they are spelled in hex.
     pub(super) decoded: Strings,
+    /// The keys' bytes, if they are integers: 8 for each.
+    pub(super) integers: Vec<u8>,
+    /// Each key's row, with its line end.
     pub(super) rows: Strings,
-    pub(super) row_lines: Vec<u64>,
+    pub(super) places: Vec<u64>,
     pub(super) header: Option<Vec<u8>>,
     pub(super) source: String,
     pub(super) origin: Origin,
@@ -88,7 +111,7 @@ pub struct Batch {
 impl Batch {
     /// The number of keys.
     pub fn len(&self) -> usize {
-        self.text.spans.len()
+        self.text.spans.len().max(self.integers().len())
     }
 
     /// Whether there are no keys.
@@ -98,7 +121,48 @@ impl Batch {
 
     /// Each key's bytes, as a filter takes them.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        self.or_text(&self.decoded).iter()
+        let strings = self.or_text(&self.decoded);
+        (0..self.len()).map(move |index| match self.integers().get(index) {
+            Some(integer) => integer,
+            None => strings.get(index),
+        })
+    }
+
+    /// Hashes as many keys as `digests` has room for, from the one at `start`. An error names the
+    /// key that the hasher refused.
+    pub fn digest(
+        &self,
+        hasher: &Hasher,
+        start: usize,
+        digests: &mut [Digest],
+    ) -> anyhow::Result<()> {
+        self.try_digest(hasher, start, digests).map_err(|error| {
+            match self.keys().position(|key| hasher.digest(key).is_err()) {
+                Some(index) => anyhow::Error::new(error).context(self.cite(index)),
+                None => error.into(),
+            }
+        })
+    }
+
+    fn try_digest(
+        &self,
+        hasher: &Hasher,
+        start: usize,
+        digests: &mut [Digest],
+    ) -> Result<(), bloomwire::Error> {
+        if let Some(integers) = self.integers().get(start..start + digests.len()) {
+            return hasher.digest_batch(&FixedKeys::new(integers.as_flattened(), 8)?, digests);
+        }
+        let strings = self.or_text(&self.decoded);
+        let mut spans = strings.spans[start..].iter();
+        let mut group: [&[u8]; 256] = [&[]; _];
+        for digests in digests.chunks_mut(group.len()) {
+            for (place, span) in group.iter_mut().zip(&mut spans) {
+                *place = &strings.bytes[span.range()];
+            }
+            hasher.digest_batch(&group[..digests.len()], digests)?;
+        }
+        Ok(())
     }
 
     /// Each key as the input spelled it.
@@ -106,19 +170,38 @@ impl Batch {
         self.text.iter()
     }
 
-    /// Each key's table row, if rows are kept, and otherwise its spelling.
-    pub fn records(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        self.or_text(&self.rows).iter()
+    /// Each key's whole row with its line end, if rows are kept and the source has them.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        self.rows.iter()
     }
 
-    /// The header row, in a table's first batch.
-    pub fn header(&self) -> Option<&[u8]> {
+    /// Each key's row without its line end, if there is one, and otherwise its spelling.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        let has_rows = !self.rows.spans.is_empty();
+        let bare = move |record| match has_rows {
+            true => without_line_end(record),
+            false => record,
+        };
+        self.or_text(&self.rows).iter().map(bare)
+    }
+
+    /// In a table's first batch, its header with its line end, and the table's BOM if it has one.
+    pub fn header_row(&self) -> Option<&[u8]> {
         self.header.as_deref()
+    }
+
+    /// The same, with neither.
+    pub fn header(&self) -> Option<&[u8]> {
+        self.header_row().map(without_bom).map(without_line_end)
     }
 
     /// Doubts that these keys were the first to raise.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    fn integers(&self) -> &[[u8; 8]] {
+        self.integers.as_chunks().0
     }
 
     fn or_text<'a>(&'a self, strings: &'a Strings) -> &'a Strings {
@@ -129,41 +212,39 @@ impl Batch {
         }
     }
 
-    pub(super) fn push_argument(&mut self, key: &[u8]) {
-        self.origin = Origin::Argument;
-        self.text.push(key);
-    }
-
     /// Names the place of the key at `index`: `list.txt: line 7`.
     pub fn place(&self, index: usize) -> String {
-        match self.line(index) {
-            Some(line) => format!("{}: line {line}", self.source),
-            None => self.source.clone(),
+        let source = &self.source;
+        match self.origin {
+            Origin::Argument => source.clone(),
+            Origin::Table | Origin::Json => format!("{source}: line {}", self.places[index]),
+            Origin::Lines { first, newline } => {
+                let before = &self.text.bytes[..self.text.spans[index].start as usize];
+                let line = first + memchr::memchr_iter(newline, before).count() as u64;
+                format!("{source}: line {line}")
+            }
+            Origin::Parquet { first } => {
+                let row = self.places.get(index).copied();
+                format!("{source}: row {}", row.unwrap_or(first + index as u64))
+            }
         }
     }
 
     /// Starts a message about the key at `index`: `list.txt: line 7: "text"`.
     pub fn cite(&self, index: usize) -> String {
-        let key = &self.text.bytes[self.text.spans[index].range()];
-        format!("{}: {}", self.place(index), quote(key))
-    }
-
-    fn line(&self, index: usize) -> Option<u64> {
-        match self.origin {
-            Origin::Argument => None,
-            Origin::Table => Some(self.row_lines[index]),
-            Origin::Lines { first, newline } => {
-                let before = &self.text.bytes[..self.text.spans[index].start as usize];
-                Some(first + memchr::memchr_iter(newline, before).count() as u64)
-            }
-        }
+        let key = match self.text.spans.is_empty() {
+            true => i64::from_le_bytes(self.integers()[index]).to_string(),
+            false => quote(self.text.get(index)),
+        };
+        format!("{}: {key}", self.place(index))
     }
 
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.decoded.clear();
+        self.integers.clear();
         self.rows.clear();
-        self.row_lines.clear();
+        self.places.clear();
         self.header = None;
         self.warnings.clear();
     }
@@ -179,16 +260,37 @@ impl Batch {
     /// The memory held, in bytes.
     pub(super) fn footprint(&self) -> usize {
         let strings = [&self.text, &self.decoded, &self.rows].map(Strings::footprint);
-        strings.iter().sum::<usize>() + self.row_lines.capacity() * size_of::<u64>()
+        strings.iter().sum::<usize>() + self.integers.capacity() + 8 * self.places.capacity()
     }
 }
 
-/// Shows the start of some input in a message, with control characters and stray bytes escaped.
-pub fn quote(text: &[u8]) -> String {
-    const SHOWN: usize = 72;
-    let more = if text.len() > SHOWN { "..." } else { "" };
-    format!(
-        "{:?}{more}",
-        bstr::BStr::new(&text[..text.len().min(SHOWN)])
-    )
+/// Counts the rows that have no key, for one warning at the end of their source.
+#[derive(Default)]
+pub(super) struct Keyless {
+    count: u64,
+    first: u64,
+}
+
+impl Keyless {
+    pub fn add(&mut self, place: u64) {
+        if self.count == 0 {
+            self.first = place;
+        }
+        self.count += 1;
+    }
+
+    /// `what` says what the rows had in place of a key.
+    pub fn report(&mut self, what: impl std::fmt::Display, batch: &mut Batch) {
+        let Self { count, first } = std::mem::take(self);
+        let unit = match batch.origin {
+            Origin::Parquet { .. } => "in row",
+            _ => "on line",
+        };
+        if count > 0 {
+            batch.warnings.push(format!(
+                "{}: skipped rows with {what}: {count}, the first {unit} {first}",
+                batch.source
+            ));
+        }
+    }
 }

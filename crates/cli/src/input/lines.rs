@@ -1,14 +1,17 @@
-//! Cuts a list into its lines, in place.
+//! Cuts text into its lines, in place.
+
+use std::io::Read;
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::batch::{Batch, Origin, Span};
-use super::source::Text;
-use super::{CHUNK, MAX_LINE};
+use super::bytes::{CHUNK, MAX_LINE};
+use super::text::Ahead;
 
-pub(super) struct Lines {
-    text: Text,
+pub struct Lines {
+    text: Ahead,
     /// The start of a line whose end has yet to be read.
     rest: Vec<u8>,
     next_line: u64,
@@ -16,38 +19,74 @@ pub(super) struct Lines {
     ended: bool,
 }
 
+/// A line that is not empty.
+pub struct Line {
+    pub number: u64,
+    /// Where it lies, without its line end.
+    pub text: Range<usize>,
+    /// Where the next line starts.
+    pub end: usize,
+}
+
 impl Lines {
-    pub fn new(text: Text) -> Self {
-        Self {
+    pub fn new(mut text: Ahead) -> Result<Self> {
+        let mut has_lf = memchr(b'\n', text.peek()).is_some();
+        while !has_lf && !text.ended() && text.peek().len() <= MAX_LINE + "\r".len() {
+            has_lf = memchr(b'\n', text.more()?).is_some();
+        }
+        // With no LF in reach, CRs end the lines, as in a spreadsheet's Macintosh formats.
+        let by_cr = !has_lf && memchr(b'\r', text.peek()).is_some();
+        Ok(Self {
             text,
             rest: Vec::new(),
             next_line: 1,
-            newline: b'\n',
+            newline: if by_cr { b'\r' } else { b'\n' },
             ended: false,
-        }
+        })
     }
 
+    /// Takes each line as a key.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
-        if self.ended {
-            return Ok(false);
-        }
-        let bytes = &mut batch.text.bytes;
-        self.read_whole_lines(bytes)?;
         batch.origin = Origin::Lines {
             first: self.next_line,
             newline: self.newline,
         };
+        self.cut(&mut batch.text.bytes, |_, line| {
+            batch.text.spans.push(Span::new(line.text));
+            Ok(())
+        })
+    }
+
+    /// Fills `bytes` with the next whole lines and visits them, or gives false at the end.
+    pub fn cut(
+        &mut self,
+        bytes: &mut Vec<u8>,
+        mut visit: impl FnMut(&[u8], Line) -> Result<()>,
+    ) -> Result<bool> {
+        if self.ended {
+            return Ok(false);
+        }
+        self.read_whole_lines(bytes)?;
         let mut start = 0;
         for newline in memchr_iter(self.newline, bytes) {
             let end = newline - usize::from(newline > start && bytes[newline - 1] == b'\r');
             self.check_length(end - start)?;
             if end > start {
-                batch.text.spans.push(Span::new(start..end));
+                let line = Line {
+                    number: self.next_line,
+                    text: start..end,
+                    end: newline + 1,
+                };
+                visit(bytes, line)?;
             }
             start = newline + 1;
             self.next_line += 1;
         }
         Ok(true)
+    }
+
+    pub fn ended(&self) -> bool {
+        self.ended
     }
 
     /// Reads until `bytes` holds a line, and leaves it holding only whole lines.
@@ -56,26 +95,20 @@ impl Lines {
         let mut filled = bytes.len();
         loop {
             let searched = filled;
-            bytes.resize(filled + CHUNK, 0);
+            if bytes.len() < filled + CHUNK / 2 {
+                bytes.resize(filled + CHUNK, 0);
+            }
             filled += self.text.read(&mut bytes[filled..])?;
             self.ended = filled == searched;
-            let mut last = memrchr(self.newline, &bytes[searched..filled]).map(|at| searched + at);
-            let overlong = filled > MAX_LINE + "\r".len();
-            if last.is_none() && self.next_line == 1 && (self.ended || overlong) {
-                // With no LF anywhere, CRs end the lines, as in a spreadsheet's Macintosh formats.
-                if memchr(b'\r', &bytes[..filled]).is_some() {
-                    self.newline = b'\r';
-                    last = memrchr(b'\r', &bytes[..filled]);
-                }
-            }
             if self.ended {
                 bytes.truncate(filled);
                 bytes.push(self.newline);
                 return Ok(());
             }
-            if let Some(last) = last {
-                self.rest.extend_from_slice(&bytes[last + 1..filled]);
-                bytes.truncate(last + 1);
+            if let Some(last) = memrchr(self.newline, &bytes[searched..filled]) {
+                let whole = searched + last + 1;
+                self.rest.extend_from_slice(&bytes[whole..filled]);
+                bytes.truncate(whole);
                 return Ok(());
             }
             self.check_length(filled - "\r".len())?;

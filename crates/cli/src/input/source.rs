@@ -1,64 +1,39 @@
-//! Where keys come from, and the way from those bytes to text.
+//! Where keys come from.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
+use anyhow::{Context, Result, ensure};
+use same_file::Handle;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Options, Reader};
-
-pub(super) type Text = Box<dyn BufRead + Send>;
-
-/// Files that would pass for a list of strange keys, by their first bytes.
-const NOT_TEXT: [(&[u8], &str); 9] = [
-    (
-        b"BLMW\x01",
-        "a filter, not a list of keys; `merge` combines filters",
-    ),
-    (
-        b"PAR1\x15",
-        "a Parquet file, not a list of keys; export its column as CSV",
-    ),
-    (
-        b"BZh91AY&SY",
-        "compressed with bzip2; pipe it in through bzcat",
-    ),
-    (
-        b"PK\x03\x04",
-        "a zip archive or a workbook; unpack it, or save it as CSV",
-    ),
-    (b"\xd0\xcf\x11\xe0", "a workbook; save it as CSV"),
-    (
-        b"\x28\xb5\x2f\xfd",
-        "compressed with zstd; pipe it in through zstdcat",
-    ),
-    (
-        b"\xfd7zXZ\0",
-        "compressed with xz; pipe it in through xzcat",
-    ),
-    (
-        b"SQLite format 3\0",
-        "a SQLite database; pipe a column in from sqlite3",
-    ),
-    (b"\xff\xfe\0\0", "UTF-32; convert it to UTF-8 with iconv"),
-];
+use super::options::{Options, Purpose};
+use super::parquet::Parquet;
+use super::reader::Reader;
+use super::text::is_parquet;
 
 /// One place that keys come from.
 #[derive(Clone)]
 pub enum Source {
     /// Standard input.
     Stdin,
-    /// A file, or a named pipe.
+    /// A file, a named pipe, or a folder of Parquet files.
     File(PathBuf),
     /// One key, from the command line.
     Argument(OsString),
+}
+
+/// What the footers of Parquet files tell before any key is read.
+#[derive(Clone, Copy, Default)]
+pub struct Survey {
+    /// Whether the keys come from a column of integers.
+    pub integers: bool,
+    /// The number of keys, if every source says so. Only reading them proves it.
+    pub count: Option<u64>,
 }
 
 impl Source {
@@ -81,32 +56,145 @@ impl Source {
         }
     }
 
+    /// Puts each folder's files in its place.
+    pub fn unfold(sources: Vec<Self>) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for source in sources {
+            match source {
+                Self::File(path) if path.is_dir() => {
+                    let files = parquet_files(&path).with_context(|| unreadable(&path))?;
+                    all.extend(files.into_iter().map(Self::File));
+                }
+                other => all.push(other),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Whether this is a Parquet file, or a folder, which can hold only those.
+    pub fn is_parquet(&self) -> bool {
+        let is_table = |path: &Path| path.is_dir() || matches!(parquet_file(path), Ok(Some(_)));
+        matches!(self, Self::File(path) if is_table(path))
+    }
+
+    /// Refuses to print into a file that is also read, which would never end or would damage it.
+    pub fn check_output(sources: &[Self]) -> Result<()> {
+        let is_file = |out: &Handle| out.as_file().metadata().is_ok_and(|file| file.is_file());
+        let Some(output) = Handle::stdout().ok().filter(is_file) else {
+            return Ok(());
+        };
+        for source in Self::unfold(sources.to_vec())? {
+            let (name, input) = match source {
+                Self::Stdin => ("standard input".to_owned(), Handle::stdin()),
+                Self::File(path) if path.is_file() => {
+                    (path.display().to_string(), Handle::from_path(path))
+                }
+                _ => continue,
+            };
+            ensure!(
+                !input.is_ok_and(|input| input == output),
+                "{name} is also the output, which would be read again; print to another file"
+            );
+        }
+        Ok(())
+    }
+
     /// The bytes to be read, if that is known. Fails for a file that is not there.
     pub(super) fn size(&self) -> Result<Option<u64>> {
         let Self::File(path) = self else {
             return Ok(None);
         };
-        let name = path.display();
-        let file = fs::metadata(path).with_context(|| format!("cannot read keys from {name}"))?;
-        ensure!(
-            !file.is_dir(),
-            "cannot read keys from {name}: it is a folder"
-        );
+        let file = fs::metadata(path).with_context(|| unreadable(path))?;
         Ok(file.is_file().then_some(file.len()))
     }
 
     /// Starts reading, and adds the bytes read to `count`.
     pub(super) fn open(self, options: &Options, count: Arc<AtomicU64>) -> Result<Reader> {
-        match self {
-            Self::Argument(key) => Ok(Reader::argument(key.into_encoded_bytes(), options)),
-            Self::Stdin => Reader::new("standard input", Counted(io::stdin(), count), options),
-            Self::File(path) => {
-                let name = path.display().to_string();
-                let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-                Reader::new(&name, Counted(file, count), options)
+        let path = match self {
+            Self::Argument(key) => return Ok(Reader::argument(key.into_encoded_bytes(), options)),
+            Self::Stdin => {
+                return Reader::new("standard input", Counted(io::stdin(), count), options);
             }
+            Self::File(path) => path,
+        };
+        let name = path.display().to_string();
+        if let Some(file) = parquet_file(&path).with_context(|| unreadable(&path))? {
+            let file = Parquet::open(file, options, count).with_context(|| name.clone())?;
+            return Ok(Reader::parquet(&name, file, options));
+        }
+        let file = File::open(&path).with_context(|| unreadable(&path))?;
+        Reader::new(&name, Counted(file, count), options)
+    }
+}
+
+impl Survey {
+    /// Reads the footer of each Parquet file among `sources`.
+    pub fn of(sources: Vec<Source>, options: &Options) -> Result<Self> {
+        let (mut count, mut first) = (Some(0_u64), None);
+        for source in Source::unfold(sources)? {
+            let file = match &source {
+                Source::File(path) => parquet_file(path).ok().flatten().zip(Some(path.display())),
+                _ => None,
+            };
+            let Some((file, name)) = file else {
+                count = None;
+                continue;
+            };
+            let (integers, keys) = Parquet::survey(file, options).context(name.to_string())?;
+            count = count
+                .zip(keys)
+                .and_then(|(sum, keys)| sum.checked_add(keys));
+            let (first_integers, first_name) = first.get_or_insert((integers, name.to_string()));
+            ensure!(
+                integers == *first_integers || options.purpose != Purpose::BuildUntyped,
+                "the column holds integers in only one of {first_name} and {name}; choose with \
+                 --key-type int or --key-type text"
+            );
+        }
+        let integers = first.is_some_and(|first| first.0);
+        Ok(Self { integers, count })
+    }
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read keys from {}", path.display())
+}
+
+/// Opens `path` if it is a Parquet file. A pipe is left alone, since it can be read only once.
+fn parquet_file(path: &Path) -> io::Result<Option<File>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let (mut file, mut start) = (File::open(path)?, Vec::new());
+    (&mut file).take(8).read_to_end(&mut start)?;
+    file.rewind()?;
+    Ok(is_parquet(&start).then_some(file))
+}
+
+/// Every file under `folder` by name, but for the marks, logs and checksums that writers leave.
+fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_data = |entry: &DirEntry| match entry.file_name().as_encoded_bytes() {
+        _ if entry.depth() == 0 => true,
+        // A partition's column may have such a name.
+        name @ [b'_', ..] => name.contains(&b'='),
+        name => !name.starts_with(b"."),
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_data) {
+        let path = entry?.into_path();
+        if !path.is_dir() {
+            let name = path.display();
+            ensure!(
+                parquet_file(&path).context(name.to_string())?.is_some(),
+                "a folder must hold only Parquet files, and {name} is not one; name the files to \
+                 read"
+            );
+            files.push(path);
         }
     }
+    ensure!(!files.is_empty(), "the folder has no Parquet files");
+    Ok(files)
 }
 
 struct Counted<R>(R, Arc<AtomicU64>);
@@ -117,37 +205,4 @@ impl<R: Read> Read for Counted<R> {
         self.1.fetch_add(read as u64, Ordering::Relaxed);
         Ok(read)
     }
-}
-
-/// Whether the name is that of a CSV or TSV file, compressed or not.
-pub fn is_table(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
-    name.ends_with(".csv") || name.ends_with(".tsv")
-}
-
-/// Undoes gzip, and converts UTF-16 or `encoding` to UTF-8. Other bytes pass untouched.
-pub(super) fn text(
-    input: impl Read + Send + 'static,
-    encoding: Option<&'static Encoding>,
-) -> Result<Text> {
-    let mut text: Text = Box::new(BufReader::new(input));
-    if text.fill_buf()?.starts_with(b"\x1f\x8b") {
-        text = Box::new(BufReader::new(MultiGzDecoder::new(text)));
-    }
-    let start = text.fill_buf()?;
-    if let Some((_, what)) = NOT_TEXT.iter().find(|(magic, _)| start.starts_with(magic)) {
-        bail!("this is {what}");
-    }
-    // The decoder waits for three bytes, which would hold back a short first line of a live pipe.
-    if encoding.is_some() || matches!(start.first(), Some(0xef | 0xfe | 0xff)) {
-        let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(text);
-        text = Box::new(BufReader::new(decoder));
-    }
-    Ok(text)
 }

@@ -8,8 +8,11 @@ use std::{thread, vec};
 
 use anyhow::{Context, Result};
 
-use super::spelling::Warned;
-use super::{Batch, Options, Reader, Source};
+use super::batch::Batch;
+use super::doubts::Doubts;
+use super::options::Options;
+use super::reader::Reader;
+use super::source::Source;
 use crate::terminal::{self, Progress};
 
 /// No batch is started while those under way hold this much memory.
@@ -43,7 +46,7 @@ struct Turn<T> {
     sources: vec::IntoIter<Source>,
     options: Options,
     reader: Option<Reader>,
-    warned: Warned,
+    doubts: Doubts,
     bytes_read: Arc<AtomicU64>,
     promises: Sender<Promise<T>>,
     returns: Receiver<Work<T>>,
@@ -65,6 +68,7 @@ impl<T: Default + Send + 'static> Stream<T> {
         threads: usize,
         prepare: impl Fn(&Batch, &mut T) -> Result<()> + Clone + Send + 'static,
     ) -> Result<Self> {
+        let sources = Source::unfold(sources)?;
         let sizes = sources
             .iter()
             .map(Source::size)
@@ -81,7 +85,7 @@ impl<T: Default + Send + 'static> Stream<T> {
             sources: sources.into_iter(),
             options: options.clone(),
             reader: None,
-            warned: Warned::default(),
+            doubts: Doubts::default(),
             bytes_read: bytes_read.clone(),
             promises: promiser,
             returns: returned,
@@ -137,7 +141,7 @@ fn work<T: Default>(
         let more = turn.read(&mut work.batch);
         turn.lent += work.batch.footprint();
         if !matches!(more, Ok(true)) {
-            (turn.sources, turn.reader) = Default::default();
+            (turn.sources, turn.reader, turn.doubts) = Default::default();
             return keeper.send(more.map(|_| None)).ok();
         }
         drop(turn);
@@ -172,15 +176,18 @@ impl<T: Default> Turn<T> {
                 if reader.read(batch)? {
                     return Ok(true);
                 }
-                self.warned = reader.speller.warned;
+                self.doubts = reader.speller.doubts.carried();
+                self.reader = None;
             }
             let Some(source) = self.sources.next() else {
-                return Ok(false);
+                batch.clear();
+                batch.warnings.extend(self.doubts.at_end().map(Into::into));
+                return Ok(!batch.warnings.is_empty());
             };
             let reader = self
                 .reader
                 .insert(source.open(&self.options, self.bytes_read.clone())?);
-            reader.speller.warned = self.warned;
+            reader.speller.doubts = self.doubts;
         }
     }
 }

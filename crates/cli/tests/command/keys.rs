@@ -105,3 +105,22 @@ fn mistaken_files_are_named_and_spared() {
     sh.fails("bloomwire add keys others", "keys");
     assert_eq!(sh.read("keys"), lines("key-", 0..1000).as_bytes());
 }
+
+#[test]
+fn an_argument_is_its_exact_bytes() {
+    let sh = Shell::new();
+    sh.warns("bloomwire build -e '\u{feff}a' -p 1e-9 -o f", "--trim");
+    assert_eq!(sh.count("f -e '\u{feff}a'"), 1);
+    assert_eq!(sh.count("f -e a"), 0);
+}
+
+#[test]
+fn only_a_list_is_read_as_one() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f; cp f old");
+    sh.write("000012.sst", b"\0\x0b\x01key\x01\0\0\0\0\0\0\0v");
+    sh.fails("bloomwire add f keys 000012.sst", "--format rocksdb");
+    sh.fails("bloomwire add f old", "a filter, not a list");
+    sh.fails("tar cf - keys | bloomwire build -o f", "tar archive");
+    sh.assert_same("f", "old");
+}

@@ -57,7 +57,6 @@ fn a_closed_pipe_ends_quietly() {
         "dedup",
         "info f",
         "emit f --lang c",
-        "build keys -o -",
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

@@ -1,0 +1,101 @@
+//! Tells what one source is, and turns it into batches of keys.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, bail};
+
+use super::batch::{Batch, Origin};
+use super::json::{self, Json};
+use super::lines::Lines;
+use super::options::{Options, has_extension};
+#[cfg(feature = "command")]
+use super::parquet::Parquet;
+use super::spelling::Speller;
+use super::table::{self, Table};
+use super::text;
+
+/// Turns one source into batches of keys.
+pub struct Reader {
+    name: String,
+    cutter: Cutter,
+    pub(super) speller: Speller,
+}
+
+enum Cutter {
+    Argument(Option<Vec<u8>>),
+    Lines(Lines),
+    Table(Box<Table>),
+    Json(Box<Json>),
+    #[cfg(feature = "command")]
+    Parquet(Box<Parquet>),
+}
+
+impl Cutter {
+    fn new(name: &str, input: impl Read + Send + 'static, options: &Options) -> Result<Self> {
+        let input = text::unpacked(input)?;
+        #[cfg(feature = "command")]
+        if text::is_parquet(input.peek()) {
+            return Ok(Self::Parquet(Box::new(Parquet::spool(input, options)?)));
+        }
+        let mut text = text::text(input, name, options)?;
+        Ok(match &options.column {
+            Some(path) if options.delimiter.is_none() && json::is_next(&mut text, options)? => {
+                Self::Json(Box::new(Json::new(text, path.to_string(), options)?))
+            }
+            Some(column) => Self::Table(Box::new(Table::new(text, column, options)?)),
+            None if has_extension(name.as_ref(), &["csv", "tsv"]) => bail!(
+                "this is a table, so choose its keys with --column NAME, or with --column NUMBER \
+                 if it has no header. {}",
+                table::list_columns(&mut text, options)?
+            ),
+            None => Self::Lines(Lines::new(text)?),
+        })
+    }
+}
+
+impl Reader {
+    /// Reads `input`, which messages call `name`.
+    pub fn new(name: &str, input: impl Read + Send + 'static, options: &Options) -> Result<Self> {
+        let cutter = Cutter::new(name, input, options).with_context(|| name.to_owned())?;
+        Ok(Self::with_cutter(name, cutter, options))
+    }
+
+    /// Gives `key` as it stands, even if it is empty or holds a line break or a BOM.
+    pub(super) fn argument(key: Vec<u8>, options: &Options) -> Self {
+        Self::with_cutter("-e", Cutter::Argument(Some(key)), options)
+    }
+
+    #[cfg(feature = "command")]
+    pub(super) fn parquet(name: &str, file: Parquet, options: &Options) -> Self {
+        Self::with_cutter(name, Cutter::Parquet(Box::new(file)), options)
+    }
+
+    fn with_cutter(name: &str, cutter: Cutter, options: &Options) -> Self {
+        Self {
+            name: name.to_owned(),
+            cutter,
+            speller: Speller::new(options),
+        }
+    }
+
+    /// Refills `batch`, or gives false at the end. It hands over the keys that have arrived
+    /// without waiting for more, so a batch may be of any size, even empty.
+    pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
+        batch.clear();
+        batch.source.clone_from(&self.name);
+        let more = match &mut self.cutter {
+            Cutter::Argument(key) => {
+                batch.origin = Origin::Argument;
+                Ok(key.take().map(|key| batch.text.push(&key)).is_some())
+            }
+            Cutter::Lines(lines) => lines.read(batch),
+            Cutter::Table(table) => table.read(batch),
+            Cutter::Json(json) => json.read(batch),
+            #[cfg(feature = "command")]
+            Cutter::Parquet(file) => file.read(batch),
+        };
+        let more = more.with_context(|| self.name.clone())?;
+        self.speller.spell(batch)?;
+        Ok(more)
+    }
+}

@@ -1,0 +1,89 @@
+//! A field of JSON lines.
+
+use bloomwire_cli::input::{KeyType, Options};
+
+use crate::{assert_clean, assert_refused, column, gzip, read, utf16};
+
+#[test]
+fn every_way_to_save_json_lines_gives_the_field() {
+    let lines = [
+        r#"{"user":{"id":"a","x":[{"id":1}]},"id":2}"#,
+        r#" { "user" : { "\u0069d" : "Zo\u00eb\"" } } "#,
+    ];
+    let marked = format!("\u{feff}{}\r\n\r\n\u{feff}{}\r\n", lines[0], lines[1]);
+    for saved in [
+        lines.join("\n").into_bytes(),
+        lines.join("\r").into_bytes(),
+        format!("\n  \n{}\n", lines.join("\n")).into_bytes(),
+        gzip(marked.as_bytes()),
+        utf16(&marked, u16::to_le_bytes),
+        marked.into_bytes(),
+    ] {
+        assert_clean(saved, &column("user.id"), &["a", "Zoë\""]);
+    }
+}
+
+#[test]
+fn a_path_goes_through_objects_lists_and_dotted_names() {
+    assert_clean(r#"{"a.b":{"c":"x"},"a":1}"#, &column("a.b.c"), &["x"]);
+    assert_clean(r#"{"a":[{"b":"x"},{"b":"y"}]}"#, &column("a.1.b"), &["y"]);
+    assert_clean(r#"{"7":"x"}"#, &column("7"), &["x"]);
+    assert_clean("{\"a\":\"\"}\n{\"a\":true}", &column("a"), &["", "true"]);
+    assert_clean("{id},a\n1,x\n", &column("a"), &["x"]);
+}
+
+#[test]
+fn numbers_lose_no_digit() {
+    let lines = "{\"a\":18446744073709551615}\n{\"a\":-1}\n{\"a\":\"9007199254740993\"}\n";
+    let integers = Options {
+        key_type: KeyType::Int,
+        ..column("a")
+    };
+    let expected = [u64::MAX, u64::MAX, 9007199254740993].map(u64::to_le_bytes);
+    assert_eq!(read(lines, &integers).unwrap().0, expected);
+    assert_clean("{\"a\": 1.50 }", &column("a"), &["1.50"]);
+    assert_refused(
+        "{\"a\":1}\n{\"a\":1.5}",
+        &integers,
+        "in: line 2: \"1.5\" is not",
+    );
+}
+
+#[test]
+fn nulls_are_counted() {
+    let lines = "{\"a\":{\"b\":\"x\"}}\n\n{\"a\":null}\n{\"a\":{\"b\":null}}\n{}\n";
+    let (keys, warnings) = read(lines, &column("a.b")).unwrap();
+    assert_eq!(keys, [b"x"]);
+    assert_eq!(
+        warnings,
+        ["in: skipped rows with a null or no field \"a.b\": 3, the first on line 3"]
+    );
+}
+
+#[test]
+fn bad_json_is_named_by_its_line() {
+    let deep = format!("{{\"a\":{}", "[".repeat(10_000));
+    for (line, cause) in [
+        ("{\"a\":\"x\"", "not one whole JSON object"),
+        ("{\"a\":\"x\"}{\"a\":\"y\"}", "not one whole JSON object"),
+        ("\"a\"", "not one whole JSON object"),
+        (&deep, "not one whole JSON object"),
+        ("{\"a\":\"x\",\"a\":\"y\"}", "the field is given twice"),
+        ("{\"a\":[1]}", "\"a\" is a list"),
+        ("{\"a\":{}}", "\"a\" is an object"),
+        ("{\"a\":\"\\ud800\"}", "\"\\\"\\\\ud800\\\"\" is not text"),
+    ] {
+        assert_refused(
+            format!("{{\"a\":1}}\n{line}\n"),
+            &column("a"),
+            &format!("in: line 2: {cause}"),
+        );
+    }
+    assert_refused("[\n {\"a\":1}\n]\n", &column("a"), "jq -c");
+    assert_refused("{\n \"a\":1\n}\n", &column("a"), "jq -c");
+    assert_refused(
+        "{\"id\":1,\"u\":{\"a\":2}}",
+        &column("a"),
+        "fields are \"id\", \"u.a\"",
+    );
+}
