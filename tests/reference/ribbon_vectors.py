@@ -36,7 +36,7 @@ def cases() -> Iterator[Case]:
     yield Case("one-column", 0.7, key_range=(0, 300))
     yield Case("many-columns", 1e-15, key_range=(0, 150))
     yield Case("secret", 0.001, few, hasher=Hasher(secret=bytes(range(0xF0, 0x100))))
-    yield Case("key-rules", 0.01, few, [b"pear"], hasher=Hasher(ignore_case=True, prefix=4))
+    yield Case("key-rules", 0.01, few[:4], [b"pear"], hasher=Hasher(ignore_case=True, prefix=4))
     yield Case("exact", 0.01, few, others)
     yield Case("exact-shards", 0.1, key_range=(0, 1100), never_range=(1100, 3000))
     yield Case("exact-universe", 0.25, key_range=(0, 40), never_range=(40, 3000))

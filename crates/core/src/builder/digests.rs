@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
-use super::memory::{lengthen, push, reserve};
+use super::memory::{push, reserve, resize};
 use super::sort::Sorter;
 #[cfg(feature = "std")]
 use super::spill::Spill;
@@ -20,6 +20,7 @@ pub(super) fn within(sorted: &[u64], range: &RangeInclusive<u64>) -> Range<usize
     sorted.partition_point(|d| d < range.start())..sorted.partition_point(|d| d <= range.end())
 }
 
+#[inline(always)]
 fn bucket(digest: u64) -> usize {
     (digest >> (u64::BITS - BUCKETS.ilog2())) as usize
 }
@@ -81,7 +82,7 @@ impl Digests {
             self.write_run(threads)?;
         }
         let _ = threads;
-        lengthen(&mut self.buckets, BUCKETS)?;
+        resize(&mut self.buckets, BUCKETS)?;
         self.unsettled |= digests.len() > 0;
         self.held += digests.len();
         let buckets = &mut self.buckets[..BUCKETS];

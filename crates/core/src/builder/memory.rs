@@ -14,9 +14,9 @@ pub(super) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     reserve(items, 1).map(|()| items.push(item))
 }
 
-/// Adds default values until there are `len`.
+/// Leaves `len` items, of which any new ones are default values.
 #[inline]
-pub(super) fn lengthen<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
+pub(super) fn resize<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
     reserve(items, len.saturating_sub(items.len())).map(|()| items.resize(len, T::default()))
 }
 
@@ -24,5 +24,5 @@ pub(super) fn lengthen<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Re
 #[inline]
 pub(super) fn refill<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
     items.clear();
-    lengthen(items, len)
+    resize(items, len)
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
 
-use super::memory::{lengthen, refill};
+use super::memory::{refill, resize};
 use super::shard::{Shard, Solver};
 use crate::arch::{Backend, Job};
 use crate::error::Result;
@@ -61,7 +61,7 @@ impl Job for Solving<'_> {
             let (seed, slots) = solver.eliminate(shard)?;
             piece[entry] = u64::from(slots) << 8 | u64::from(seed);
             let blocks = (first + slots as usize).div_ceil(BAND as usize);
-            lengthen(&mut piece, table + blocks * plan.width())?;
+            resize(&mut piece, table + blocks * plan.width())?;
             solver.substitute(slots, &mut piece[table..], plan.width(), first);
             first += slots as usize;
         }

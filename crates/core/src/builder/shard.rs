@@ -1,13 +1,15 @@
 //! Solves one shard's equations by Gaussian elimination on a band.
 
 use alloc::vec::Vec;
+use core::num::NonZero;
 
-use super::memory::refill;
+use super::memory::{refill, resize};
 use crate::error::{Error, Result};
 use crate::kinds::ribbon::row::{BAND, Row, place};
 
-/// The equations that are reduced in step. Each is a chain of loads that wait for one another.
-const ABREAST: usize = 4;
+/// The equations that are reduced in step, since each is a chain of loads that wait for one
+/// another. More would not fit x86's registers.
+const ABREAST: usize = 3;
 /// The columns that are substituted in step.
 const COLUMNS: usize = 4;
 
@@ -36,26 +38,41 @@ impl Shard<'_> {
     }
 }
 
-/// An equation whose lowest coefficient is that of `slot`.
+/// An equation whose lowest coefficient is that of the slot whose pivot is at `pivot`.
 #[derive(Clone, Copy, Default)]
 struct Equation {
     coefficients: u64,
     target: u64,
-    slot: usize,
+    pivot: usize,
 }
 
-/// The coefficients and target of the equation that leads with a slot, or zeros.
-type Pivot = [u64; 2];
+/// The words in a pivot: the coefficients and target of the equation that leads with a slot, or
+/// zeros. Counting in words saves the innermost loop a shift.
+const PIVOT: usize = 2;
 
 impl Equation {
-    /// Takes away the pivot of its slot. At a slot with none, this changes nothing.
+    /// Takes away its slot's pivot, which changes nothing if there is none. It fails if no
+    /// coefficient is left: the equation was a sum of others.
     #[inline(always)]
-    fn reduce(&mut self, [coefficients, target]: Pivot) {
-        let rest = self.coefficients ^ coefficients;
-        let gap = rest.trailing_zeros() % BAND;
-        self.coefficients = rest >> gap;
-        self.target ^= target;
-        self.slot += gap as usize;
+    fn reduce(&mut self, pivots: &[u64]) -> Option<()> {
+        if self.pivot >= pivots.len().checked_sub(1)? {
+            return None;
+        }
+        let rest = NonZero::new(self.coefficients ^ pivots[self.pivot])?;
+        self.coefficients = rest.get() >> rest.trailing_zeros();
+        self.target ^= pivots[self.pivot + 1];
+        self.pivot += PIVOT * rest.trailing_zeros() as usize;
+        Some(())
+    }
+
+    /// Reduces it until it comes to a free slot, and makes it the pivot there.
+    #[inline(always)]
+    fn settle(mut self, pivots: &mut [u64]) -> Option<usize> {
+        while pivots[self.pivot] != 0 {
+            self.reduce(pivots)?;
+        }
+        (pivots[self.pivot], pivots[self.pivot + 1]) = (self.coefficients, self.target);
+        Some(self.pivot)
     }
 }
 
@@ -65,7 +82,7 @@ pub(super) struct Solver {
     rows: Vec<Row>,
     starts: Vec<u32>,
     equations: Vec<Equation>,
-    pivots: Vec<Pivot>,
+    pivots: Vec<u64>,
 }
 
 impl Solver {
@@ -76,15 +93,18 @@ impl Solver {
         if keys == 0 {
             return Ok((0, 0));
         }
-        refill(&mut self.rows, keys)?;
-        refill(&mut self.equations, keys)?;
+        resize(&mut self.rows, keys)?;
+        resize(&mut self.equations, keys)?;
         let (keys, mut attempt) = (keys as u64, 0u64);
         loop {
             let slots = keys + 4 + attempt / 2 + keys * attempt.saturating_sub(15) / 128;
             let slots = u32::try_from(slots).map_err(|_| Error::TooLarge)?.max(BAND);
             let seed = attempt as u8;
-            if self.sort(shard, seed, slots)? && self.find_pivots(slots)? {
-                return Ok((seed, slots));
+            if self.sort(shard, seed, slots)? {
+                refill(&mut self.pivots, PIVOT.saturating_mul(slots as usize))?;
+                if self.find_pivots().is_some() {
+                    return Ok((seed, slots));
+                }
             }
             attempt += 1;
         }
@@ -118,7 +138,7 @@ impl Solver {
             equations[starts[slot] as usize] = Equation {
                 coefficients: row.coefficients(),
                 target: row.0 ^ u64::from(i >= shard.members.len()),
-                slot,
+                pivot: PIVOT * slot,
             };
             starts[slot] += 1;
         }
@@ -127,46 +147,42 @@ impl Solver {
 
     /// Makes each equation the pivot of a slot, unless one is a sum of others.
     #[inline(always)]
-    fn find_pivots(&mut self, slots: u32) -> Result<bool> {
-        refill(&mut self.pivots, slots as usize)?;
-        let pivots = &mut self.pivots[..];
-        let mut front = 0usize;
+    fn find_pivots(&mut self) -> Option<()> {
+        let (pivots, mut front) = (&mut self.pivots[..], 0usize);
         let (groups, rest) = self.equations.as_chunks::<ABREAST>();
         for &(mut group) in groups {
-            // Slots are taken up to about `front`, and a step passes two on average. An equation
-            // that vanishes here swings between zero and its last pivot, and `settle` refuses both.
-            for _ in 0..front.saturating_sub(group[0].slot) / 2 + 2 {
+            // Slots are taken up to about `front`, and a step passes two on average.
+            for _ in 0..front.saturating_sub(group[0].pivot) / (2 * PIVOT) + 1 {
                 for equation in &mut group {
-                    equation.reduce(pivots[equation.slot]);
+                    equation.reduce(pivots)?;
                 }
             }
             for equation in group {
-                let Some(slot) = settle(pivots, equation) else {
-                    return Ok(false);
-                };
-                front = slot;
+                front = equation.settle(pivots)?;
             }
         }
-        Ok(rest.iter().all(|&last| settle(pivots, last).is_some()))
+        for equation in rest {
+            equation.settle(pivots)?;
+        }
+        Some(())
     }
 
     /// Solves for the `slots` slots that `eliminate` gave, and ORs them into `blocks` of `columns`
     /// words from slot `first` on. Slots with no pivot are 0.
     #[inline(always)]
     pub(super) fn substitute(&self, slots: u32, blocks: &mut [u64], columns: usize, first: usize) {
-        let band = BAND as usize;
+        let (band, pivots) = (BAND as usize, self.pivots.as_chunks::<PIVOT>().0);
         for column in (0..columns).step_by(COLUMNS) {
+            let picks: [u64; COLUMNS] = core::array::from_fn(|i| 1 << (column + i));
             // Each column's values from the current slot on.
             let mut values = [0u64; COLUMNS];
             let mut end = first + slots as usize;
             while end > first {
                 let start = ((end - 1) / band * band).max(first);
-                for &[coefficients, target] in self.pivots[start - first..end - first].iter().rev()
-                {
-                    let target = target >> column;
-                    for (i, value) in values.iter_mut().enumerate() {
-                        let sum = (*value << 1 & coefficients).count_ones();
-                        *value = *value << 1 | (u64::from(sum) ^ target >> i) & 1;
+                for &[coefficients, target] in pivots[start - first..end - first].iter().rev() {
+                    for (value, pick) in values.iter_mut().zip(picks) {
+                        let terms = *value << 1 & coefficients ^ target & pick;
+                        *value = *value << 1 | u64::from(terms.count_ones()) & 1;
                     }
                 }
                 let words = &mut blocks[start / band * columns..][column..columns];
@@ -177,18 +193,4 @@ impl Solver {
             }
         }
     }
-}
-
-/// Reduces an equation until it comes to a free slot, and gives that slot.
-#[inline(always)]
-fn settle(pivots: &mut [Pivot], mut equation: Equation) -> Option<usize> {
-    while equation.coefficients != 0 {
-        let pivot = &mut pivots[equation.slot];
-        if pivot[0] == 0 {
-            *pivot = [equation.coefficients, equation.target];
-            return Some(equation.slot);
-        }
-        equation.reduce(*pivot);
-    }
-    None
 }

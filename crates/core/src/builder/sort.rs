@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::memory::refill;
+use super::memory::{refill, resize};
 use crate::error::Result;
 
 /// The most digests in a bin for which an insertion sort is quick.
@@ -44,7 +44,7 @@ impl Sorter {
             }
             (*count, before) = (before, before + *count);
         }
-        refill(&mut self.binned, digests.len())?;
+        resize(&mut self.binned, digests.len())?;
         let binned = &mut self.binned[..];
         for &digest in &*digests {
             binned[bins[bin(digest)] as usize] = digest;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::digests::within;
-use super::memory::{lengthen, push};
+use super::memory::{push, resize};
 use crate::error::Result;
 
 /// One digest in this many stays in memory, to say where a range lies in the file.
@@ -73,7 +73,7 @@ impl Spill {
             let samples = within(&run.samples, range);
             let first = samples.start.saturating_sub(1) * STRIDE;
             let (kept, count) = (digests.len(), run.len.min(samples.end * STRIDE) - first);
-            lengthen(digests, kept + count)?;
+            resize(digests, kept + count)?;
             {
                 let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.seek(SeekFrom::Start(8 * (run.start + first as u64)))?;

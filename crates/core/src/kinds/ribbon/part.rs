@@ -28,29 +28,34 @@ pub(crate) struct Shard {
 }
 
 /// A digest's equation, and where its slots are stored.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Band {
     pub(crate) row: Row,
     /// Of the block with the first slot. The next block follows `columns` words later.
     pub(crate) offset: u64,
     pub(crate) columns: u32,
-    /// The first slot's bit in its block's words.
-    pub(crate) shift: u32,
+    /// The coefficients, lined up with that block's words and with the next one's.
+    pub(crate) masks: [u64; 2],
 }
 
 impl Part {
     /// The record at `start`, as it stands.
     #[inline(always)]
     pub(crate) fn read(source: &mut impl Source, start: u64) -> Result<Self> {
-        let record: [u8; RECORD as usize] = source.read(start)?;
-        let field = |i: usize| u32::from_le_bytes(record.as_chunks().0[i]);
-        let part = Self {
+        let part = source.with(
             start,
-            shards: field(0),
-            blocks: field(1),
-            narrow: field(2),
-            columns: field(3),
-        };
+            #[inline(always)]
+            |record: &[u8; RECORD as usize]| {
+                let field = |i: usize| u32::from_le_bytes(record.as_chunks().0[i]);
+                Self {
+                    start,
+                    shards: field(0),
+                    blocks: field(1),
+                    narrow: field(2),
+                    columns: field(3),
+                }
+            },
+        )?;
         if part.shards == 0 || part.narrow > part.blocks || part.columns >= u64::BITS {
             return Err(Error::Malformed);
         }
@@ -100,9 +105,16 @@ impl Part {
     /// Reads a shard's entry and the next. Damage that would lead outside the part is an error.
     #[inline(always)]
     pub(crate) fn shard(&self, source: &mut impl Source, shard: u32) -> Result<Shard> {
-        let [seed, a, b, c, d, e, _, f, g, h, i, j] = source.read(self.entry(shard))?;
-        let slot = |low, high| u64::from(u32::from_le_bytes(low)) | u64::from(high) << 32;
-        let (first, end) = (slot([a, b, c, d], e), slot([f, g, h, i], j));
+        let (entry, next) = source.with(
+            self.entry(shard),
+            #[inline(always)]
+            |bytes: &[u8; 12]| {
+                let word =
+                    |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
+                (word(bytes.first_chunk()), word(bytes.last_chunk()))
+            },
+        )?;
+        let (seed, first, end) = (entry as u8, entry << 16 >> 24, next >> 24);
         match u32::try_from(end.wrapping_sub(first)) {
             Ok(slots @ (0 | BAND..)) if end <= u64::from(self.blocks) * u64::from(BAND) => {
                 Ok(Shard { seed, first, slots })
@@ -128,45 +140,38 @@ impl Part {
         }
     }
 
-    /// A digest's band, unless its shard holds no keys.
+    /// A digest's shard.
     #[inline(always)]
-    pub(crate) fn band(&self, source: &mut impl Source, digest: u64) -> Result<Option<Band>> {
-        let shard = self.shard(source, scale(digest, self.shards))?;
-        if shard.slots == 0 {
-            return Ok(None);
-        }
+    pub(crate) fn shard_of(&self, source: &mut impl Source, digest: u64) -> Result<Shard> {
+        self.shard(source, scale(digest, self.shards))
+    }
+
+    /// A digest's band, which means nothing if its shard has no slots.
+    #[inline(always)]
+    pub(crate) fn band(&self, shard: Shard, digest: u64) -> Band {
         let row = Row::new(digest, (self.start != 0).into(), shard.seed);
         let slot = shard.first + u64::from(place(row.0, shard.slots));
-        let block = (slot / u64::from(BAND)) as u32;
-        Ok(Some(Band {
+        let (block, shift) = ((slot / u64::from(BAND)) as u32, slot % u64::from(BAND));
+        let coefficients = row.coefficients();
+        Band {
             row,
             offset: self.block(block),
             columns: self.width(block),
-            shift: slot as u32 % BAND,
-        }))
+            masks: [coefficients << shift, coefficients >> 1 >> (63 - shift)],
+        }
     }
 }
 
 impl Band {
-    /// The coefficients, lined up with the first block's words and with the second's.
-    #[inline(always)]
-    pub(crate) const fn masks(&self) -> [u64; 2] {
-        let coefficients = self.row.coefficients();
-        [
-            coefficients << self.shift,
-            coefficients >> 1 >> (BAND - 1 - self.shift),
-        ]
-    }
-
     /// Whether every column gives its bit of the row, reading only as far as the first that fails.
     #[inline(always)]
     pub(crate) fn holds(&self, source: &mut impl Source) -> Result<bool> {
-        let ([low, high], mut target) = (self.masks(), self.row.0);
+        let ([low, high], mut target) = (self.masks, self.row.0);
         let mut offset = self.offset;
         for _ in 0..self.columns {
             let mut terms = u64::from_le_bytes(source.read(offset)?) & low;
             // A band that is a whole block may be the last one.
-            if self.shift != 0 {
+            if high != 0 {
                 let next = source.read(offset + u64::from(8 * self.columns))?;
                 terms ^= u64::from_le_bytes(next) & high;
             }

@@ -1,0 +1,175 @@
+//! `bloomwire build --kind static`: a list that is known in full, and keys that must stay out.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bloomwire::{Builder, Digest, Error, Filter, Hasher, KeyType};
+
+use crate::args::Keys;
+use crate::digests::{self, Hashed};
+use crate::input::Source;
+use crate::number::show_count;
+use crate::{spool, terminal};
+
+/// The digests that stay in memory. The rest go to the temporary folder.
+const MEMORY: usize = 256 << 20;
+
+/// The keys that an exact list refuses.
+#[derive(clap::Args)]
+pub struct Never {
+    /// With --kind static: keys that must test absent, read like the others; may be repeated
+    #[arg(long = "never", id = "never", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+/// Both lists of a build.
+struct Lists<'a> {
+    keys: &'a Keys,
+    never: Vec<Source>,
+}
+
+/// Builds the filter of `keys`. Hex keys of one length set the length rule, if `learn_length`.
+pub fn build(
+    keys: &Keys,
+    never: &Never,
+    rate: f64,
+    hasher: Hasher,
+    learn_length: bool,
+) -> Result<Filter> {
+    let piped = |paths: &[PathBuf]| paths.iter().any(|path| path.as_os_str() == "-");
+    ensure!(
+        !(piped(&never.files) && piped(&keys.paths())),
+        "the keys and --never cannot both come from standard input"
+    );
+    let lists = Lists {
+        keys,
+        never: if never.files.is_empty() {
+            Vec::new()
+        } else {
+            Source::list(&[], &never.files)
+        },
+    };
+    // A missing file is reported before the long work, and not after it.
+    lists
+        .never
+        .iter()
+        .try_for_each(|source| source.size().map(drop))?;
+
+    let mut builder = Builder::new(rate, hasher)?;
+    builder.set_threads(keys.threads().unwrap_or(0));
+    let mut spiller = Spiller::default();
+    let mut lengths = BTreeSet::new();
+    keys.hashed(&hasher)?.for_each(|batch, digests| {
+        if learn_length && hasher.key_type() == KeyType::Hex && lengths.len() < 2 {
+            lengths.extend(batch.keys().map(<[u8]>::len));
+        }
+        spiller.expect(&mut builder, digests)?;
+        builder.insert_batch(digests).map_err(explain)
+    })?;
+    if let (1, Some(&length)) = (lengths.len(), lengths.first()) {
+        builder.set_key_length(length.try_into().unwrap_or(0));
+    }
+
+    let hasher = *builder.hasher();
+    if !lists.never.is_empty() {
+        lists
+            .read(lists.never.clone(), &hasher)?
+            .for_each(|batch, digests| {
+                spiller.expect(&mut builder, digests)?;
+                builder.exclude_batch(digests).map_err(|error| {
+                    match digests
+                        .iter()
+                        .position(|&digest| Some(digest) == builder.conflict())
+                    {
+                        Some(index) => {
+                            lists.conflict(&hasher, digests[index], Some(batch.cite(index)))
+                        }
+                        None => explain(error),
+                    }
+                })
+            })?;
+    }
+    if spiller.digests > MEMORY / 8 {
+        terminal::status(format_args!(
+            "solving for {} keys",
+            show_count(spiller.digests as u64)
+        ));
+    }
+    let filter = builder.build().map_err(|error| match builder.conflict() {
+        Some(digest) => lists.conflict(&hasher, digest, None),
+        None => explain(error),
+    })?;
+    if filter.geometry().capacity() == 0 {
+        terminal::warn("there are no keys, so every query will answer \"absent\"");
+    }
+    Ok(filter)
+}
+
+/// Leaves the temporary folder alone until it is needed, since a small build must work without one.
+#[derive(Default)]
+struct Spiller {
+    digests: usize,
+    started: bool,
+}
+
+impl Spiller {
+    fn expect(&mut self, builder: &mut Builder, digests: &[Digest]) -> Result<()> {
+        self.digests = self.digests.saturating_add(digests.len());
+        if !self.started && self.digests > MEMORY / 4 / size_of::<Digest>() {
+            self.started = true;
+            builder
+                .spill_to(std::env::temp_dir(), MEMORY)
+                .map_err(explain)?;
+        }
+        Ok(())
+    }
+}
+
+fn explain(error: Error) -> anyhow::Error {
+    match error {
+        Error::Io(_) => anyhow!(error).context(spool::failure()),
+        _ => error.into(),
+    }
+}
+
+impl Lists<'_> {
+    fn read(&self, sources: Vec<Source>, hasher: &Hasher) -> Result<Hashed> {
+        digests::stream(sources, &self.keys.options, hasher, self.keys.threads())
+    }
+
+    /// Cites the first key with this digest, among the sources that can be read again.
+    fn find(&self, mut sources: Vec<Source>, hasher: &Hasher, digest: Digest) -> Option<String> {
+        sources.retain(|source| match source {
+            Source::File(path) => path.is_file(),
+            Source::Argument(_) => true,
+            Source::Stdin => false,
+        });
+        let mut found = None;
+        let _stopped = self.read(sources, hasher).ok()?.for_each(|batch, digests| {
+            found = digests
+                .iter()
+                .position(|&other| other == digest)
+                .map(|i| batch.cite(i));
+            found.is_none().then_some(()).context("found")
+        });
+        found
+    }
+
+    fn conflict(&self, hasher: &Hasher, digest: Digest, listed: Option<String>) -> anyhow::Error {
+        let listed = listed.or_else(|| self.find(self.never.clone(), hasher, digest));
+        match (listed, self.find(self.keys.sources(), hasher, digest)) {
+            (Some(listed), Some(member)) => {
+                anyhow!(
+                    "{listed} must test absent, but to this filter it is the same key as {member}"
+                )
+            }
+            (Some(listed), None) => anyhow!("{listed} must test absent, but it is among the keys"),
+            (None, Some(member)) => anyhow!("{member} is a key, but --never lists it too"),
+            (None, None) => anyhow!(
+                "{}; give either list as a file to learn which",
+                Error::Conflict
+            ),
+        }
+    }
+}
