@@ -16,6 +16,8 @@ mod digests;
 #[cfg(feature = "command")]
 mod distinct;
 #[cfg(feature = "command")]
+mod fixed_list;
+#[cfg(feature = "command")]
 mod foreign;
 #[cfg(feature = "command")]
 mod lock;

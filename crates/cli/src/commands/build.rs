@@ -12,6 +12,7 @@ use bloomwire_foreign::{Format, Size};
 use crate::args::{self, DEFAULT_RATE, Hashing, Keys, Metadata, SecretFile, Spelling};
 use crate::digests::{self, DigestSpool};
 use crate::distinct::distinct;
+use crate::fixed_list::{self, Never};
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::replace::{self, Destination};
 use crate::stored::{self, Stored};
@@ -27,6 +28,7 @@ use crate::{clock, foreign};
   bloomwire build users.txt.gz -o users.bloom -p 0.1%
   bloomwire build export.csv --column email --ignore-case -o users.bloom
   bloomwire build sha1-counts.txt --column 1 --delimiter : --key-type hex -o leaked.bloom
+  bloomwire build blocked.txt --kind static --never allowed.txt -o blocked.bloom
   bloomwire build today.txt --kind window --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
 pub struct Build {
@@ -64,6 +66,9 @@ pub struct Build {
     #[arg(long = "for", value_name = "TIME", value_parser = number::duration)]
     duration: Option<Duration>,
 
+    #[command(flatten)]
+    never: Never,
+
     /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
     hashes: Option<u8>,
@@ -91,7 +96,7 @@ pub struct Build {
 
     /// Write another system's format
     #[arg(long, value_parser = foreign::format(), conflicts_with_all = [
-        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration",
+        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration", "never",
     ])]
     format: Option<Format>,
 
@@ -104,6 +109,7 @@ impl Build {
         self.settle_kind()?;
         replace::check(&self.output, &self.keys.paths())?;
         replace::check(&self.output, self.secret.path().as_slice())?;
+        replace::check(&self.output, &self.never.files)?;
         replace::check_binary(&self.output)?;
         if let Some(format) = self.format {
             let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
@@ -117,6 +123,19 @@ impl Build {
             return request.build(&self.keys, &self.output);
         }
         let (filter, count) = match self.parameters()? {
+            (Some(geometry), hasher) if geometry.kind() == Kind::Static => {
+                let mut filter = fixed_list::build(
+                    &self.keys,
+                    &self.never,
+                    geometry.rate(),
+                    hasher,
+                    self.like.is_none(),
+                )?;
+                self.metadata.apply(&mut filter)?;
+                let count = filter.geometry().capacity();
+                (filter, count)
+            }
+            _ if !self.never.files.is_empty() => bail!("--never goes with --kind static"),
             // A list of hex keys decides the length rule, unless another filter has done so.
             (Some(geometry), hasher)
                 if geometry.kind() != Kind::Cuckoo
@@ -180,6 +199,14 @@ impl Build {
         let hasher = self
             .prefix
             .map_or(Ok(hasher), |bytes| args::with_prefix(hasher, bytes))?;
+        if self.kind == Some(Kind::Static) {
+            ensure!(
+                (self.capacity, self.bytes, self.bits_per_key, self.hashes)
+                    == (None, None, None, None),
+                "a static filter is sized by its keys and -p alone"
+            );
+            return Ok((Some(self.plan(Some(1))?), hasher));
+        }
         if self.capacity.is_some() || (self.bytes.is_some() && self.rate.is_some()) {
             return Ok((Some(self.plan(self.capacity)?), hasher));
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
-use bloomwire::{Filter, Unicode, View};
+use bloomwire::{Filter, Kind, Unicode, View};
 use bloomwire_foreign::Format;
 use serde_json::{Value, json};
 
@@ -98,6 +98,7 @@ fn native(filter: &Filter<View>) -> Value {
         "bits_per_key": per_key(8.0 * filter.payload().len() as f64 / keys),
         // No filter of any design has this rate in fewer.
         "bound_bits_per_key": per_key(rate.log2().abs()),
+        "exact": (geometry.kind() == Kind::Static).then(|| filter.is_exact()),
         "overfull": filter.is_overfull(),
         "metadata": metadata_text,
         "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod filters;
+mod fixed_lists;
 mod foreign;
 mod in_place;
 mod keys;
