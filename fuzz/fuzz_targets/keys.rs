@@ -4,7 +4,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use bloomwire_cli::input::{Batch, Column, KeyType, Options, Reader};
+use bloomwire_cli::input::{Batch, Column, Delimiter, KeyType, MAX_LINE, Options, Reader};
 use bloomwire_fuzz::within;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -12,16 +12,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let options = options(flags, layout);
-    // Deflate expands a byte to at most 1,032.
-    let gzip = bytes.starts_with(b"\x1f\x8b");
-    let text_len = bytes.len() * if gzip { 1032 } else { 1 };
-    within(256 * text_len + (2 << 20), || {
+    // A few compressed bytes may stand for the longest line. The codecs are other people's code.
+    let is_packed = [&b"\x1f\x8b"[..], b"BZh", b"\xfd7z", b"\x28\xb5"]
+        .iter()
+        .any(|mark| bytes.windows(mark.len()).any(|part| part == *mark));
+    let unpacked = if is_packed { 16 * MAX_LINE } else { 0 };
+    within(512 * bytes.len() + unpacked + (2 << 20), || {
         let whole = read(Cursor::new(bytes.to_vec()), &options);
         // However a pipe cuts the bytes, the keys are the same.
         let step = (bytes.len() / 6).max(1) + usize::from(layout >> 6);
         let pieces = read(Pipe(Cursor::new(bytes.to_vec()), step), &options);
         assert_eq!(whole, pieces);
-        if flags == 0 && options.column.is_none() && bytes.is_ascii() && bytes.contains(&b'\n') {
+        let is_list = !is_packed && bytes.is_ascii() && bytes.contains(&b'\n');
+        if flags == 0 && options.column.is_none() && is_list {
             assert!(whole.is_none_or(|keys| keys == lines(bytes)));
         }
     });
@@ -31,10 +34,12 @@ fn options(flags: u8, layout: u8) -> Options {
     let columns = [None, Some("email"), Some("1"), Some("2")];
     let encodings = [None, None, Some("utf-16le"), Some("shift_jis")];
     let key_types = [KeyType::Text, KeyType::Hex, KeyType::Int, KeyType::Text];
+    let [comma, colon] = [b',', b':'].map(|byte| Some(Delimiter::Byte(byte)));
+    let delimiters = [None, comma, colon, Some(Delimiter::Whitespace)];
     let pick = |bits: u8| usize::from(bits & 3);
     Options {
         column: columns[pick(layout)].map(|name| Column::parse(name).unwrap()),
-        delimiter: [None, Some(b','), Some(b':'), Some(b' ')][pick(layout >> 2)],
+        delimiter: delimiters[pick(layout >> 2)],
         no_quotes: layout & 16 != 0,
         keep_rows: layout & 32 != 0,
         key_type: key_types[pick(flags)],
@@ -43,6 +48,8 @@ fn options(flags: u8, layout: u8) -> Options {
         trim: flags & 16 != 0,
         ignore_case: flags & 32 != 0,
         key_len: (flags & 64 != 0).then_some(8),
+        comment: (flags & 128 != 0).then(|| "#".to_owned()),
+        ..Options::default()
     }
 }
 
@@ -51,18 +58,21 @@ struct Pipe(Cursor<Vec<u8>>, usize);
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // The reader knows a compressed file or a workbook by the first read alone.
-        let step = self.1.max(if self.0.position() == 0 { 16 } else { 0 });
-        let most = buffer.len().min(step);
+        let most = buffer.len().min(self.1);
         self.0.read(&mut buffer[..most])
     }
 }
 
-/// The keys, or nothing if the input is refused.
+/// The keys, or nothing if the input is refused or unpacks to too many.
 fn read(input: impl Read + Send + 'static, options: &Options) -> Option<Vec<Vec<u8>>> {
     let mut reader = Reader::new("input", input, options).ok()?;
     let (mut batch, mut keys) = (Batch::default(), Vec::new());
+    let mut size = 0;
     while reader.read(&mut batch).ok()? {
+        size += batch.keys().map(|key| key.len() + 24).sum::<usize>();
+        if size > MAX_LINE {
+            return None;
+        }
         assert!(batch.keys().len() == batch.len() && batch.records().len() == batch.len());
         batch.len().checked_sub(1).map(|last| batch.cite(last));
         keys.extend(batch.keys().map(<[u8]>::to_vec));

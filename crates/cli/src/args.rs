@@ -21,7 +21,7 @@ pub const NO_KEYS: &str = "no keys were read; to make an empty filter, give its 
 /// The keys that a command reads.
 #[derive(clap::Args)]
 pub struct Keys {
-    /// Files with one key on each line, plain or gzipped; - is standard input
+    /// Lists, tables, JSON lines or Parquet, plain or compressed; - is standard input
     #[arg(value_name = "KEYS")]
     pub files: Vec<PathBuf>,
 

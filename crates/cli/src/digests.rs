@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use bloomwire::{Digest, Filter, Hasher, Storage, StorageMut};
 
 use crate::clock;
@@ -39,20 +39,8 @@ pub fn stream(
 }
 
 fn hash(hasher: &Hasher, batch: &Batch, digests: &mut Vec<Digest>) -> Result<()> {
-    let mut keys = batch.keys();
-    let mut group: [&[u8]; 256] = [&[]; _];
     digests.resize(batch.len(), Digest::default());
-    for digests in digests.chunks_mut(group.len()) {
-        group
-            .iter_mut()
-            .zip(&mut keys)
-            .for_each(|(place, key)| *place = key);
-        if let Err(error) = hasher.digest_batch(&group[..digests.len()], digests) {
-            let refused = batch.keys().position(|key| hasher.digest(key).is_err());
-            bail!("{}: {error}", batch.cite(refused.unwrap_or(0)));
-        }
-    }
-    Ok(())
+    batch.digest(hasher, 0, digests)
 }
 
 /// Sets `answers` to whether each digest may be in `filter`.

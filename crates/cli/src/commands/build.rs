@@ -13,6 +13,7 @@ use crate::args::{self, DEFAULT_RATE, Hashing, Keys, Metadata, SecretFile, Spell
 use crate::digests::{self, DigestSpool};
 use crate::distinct::distinct;
 use crate::fixed_list::{self, Never};
+use crate::input::{Purpose, Survey};
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::replace::{self, Destination};
 use crate::stored::{self, Stored};
@@ -107,6 +108,7 @@ pub struct Build {
 impl Build {
     pub fn run(mut self) -> Result<()> {
         self.settle_kind()?;
+        let promised = self.survey()?;
         replace::check(&self.output, &self.keys.paths())?;
         replace::check(&self.output, self.secret.path().as_slice())?;
         replace::check(&self.output, &self.never.files)?;
@@ -143,6 +145,10 @@ impl Build {
             {
                 self.in_one_pass(geometry, hasher)?
             }
+            (None, hasher) if promised > 0 => match self.as_promised(promised, hasher)? {
+                Some(filter) => (filter, promised),
+                None => self.in_two_passes(None, hasher)?,
+            },
             (geometry, hasher) => self.in_two_passes(geometry, hasher)?,
         };
         stored::save(&filter, Destination::lock(&self.output)?)?;
@@ -169,6 +175,20 @@ impl Build {
             (_, None) => {}
         }
         Ok(())
+    }
+
+    /// Takes a Parquet column's integers as integers, unless told otherwise. Gives the number of
+    /// keys that the files promise, or 0.
+    fn survey(&mut self) -> Result<u64> {
+        if self.key_type.is_none() && self.like.is_none() && self.spelling() == Spelling::Text {
+            self.keys.options.purpose = Purpose::BuildUntyped;
+        }
+        let survey = Survey::of(self.keys.sources(), &self.keys.options)?;
+        if survey.integers && self.keys.options.purpose == Purpose::BuildUntyped {
+            self.key_type = Some(Spelling::Int);
+            self.keys.options.purpose = Purpose::Match;
+        }
+        Ok(survey.count.unwrap_or(0))
     }
 
     fn spelling(&self) -> Spelling {
@@ -242,6 +262,29 @@ impl Build {
             digests::insert(&mut filter, digests)
         })?;
         Ok((filter, count))
+    }
+
+    /// Reads the keys once, into the filter that two passes would give if there are `promised` of
+    /// them and no two in a row are equal. Gives nothing if that is not so.
+    fn as_promised(&self, promised: u64, hasher: Hasher) -> Result<Option<Filter>> {
+        if hasher.key_type() == KeyType::Hex || self.kind == Some(Kind::Cuckoo) {
+            return Ok(None);
+        }
+        let planned = self.plan(Some(promised));
+        let Ok(mut filter) = planned.and_then(|geometry| self.create(geometry, hasher)) else {
+            return Ok(None);
+        };
+        let (mut last, mut count) = (None, 0);
+        let warnings = self.keys.hashed(&hasher)?.try_all(|digests| {
+            if !digests.iter().all(|&new| last.replace(new) != Some(new)) {
+                return Ok(false);
+            }
+            count += digests.len() as u64;
+            digests::insert(&mut filter, digests).map(|()| true)
+        })?;
+        let warnings = warnings.filter(|_| count == promised);
+        warnings.iter().flatten().for_each(terminal::warn);
+        Ok(warnings.map(|_| filter))
     }
 
     fn in_two_passes(

@@ -1,11 +1,13 @@
 //! `bloomwire dedup`.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
-use bloomwire::{Digest, Filter, Hasher, Kind, plan};
+use bloomwire::{Digest, Filter, Hasher, Kind, Sizing, plan};
 
 use crate::args::{Hashing, Keys, SecretFile};
 use crate::input::{KeyType, Purpose, Source};
-use crate::{digests, number, stored, terminal};
+use crate::{clock, digests, number, stored, terminal};
 
 /// Pass on the first sighting of each line; drops up to about P of the unique lines
 ///
@@ -16,19 +18,25 @@ use crate::{digests, number, stored, terminal};
 #[command(after_help = "Examples:
   bloomwire dedup urls.txt.gz -p 1e-6 > unique.txt
   bloomwire dedup orders.csv --column email --ignore-case
-  tail -f events.log | bloomwire dedup --window 100k")]
+  tail -f events.log | bloomwire dedup --window 100k
+  tail -f alerts.log | bloomwire dedup --for 10m")]
 pub struct Dedup {
     /// The share of unique lines that may be dropped
     #[arg(short = 'p', long, value_name = "P", default_value = "0.1%", value_parser = number::rate, allow_hyphen_values = true)]
     rate: f64,
 
-    /// The unique lines to start with room for; memory grows past that, and P still holds
+    /// The unique lines to start with room for; memory grows past that, and P still holds.
+    /// With --for, the unique lines expected in that time
     #[arg(short = 'n', long, value_name = "N", default_value = "1M", value_parser = number::count)]
     capacity: u64,
 
     /// Drop repeats of the last N lines, and forget older ones, in constant memory
     #[arg(long, value_name = "N", value_parser = number::count, conflicts_with = "capacity")]
     window: Option<u64>,
+
+    /// Drop a line if it was last seen within this time, such as 10m, in constant memory
+    #[arg(long = "for", value_name = "TIME", value_parser = number::duration, conflicts_with = "window")]
+    duration: Option<Duration>,
 
     #[command(flatten)]
     hashing: Hashing,
@@ -50,6 +58,16 @@ impl Dedup {
         self.keys.options.keep_rows = true;
         self.keys.options.purpose = Purpose::Dedup;
         Source::check_output(&self.keys.sources())?;
+        if let Some(duration) = self.duration {
+            let mut recent = Recent::new(duration, self.capacity, self.rate, hasher)?;
+            let start = Instant::now();
+            return self.pass(&hasher, |digests, new| {
+                if let Some(warning) = recent.insert(start.elapsed(), digests, new)? {
+                    terminal::warn(warning);
+                }
+                Ok(())
+            });
+        }
         match self.window {
             Some(lines) => {
                 let mut window = stored::create(plan(Kind::Window, lines, self.rate)?, hasher)?;
@@ -82,6 +100,58 @@ impl Dedup {
                 insert(digests, &mut new)?;
                 terminal::print_chosen(batch.records(), new.iter().copied(), &mut buffer)
             })
+    }
+}
+
+/// The lines of the last while.
+struct Recent {
+    filter: Filter,
+    /// The lines read since the fill was last looked at, or nothing once it has had its warning.
+    unchecked: Option<u64>,
+}
+
+impl Recent {
+    /// A line is forgotten at most a third of the duration late.
+    const GENERATIONS: u8 = 4;
+
+    fn new(duration: Duration, capacity: u64, rate: f64, hasher: Hasher) -> Result<Self> {
+        let sizing = Sizing::new().kind(Kind::Timed).keys(capacity).rate(rate);
+        let mut filter = stored::create(sizing.generations(Self::GENERATIONS).plan()?, hasher)?;
+        filter.start_clock(clock::ticks(duration), 0)?;
+        Ok(Self {
+            filter,
+            unchecked: Some(0),
+        })
+    }
+
+    /// Inserts each digest at the time `now`, and sets `new` to whether it tested absent just
+    /// before. Gives a warning the first time that the filter is found overfull.
+    fn insert(
+        &mut self,
+        now: Duration,
+        digests: &[Digest],
+        new: &mut [bool],
+    ) -> Result<Option<String>> {
+        self.filter.advance(clock::ticks(now))?;
+        self.filter.insert_batch_reporting(digests, new)?;
+        let Some(unchecked) = &mut self.unchecked else {
+            return Ok(None);
+        };
+        *unchecked += digests.len() as u64;
+        // Looking reads the whole filter.
+        if *unchecked < self.filter.geometry().capacity() / 8 {
+            return Ok(None);
+        }
+        let is_overfull = self.filter.is_overfull();
+        self.unchecked = (!is_overfull).then_some(0);
+        Ok(is_overfull.then(|| {
+            format!(
+                "more unique lines are arriving than the {} planned for that time, so {} of them \
+                 are being dropped; raise -n",
+                number::show_count(self.filter.geometry().capacity()),
+                number::show_rate(self.filter.estimated_rate())
+            )
+        }))
     }
 }
 
@@ -168,5 +238,17 @@ impl Chain {
         }
         self.room -= self.answers.iter().filter(|&&new| new).count() as u64;
         Ok(())
+    }
+}
+
+#[test]
+fn a_line_is_dropped_for_the_duration_after_its_last_sighting() {
+    let hasher = Hasher::default();
+    let mut recent = Recent::new(Duration::from_secs(600), 100, 1e-6, hasher).unwrap();
+    let line = [hasher.digest("a").unwrap()];
+    for (seconds, passes) in [(0, true), (600, false), (1200, false), (2001, true)] {
+        let mut new = [false];
+        let warning = recent.insert(Duration::from_secs(seconds), &line, &mut new);
+        assert_eq!((new, warning.unwrap()), ([passes], None), "{seconds}");
     }
 }

@@ -113,16 +113,36 @@ impl<T: Default + Send + 'static> Stream<T> {
     }
 
     /// Runs `visit` on every batch and its product, after showing the batch's warnings.
-    pub fn for_each(mut self, mut visit: impl FnMut(&Batch, &T) -> Result<()>) -> Result<()> {
+    pub fn for_each(self, mut visit: impl FnMut(&Batch, &T) -> Result<()>) -> Result<()> {
+        let shown = self.all(|batch, product| {
+            batch.warnings().iter().for_each(terminal::warn);
+            visit(batch, product).map(|()| true)
+        });
+        shown.map(drop)
+    }
+
+    /// Runs `visit` on each product while it says yes. If it always does, this gives the warnings,
+    /// which are not shown, since the sources may be read again.
+    pub fn try_all(self, mut visit: impl FnMut(&T) -> Result<bool>) -> Result<Option<Vec<String>>> {
+        let mut warnings = Vec::new();
+        let whole = self.all(|batch, product| {
+            warnings.extend_from_slice(batch.warnings());
+            visit(product)
+        })?;
+        Ok(whole.then_some(warnings))
+    }
+
+    fn all(mut self, mut visit: impl FnMut(&Batch, &T) -> Result<bool>) -> Result<bool> {
         loop {
             let arrival = self.promises.recv().and_then(|promise| promise.recv());
             let Some(work) = arrival.context("a reading thread failed")?? else {
-                return Ok(());
+                return Ok(true);
             };
-            work.batch.warnings().iter().for_each(terminal::warn);
             self.progress
                 .advance(self.bytes_read.swap(0, Ordering::Relaxed));
-            visit(&work.batch, &work.product)?;
+            if !visit(&work.batch, &work.product)? {
+                return Ok(false);
+            }
             // Only threads that have read everything stop listening.
             let _ = self.returns.send(work);
         }

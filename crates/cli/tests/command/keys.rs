@@ -124,3 +124,12 @@ fn only_a_list_is_read_as_one() {
     sh.fails("tar cf - keys | bloomwire build -o f", "tar archive");
     sh.assert_same("f", "old");
 }
+
+#[test]
+fn integers_built_as_text_draw_one_warning() {
+    let sh = Shell::new();
+    sh.write("ids", lines("", 0..100));
+    sh.warns("bloomwire build ids ids -o f", "--key-type int");
+    sh.ok("bloomwire build ids keys -o g; bloomwire build ids --key-type text -o g");
+    sh.ok("bloomwire add f -e 1; bloomwire query f ids; bloomwire dedup ids");
+}

@@ -52,12 +52,7 @@ fn answers_come_while_the_pipe_is_still_open() {
 fn a_closed_pipe_ends_quietly() {
     let sh = Shell::new();
     sh.ok("bloomwire build keys -o f");
-    for command in [
-        "query f",
-        "dedup",
-        "info f",
-        "emit f --lang c",
-    ] {
+    for command in ["query f", "dedup", "info f", "emit f --lang c"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = sh.command(&format!("exec bloomwire {command}"));
@@ -109,7 +104,7 @@ fn threads_change_neither_bytes_nor_order() {
     // Enough for many batches, and for the digests to reach their temporary file.
     let list = lines("", 0..300_000);
     sh.write("long", &list);
-    sh.ok("bloomwire build long -o one --threads 1 -n 300k; cat long | bloomwire build -o five --threads 5");
+    sh.ok("bloomwire build long --key-type text -o one --threads 1 -n 300k; cat long | bloomwire build --key-type text -o five --threads 5");
     sh.assert_same("one", "five");
     assert!(sh.ok("bloomwire query one long --threads 5") == list);
     sh.fails("TMPDIR=nowhere bloomwire build long -o one", "TMPDIR");
@@ -158,4 +153,22 @@ fn a_window_remembers_its_last_lines_and_forgets_old_ones() {
         count("bloomwire dedup keys others keys --window 1000 -p 1e-9"),
         22_000
     );
+}
+
+#[test]
+fn a_timed_dedup_forgets_and_warns_of_a_flood() {
+    let sh = Shell::new();
+    assert_eq!(
+        sh.ok("bloomwire dedup keys keys --for 1h"),
+        lines("key-", 0..1000)
+    );
+    // The second line is sent only after the first has come out.
+    let slow = "(echo a; read line < seen; sleep 1; echo a) | bloomwire dedup --for 100ms";
+    assert_eq!(
+        sh.ok(&format!(
+            "mkfifo seen; {slow} | (read line; echo > seen; cat)"
+        )),
+        "a\n"
+    );
+    sh.warns("bloomwire dedup others --for 1h -n 100", "raise -n");
 }

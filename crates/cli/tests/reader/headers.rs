@@ -186,7 +186,7 @@ fn any_table_gives_the_right_column_or_an_error() {
             Err(_) => {}
         }
     }
-    assert!(answered > 400 && settled > 400, "{answered}, {settled}");
+    assert!(answered > 300 && settled > 1000, "{answered}, {settled}");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod lists;
 mod packing;
 mod parquet;
 mod tables;
+mod writer;
 
 use std::io::{self, Cursor, Read, Write};
 

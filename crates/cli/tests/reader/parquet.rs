@@ -8,10 +8,7 @@ use parquet::data_type::{
     ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type,
 };
 
-use crate::{Keys, assert_clean, assert_refused, column, drain};
-
-#[path = "../support/parquet.rs"]
-mod writer;
+use crate::{Keys, assert_clean, assert_refused, column, drain, writer};
 
 fn file<T: DataType>(field: &str, values: impl IntoIterator<Item: Into<T::T>>) -> Vec<u8> {
     let rows: Vec<_> = values.into_iter().map(|value| Some(value.into())).collect();

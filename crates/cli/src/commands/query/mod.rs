@@ -12,6 +12,7 @@ use crate::args::{Keys, SecretFile, Spelling};
 use crate::foreign::{self, Opened};
 use crate::input::{Column, Purpose, Source};
 use crate::stored::Stored;
+use crate::terminal;
 use filters::Filters;
 use output::{Output, Shown};
 
@@ -202,13 +203,16 @@ impl Query {
                 output.select(batch, &present)
             });
         }
-        let names: Vec<_> = files.iter().map(|file| output::name(&file.path)).collect();
+        let names: Vec<_> = files
+            .iter()
+            .map(|file| terminal::escaped(file.path.display()))
+            .collect();
         stream.for_each(|batch, digests| {
             let mut keys = batch.spellings();
             filters.each(batch, digests, |answers| {
                 for (index, key) in keys.by_ref().take(answers[0].len()).enumerate() {
                     let holders = names.iter().zip(answers).filter(|pair| pair.1[index]);
-                    output.holders(key, holders.map(|pair| pair.0.as_slice()))?;
+                    output.holders(key, holders.map(|pair| pair.0.as_bytes()))?;
                 }
                 Ok(())
             })?;

@@ -1,9 +1,8 @@
 //! What `query` prints, and the status that it ends with.
 
-use std::path::Path;
-use std::{fmt, io};
+use std::fmt;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::input::Batch;
 use crate::terminal;
@@ -39,21 +38,6 @@ pub struct Output {
     buffer: Vec<u8>,
 }
 
-fn is_closed_pipe(error: &Error) -> bool {
-    let cause = error.root_cause().downcast_ref::<io::Error>();
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// A file's name as one cell of a line: tabs, line breaks and escapes are spelled out.
-pub fn name(path: &Path) -> Vec<u8> {
-    let spell = |byte: &u8| match byte.is_ascii_control() {
-        true => byte.escape_ascii().collect(),
-        false => vec![*byte],
-    };
-    let bytes = path.as_os_str().as_encoded_bytes();
-    bytes.iter().flat_map(spell).collect()
-}
-
 impl Output {
     pub fn new(shown: Shown, invert: bool) -> Self {
         Self {
@@ -74,7 +58,7 @@ impl Output {
             Shown::Keys => terminal::print_chosen(batch.spellings(), selected, &mut self.buffer),
             Shown::Rows => match self.rows(batch, selected) {
                 // A header alone proves no match, so the status has yet to be found.
-                Err(error) if is_closed_pipe(&error) && self.count == 0 => {
+                Err(error) if terminal::is_closed(&error) && self.count == 0 => {
                     self.shown = Shown::Nothing;
                     Ok(())
                 }
@@ -137,11 +121,11 @@ impl Output {
         match asked {
             Ok(()) => {}
             // Whoever closed the pipe, such as `head`, was being sent a key, and wants no more.
-            Err(error) if error.is::<Answered>() || is_closed_pipe(&error) => return Ok(true),
+            Err(error) if error.is::<Answered>() || terminal::is_closed(&error) => return Ok(true),
             Err(error) => return Err(error),
         }
         if self.shown == Shown::Count {
-            terminal::print(self.count).or_else(|error| match is_closed_pipe(&error) {
+            terminal::print(self.count).or_else(|error| match terminal::is_closed(&error) {
                 true => Ok(()),
                 false => Err(error),
             })?;
