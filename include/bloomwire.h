@@ -586,7 +586,8 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
  * must not move while it is open.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
-  uint64_t opaque[80];
+  uint64_t opaque[64];
+  size_t opaque_words[32];
 } bloomwire_slots;
 
 /**

@@ -33,13 +33,15 @@ all: $(EXAMPLES:%=$(OUT)/%/firmware.elf)
 $(OUT)/%/firmware.elf: %.c board/board.c board/$(SUPPORT).c $(BLOOMWIRE_ARCHIVE)
 	$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS) $(SYSTEM)
 
-# The deny list is compiled into the image. `seq` stands in for your own list, one key a line.
+# The deny list is compiled into the image. `seq` stands in for your own lists, one key a line.
 LIST = $(OUT)/deny_list
 $(LIST)/firmware.elf: $(LIST)/deny_list_data.c
 $(LIST)/revoked.txt:
 	seq -f badge-%05.0f 0 1999 > $@
-$(LIST)/deny_list_data.c: $(LIST)/revoked.txt
-	$(BLOOMWIRE) build $< -p 1% --kind blocked -o $(LIST)/revoked.bloom
+$(LIST)/good.txt:
+	seq -f badge-%05.0f 2000 21999 > $@
+$(LIST)/deny_list_data.c: $(LIST)/revoked.txt $(LIST)/good.txt
+	$(BLOOMWIRE) build $< -p 1% --kind static --never $(LIST)/good.txt -o $(LIST)/revoked.bloom
 	$(BLOOMWIRE) emit $(LIST)/revoked.bloom --lang c --name deny_list -o $@
 
 # The file goes on the flash chip as it is.

@@ -2,14 +2,14 @@
 #include "bloomwire.h"
 #include "board.h"
 
-enum operation { INSERT, REMOVE, TURN, PROBE };
+enum operation { INSERT, REMOVE, TURN, START_CLOCK, ADVANCE, PROBE };
 
 struct step {
     uint8_t operation;
     bool is_integer;
     int16_t result;
     bloomwire_slice key; /* an integer's is its 8 little-endian bytes */
-    uint64_t digest;
+    uint64_t digest, duration, now;
 };
 
 struct vector {
@@ -19,6 +19,7 @@ struct vector {
     bloomwire_slice metadata, file;
     const struct step *steps;
     size_t step_count;
+    bool is_built; /* or else only read */
 };
 
 struct combination {
@@ -94,7 +95,9 @@ static uint64_t bytes_by_macro(const bloomwire_geometry *geometry) {
     case BLOOMWIRE_KIND_BLOCKED: return BLOOMWIRE_BLOCKED_BYTES(geometry->cells);
     case BLOOMWIRE_KIND_COUNTING: return BLOOMWIRE_COUNTING_BYTES(geometry->cells);
     case BLOOMWIRE_KIND_SCALABLE: return BLOOMWIRE_SCALABLE_BYTES(geometry->cells);
-    default: return BLOOMWIRE_WINDOW_BYTES(geometry->cells, geometry->generations);
+    case BLOOMWIRE_KIND_WINDOW: return BLOOMWIRE_WINDOW_BYTES(geometry->cells, geometry->generations);
+    case BLOOMWIRE_KIND_TIMED: return BLOOMWIRE_TIMED_BYTES(geometry->cells, geometry->generations);
+    default: return bloomwire_geometry_bytes(geometry);
     }
 }
 
@@ -107,7 +110,7 @@ static int32_t read_file(void *context, uint64_t offset, void *buffer, size_t le
     return 0;
 }
 
-static void run_vector(const struct vector *vector) {
+static void build(const struct vector *vector) {
     check(bytes_by_macro(&vector->geometry) == bloomwire_geometry_bytes(&vector->geometry), "a size macro");
     bloomwire_filter filter;
     check(bloomwire_init(&filter, &vector->geometry, &vector->options, memory, ROOM) == BLOOMWIRE_OK, "init");
@@ -116,15 +119,23 @@ static void run_vector(const struct vector *vector) {
         if (step->operation == INSERT) check(WITH_KEY(bloomwire_insert, &filter, step) == step->result, "an insert");
         if (step->operation == REMOVE) check(WITH_KEY(bloomwire_remove, &filter, step) == step->result, "a removal");
         if (step->operation == TURN) check(bloomwire_turn(&filter) == BLOOMWIRE_OK, "a turn");
+        if (step->operation == START_CLOCK)
+            check(bloomwire_start_clock(&filter, step->duration, step->now) == BLOOMWIRE_OK, "the clock's start");
+        if (step->operation == ADVANCE) check(bloomwire_advance(&filter, step->now) == step->result, "the clock");
     }
     check_file(&filter, vector->file);
     check_probes(&filter, vector, "a probe of the live filter");
-    check_digests_and_batches(&filter, vector);
+}
 
+static void run_vector(const struct vector *vector) {
+    if (vector->is_built) build(vector);
+    bloomwire_filter filter;
     size_t len = vector->file.len;
+    __builtin_memcpy(file, vector->file.data, len);
     const uint8_t *secret = vector->options.secret;
     check(bloomwire_view(&filter, file, len, secret) == BLOOMWIRE_OK, "view");
     check_probes(&filter, vector, "a probe of the view");
+    check_digests_and_batches(&filter, vector);
     check(bloomwire_external(&filter, read_file, (void *)vector, secret) == BLOOMWIRE_OK, "external");
     check_probes(&filter, vector, "a probe through the callback");
     __builtin_memcpy(memory, file, len);
@@ -139,6 +150,7 @@ static void run_vector(const struct vector *vector) {
 #ifdef HAS_ATOMICS
 static void run_concurrent(const struct vector *vector) {
     uint32_t kind = vector->geometry.kind;
+    if (!vector->is_built) return;
     if (kind != BLOOMWIRE_KIND_CLASSIC && kind != BLOOMWIRE_KIND_BLOCKED) return;
     static size_t words[ROOM / sizeof(size_t)];
     bloomwire_concurrent shared;

@@ -102,7 +102,7 @@ pub unsafe extern "C" fn bloomwire_patcher_feed(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let Applying { files, patcher } = Applying::get_mut(patcher)?;
-        Ok(patcher.feed(pointers::bytes(piece, len)?, files)?)
+        Ok(patcher.feed_as(pointers::bytes(piece, len)?, files, |_| Error::Io(0))?)
     })
 }
 
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn bloomwire_patcher_finish(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let Applying { files, patcher } = Applying::get_mut(patcher)?;
-        Ok(patcher.finish(files).map(drop)?)
+        Ok(patcher.finish_as(files, |_| Error::Io(0)).map(drop)?)
     })
 }
 

@@ -68,7 +68,8 @@ pub struct bloomwire_flash {
 /// must not move while it is open.
 #[repr(C, align(8))]
 pub struct bloomwire_slots {
-    opaque: [u64; 80],
+    opaque: [u64; 64],
+    opaque_words: [usize; 32],
 }
 
 impl Flash for &bloomwire_flash {
@@ -116,6 +117,12 @@ impl Resident for Pair {
     const TAG: usize = 0xb5;
 }
 
+/// One copy of this conversion serves the whole module.
+#[inline(never)]
+fn failure(error: Error) -> Failure {
+    error.into()
+}
+
 fn outcome(status: bloomwire_status) -> Outcome {
     core::num::NonZeroI32::new(status).map_or(Ok(()), |code| Err(Failure(code)))
 }
@@ -127,7 +134,8 @@ unsafe extern "C" fn read_list(list: *mut c_void, offset: u64, to: *mut c_void, 
             .source
             .get()
             .ok_or(Error::WrongBase)?;
-        Ok(file.read(&mut &*flash, offset, filled(to.cast(), len, 0xff)?)?)
+        let read = file.read(&mut &*flash, offset, filled(to.cast(), len, 0xff)?);
+        Ok(read.is_err())
     })
 }
 
@@ -140,7 +148,7 @@ impl Pair {
     fn with<T>(&self, act: impl FnOnce(&mut Store, &mut [u8]) -> Result<T, Error>) -> Outcome<T> {
         let mut store = self.store.try_borrow_mut().map_err(|_| Error::SlotBusy)?;
         // SAFETY: the buffer is lent for the handle's life, and used only while the store is held.
-        Ok(act(&mut store, unsafe { &mut *self.buffer })?)
+        act(&mut store, unsafe { &mut *self.buffer }).map_err(failure)
     }
 
     /// Opens `file` in a list that no query reads.
@@ -159,6 +167,7 @@ impl Pair {
         }
     }
 
+    #[inline(never)]
     fn begin(&self) -> Outcome {
         self.with(|store, _| {
             store.begin();
@@ -203,7 +212,7 @@ pub unsafe extern "C" fn bloomwire_slots_open(
 ) -> bloomwire_status {
     // SAFETY: the header's rules. Zeros are a filter handle that is not open.
     run(|| unsafe {
-        let newest = Pair::put_and(slots, || {
+        let find = || -> Outcome<(bloomwire_flash, Store, *mut [u8])> {
             let flash = sized(flash, size_of::<bloomwire_flash>())?;
             let has_calls =
                 flash.read.is_some() && flash.program.is_some() && flash.erase.is_some();
@@ -216,16 +225,22 @@ pub unsafe extern "C" fn bloomwire_slots_open(
                 sector_bytes: flash.sector_bytes,
                 write_bytes: flash.write_bytes,
             };
-            let store = Store::open(&mut &flash, layout)?;
-            let (newest, buffer) = (
-                store.newest(),
-                filled(buffer.cast(), store.usable(len)?, 0)?,
-            );
-            let list = || List {
-                filter: mem::zeroed(),
-                source: Cell::new(None),
-            };
-            let pair = Pair {
+            let store = Store::open(&mut &flash, layout).map_err(failure)?;
+            let buffer = filled(buffer.cast(), store.usable(len).map_err(failure)?, 0)?;
+            Ok((flash, store, buffer))
+        };
+        // Made apart from what can fail, the large value goes into the handle without a copy.
+        let (flash, store, buffer) = match find() {
+            Ok(found) => found,
+            Err(failure) => return Pair::put(slots, || Err(failure)),
+        };
+        let newest = store.newest();
+        let list = || List {
+            filter: mem::zeroed(),
+            source: Cell::new(None),
+        };
+        Pair::put(slots, || {
+            Ok(Pair {
                 lists: [list(), list()],
                 is_second: AtomicBool::new(false),
                 status: Cell::new(BLOOMWIRE_ERROR_NOT_A_FILTER),
@@ -235,8 +250,7 @@ pub unsafe extern "C" fn bloomwire_slots_open(
                 kind,
                 hash,
                 secret,
-            };
-            Ok((pair, newest))
+            })
         })?;
         let pair = Pair::get(slots)?;
         if let Some(file) = newest {

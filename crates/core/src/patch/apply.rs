@@ -1,5 +1,6 @@
 //! Applies a patch as its bytes arrive. Nothing here can panic or allocate, since firmware links it.
 
+use core::convert::identity;
 use core::{fmt, mem};
 
 use super::format::{
@@ -29,6 +30,22 @@ enum Expect {
     Trailer,
 }
 
+/// An error in one byte, which a small CPU passes in a register.
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    NotAPatch,
+    UnknownVersion,
+    DamagedPatch,
+    WrongBase,
+    AlreadyApplied,
+    PayloadChecksum,
+    /// The patcher's `cause`.
+    Files,
+}
+
+type Step = core::result::Result<(), Fault>;
+type Blame = fn(Error) -> Error;
+
 /// Applies a patch that comes in pieces of any size, with no heap.
 ///
 /// Nothing is written until the old file has proved to be the patch's base. The new file's last
@@ -42,6 +59,7 @@ pub struct Patcher {
     seen: u8,
     /// Whether the run starts from the old file's bytes, and not from zeros.
     copying: bool,
+    progress: Step,
     /// The bytes of `block` that are made and not yet written.
     held: usize,
     /// The digits so far of a number.
@@ -55,7 +73,7 @@ pub struct Patcher {
     old_len: u64,
     new_len: u64,
     new_sums: u64,
-    failure: Option<Error>,
+    cause: Error,
     patch_crc: Crc,
     body_crc: Crc,
     block: Block,
@@ -68,6 +86,7 @@ impl Patcher {
             expect: Expect::Header,
             seen: 0,
             copying: false,
+            progress: Ok(()),
             held: 0,
             number: 0,
             made: 0,
@@ -77,7 +96,7 @@ impl Patcher {
             old_len: 0,
             new_len: 0,
             new_sums: 0,
-            failure: None,
+            cause: Error::Io(0),
             patch_crc: Crc::new(),
             body_crc: Crc::new(),
             block: [0; BLOCK],
@@ -92,42 +111,84 @@ impl Patcher {
     /// Takes the patch's next bytes. A few of them can stand for most of the file, so one call may
     /// read and write that much.
     pub fn feed(&mut self, piece: &[u8], files: &mut impl PatchFiles) -> Result<()> {
-        self.patch_crc.update(piece);
-        for &byte in piece {
-            if self.failure.is_some() {
-                break;
-            }
-            self.failure = self.take(byte, files).err();
-        }
-        self.failure.map_or(Ok(()), Err)
+        self.feed_as(piece, files, identity)
     }
 
     /// Ends the patch, checks it and the new file, and gives that file's length. Only success here
     /// makes the new file fit to use. Any later call is an error.
     pub fn finish(&mut self, files: &mut impl PatchFiles) -> Result<u64> {
-        if let Some(failure) = self.failure {
-            return Err(failure);
-        }
-        let outcome = self.conclude(files);
-        self.failure = Some(outcome.err().unwrap_or(Error::AlreadyApplied));
-        outcome.map(|()| self.new_len)
+        self.finish_as(files, identity)
     }
 
-    fn conclude(&mut self, files: &mut impl PatchFiles) -> Result<()> {
+    /// `feed`, with the files' errors passed through `blame`. If that gives a constant, firmware
+    /// need not link the handling of every error.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn feed_as(
+        &mut self,
+        piece: &[u8],
+        files: &mut impl PatchFiles,
+        blame: Blame,
+    ) -> Result<()> {
+        self.patch_crc.update(piece);
+        for &byte in piece {
+            if self.progress.is_err() {
+                break;
+            }
+            self.progress = self.take(byte, files);
+        }
+        self.progress.map_err(|fault| self.error(fault, blame))
+    }
+
+    /// Likewise `finish`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn finish_as(&mut self, files: &mut impl PatchFiles, blame: Blame) -> Result<u64> {
+        let outcome = self.progress.and_then(|()| self.conclude(files));
+        self.progress = outcome.and(Err(Fault::AlreadyApplied));
+        match outcome {
+            Ok(()) => Ok(self.new_len),
+            Err(fault) => Err(self.error(fault, blame)),
+        }
+    }
+
+    #[inline(always)]
+    fn error(&self, fault: Fault, blame: Blame) -> Error {
+        match fault {
+            Fault::NotAPatch => Error::NotAPatch,
+            Fault::UnknownVersion => Error::UnknownVersion(self.block[at::VERSION]),
+            Fault::DamagedPatch => Error::DamagedPatch,
+            Fault::WrongBase => Error::WrongBase,
+            Fault::AlreadyApplied => Error::AlreadyApplied,
+            Fault::PayloadChecksum => Error::PayloadChecksum,
+            Fault::Files => blame(self.cause),
+        }
+    }
+
+    /// Keeps an error from the files.
+    #[inline(always)]
+    fn note(&mut self, outcome: Result<()>) -> Step {
+        outcome.map_err(|cause| {
+            self.cause = cause;
+            Fault::Files
+        })
+    }
+
+    fn conclude(&mut self, files: &mut impl PatchFiles) -> Step {
         let crc = |crc: &mut Crc| mem::replace(crc, Crc::new()).finalize();
         let ended = self.expect == Expect::Trailer && self.seen == 4;
         if !ended || crc(&mut self.patch_crc) != RESIDUE {
-            return Err(Error::DamagedPatch);
+            return Err(Fault::DamagedPatch);
         }
         self.check_block()?;
         // The patch is sound, so a wrong bit came from the old file.
         if crc(&mut self.body_crc) != self.new_sums as u32 {
-            return Err(Error::PayloadChecksum);
+            return Err(Fault::PayloadChecksum);
         }
         self.write_block(files)
     }
 
-    fn take(&mut self, byte: u8, files: &mut impl PatchFiles) -> Result<()> {
+    fn take(&mut self, byte: u8, files: &mut impl PatchFiles) -> Step {
         match self.expect {
             Expect::Header => return self.take_header(byte, files),
             Expect::Trailer => {
@@ -158,15 +219,15 @@ impl Patcher {
         }
     }
 
-    fn take_header(&mut self, byte: u8, files: &mut impl PatchFiles) -> Result<()> {
+    fn take_header(&mut self, byte: u8, files: &mut impl PatchFiles) -> Step {
         let seen = usize::from(self.seen);
+        self.block[seen % BLOCK] = byte;
         if MAGIC.get(seen).is_some_and(|&expected| byte != expected) {
-            return Err(Error::NotAPatch);
+            return Err(Fault::NotAPatch);
         }
         if seen == at::VERSION && byte != VERSION {
-            return Err(Error::UnknownVersion(byte));
+            return Err(Fault::UnknownVersion);
         }
-        self.block[seen % BLOCK] = byte;
         self.seen += 1;
         if seen + 1 < PATCH_HEADER {
             return Ok(());
@@ -176,14 +237,15 @@ impl Patcher {
         self.new_sums = field(&self.block, at::NEW_SUMS, 8);
         let old_sums = field(&self.block, at::OLD_SUMS, 8);
 
-        files.read_old(0, &mut self.block)?;
+        let read = files.read_old(0, &mut self.block);
+        self.note(read)?;
         let sums = field(&self.block, SUMS, 8);
         if sums != old_sums || !is_sealed(&self.block) {
             let applied = sums == self.new_sums && sums != old_sums;
             return Err(if applied {
-                Error::AlreadyApplied
+                Fault::AlreadyApplied
             } else {
-                Error::WrongBase
+                Fault::WrongBase
             });
         }
         self.old_len = file_len(&self.block);
@@ -192,7 +254,7 @@ impl Patcher {
         Ok(())
     }
 
-    fn start_run(&mut self, op: u8, operand: u64) -> Result<()> {
+    fn start_run(&mut self, op: u8, operand: u64) -> Step {
         if op == op::SEEK {
             self.cursor = operand;
             return Ok(());
@@ -209,7 +271,7 @@ impl Patcher {
     }
 
     /// Flips the bit that lies `distance` on, or at 0 ends the run.
-    fn flip(&mut self, distance: u64, files: &mut impl PatchFiles) -> Result<()> {
+    fn flip(&mut self, distance: u64, files: &mut impl PatchFiles) -> Step {
         self.next_bit += distance;
         let until = match distance {
             0 => self.run_end,
@@ -237,7 +299,7 @@ impl Patcher {
     /// Makes the run's bytes up to `until`, and on in steps of `step` while the block lasts. A
     /// full block is held back until more is wanted, since its bits may yet be flipped.
     #[inline(never)]
-    fn make(&mut self, until: u64, step: usize, files: &mut impl PatchFiles) -> Result<()> {
+    fn make(&mut self, until: u64, step: usize, files: &mut impl PatchFiles) -> Step {
         while self.made < until {
             if self.held == BLOCK {
                 self.check_block()?;
@@ -249,7 +311,8 @@ impl Patcher {
             let fresh = room.get_mut(..len).unwrap_or_default();
             fresh.fill(0);
             if self.copying {
-                files.read_old(self.cursor, fresh)?;
+                let read = files.read_old(self.cursor, fresh);
+                self.note(read)?;
             }
             self.held += len;
             self.made += len as u64;
@@ -260,7 +323,7 @@ impl Patcher {
 
     /// Completes and checks the header, or counts any later block towards the body's CRC.
     #[inline(never)]
-    fn check_block(&mut self) -> Result<()> {
+    fn check_block(&mut self) -> Step {
         if self.made > BLOCK as u64 {
             let held = self.block.get(..self.held).unwrap_or_default();
             self.body_crc.update(held);
@@ -270,18 +333,20 @@ impl Patcher {
         require(is_sealed(&self.block) && file_len(&self.block) == self.new_len)
     }
 
-    fn write_block(&mut self, files: &mut impl PatchFiles) -> Result<()> {
+    #[inline(never)]
+    fn write_block(&mut self, files: &mut impl PatchFiles) -> Step {
         let held = mem::take(&mut self.held);
         let bytes = self.block.get(..held).unwrap_or_default();
-        files.write_new(self.made - held as u64, bytes)
+        let written = files.write_new(self.made - held as u64, bytes);
+        self.note(written)
     }
 }
 
-fn require(sound: bool) -> Result<()> {
+fn require(sound: bool) -> Step {
     if sound {
         Ok(())
     } else {
-        Err(Error::DamagedPatch)
+        Err(Fault::DamagedPatch)
     }
 }
 
@@ -296,7 +361,7 @@ impl fmt::Debug for Patcher {
         f.debug_struct("Patcher")
             .field("made", &self.made)
             .field("new_len", &self.new_len())
-            .field("failure", &self.failure)
+            .field("progress", &self.progress)
             .finish_non_exhaustive()
     }
 }

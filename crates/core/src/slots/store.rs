@@ -77,8 +77,9 @@ pub struct Store {
     field_bytes: u32,
     newest: Option<Stored>,
     fell_back: bool,
-    /// The update under way, or why there is none.
-    progress: Result<Progress>,
+    progress: Progress,
+    /// Why no update is under way.
+    failure: Option<Error>,
 }
 
 impl Store {
@@ -89,7 +90,8 @@ impl Store {
             field_bytes: layout.field_bytes().ok_or(Error::InvalidFlash)?,
             newest: None,
             fell_back: false,
-            progress: Err(Error::Truncated),
+            progress: Progress::default(),
+            failure: Some(Error::Truncated),
         };
         let [a, b] = layout.addresses;
         let (a, b) = (
@@ -145,24 +147,24 @@ impl Store {
 
     /// Starts an update, and drops any that is under way. Nothing is erased before its first byte.
     pub fn begin(&mut self) {
-        self.progress = Ok(Progress::default());
+        (self.progress, self.failure) = (Progress::default(), None);
     }
 
     /// Takes the next bytes of the new file. An error ends the update, and later calls repeat it.
     pub fn write(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
-        let mut progress = self.progress?;
-        let written = self.append(flash, buffer, &mut progress, bytes);
-        self.progress = written.map(|()| progress);
-        written
+        if self.failure.is_none() {
+            self.failure = self.append(flash, buffer, bytes).err();
+        }
+        self.failure.map_or(Ok(()), Err)
     }
 
     /// Ends the update: programs what is left, and checks the file by reading it back. It counts
     /// only once it is given to `commit`.
     pub fn finish(&mut self, flash: &mut dyn Flash, buffer: &mut [u8]) -> Result<Stored> {
-        let mut progress = self.progress?;
-        self.progress = Err(Error::Truncated);
-        let len = progress.programmed + progress.waiting as u32;
-        self.flush(flash, buffer, &mut progress)?;
+        self.failure.map_or(Ok(()), Err)?;
+        self.failure = Some(Error::Truncated);
+        let len = self.progress.programmed + self.progress.waiting as u32;
+        self.flush(flash, buffer)?;
         let sequence = self.newest.map_or(0, |file| file.sequence) + 1;
         whole(flash, self.spare(), len, sequence)
     }
@@ -196,20 +198,14 @@ impl Store {
         Ok(Some(if is_sound { sequence } else { 0 }))
     }
 
-    fn append(
-        &self,
-        flash: &mut dyn Flash,
-        buffer: &mut [u8],
-        progress: &mut Progress,
-        bytes: &[u8],
-    ) -> Result<()> {
-        let room = self.capacity() - progress.programmed - progress.waiting as u32;
+    fn append(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
+        let room = self.capacity() - self.progress.programmed - self.progress.waiting as u32;
         if bytes.len() as u64 > room.into() {
             return Err(Error::BufferTooSmall);
         }
-        if progress.erased == 0 && !bytes.is_empty() {
+        if self.progress.erased == 0 && !bytes.is_empty() {
             // The old file goes before its mark, lest one that was never committed look factory-made.
-            self.erase_to(flash, progress, 1)?;
+            self.erase_to(flash, 1)?;
             let mut sector = self.layout.slot_bytes - self.layout.sector_bytes;
             while sector != 0 && self.has_field(sector) {
                 done(flash.erase(self.spare() + sector))?;
@@ -218,43 +214,38 @@ impl Store {
             self.program_field(flash, buffer, self.capacity(), 0)?;
         }
         for &byte in bytes {
-            *(buffer.get_mut(progress.waiting)).ok_or(Error::BufferTooSmall)? = byte;
-            progress.waiting += 1;
-            if progress.waiting == buffer.len() {
-                self.flush(flash, buffer, progress)?;
+            *(buffer.get_mut(self.progress.waiting)).ok_or(Error::BufferTooSmall)? = byte;
+            self.progress.waiting += 1;
+            if self.progress.waiting == buffer.len() {
+                self.flush(flash, buffer)?;
             }
         }
         Ok(())
     }
 
     /// Programs the bytes that wait, padded to the write size.
-    fn flush(
-        &self,
-        flash: &mut dyn Flash,
-        buffer: &mut [u8],
-        progress: &mut Progress,
-    ) -> Result<()> {
-        if progress.waiting == 0 {
+    fn flush(&mut self, flash: &mut dyn Flash, buffer: &mut [u8]) -> Result<()> {
+        if self.progress.waiting == 0 {
             return Ok(());
         }
-        let len = (progress.waiting as u32).checked_next_multiple_of(self.layout.write_bytes);
+        let len = (self.progress.waiting as u32).checked_next_multiple_of(self.layout.write_bytes);
         let units = len.and_then(|len| buffer.get_mut(..len as usize));
         let units = units.ok_or(Error::BufferTooSmall)?;
-        (units.get_mut(progress.waiting..).unwrap_or_default()).fill(ERASED);
-        let end = progress.programmed + units.len() as u32;
-        self.erase_to(flash, progress, end)?;
-        done(flash.program(self.spare() + progress.programmed, units))?;
-        (progress.programmed, progress.waiting) = (end, 0);
+        (units.get_mut(self.progress.waiting..).unwrap_or_default()).fill(ERASED);
+        let end = self.progress.programmed + units.len() as u32;
+        self.erase_to(flash, end)?;
+        done(flash.program(self.spare() + self.progress.programmed, units))?;
+        (self.progress.programmed, self.progress.waiting) = (end, 0);
         Ok(())
     }
 
     /// Erases the sectors before `end` that this update has not.
-    fn erase_to(&self, flash: &mut dyn Flash, progress: &mut Progress, end: u32) -> Result<()> {
-        while progress.erased < end {
-            if progress.erased == 0 || !self.has_field(progress.erased) {
-                done(flash.erase(self.spare() + progress.erased))?;
+    fn erase_to(&mut self, flash: &mut dyn Flash, end: u32) -> Result<()> {
+        while self.progress.erased < end {
+            if self.progress.erased == 0 || !self.has_field(self.progress.erased) {
+                done(flash.erase(self.spare() + self.progress.erased))?;
             }
-            progress.erased += self.layout.sector_bytes;
+            self.progress.erased += self.layout.sector_bytes;
         }
         Ok(())
     }

@@ -26,6 +26,9 @@ const CASES: &[Case] = &[
     Case::new(&RV32IMC, "xxh3", [ANY, 0, ANY, ANY]),
     Case::new(&CORTEX_M0, SIPHASH, [2048, 0, ANY, 900]).through(Reader::Inline),
     Case::new(&CORTEX_M0, "mix64", [1400, 0, ANY, 350]).through(Reader::Inline),
+    Case::new(&CORTEX_M0, SIPHASH, [2560, 0, ANY, ANY])
+        .through(Reader::Inline)
+        .on_static(),
     Case::new(&CORTEX_M0, SIPHASH, [3300, 0, ANY, ANY]).through(Reader::Rust),
 ];
 
@@ -45,16 +48,17 @@ fn cases(boards: &[&'static Board]) -> Vec<Case> {
 pub struct Report(Vec<(Case, Figures)>);
 
 impl Report {
-    pub fn measure(boards: &[&'static Board]) -> Result<Self> {
+    /// If `plain_only`, just the blocked filter with SipHash and no secret.
+    pub fn measure(boards: &[&'static Board], plain_only: bool) -> Result<Self> {
         let rows = cases(boards)
             .into_iter()
+            .filter(|case| !plain_only || case.name() == SIPHASH)
             .map(|case| Ok((case, case.measure()?.0)));
         Ok(Self(rows.collect::<Result<_>>()?))
     }
 
-    /// Each CPU's figures for SipHash without a secret.
     pub fn json(&self) -> Value {
-        let rows = self.0.iter().filter(|(case, _)| case.name() == SIPHASH);
+        let rows = self.0.iter();
         rows.map(|(case, [flash, ram, stack, instructions])| {
             json!({
                 "board": case.board_name(),

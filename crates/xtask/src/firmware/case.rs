@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use xshell::cmd;
 
 use super::board::Board;
 use super::profile::Profile;
@@ -48,6 +49,13 @@ impl Case {
     pub const fn with_secret(self) -> Self {
         Self {
             has_secret: true,
+            ..self
+        }
+    }
+
+    pub const fn on_static(self) -> Self {
+        Self {
+            kind: "static",
             ..self
         }
     }
@@ -110,7 +118,7 @@ impl Case {
         };
         purity::check_program(board, &with)?;
         let (size, base) = (elf::size(board, &with)?, elf::size(board, &without)?);
-        let profile = Profile::take(board, &with, &without, query)?;
+        let profile = Profile::take(board, &with, &without, Some(query))?;
         let figures = [
             size.flash - base.flash,
             size.ram - base.ram,
@@ -151,8 +159,15 @@ impl Case {
         }
     }
 
-    /// Has the board itself build the filter.
+    /// Has the board itself build the filter, if it can.
     fn make_file(&self, folder: &Path) -> Result<Vec<u8>> {
+        if self.kind == "static" {
+            let (sh, command, hash) = (project::shell()?, project::debug_command()?, self.hash);
+            let header = sh.read_file("tests/firmware/budget_keys.h")?;
+            let keys = Vec::from_iter(header.split('"').skip(1).step_by(2)).join("\n");
+            let build = cmd!(sh, "{command} build --kind static -p 1% --hash {hash} -o -");
+            return Ok(build.stdin(keys).output()?.stdout);
+        }
         let (maker, flash) = (folder.join("maker.elf"), folder.join("flash.bin"));
         fs::write(&flash, [])?;
         let arguments = [

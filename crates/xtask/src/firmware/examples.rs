@@ -13,7 +13,7 @@ const FOLDER: &str = "examples/firmware";
 
 /// Each C example, and how its output ends.
 const IN_C: [(&str, &str); 4] = [
-    ("deny_list", "innocent badges were refused\n"),
+    ("deny_list", "0 of 20000 good badges were refused\n"),
     ("external_flash", "4000 reads answered 4000 queries\n"),
     ("list_update", " power cuts, and then version 2\n"),
     (
@@ -44,7 +44,7 @@ pub fn cmake(command: &Path) -> Result<()> {
     tools::programs(&["cmake"])?;
     let (sh, board, outside) = (project::shell()?, &CORTEX_M0, tempfile::tempdir()?);
     let (source, root, target) = (outside.path(), project::root(), project::target_dir());
-    let list = archive::folder(board)?.join("examples/deny_list/revoked.txt");
+    let lists = archive::folder(board)?.join("examples/deny_list");
     tools::silently(cmd!(
         sh,
         "cp -R {FOLDER}/CMakeLists.txt {FOLDER}/deny_list.c {FOLDER}/board {source}"
@@ -52,7 +52,8 @@ pub fn cmake(command: &Path) -> Result<()> {
     sh.change_dir(source);
     tools::silently(cmd!(
         sh,
-        "cmake -Werror=dev -B build -DCMAKE_TOOLCHAIN_FILE=board/cortex-m0.cmake -DLIST={list}
+        "cmake -Werror=dev -B build -DCMAKE_TOOLCHAIN_FILE=board/cortex-m0.cmake
+         -DLIST={lists}/revoked.txt -DGOOD={lists}/good.txt
          -DBLOOMWIRE={command} -DBLOOMWIRE_CHECKOUT={root} -DBLOOMWIRE_TARGET_DIR={target}"
     ))?;
     tools::silently(cmd!(sh, "cmake --build build"))?;

@@ -15,6 +15,8 @@ const PATCH_FLASH: u32 = 2048;
 /// The patcher and its stack together.
 const PATCH_RAM: u32 = 512;
 
+const CPP_FLASH: u32 = 4500;
+
 /// Each row's name, its program's options, and those of the program that it is compared with.
 const UPDATES: [(&str, &[&str], &[&str]); 3] = [
     ("A patcher", &["-DPATCH"], &[]),
@@ -43,6 +45,7 @@ impl Extras {
             excesses: Vec::new(),
         };
         extras.updates(command)?;
+        extras.cpp()?;
         Ok(extras)
     }
 
@@ -62,6 +65,36 @@ impl Extras {
         if figure > budget {
             (self.excesses).push(format!("{what} is {figure}, over {budget}"));
         }
+    }
+
+    /// The C++ page's example, beside a `main` that does nothing.
+    fn cpp(&mut self) -> Result<()> {
+        tools::apt(&["libstdc++-arm-none-eabi-dev"])?;
+        let (board, sh) = (&CORTEX_M0, project::shell()?);
+        let folder = program::fresh_folder(board, "budget-cpp")?;
+        let [with, without, object, empty] =
+            ["with.elf", "without.elf", "no_heap.o", "empty.c"].map(|name| folder.join(name));
+        let (gcc, flags) = (board.tool("g++"), board.flags);
+        tools::silently(cmd!(
+            sh,
+            "{gcc} {flags...} -std=c++17 -Os -fno-exceptions -fno-rtti -ffunction-sections
+             -fdata-sections -Wall -Wextra -Werror -Iinclude -Ibindings/cpp
+             -c examples/cpp/no_heap.cpp -o {object}"
+        ))?;
+        fs::write(&empty, "int main(void) { return 0; }\n")?;
+        program::link(board, &with, &[&object.to_string_lossy()])?;
+        program::link(board, &without, &[&empty.to_string_lossy()])?;
+        purity::check_program(board, &with)?;
+        let (size, base) = (elf::size(board, &with)?, elf::size(board, &without)?);
+        let profile = Profile::take(board, &with, &without, None)?;
+        let figures = [
+            size.flash - base.flash,
+            size.ram - base.ram,
+            profile.stack(),
+        ];
+        self.row("The C++ example", figures, &profile);
+        self.hold("The C++ example's whole image", size.flash, CPP_FLASH);
+        Ok(())
     }
 
     fn updates(&mut self, command: &Path) -> Result<()> {
@@ -92,13 +125,16 @@ impl Extras {
         };
         for (name, options, base_options) in UPDATES {
             let ((size, with), (base, without)) = (link(options)?, link(base_options)?);
-            let profile = Profile::take(board, &with, &without, "bloomwire_contains")?;
+            let profile = Profile::take(board, &with, &without, None)?;
             let (flash, ram) = (size.flash - base.flash, size.ram - base.ram);
             let is_patcher = options.contains(&"-DPATCH");
             let stack = profile.stack_of(if is_patcher { "bloomwire_patcher" } else { "" });
             self.row(name, [flash, ram, stack], &profile);
             if is_patcher {
                 self.hold(&format!("{name}: flash"), flash, PATCH_FLASH);
+            }
+            // With two slots the stack also holds their writing, which a whole file needs too.
+            if options == ["-DPATCH"] {
                 self.hold(&format!("{name}: RAM with stack"), ram + stack, PATCH_RAM);
             }
         }

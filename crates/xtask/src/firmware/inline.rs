@@ -17,10 +17,6 @@ use crate::{project, tools};
 const KINDS: [&str; 3] = ["classic", "blocked", "static"];
 const HASHES: [&str; 2] = ["siphash13", "mix64"];
 
-/// Statuses of `bloomwire.h`.
-const KEY_LENGTH: i8 = -12;
-const UNSUPPORTED: i8 = -14;
-
 const PROGRAM: &str = "tests/firmware/inline_vectors.c";
 const SMALL_BOARD: [&str; 4] = [
     "-Iinclude",
@@ -73,9 +69,9 @@ pub fn on_xtensa() -> Result<usize> {
 /// Writes the vectors into `folder`. `execute` builds a program there, and gives what it printed.
 fn run(folder: &Path, execute: impl FnOnce(&Path) -> Result<String>) -> Result<usize> {
     let json = vectors::read()?;
-    let (filters, mut source, mut names) = (list(&json["filters"])?, String::new(), String::new());
+    let (filters, mut source, mut names) = (vectors::filters(&json)?, String::new(), String::new());
     for (index, filter) in filters.iter().enumerate() {
-        let bytes = program::c_bytes(&encode(filter)?);
+        let bytes = encode(filter)?;
         source += &format!("static const uint8_t vector{index}[] FLASH = {{{bytes}}};\n");
         names += &format!("vector{index},");
     }
@@ -95,29 +91,24 @@ fn is_read(filter: &Value) -> bool {
         && HASHES.contains(&&*plain(&filter["hasher"]["hash"]))
 }
 
-/// A vector as `inline_vectors.c` takes it.
-fn encode(filter: &Value) -> Result<Vec<u8>> {
+/// A vector as `inline_vectors.c` takes it, as the inside of an initializer.
+fn encode(filter: &Value) -> Result<String> {
     let counted = |bytes: &[u8]| [&(bytes.len() as u16).to_le_bytes(), bytes].concat();
     let unhex = |value: &Value| hex::decode(value.as_str().unwrap_or_default());
     let probes = &list(&filter["probes"])?[..];
     let probes = if is_read(filter) { probes } else { &[] };
-    let mut bytes = [
+    let start = [
         counted(plain(&filter["name"]).as_bytes()),
         counted(&unhex(&filter["hasher"]["secret"])?),
         counted(&unhex(&filter["file"])?),
         vec![is_read(filter).into()],
         (probes.len() as u16).to_le_bytes().into(),
-    ]
-    .concat();
+    ];
+    let mut bytes = program::c_bytes(&start.concat());
     for probe in probes {
-        let key = hex::decode(vectors::key(probe)?)?;
-        let answer = match probe["result"].as_bool() {
-            _ if vectors::needs_tables(filter, &key) => UNSUPPORTED,
-            Some(is_present) => is_present.into(),
-            None => KEY_LENGTH,
-        };
-        bytes.extend(counted(&key));
-        bytes.extend([probe["int"].is_string().into(), answer as u8]);
+        bytes += &program::c_bytes(&counted(&hex::decode(vectors::key(probe)?)?));
+        let (is_integer, status) = (probe["int"].is_string(), vectors::status(filter, probe));
+        bytes += &format!("{is_integer}, (uint8_t){status},");
     }
     Ok(bytes)
 }

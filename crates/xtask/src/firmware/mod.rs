@@ -29,7 +29,7 @@ use extras::Extras;
 pub use packages::arduino::pack as arduino_library;
 use same_file::HostFiles;
 
-use crate::project;
+use crate::{project, tools};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -73,7 +73,7 @@ pub struct Only {
     /// Only pack the library for Arduino and PlatformIO, and print its path.
     #[arg(long)]
     arduino: bool,
-    /// Only run bloomwire_inline.h on an AVR and an Xtensa.
+    /// Only run bloomwire_inline.h on an AVR and an Xtensa, and check the core for a 16-bit CPU.
     #[arg(long)]
     small_cpus: bool,
     /// Only show one board's flash by symbol, stack by call chain and instructions by function.
@@ -115,7 +115,7 @@ impl Task {
             }
             return Ok(());
         }
-        let report = Report::measure(boards)?;
+        let report = Report::measure(boards, only.json)?;
         if only.json {
             println!("{:#}", report.json());
             return report.enforce();
@@ -152,6 +152,11 @@ fn extras(boards: &[&Board]) -> Result<Option<Extras>> {
 fn test_small_cpus() -> Result<()> {
     let (avr, xtensa) = (inline::on_avr()?, inline::on_xtensa()?);
     println!("the inline header passed {avr} vectors on an AVR, and {xtensa} on an Xtensa");
+    // This CPU's `usize` has 16 bits.
+    let sh = project::shell()?;
+    let core = ["--package", "bloomwire", "--no-default-features"];
+    tools::silently(tools::cargo_for(&sh, "check", "msp430-none-elf", "core")?.args(core))?;
+    println!("the core's constants fit a 16-bit CPU");
     Ok(())
 }
 

@@ -25,7 +25,7 @@ pub struct Profile {
 impl Profile {
     /// Runs the program `with` the library. The one `without` it tells which symbols are its own.
     /// `query` names the function whose instructions are counted.
-    pub fn take(board: &Board, with: &Path, without: &Path, query: &str) -> Result<Self> {
+    pub fn take(board: &Board, with: &Path, without: &Path, query: Option<&str>) -> Result<Self> {
         let (mut symbols, base) = (elf::symbols(board, with)?, elf::symbols(board, without)?);
         symbols.retain(|symbol| !symbol.addresses.is_empty());
         symbols.sort_by_key(|symbol| symbol.addresses.start);
@@ -38,10 +38,15 @@ impl Profile {
         let log = board.trace(with)?;
         let mut calls = trace::calls(&log, board.family.registers, addresses("main")?)?;
 
-        let entry = addresses(query)?.start;
-        let queries = calls.iter().filter(|call| call[0].address == entry);
-        let query = queries.max_by_key(|call| call.len());
-        let query = by_function(&symbols, query.context("no query was traced")?);
+        let query = match query {
+            None => Shares::new(),
+            Some(name) => {
+                let entry = addresses(name)?.start;
+                let queries = calls.iter().filter(|call| call[0].address == entry);
+                let query = queries.max_by_key(|call| call.len());
+                by_function(&symbols, query.context("no query was traced")?)
+            }
+        };
 
         calls.sort_by_cached_key(|call| call.iter().map(|step| step.stack).max());
         let chains = calls

@@ -22,19 +22,45 @@ pub fn key(step: &Value) -> Result<String> {
     })
 }
 
-/// Whether a key needs Unicode's tables, which firmware lacks.
-pub fn needs_tables(vector: &Value, key: &[u8]) -> bool {
-    vector["hasher"]["unicode"].is_string() && !key.is_ascii()
+/// Every vector that has a file and probes.
+pub fn filters(json: &Value) -> Result<Vec<&Value>> {
+    Ok(list(&json["filters"])?
+        .iter()
+        .chain(list(&json["static"])?)
+        .collect())
+}
+
+/// Whether a step's key needs Unicode's tables, which firmware lacks.
+fn needs_tables(vector: &Value, step: &Value) -> bool {
+    let key = key(step).and_then(|key| Ok(hex::decode(key)?));
+    vector["hasher"]["unicode"].is_string() && key.is_ok_and(|key| !key.is_ascii())
+}
+
+/// The name of the status that a step gives in firmware.
+pub fn status(vector: &Value, step: &Value) -> String {
+    // The vectors say whether an inserted key was new; C says whether it was there.
+    match step["result"].as_bool() {
+        _ if step["status"] != "KEY_LENGTH" && needs_tables(vector, step) => {
+            "BLOOMWIRE_ERROR_NO_UNICODE".into()
+        }
+        _ if step["status"].is_string() => constant("ERROR", &step["status"]),
+        Some(result) if result != (step["op"] == "insert") => "BLOOMWIRE_MAYBE".into(),
+        _ => "BLOOMWIRE_ABSENT".into(),
+    }
 }
 
 /// Runs them all, and gives their number.
 pub fn run(board: &Board) -> Result<usize> {
     let json = read()?;
-    let (filters, combinations) = (list(&json["filters"])?, list(&json["combinations"])?);
+    let (filters, combinations) = (filters(&json)?, list(&json["combinations"])?);
     let source = format!(
         "static const struct vector vectors[] = {{\n{}}};\n\
          static const struct combination combinations[] = {{\n{}}};\n",
-        filters.iter().map(vector).collect::<Result<String>>()?,
+        filters
+            .iter()
+            .copied()
+            .map(vector)
+            .collect::<Result<String>>()?,
         combinations.iter().map(combination).collect::<String>(),
     );
     let folder = program::fresh_folder(board, "vectors")?;
@@ -91,42 +117,48 @@ fn vector(vector: &Value) -> Result<String> {
     );
     let options = format!(
         "{}.size = sizeof(bloomwire_options), .hash = {}, .key_type = {}, .ignore_case = {},
-         .secret = (const uint8_t *){}",
+         .secret = (const uint8_t *){}, .unicode = {}",
         numbers(hasher, &["seed", "prefix", "key_length"]),
         constant("HASH", &hasher["hash"]),
         constant("KEY_TYPE", &hasher["key_type"]),
         hasher["ignore_case"],
         hasher["secret"].as_str().map_or("NULL".into(), literal),
+        hasher["unicode"]
+            .as_str()
+            .map_or("0".into(), |_| constant("UNICODE", &hasher["unicode"])),
     );
-    let steps = list(&vector["operations"])?
-        .iter()
+    // Firmware only reads the files that it could not have built.
+    let operations = vector["operations"].as_array();
+    let operations =
+        operations.filter(|steps| !steps.iter().any(|step| needs_tables(vector, step)));
+    let steps = operations
+        .into_iter()
+        .flatten()
         .chain(list(&vector["probes"])?);
-    let steps = steps.map(step).collect::<Result<Vec<_>>>()?;
+    let steps = steps.map(|each| step(vector, each));
+    let steps = steps.collect::<Result<Vec<_>>>()?;
     Ok(format!(
-        "{{{}, {{{geometry}}}, {{{options}}}, {}, {}, (const struct step[]){{\n{}}}, {}}},\n",
+        "{{{}, {{{geometry}}}, {{{options}}}, {}, {}, (const struct step[]){{\n{}}}, {}, {}}},\n",
         vector["name"],
         slice(&plain(&vector["metadata"])),
         slice(&plain(&vector["file"])),
         steps.concat(),
         steps.len(),
+        operations.is_some(),
     ))
 }
 
-fn step(step: &Value) -> Result<String> {
-    let operation = step["op"].as_str().unwrap_or("probe").to_uppercase();
-    let integer = step["int"].as_str();
-    let key = key(step)?;
-    // The vectors say whether an inserted key was new; C says whether it was there.
-    let result = match step["result"].as_bool() {
-        Some(result) if result == (operation == "INSERT") => "BLOOMWIRE_ABSENT",
-        Some(_) => "BLOOMWIRE_MAYBE",
-        None => "BLOOMWIRE_ERROR_KEY_LENGTH",
-    };
+fn step(vector: &Value, step: &Value) -> Result<String> {
+    let number = |name: &str| plain(step.get(name).unwrap_or(&0.into()));
     Ok(format!(
-        "{{{operation}, {}, {result}, {}, {}u}},\n",
-        integer.is_some(),
-        slice(&key),
-        step["digest"].as_str().unwrap_or("0"),
+        "{{{}, {}, {}, {}, {}u, {}u, {}u}},\n",
+        step["op"].as_str().unwrap_or("probe").to_uppercase(),
+        step["int"].is_string(),
+        status(vector, step),
+        slice(&key(step)?),
+        number("digest"),
+        number("duration"),
+        number("now"),
     ))
 }
 
