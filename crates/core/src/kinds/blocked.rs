@@ -5,7 +5,7 @@ use core::ops::Range;
 use crate::arch::line::{LINE_BITS, Line, bits, shift};
 use crate::arch::{Backend, Job, Kernel, line_index, prefetch};
 use crate::batch::{Chunk, Place, Results};
-use crate::cells::{self, Fill, estimates_from_fill, fold::overlaps};
+use crate::cells::{Fill, estimates_from_fill, fold::overlaps};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, whole_words};
 use crate::hash::Digest;
