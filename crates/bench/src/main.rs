@@ -13,6 +13,7 @@
 mod billion;
 mod builds;
 mod cuckoo;
+mod fuse;
 mod keys;
 mod pages;
 mod payload;
@@ -52,7 +53,11 @@ pub struct Figures {
 type Suite = fn(&Setup, &[&str]) -> Result<Vec<Figures>>;
 
 /// Modules that time their own trials, each after the first word of those trials' names.
-const SUITES: &[(&str, Suite)] = &[("cuckoo", cuckoo::run), ("payload", payload::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("cuckoo", cuckoo::run),
+    ("fuse", fuse::run),
+    ("payload", payload::run),
+];
 
 fn main() -> Result<()> {
     let mut args = Arguments::from_env();

@@ -157,6 +157,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
     }
     cases.extend(kernels.iter().flat_map(|kernel| of_kernel(kernel)));
     cases.extend(super::cuckoo::cases());
+    cases.extend(super::fuse::cases());
     cases.extend(of_payload());
     cases
 }

@@ -5,6 +5,7 @@ mod cases;
 mod chart;
 mod cuckoo;
 mod docs;
+mod fuse;
 mod harness;
 mod instructions;
 mod report;
