@@ -111,6 +111,7 @@ impl<'a> Request<'a> {
         let hasher = Hasher::new(self.hash)
             .with_seed(self.seed)
             .with_key_type(self.key_type)
+            .with_key_length(if self.key_type == KeyType::Int { 8 } else { 0 })
             .with_ignore_case(self.ignore_case);
         Ok(self
             .unicode
