@@ -15,10 +15,16 @@ use crate::replace;
 use crate::storage::Readable;
 use crate::types::{AnyHash, AnyKind};
 
+#[cfg(not(windows))]
+type Map = Mmap;
+/// A map is larger on Windows, and a C handle has no room for it.
+#[cfg(windows)]
+type Map = alloc::boxed::Box<Mmap>;
+
 /// A file mapped read-only.
 #[derive(Debug)]
 pub struct Mapped {
-    map: Mmap,
+    map: Map,
     payload: Range<usize>,
     metadata_len: usize,
 }
@@ -71,6 +77,8 @@ impl Filter<Mapped> {
     fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
         let (header, _) = Header::open::<AnyKind, AnyHash>(&map, secret, verify)?;
         let payload = header.payload_start()..header.file_len() as usize;
+        #[cfg(windows)]
+        let map = Map::new(map);
         Ok(Self::assemble(
             header.geometry,
             header.hasher,
