@@ -331,3 +331,14 @@ func TestClosingWaitsForRunningCalls(t *testing.T) {
 		refused(t, f.InsertBatch(keys), ErrClosed)
 	}
 }
+
+func TestSingleCallsAllocateNothing(t *testing.T) {
+	f, shared := holding(Blocked, Keys{}), must(NewConcurrent(plan(Blocked, 10), Hasher{}, nil))
+	equal(t, testing.AllocsPerRun(10, func() {
+		var onStack [16]byte
+		must(f.Insert(onStack[:]))
+		must(f.ContainsString("key"))
+		must(f.ContainsUint64(7))
+		must(shared.Insert(onStack[:]))
+	}), 0)
+}

@@ -116,7 +116,9 @@ func (h *hashing) accept(k *key) error {
 	case k.from == nil:
 		return argumentError("a zero Digest is not a key")
 	}
-	return check(C.bloomwire_hasher_compare(&h.c, &k.from.c))
+	// A copy, since passing a pointer from k would move every caller's key to the heap.
+	other := k.from.c
+	return check(C.bloomwire_hasher_compare(&h.c, &other))
 }
 
 func (h *hashing) digest(k key) (Digest, error) {

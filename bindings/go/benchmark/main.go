@@ -1,3 +1,5 @@
+//go:build ignore
+
 // Times Bloomwire beside bits-and-blooms/bloom: a million keys at 1%, with half of the queries present.
 package main
 

@@ -92,6 +92,9 @@ pub fn bench() -> Result<()> {
     cmd!(sh, "cp -r {prefix}/{GO} {sources}/bloomwire")
         .quiet()
         .run()?;
+    let peer = sh.create_dir(sources.join("github.com/bits-and-blooms/bloom"))?;
+    let packaged = "/usr/share/gocode/src/github.com/bits-and-blooms/bloom";
+    cmd!(sh, "cp -rL {packaged} {peer}/v3").quiet().run()?;
     sh.set_var(
         "GOPATH",
         std::env::join_paths([workspace.path(), Path::new("/usr/share/gocode")])?,

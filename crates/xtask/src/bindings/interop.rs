@@ -213,7 +213,13 @@ pub fn check() -> Result<()> {
     }
     let command = project::debug_command()?;
     for (case, right) in expected.iter().filter(|(case, _)| case.suits_command()) {
-        compare("command", case, &run_command(sh, &command, case)?, right)?;
+        let answers = run_command(sh, &command, case)?;
+        // The command sorts out repeats first, and a cuckoo filter's bytes depend on the order.
+        if case.kind == "cuckoo" {
+            ensure!(answers == *right, "the command misreads {}", case.name);
+        } else {
+            compare("command", case, &answers, right)?;
+        }
     }
     Ok(())
 }

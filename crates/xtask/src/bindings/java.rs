@@ -148,6 +148,7 @@ fn run_manual(jar: &Path) -> Result<()> {
     tools::apt(&[
         "openjdk-17-jdk-headless",
         "maven",
+        "junit5", // Debian's compiler plugin imports its POM
         "libmaven-compiler-plugin-java",
         "libmaven-install-plugin-java",
     ])?;
@@ -159,13 +160,17 @@ fn run_manual(jar: &Path) -> Result<()> {
     let outside = sh.create_temp_dir()?;
     sh.copy_file(format!("{FOLDER}/tests/maven/pom.xml"), outside.path())?;
     sh.change_dir(outside.path());
+    sh.set_var("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     let source = "src/main/java/Manual.java";
     sh.write_file(source, program)?;
     cmd!(sh, "cp -rs /usr/share/maven-repo repository").run()?;
     let goal = |plugin: &str, goal: &str| -> Result<String> {
         let versions = format!("repository/org/apache/maven/plugins/maven-{plugin}-plugin");
-        let newest = sh.read_dir(versions)?.pop().context("no such plugin")?;
-        let version = newest.file_name().unwrap_or_default().display();
+        // Debian's other versions have no jar, and only point to that one.
+        let has_jar = |folder: &PathBuf| sh.read_dir(folder).is_ok_and(|files| files.len() > 1);
+        let mut versions = sh.read_dir(versions)?.into_iter();
+        let packaged = versions.find(has_jar).context("no such plugin")?;
+        let version = packaged.file_name().unwrap_or_default().display();
         Ok(format!(
             "org.apache.maven.plugins:maven-{plugin}-plugin:{version}:{goal}"
         ))

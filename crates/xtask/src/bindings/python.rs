@@ -145,6 +145,9 @@ fn install(wheel: &Path) -> Result<()> {
         ("sdist", &sources),
         ("git", Path::new(&from_git)),
     ];
+    // That the sources build is the point here, and optimising them takes minutes.
+    sh.set_var("CARGO_PROFILE_LIB_OPT_LEVEL", "0");
+    sh.set_var("CARGO_PROFILE_LIB_LTO", "false");
     for (folder, source) in ways {
         if folder == "git" {
             // The source archive has shown that the library builds.
