@@ -12,6 +12,8 @@ interface Exports {
   bloomwire_wasm_free(bytes: Pointer, len: number): void;
   bloomwire_strerror(status: Status): Pointer;
   bloomwire_version(): Pointer;
+  /** For the calculator alone. */
+  bloomwire_wasm_advice(arrival: number, departure: number, place: number, rate: number, why: number): Pointer;
   bloomwire_status_name(status: Status): Pointer;
   bloomwire_kind_name(kind: number): Pointer;
   bloomwire_hash_name(hash: number): Pointer;

@@ -87,17 +87,9 @@ impl<'a> Journal<'a> {
         (valid && file.get(CRCS..Header::BYTES)? == before).then_some(Self { crcs, changes })
     }
 
-    /// Sets the bits, in a payload that starts at `start`. Doing so again changes nothing.
-    pub(crate) fn set_bits(&self, file: &mut [u8], start: usize) -> Result<()> {
-        for [offset, bits] in self.changes.as_chunks().0 {
-            let offset = usize::try_from(u64::from_le_bytes(*offset))
-                .ok()
-                .filter(|&at| at >= start);
-            let word = offset.and_then(|at| file.get_mut(at..)?.first_chunk_mut());
-            let word = word.ok_or(Error::Malformed)?;
-            *word = (u64::from_le_bytes(*word) | u64::from_le_bytes(*bits)).to_le_bytes();
-        }
-        Ok(())
+    pub(crate) fn changes(&self) -> impl Iterator<Item = Change> {
+        let pairs = self.changes.as_chunks().0.iter();
+        pairs.map(|pair| pair.map(u64::from_le_bytes).into())
     }
 
     /// Where the new CRCs go, and their bytes.

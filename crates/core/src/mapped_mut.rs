@@ -8,7 +8,7 @@ use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 use std::vec::Vec;
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
+use memmap2::{Mmap, MmapOptions};
 
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, addressable};
@@ -24,6 +24,8 @@ use crate::{batch, replace};
 
 /// The changed words that wait in memory, at most.
 const MOST_WAITING: usize = 1 << 19;
+/// Changes within this many bytes are written together.
+const PAGE: usize = 4096;
 
 /// A classic or blocked filter's file, mapped to take more keys. Only the pages that those keys
 /// touch are read or written, so the file may be far larger than memory.
@@ -37,7 +39,7 @@ const MOST_WAITING: usize = 1 << 19;
 #[derive(Debug)]
 pub struct MappedMut {
     // Before the file, so that the lock is the last to go.
-    map: MmapMut,
+    map: Mmap,
     file: File,
     header: Header,
     /// The bits to set, by the offset of their word in the file.
@@ -85,8 +87,9 @@ impl MappedMut {
         if !journal::may_be(tail) {
             return Err(Error::Unsupported);
         }
-        // SAFETY: the same, and of `whole` only the bytes after these are used from here on.
-        let map = unsafe { MmapOptions::new().len(len).map_mut(&file) }?;
+        // SAFETY: the same. No reference into it lives across a write of ours, and of `whole`
+        // only the bytes after these are used from here on.
+        let map = unsafe { MmapOptions::new().len(len).map(&file) }?;
         let mut mapped = Self {
             map,
             file,
@@ -185,6 +188,7 @@ impl MappedMut {
         changes.sort_unstable();
         let journal = journal::encode(&self.map, &changes)?;
         self.write(self.header.file_len(), &journal)?;
+        self.file.sync_data()?;
         self.apply(&journal)?;
         self.drop_journal();
         self.waiting.clear();
@@ -207,16 +211,31 @@ impl MappedMut {
         let Some(journal) = Journal::parse(&self.map, tail) else {
             return Ok(false);
         };
-        journal.set_bits(&mut self.map, self.header.payload_start())?;
-        self.map.flush()?;
+        // Stores through the map would have the system write whole huge pages back.
+        let (mut changes, mut page) = (journal.changes().peekable(), [0; PAGE]);
+        while let Some(&(first, _)) = changes.peek() {
+            let payload = self.header.payload_start() as u64..self.map.len() as u64 / 8 * 8;
+            if !payload.contains(&first) || first % 8 != 0 {
+                return Err(Error::Malformed);
+            }
+            let end = payload.end.min((first + 1).next_multiple_of(PAGE as u64));
+            let page = &mut page[..(end - first) as usize];
+            page.copy_from_slice(&self.map[first as usize..end as usize]);
+            while let Some((offset, bits)) = changes.next_if(|(at, _)| (first..end).contains(at)) {
+                let word = &mut page.as_chunks_mut().0[(offset - first) as usize / 8];
+                *word = (u64::from_le_bytes(*word) | bits).to_le_bytes();
+            }
+            self.write(first, page)?;
+        }
+        self.file.sync_data()?;
         let (offset, crcs) = journal.seal();
-        self.write(offset, &crcs).map(|()| true)
+        self.write(offset, &crcs)?;
+        Ok(self.file.sync_data().map(|()| true)?)
     }
 
     fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.file.seek(SeekFrom::Start(offset))?;
-        self.file.write_all(bytes)?;
-        Ok(self.file.sync_data()?)
+        Ok(self.file.write_all(bytes)?)
     }
 
     /// Windows may refuse to shorten a mapped file. Readers ignore the journal, and it no longer

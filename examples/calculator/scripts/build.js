@@ -33,8 +33,9 @@ const policy = [
 const packages = Object.keys(metafile.inputs).flatMap((path) => /(?<=^node_modules\/)(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
 const licences = [
   `Bloomwire (MIT OR Apache-2.0)\n\n${readFileSync("../../LICENSE-MIT", "utf8")}`,
+  readFileSync("../../bindings/js/LICENSE-THIRD-PARTY", "utf8"),
   ...Array.from(new Set(packages), (name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`),
-].join("\n\n");
+].join("\n\n").replace(/--(?=!?>)/g, "- -"); // they stand in an HTML comment
 
 const parts = { script, style, policy, licences };
 const page = readFileSync("src/page.html", "utf8").replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name]);

@@ -1,7 +1,8 @@
 // What is typed in the form, and its place in the URL.
 
-import { KINDS, type Kind } from "bloomwire";
+import { KNOWN_KINDS, type Kind } from "bloomwire";
 
+import { QUESTION_NAMES, type Question } from "./advice.js";
 import { ifPossible, Unreadable } from "./attempt.js";
 import { readBytes, readCount, readHashes, readRate } from "./numbers.js";
 
@@ -16,10 +17,15 @@ export interface Inputs {
   unknown: Quantity;
   /** The quantity that was typed in last. */
   latest: Quantity;
+  /** What was last typed for each quantity, even if it has been solved for since. */
+  typed: Partial<Record<Quantity, string>>;
+  /** Whether the others were changed after the unknown was set aside, so that its typed text is stale. */
+  edited: boolean;
+  answers: Record<Question, string>;
 }
 
 function readKind(text: string): Kind {
-  const kind = KINDS.find((name) => name === text);
+  const kind = KNOWN_KINDS.find((name) => name === text);
   if (!kind) throw new Unreadable("Choose one of the kinds.");
   return kind;
 }
@@ -33,31 +39,41 @@ export function fromFragment(fragment: string): Inputs {
   const given = new URLSearchParams(fragment.slice(1));
   const text = Object.fromEntries(FIELDS.map((field) => [field, given.get(URL_NAMES[field]) ?? ""])) as Inputs["text"];
   text.kind = text.kind.toLowerCase();
-  if (!text.keys && !text.bytes) text.keys = "1,000,000";
-  if (!text.rate && !(text.keys && text.bytes)) text.rate = "1%";
-  const unknown = QUANTITIES.find((quantity) => !text[quantity]) ?? "bytes";
-  return { text: { ...text, [unknown]: "" }, unknown, latest: "keys" };
+  // A quantity that the link names is kept, even if it is empty.
+  const named = new Set(QUANTITIES.filter((quantity) => given.has(URL_NAMES[quantity])));
+  for (const [quantity, usual] of [["keys", "1,000,000"], ["rate", "1%"]] as const) {
+    if (named.size >= 2 || named.has(quantity) || (quantity === "keys" && named.has("bytes"))) continue;
+    named.add(quantity);
+    text[quantity] = usual;
+  }
+  const unknown = QUANTITIES.find((quantity) => !named.has(quantity)) ?? "bytes";
+  const answers = Object.fromEntries(QUESTION_NAMES.map((question) => [question, given.get(question) ?? ""])) as Inputs["answers"];
+  const typed = { keys: text.keys, rate: text.rate, bytes: text.bytes };
+  return { text: { ...text, [unknown]: "" }, unknown, latest: "keys", typed, edited: false, answers };
 }
 
-export function toFragment({ text }: Inputs): string {
-  const pairs = FIELDS.filter((field) => text[field].trim()).map((field) => [
+export function toFragment({ text, unknown, answers }: Inputs): string {
+  const kept = (field: Field): boolean => (field === "hashes" || field === "kind" ? text[field].trim() !== "" : field !== unknown);
+  const pairs = FIELDS.filter(kept).map((field) => [
     URL_NAMES[field],
     String(ifPossible(() => READERS[field](text[field])) ?? text[field]),
   ]);
-  return `#${new URLSearchParams(pairs)}`;
+  return `#${new URLSearchParams([...pairs, ...Object.entries(answers).filter(([, answer]) => answer)])}`;
 }
 
 /** Typing in the unknown makes another quantity the unknown: an empty one, or else the older. */
 export function withText(inputs: Inputs, field: Field, value: string): Inputs {
   const text = { ...inputs.text, [field]: value };
-  if (field === "hashes" || field === "kind") return { ...inputs, text };
-  if (field !== inputs.unknown) return { ...inputs, text, latest: field };
+  if (field === "hashes" || field === "kind") return { ...inputs, text, edited: true };
+  const typed = { ...inputs.typed, [field]: value };
+  if (field !== inputs.unknown) return { ...inputs, text, typed, latest: field, edited: inputs.edited || field !== inputs.latest };
   const others = QUANTITIES.filter((other) => other !== field);
   const unknown = others.find((other) => !text[other].trim()) ?? (others.findLast((other) => other !== inputs.latest) as Quantity);
-  return { text: { ...text, [unknown]: "" }, unknown, latest: field };
+  return { ...inputs, text: { ...text, [unknown]: "" }, unknown, latest: field, typed, edited: false };
 }
 
-/** Solves for another quantity. The one that was unknown keeps its `answer`. */
+/** Solves for another quantity. The one that was unknown gets its typed text back, or if that is stale its exact `answer`. */
 export function withUnknown(inputs: Inputs, unknown: Quantity, answer: string): Inputs {
-  return { ...inputs, text: { ...inputs.text, [inputs.unknown]: answer, [unknown]: "" }, unknown };
+  const restored = (!inputs.edited || !answer ? inputs.typed[inputs.unknown] : "") || answer;
+  return { ...inputs, text: { ...inputs.text, [inputs.unknown]: restored, [unknown]: "" }, unknown, latest: unknown, edited: false };
 }

@@ -1,6 +1,6 @@
 // Numbers as people type them. What could mean two things is refused.
 
-import { Unreadable } from "./attempt.js";
+import { ifPossible, Unreadable } from "./attempt.js";
 
 const PREFIXES = ["", "k", "m", "g", "t"];
 const WORDS = ["", "thousand", "million", "billion", "trillion"];
@@ -63,19 +63,24 @@ export function readBytes(text: string): number {
   return Math.round(value);
 }
 
-/** A rate such as `0.01`, `1%`, `1e-6`, `1/1000` or `1 in 10k`. */
-export function readRate(typed: string): number {
-  const text = plain(typed);
-  const odds = /^(\d+) ?(?:\/|in) ?(.+)$/.exec(text);
-  // No rate has thousands, so a comma can only be a decimal one.
-  const decimal = /^([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))? *(%|ppm)?$/.exec(text);
-  if (!odds && !decimal) throw new Unreadable("Write it like 1%, 0.01, 1e-6 or 1 in 1000.");
-  const [, digits = "", exponent = "0", unit] = decimal ?? [];
+/** A number within a rate, divided by 10 to the power `shift`. `whole` allows for its being a count. */
+function part(text: string, shift: number, whole: boolean): number {
+  if (whole && /^[1-9]\d{0,2}\.\d{3}$/.test(text)) throw new Unreadable("A point does not separate thousands here. Leave it out, or leave out a zero.");
+  const power = /^2\^(-\d\d?)$/.exec(text);
+  const count = power ? 2 ** Number(power[1]) : whole ? ifPossible(() => readCount(text)) : undefined;
+  // A comma that does not separate thousands is a decimal one.
+  const decimal = /^([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:e([+-]?\d{1,9}))?$/.exec(String(count ?? text));
+  if (!decimal) throw new Unreadable("Write it like 1%, 0.01, 1e-6 or 1 in 1000.");
+  const [, digits = "", exponent = "0"] = decimal;
   // Moving the point, unlike dividing, makes 0.7% the very same number as 0.007.
-  const shift = unit === "%" ? 2 : unit === "ppm" ? 6 : 0;
-  const rate = odds
-    ? Number(odds[1]) / readCount(odds[2] ?? "")
-    : Number(`${digits.replace(",", ".")}e${Number(exponent) - shift}`);
+  return Number(`${digits.replace(",", ".")}e${Number(exponent) - shift}`);
+}
+
+/** A rate such as `0.01`, `1%`, `1e-6`, `50 ppm`, `1/1000` or `1 in 10k`. */
+export function readRate(typed: string): number {
+  const [, number = "", unit, all] = /^(.*?) *(?:(%|ppm)|(?:\/|in) *(.+))?$/.exec(plain(typed)) ?? [];
+  const rate =
+    all !== undefined ? part(number, 0, true) / readCount(all) : part(number, unit === "%" ? 2 : unit === "ppm" ? 6 : 0, unit === "ppm");
   if (!(rate > 0 && rate < 1)) throw new Unreadable("A rate is above 0 and below 1. One in a hundred is 0.01 or 1%.");
   return rate;
 }

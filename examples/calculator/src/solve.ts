@@ -1,6 +1,6 @@
 // From the form to the core's plans. No size or rate is worked out here.
 
-import { BloomwireError, Geometry, KINDS, plan, textbook, type Kind, type Sizing, type Textbook } from "bloomwire";
+import { BloomwireError, Geometry, KNOWN_KINDS, plan, textbook, type Kind, type Sizing, type Textbook } from "bloomwire";
 
 import { attempt, ifPossible } from "./attempt.js";
 import { FIELDS, READERS, type Field, type Inputs } from "./inputs.js";
@@ -36,7 +36,8 @@ const MISSING: Problems = {
 function obstacle({ code, message }: BloomwireError, { kind, keys, bytes, hashes }: Sizing): Obstacle {
   if (kind === "scalable" && bytes !== undefined) return { field: "kind", message: "Scalable needs keys and a rate." };
   if (code === "INVALID_GEOMETRY" && hashes !== undefined) {
-    if (kind === "scalable") return { field: "hashes", message: "Scalable picks its own hash count." };
+    if (kind === "scalable" || kind === "static") return { field: "hashes", message: `A ${kind} filter picks its own hash count.` };
+    if (kind === "cuckoo") return { field: "hashes", message: "A cuckoo filter cannot have fingerprints of this many bits." };
     if (kind === "blocked" && ![4, 8, 16].includes(hashes)) return { field: "hashes", message: "Blocked takes 4, 8 or 16 hashes." };
   }
   if (code === "INVALID_GEOMETRY") return { field: "bytes", message: "Too little memory for this kind." };
@@ -72,7 +73,7 @@ export function solve({ text, unknown }: Inputs): { solution?: Solution; problem
 
   const chosen = tryPlan(request);
   if (!(chosen instanceof Geometry)) return { problems: { [chosen.field]: chosen.message } };
-  const kinds = KINDS.map((kind) => ({ kind, result: tryPlan({ ...request, kind }) }));
+  const kinds = KNOWN_KINDS.map((kind) => ({ kind, result: tryPlan({ ...request, kind }) }));
   const classic = ifPossible(() => plan({ ...request, kind: "classic" })) ?? chosen;
   return { solution: { request, chosen, kinds, textbook: textbookPlan(classic) }, problems };
 }

@@ -3,7 +3,7 @@
 import type { Filter, Key, KeyType } from "bloomwire";
 
 import { ifPossible, Unreadable } from "./attempt.js";
-import { showBytes, showCount, showRate } from "./show.js";
+import { showBytes, showCount, showFixed, showRate } from "./show.js";
 
 function fromHex(text: string): Uint8Array {
   const digits = /^(?:0x|\\x)?((?:[\da-f]{2})+)$/i.exec(text)?.[1];
@@ -40,6 +40,8 @@ export function facts(filter: Filter): [name: string, value: string][] {
   const size = (bytes: number): string => `${showCount(bytes)} (${showBytes(bytes)})`;
   const stated = (count: number): string => (count > 0 ? showCount(count) : "");
   const yesOrNo = (yes: boolean): string => (yes ? "yes" : "no");
+  const [keys, rate, clock] = [filter.estimatedKeys(), filter.estimatedRate(), ifPossible(() => filter.clock())];
+  const bound = rate > 0 ? ` (no filter has this rate in under ${showFixed(Math.abs(Math.log2(rate)), 2)})` : "";
   const all = {
     kind: geometry.kind,
     bytes: size(filter.payloadLen),
@@ -48,17 +50,21 @@ export function facts(filter: Filter): [name: string, value: string][] {
     hashes: String(geometry.hashes),
     layers: filter.layers > 1 ? String(filter.layers) : "",
     generations: stated(geometry.generations),
+    duration: clock?.duration.toLocaleString("en-US") ?? "",
+    time: clock?.now.toLocaleString("en-US") ?? "",
     hash: hasher.hash,
     seed: String(hasher.seed),
     secret: yesOrNo(hasher.hasSecret),
     "key type": hasher.keyType,
     "key length": stated(hasher.keyLength),
     "ignore case": yesOrNo(hasher.ignoreCase),
+    unicode: hasher.unicode ?? "",
     prefix: stated(hasher.prefix),
     capacity: stated(geometry.capacity),
     "target rate": geometry.rate > 0 ? showRate(geometry.rate) : "",
-    "estimated keys": showCount(filter.estimatedKeys()),
-    "estimated rate": showRate(filter.estimatedRate()),
+    "estimated keys": showCount(keys),
+    "estimated rate": showRate(rate),
+    "bits per key": keys >= 0.5 ? showFixed((8 * filter.payloadLen) / keys, 2) + bound : "",
     overfull: yesOrNo(filter.isOverfull()),
     ...metadataFact(filter.metadata()),
   };

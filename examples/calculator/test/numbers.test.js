@@ -43,6 +43,10 @@ test("sizes are decimal or binary, in bytes unless they say bits", () => {
 test("a percentage is exactly its fraction", () => {
   assertReads(readRate, "0.007|.007|0,007|0.7%|0,7 %|０．７％|7e-3|7E−03|7×10⁻³|7/1000|7 in 1,000|7 in 1k|7000ppm", 0.007);
   assertReads(readRate, "1e-4%|10^-6|1 in 1 million", 1e-6);
+  assertReads(readRate, "1,000 ppm|1 000ppm|1k ppm|1e3 ppm|10³ ppm|1,000 in 1M|1k/1M|0,5 in 500|0,100 %", 0.001);
+  assertReads(readRate, "1,5 ppm|1.5ppm", 1.5e-6);
+  assertReads(readRate, "2^-10|2⁻¹⁰|1/2^10", 1 / 1024);
+  assertRefuses(readRate, "1.000 ppm|1.000 in 1M", /separate thousands/);
   assertRefuses(readRate, "0|1|5|100%|-0.1|1e-999|2/1", /above 0 and below 1/);
   assertRefuses(readRate, "%|NaN|one|1%%|0.0.1", /Write it like/);
   assertRefuses(readRate, "1/0|1 in 1.000", Error);

@@ -3,16 +3,19 @@
 import { Geometry, type Kind } from "bloomwire";
 import type { VNode } from "preact";
 
-import { showBytes, showCount, showRate } from "../show.js";
+import { showBytes, showCount, showFixed, showRate } from "../show.js";
 import { bitsPerKey, fullRate, type Solution, type TextbookPlan } from "../solve.js";
 import { Table } from "./controls.js";
 
 const PURPOSES: Record<Kind, string> = {
-  classic: "least memory",
+  classic: "lowest rates",
   blocked: "fastest",
-  counting: "can remove keys",
+  counting: "removes, merges",
   scalable: "grows as needed",
-  window: "forgets old keys",
+  window: "forgets by count",
+  static: "smallest; estimate",
+  cuckoo: "removes keys",
+  timed: "forgets by time",
 };
 
 function headline({ request, chosen }: Solution): [figure: string, rest: string] {
@@ -30,7 +33,7 @@ export function PlanCard({ solution, onKind }: { solution: Solution; onKind: (ki
     Bits: showCount(8 * chosen.bytes),
     Bytes: showCount(chosen.bytes),
     Hashes: chosen.hashes,
-    "Bits per key": bitsPerKey(chosen).toFixed(2),
+    "Bits per key": showFixed(bitsPerKey(chosen), 2),
   };
   // With the memory given, what differs between kinds is how many keys fit.
   const byKeys = request.keys === undefined;
@@ -67,7 +70,7 @@ export function PlanCard({ solution, onKind }: { solution: Solution; onKind: (ki
                 <td>
                   <span class="meter">
                     <span class="bar" style={{ "--share": bitsPerKey(result) / longest }} />
-                    {bitsPerKey(result).toFixed(2)}
+                    {showFixed(bitsPerKey(result), 2)}
                   </span>
                 </td>
                 <td>{result.hashes}</td>

@@ -7,6 +7,7 @@ import { fromFragment, toFragment, withText, type Inputs } from "../inputs.js";
 import { solve, type Solution } from "../solve.js";
 import { PlanCard, TextbookCard } from "./answers.js";
 import { RateChart, SizeChart } from "./charts.js";
+import { Chooser } from "./chooser.js";
 import { Code } from "./code.js";
 import { Form } from "./form.js";
 
@@ -39,6 +40,7 @@ export function Calculator(): VNode {
   return (
     <>
       <Form inputs={inputs} problems={problems} chosen={solution?.chosen} onChange={change} />
+      <Chooser inputs={inputs} rate={shown?.chosen.rate ?? 0.01} onChange={change} />
       {shown && (
         <div class="results" inert={!solution}>
           <div class="answers">

@@ -31,6 +31,8 @@ export function SizeChart({ solution: { request, chosen } }: { solution: Solutio
 
   // With few hashes a lower rate can cost a hundred times more, which would flatten the user's line.
   const inView = lines.filter(({ points, style }) => style === "yours" || points.every(([, bytes]) => bytes <= 12 * chosen.bytes));
+  // No filter of any design has a rate of p in fewer than log2(1/p) bits a key.
+  const bound: Line = { points: [[0, 0], [2 * capacity, (2 * capacity * -Math.log2(rate)) / 8]], label: "bound", style: "target" };
   const most = Math.max(...inView.flatMap(({ points }) => points.map(([, bytes]) => bytes)));
   const unit = unitFor(most);
   const units = scaleLinear([0, most / unit.bytes], []).nice(4);
@@ -38,13 +40,13 @@ export function SizeChart({ solution: { request, chosen } }: { solution: Solutio
   return (
     <section id="size-chart" class="card" aria-labelledby="size-title">
       <h2 id="size-title">Size against key count</h2>
-      <p class="note">A {kind} filter at your rate and its neighbours. The dot is yours.</p>
+      <p class="note">A {kind} filter at your rate and its neighbours. The dot is yours. No filter can have your rate below the dashed bound.</p>
       <Plot
         description={`Memory rises with the keys, through ${showBytes(chosen.bytes)} at ${showCount(capacity)}.`}
         mostKeys={2 * capacity}
         scale={scaleLinear(units.domain().map((end) => end * unit.bytes), [])}
         ticks={ticks}
-        lines={inView}
+        lines={[bound, ...inView]}
         marked={[capacity, chosen.bytes]}
       />
       <Table label="Size by key count and rate" head={["Keys", ...rates.map((at) => showRate(at))]}>
@@ -62,9 +64,15 @@ export function SizeChart({ solution: { request, chosen } }: { solution: Solutio
 }
 
 const PAST_CAPACITY: Partial<Record<Geometry["kind"], string>> = {
-  scalable: "A scalable filter adds layers, so its rate stays under the target.",
+  scalable: "A scalable filter adds layers, so its rate stays under the target. This is the rate of all its layers together.",
+  static: "A static filter is built from all its keys, and takes no more.",
+  cuckoo: "A cuckoo filter refuses keys soon after its capacity, so its rate rises no further.",
+  timed: "The keys are those of one duration. In a flood none is lost early, but “maybe” means less.",
   window: "A window forgets its oldest keys, so its rate stays under the target.",
 };
+
+/** The multiples of the capacity that are listed, of which the last ends the chart. */
+const MULTIPLES: Partial<Record<Geometry["kind"], number[]>> = { scalable: [1, 2, 4, 16, 64], static: [1], cuckoo: [0.25, 0.5, 0.75, 1] };
 
 function showOdds(rate: number): string {
   const odds = 1 / rate;
@@ -73,7 +81,9 @@ function showOdds(rate: number): string {
 
 export function RateChart({ geometry }: { geometry: Geometry }): VNode {
   const { kind, capacity, rate } = geometry;
-  const points = counts(capacity, evenly(96, 4)).map((keys): Point => [keys, geometry.rateAt(keys)]);
+  const multiples = MULTIPLES[kind] ?? [0.5, 1, 1.5, 2, 4];
+  const reach = Math.max(...multiples);
+  const points = counts(capacity, evenly(128, reach)).map((keys): Point => [keys, geometry.rateAt(keys)]);
   const marked: Point = [capacity, geometry.rateAt(capacity)];
 
   // Whole powers of ten, about five of them, from 100% down to well under the marked point.
@@ -85,22 +95,22 @@ export function RateChart({ geometry }: { geometry: Geometry }): VNode {
       <h2 id="rate-title">Rate as the filter fills</h2>
       <p class="note">{PAST_CAPACITY[kind] ?? "Past capacity no key is lost, but “maybe” means less and less."}</p>
       <Plot
-        description={`The false-positive rate is ${showRate(marked[1])} at capacity, and ${showRate(geometry.rateAt(4 * capacity))} at four times that.`}
-        mostKeys={4 * capacity}
+        description={`The false-positive rate is ${showRate(marked[1])} at capacity, and ${showRate(geometry.rateAt(reach * capacity))} at the chart’s end.`}
+        mostKeys={reach * capacity}
         scale={scaleLog([powers.at(-1) ?? 1, 1], [])}
-        ticks={powers.map((power) => [power, showRate(power)])}
+        ticks={powers.map((power) => [power, showRate(power, 1)])}
         lines={[
-          { points: [[0, rate], [4 * capacity, rate]], label: "target", style: "target" },
-          { points, label: showRate(geometry.rateAt(4 * capacity), 2), style: "yours" },
+          { points: [[0, rate], [reach * capacity, rate]], label: "target", style: "target" },
+          { points, label: showRate(geometry.rateAt(reach * capacity), 2), style: "yours" },
         ]}
         marked={marked}
-        beyond="past capacity"
+        beyond={reach > 1 ? "past capacity" : undefined}
       />
-      <Table label="Rate by key count" head={["Keys", "Filled", "Rate", "Odds"]}>
-        {counts(capacity, [0.5, 1, 1.5, 2, 4]).map((keys) => (
+      <Table label="Rate by key count" head={["Keys", kind === "scalable" ? "Memory" : "Filled", "Rate", "Odds"]}>
+        {counts(capacity, multiples).map((keys) => (
           <tr class={keys === capacity ? "yours" : ""}>
             <th scope="row">{showCount(keys)}</th>
-            <td>{showCount((100 * keys) / capacity)}%</td>
+            <td>{kind === "scalable" ? showBytes(geometry.bytesAt(keys)) : `${showCount((100 * keys) / capacity)}%`}</td>
             <td>{showRate(geometry.rateAt(keys))}</td>
             <td>{showOdds(geometry.rateAt(keys))}</td>
           </tr>

@@ -19,7 +19,7 @@ export function Code({ solution }: { solution: Solution }): VNode {
   const [language, setLanguage] = useState<Language>("Rust");
   const source = snippet(language, solution);
   return (
-    <Section id="code" title="Take this plan with you" lead="Each of these makes the filter above, and writes the very same file.">
+    <Section id="code" title="Take this plan with you" lead={`Each of these makes the filter above, and writes the very same file${solution.chosen.kind === "timed" ? ", but for the time in it" : ""}.`}>
       <div class="card code">
         <div class="toolbar">
           <Choice legend="Language" options={LANGUAGES.map((name) => [name, name] as const)} value={language} onChange={setLanguage} />

@@ -1,4 +1,4 @@
-import { KINDS, type Geometry } from "bloomwire";
+import { KNOWN_KINDS, type Geometry } from "bloomwire";
 import type { VNode } from "preact";
 
 import { toFragment, withText, withUnknown, type Field, type Inputs, type Quantity } from "../inputs.js";
@@ -16,9 +16,11 @@ const LABELS: Record<Field, [name: string, symbol: string, hint: string]> = {
 
 const UNKNOWNS = [["keys", "Keys"], ["rate", "Rate"], ["bytes", "Memory"]] as const;
 
-function answer(chosen: Geometry | undefined, unknown: Quantity, bytes: (bytes: number) => string): string {
+/** The solved value: to read, or `exact`, to plan from. */
+function answer(chosen: Geometry | undefined, unknown: Quantity, exact: boolean): string {
   if (!chosen) return "";
-  return { keys: showCount(chosen.capacity), rate: showRate(chosen.rate), bytes: bytes(chosen.bytes) }[unknown];
+  const { capacity, rate, bytes } = chosen;
+  return { keys: showCount(capacity), rate: exact ? String(rate) : showRate(rate), bytes: (exact ? showCount : showBytes)(bytes) }[unknown];
 }
 
 interface Props {
@@ -35,12 +37,14 @@ export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
     const [name, symbol, hint] = LABELS[id];
     const common = {
       id,
-      value: text[id],
+      value: id === unknown ? answer(chosen, unknown, false) : text[id],
       "aria-invalid": id in problems,
       "aria-describedby": `${id}-note`,
       onInput: (event: Event) => onChange(withText(inputs, id, (event.currentTarget as HTMLInputElement).value)),
     };
-    const placeholder = id === unknown ? answer(chosen, unknown, showBytes) : id === "hashes" ? "Best" : "";
+    // Typing replaces a solved value, which can also be selected and copied.
+    const onFocus = (event: Event): void => void (id === unknown && (event.currentTarget as HTMLInputElement).select());
+    const aside = id === unknown ? inputs.typed[unknown]?.trim() : "";
     return (
       <div class={`field ${id === unknown ? "solved" : ""}`}>
         <label for={id}>
@@ -49,15 +53,16 @@ export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
         {id === "kind" ? (
           <select {...common}>
             <option value="">Default</option>
-            {KINDS.map((kind) => (
+            {KNOWN_KINDS.map((kind) => (
               <option value={kind}>{kind}</option>
             ))}
           </select>
         ) : (
-          <input type="text" {...common} {...VERBATIM} placeholder={placeholder} />
+          <input type="text" {...common} {...VERBATIM} placeholder={id === "hashes" ? "Best" : ""} onFocus={onFocus} />
         )}
         <p id={`${id}-note`} class={id in problems ? "note problem" : "note"} aria-live="polite">
           {problems[id] ?? (id !== unknown ? hint : chosen ? "Solved. Type here to set it." : "Follows from the other two.")}
+          {aside && <> <button class="link" onClick={() => onChange(withText(inputs, id, aside))}>Use <bdi>{aside}</bdi> again</button></>}
         </p>
       </div>
     );
@@ -71,7 +76,7 @@ export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
           legend="Solve for"
           options={UNKNOWNS}
           value={unknown}
-          onChange={(next) => onChange(withUnknown(inputs, next, answer(chosen, unknown, showCount)))}
+          onChange={(next) => onChange(withUnknown(inputs, next, answer(chosen, unknown, true)))}
         />
         <CopyButton label="Copy link" text={new URL(toFragment(inputs), location.href).href} />
       </div>

@@ -1,4 +1,4 @@
-import type { Filter } from "bloomwire";
+import type { Filter, Kind } from "bloomwire";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 
@@ -8,12 +8,14 @@ import { readKey } from "../stored.js";
 import { VERBATIM } from "./controls.js";
 
 const MOST_KEYS = 1000;
+/** These kinds forget, so their "absent" does not mean "never added". */
+const ABSENT: Partial<Record<Kind, string>> = { window: "not in the window", timed: "not there at the file’s time" };
 const SPELLINGS = { text: "Keys", hex: "Keys in hex", int: "Integer keys" };
 
 function Answer({ filter, line }: { filter: Filter; line: string }): VNode {
   const { keyType } = filter.hasher;
   const answer = attempt(() => filter.contains(readKey(line, keyType)));
-  const [tone, verdict] = answer instanceof Error ? ["false", answer.message] : answer ? ["maybe", "maybe"] : ["absent", "definitely absent"];
+  const [tone, verdict] = answer instanceof Error ? ["false", answer.message] : answer ? ["maybe", "maybe"] : ["absent", ABSENT[filter.geometry.kind] ?? "definitely absent"];
   const padded = keyType === "text" && /^[\s\u200b]|[\s\u200b]$/.test(line.replace(/^\ufeff/, ""));
   return (
     <li class={`verdict ${tone}`}>

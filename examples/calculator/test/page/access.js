@@ -34,6 +34,16 @@ test("nothing pushes the page sideways", () =>
     }
   }));
 
+test("at 320 px nothing is clipped", () =>
+  visit("", async (page) => {
+    await page.setViewportSize({ width: 320, height: 700 });
+    for (const link of ["n=1M", "n=1M&bytes=1MB&kind=scalable", "bytes=1MB&kind=counting"]) {
+      await follow(page, link);
+      const clipped = await page.locator(".scroller, .fields input, .card, .choice").evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.outerHTML.slice(0, 80)));
+      assert.deepEqual(clipped, [], link);
+    }
+  }));
+
 test("on a desktop no table has to scroll", () =>
   visit("", async (page) => {
     for (const link of ["n=10G&p=1e-6", "n=3&p=1e-9", "bytes=64GiB&p=1e-7&k=5"]) {

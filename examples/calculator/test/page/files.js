@@ -39,6 +39,8 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
       blocked: ["--hash", "xxh3", "--seed", "0xffffffffffffffff"],
       counting: ["--ignore-case", "--prefix", "6"],
       scalable: ["-n", "1"],
+      static: ["--unicode", "nfc"],
+      cuckoo: [],
       window: [],
     };
     for (const [kind, flags] of Object.entries(options)) {
@@ -47,10 +49,17 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
       assert.deepEqual(await rows(page, ".facts div"), info(name));
       assert.deepEqual(await ask(page, "\ufeffKey 0\r\n\r\nKey 199\n"), ["maybe", "maybe"]);
     }
-    assert.deepEqual(await ask(page, "Key 7 "), ["definitely absent"]);
+    assert.deepEqual(await ask(page, "Key 7 "), ["not in the window"]);
     await assertText(page, "#answers", /white space around it/);
     assert.deepEqual(await ask(page, "a\n".repeat(1001)), []);
     await assertText(page, "#answers", /1,000 keys at a time/);
+  }));
+
+test("a timed file shows its clock, and does not call a key that it may have forgotten absent", () =>
+  visit("", async (page) => {
+    await drop(page, { "day.bloom": build("day", ["ada"], "--kind", "window", "--for", "24h", "-n", "99") });
+    await assertText(page, ".facts", /kindtimed.*duration86,400,000time1,/);
+    assert.deepEqual(await ask(page, "ada\nbob"), ["maybe", "not there at the file’s time"]);
   }));
 
 test("hex and integer keys are read as the command reads them, and a bad one is never absent", () =>

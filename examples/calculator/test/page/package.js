@@ -22,3 +22,9 @@ test("the package runs unbundled in a browser, as docs/javascript.md shows", asy
   await page.goto("http://localhost/");
   assert.equal(await page.locator("body:not(:empty)").textContent(), "maybe");
 });
+
+test("the page carries the licences of the crates and packages in it", () => {
+  const notices = readFileSync(process.env.BLOOMWIRE_PAGE, "utf8").split("This file contains the following software")[1];
+  for (const name of ["siphasher v", "xxhash-rust v", "icu_normalizer v", "preact"]) assert.ok(notices.includes(name), name);
+  assert.equal(notices.indexOf("-->"), notices.trimEnd().length - 3);
+});

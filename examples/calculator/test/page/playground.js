@@ -37,3 +37,36 @@ test("the playground draws a real filter, and tells the three answers apart", ()
     await assertText(page, "#verdicts", /up to 200 words/);
     assert.equal(await page.locator(".chips button, #playground b").count(), words.length);
   }));
+
+test("each pasted line is a word, and a forgotten word is not called absent", () =>
+  visit("", async (page) => {
+    const press = (name) => page.getByRole("button", { name, exact: true }).click();
+    const choose = (name) => page.locator("#playground").getByRole("radio", { name }).check();
+    await choose("window");
+    await page.evaluate(() => navigator.clipboard.writeText("Oak, red\r\nelm\n\nash\nyew\nfir\n"));
+    await page.focus("#add");
+    await page.keyboard.press("ControlOrMeta+v");
+    await press("Add");
+    assert.deepEqual((await page.locator(".chips button").allTextContents()).slice(12), ["Oak, red", "elm", "ash", "yew", "fir"]);
+    await press("rose");
+    await assertText(page, "#verdicts", /^“rose”: has left the window/);
+
+    await choose("timed");
+    for (let minute = 0; minute < 4; minute++) {
+      await assertText(page, "#verdicts", /^“rose”: maybe You did add it/);
+      await press("Wait a minute");
+    }
+    await assertText(page, "#verdicts", /^“rose”: has expired/);
+
+    await choose("cuckoo");
+    await press("Remove the asked word");
+    await assertText(page, "#verdicts", /^“rose”: was removed/);
+    await page.fill("#add", Array.from({ length: 150 }, (_, i) => i).join());
+    await press("Add");
+    await assertText(page, "#verdicts", /Nothing changed: the filter is full/);
+
+    await choose("static");
+    await assertText(page, "#verdicts", /^“rose”: maybe You did add it/);
+    await press("Find a false positive");
+    await assertText(page, "#verdicts", /is a false positive/);
+  }));

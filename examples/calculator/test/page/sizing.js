@@ -15,19 +15,24 @@ test("it opens on the textbook's figures for a million keys at 1%", () =>
 test("every kind's figures are those of `bloomwire plan`", () =>
   visit("", async (page) => {
     const flags = { n: "-n", p: "-p", bytes: "--bytes", k: "--hashes" };
-    const links = ["n=1,000,000&p=1%25", "n=1&p=1e-7", "n=3&p=0.99", "n=10G&p=1/1000", "n=1M&bytes=1.1MiB", "bytes=64KiB&p=0.7%25", "n=5&bytes=40", "n=1e4&p=0.01&k=4"];
+    const links = ["n=1,000,000&p=1%25", "n=1&p=1e-7", "n=3&p=0.99", "n=10G&p=1/1000", "n=1M&bytes=1.1MiB", "bytes=64KiB&p=0.7%25", "n=5&bytes=40", "n=1e4&p=0.01&k=4", "n=1000&p=99.99%25", "n=1024&bytes=1152", "n=64&bytes=65", "n=99&p=0.03125"];
     for (const link of links) {
       await follow(page, link);
       const args = [...new URLSearchParams(link)].flatMap(([name, value]) => [flags[name], value]);
       const { kinds, textbook } = JSON.parse(run("bloomwire", "plan", "--json", ...args));
       const shown = (await rows(page, "#plan tbody tr")).filter((row) => row.length > 2);
       assert.equal(shown.length, kinds.length, link);
-      kinds.forEach(({ kind, bytes, capacity, hashes, rate }, i) => {
-        const [name, bits, keys, , k, percent] = shown[i];
+      kinds.forEach(({ kind, bytes, capacity, hashes }, i) => {
+        const [name, bits, keys, , k] = shown[i];
         assert.deepEqual([name.split(" ")[0], bits, k], [kind, grouped(8 * bytes), String(hashes)], link);
-        assert.equal(Number(percent.replace("%", "e-2")), Number(rate.toPrecision(3)), link);
         if (!link.includes("n=")) assert.equal(keys, grouped(capacity), link);
       });
+      const printed = run("bloomwire", "plan", ...args).split("\n");
+      for (const [name, , memory, perKey, , rate] of shown) {
+        const cells = printed.find((line) => line.startsWith(`${name.split(" ")[0]} `)).split(/ {2,}/);
+        assert.deepEqual([rate, perKey], [cells[2], cells[5]], link);
+        if (link.includes("n=")) assert.equal(memory, cells[4], link);
+      }
       await assertText(page, ".steps", new RegExp(`${grouped(textbook.bits)} bits.*k = ${textbook.hashes}$`));
       assert.equal(await page.textContent(".tag"), /(\w+) \(default\)/.exec(run("bloomwire", "plan", ...args))[1]);
     }
@@ -65,13 +70,13 @@ test("a bad input gets its message beside its field, and stays text", () =>
       ["p=5", "rate", /below 1/],
       ["p=1e-30", "rate", /64-bit/],
       ["n=200T&p=1e-9", "rate", /64-bit/],
-      ["n=200T", "keys", /Too large/],
+      ["n=200T&kind=blocked", "keys", /Too large/],
       ["n=10&bytes=4", "bytes", /Too little/],
       ["p=1e-15&bytes=8", "rate", /Not even one/],
       ["k=5&kind=blocked", "hashes", /4, 8 or 16/],
       ["k=5&kind=scalable", "hashes", /its own/],
       ["bytes=1M&kind=scalable", "kind", /keys and a rate/],
-      ["kind=cuckoo", "kind", /one of the kinds/],
+      ["kind=quotient", "kind", /one of the kinds/],
     ];
     for (const [link, field, message] of cases) {
       await follow(page, link);
@@ -89,7 +94,7 @@ test("both charts mark the user's point, in the drawing and in the table", () =>
     assert.deepEqual((await rows(page, "#rate-chart tbody tr")).map((row) => row[2]), ["0.0249%", "1%", "5.77%", "15.7%", "67.8%"]);
 
     const extremes = ["n=1&p=0.5", "n=3&p=0.99", "n=1T&p=1e-6", "n=1&p=1e-17", "n=1G&bytes=8", "n=1&bytes=1GB", "k=1&p=1e-6", "k=64"];
-    for (const link of [...extremes, "kind=blocked", "kind=counting", "kind=scalable", "kind=window", "kind=window&n=1"]) {
+    for (const link of [...extremes, "kind=blocked", "kind=counting", "kind=scalable", "kind=window", "kind=window&n=1", "kind=static", "kind=static&n=1", "kind=cuckoo", "kind=timed"]) {
       await follow(page, link);
       assert.equal(await page.locator(".results:not([inert])").count(), 1, link);
       assert.doesNotMatch(await page.innerHTML(".results"), /NaN|Infinity|undefined/, link);
@@ -104,4 +109,81 @@ test("both charts mark the user's point, in the drawing and in the table", () =>
       );
       assert.deepEqual(onLine, [true, true], link);
     }
+  }));
+
+test("nothing typed is lost, and solving for something else carries exact values", () =>
+  visit("", async (page) => {
+    const solveFor = (name) => page.getByRole("radio", { name, exact: true }).check();
+    const values = () => Promise.all(["#keys", "#rate", "#bytes"].map((field) => page.inputValue(field)));
+    await page.fill("#keys", "20,000");
+    const before = await values();
+    for (const other of ["Keys", "Rate"]) {
+      await solveFor(other);
+      await solveFor("Memory");
+      assert.deepEqual(await values(), before);
+    }
+
+    await solveFor("Rate");
+    await page.fill("#bytes", "30 kB");
+    await page.fill("#keys", "21,000");
+    await page.fill("#rate", "2%");
+    await page.getByRole("button", { name: "Use 30 kB again" }).click();
+    assert.deepEqual((await values()).slice(1), ["2%", "30 kB"]);
+    await page.getByRole("button", { name: "Use 21,000 again" }).click();
+
+    await page.fill("#keys", "21,001");
+    await page.fill("#hashes", "8");
+    const plan = await rows(page, ".figures div");
+    await solveFor("Memory");
+    assert.deepEqual(await rows(page, ".figures div"), plan);
+  }));
+
+test("a solved value can be selected and copied, and typing replaces it", () =>
+  visit("", async (page) => {
+    await page.focus("#bytes");
+    await page.keyboard.press("ControlOrMeta+c");
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "1.20 MiB");
+    await page.keyboard.type("4k");
+    assert.equal(await page.inputValue("#bytes"), "4k");
+  }));
+
+test("a link brings back a form with an empty or wrong field", () =>
+  visit("", async (page) => {
+    const form = () => page.locator(".form input, .form select").evaluateAll((all) => all.map((one) => (one.type === "radio" ? one.checked : one.value)));
+    for (const [unknown, field, text] of [["Memory", "#keys", ""], ["Memory", "#rate", "much"], ["Keys", "#bytes", ""], ["Rate", "#keys", ""]]) {
+      await follow(page, `n=500&p=0.02&k=4&${field.slice(1)}${unknown}`);
+      await page.getByRole("radio", { name: unknown, exact: true }).check();
+      if (unknown === "Rate") await page.fill("#bytes", "900");
+      await page.fill(field, text);
+      const shown = await form();
+      await page.getByRole("button", { name: "Copy link" }).click();
+      await page.goto(await page.evaluate(() => navigator.clipboard.readText()));
+      await page.reload();
+      assert.deepEqual(await form(), shown);
+    }
+  }));
+
+test("its advice is that of `bloomwire plan`, and picks the kind", () =>
+  visit("", async (page) => {
+    const kinds = new Set();
+    for (const [question, answer] of [
+      ["runs-on", "device"], ["runs-on", "flash"], ["runs-on", "server"], ["keys-are", "known"], ["keys-are", "unbounded"],
+      ["keys-leave", "removed"], ["keys-are", "counted"], ["keys-leave", "time"], ["keys-leave", "count"],
+    ]) {
+      await page.selectOption(`#${question}`, answer);
+      const flags = await page.locator("#chooser select").evaluateAll((all) => all.flatMap(({ id, value }) => [`--${id}`, value]));
+      const { kind, why } = JSON.parse(run("bloomwire", "plan", "-n", "1M", "--json", ...flags)).advice;
+      assert.deepEqual([await page.textContent("#advice"), await page.textContent(".tag")], [`Take ${kind}. ${why}`, kind]);
+      kinds.add(kind);
+    }
+    assert.equal(kinds.size, 8);
+  }));
+
+test("the charts show the information bound, and all of a scalable filter's layers", () =>
+  visit("#n=1000&kind=scalable", async (page) => {
+    const ends = await page.locator("#size-chart polyline").evaluateAll((lines) => lines.map((line) => [line.classList[0], line.points[line.points.length - 1].y]));
+    const { target: bound, yours } = Object.fromEntries(ends);
+    assert.ok(bound > yours);
+    const rates = (await rows(page, "#rate-chart tbody tr")).map((row) => parseFloat(row[2]));
+    assert.ok(rates.at(-1) > 5 * rates[0] && rates.at(-1) < 1, String(rates));
   }));
