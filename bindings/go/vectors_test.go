@@ -1,7 +1,6 @@
 package bloomwire
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -164,10 +163,7 @@ func TestOperationsGiveTheFile(t *testing.T) {
 func TestBuildingGivesTheFile(t *testing.T) {
 	give := func(call func(Keys) error, keys []step, bounds [2]json.Number) {
 		for _, s := range keys {
-			if s.Int != "" { // as bytes, since a case rule refuses integers
-				s.Bytes = binary.LittleEndian.AppendUint64(nil, s.integer())
-			}
-			ok(call(Slices([][]byte{s.Bytes})))
+			ok(call(s.batch()))
 		}
 		ok(call(span(must(bounds[0].Int64()), must(bounds[1].Int64()))))
 	}

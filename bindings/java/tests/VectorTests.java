@@ -11,8 +11,6 @@ import bloomwire.Unicode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -155,8 +153,7 @@ final class VectorTests {
       if (key.text("int") == null) {
         bytes.accept(new byte[][] {key.bytes("bytes")});
       } else {
-        // As bytes, since a case rule refuses integers.
-        bytes.accept(new byte[][] {ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(key.number("int")).array()});
+        integers.accept(new long[] {key.number("int")});
       }
     }
     long[] span = FilterTests.range(vector.number(range + ".0"), vector.number(range + ".1"));

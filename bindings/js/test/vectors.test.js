@@ -90,8 +90,7 @@ test("batches give the same", () => {
 
 test("static filters are golden", () => {
   function* listed(keys, [from, to]) {
-    // As bytes, since a case rule refuses integers.
-    yield* keys.map(keyOf).map((key) => (typeof key === "bigint" ? new Uint8Array(BigUint64Array.of(key).buffer) : key));
+    yield* keys.map(keyOf);
     for (let key = BigInt(from); key < BigInt(to); key++) yield key;
   }
   for (const vector of vectors.static) {

@@ -60,12 +60,7 @@ def test_operations_give_the_file(case, batched):
 @each("static")
 def test_building_gives_the_file(case):
     def listed(keys, span):
-        # As bytes, since a case rule refuses integers.
-        spelled = [
-            (k % 2**64).to_bytes(8, "little") if isinstance(k, int) else k
-            for k in map(key, case[keys])
-        ]
-        return [*spelled, *range(*map(int, case[span]))]
+        return [*map(key, case[keys]), *range(*map(int, case[span]))]
 
     keys, never = listed("keys", "key_range"), listed("never", "never_range")
     made = Filter.build_static(keys, case["geometry"]["rate"], never=never, **options(case))
