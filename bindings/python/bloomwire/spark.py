@@ -1,6 +1,7 @@
 """Builds a filter from a DataFrame's column, and tests a column against a filter."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, Unpack
 
@@ -9,9 +10,11 @@ import pyarrow.compute as pc
 from pyspark import TaskContext
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
+from . import _rounds
 from ._arguments import whole
+from ._errors import BloomwireError
 from ._filter import Filter
-from ._geometry import Geometry, Kind, plan
+from ._geometry import Geometry, Kind, plan, supports
 from ._hasher import HasherOptions, check_takes_text
 
 __all__ = ["build", "might_contain"]
@@ -32,17 +35,33 @@ def build(
     *,
     kind: Kind | None = None,
     tasks: int | None = None,
+    never: DataFrame | None = None,
     **hasher: Unpack[HasherOptions],
 ) -> Filter:
     """The filter that one machine would build from the column's values. Nulls are skipped.
 
     Without `keys`, an extra pass counts the rows. At most `tasks` tasks, by default one for each
     core, fill a whole filter each and send it once.
+
+    A static filter needs neither `keys` nor `tasks`. The values of the same column in `never`
+    then test absent, for certain.
     """
-    if kind in ("scalable", "window"):
-        raise ValueError(f"{kind} filters cannot merge: choose classic, blocked or counting")
-    values = frame.select(column).toDF("key").where(functions.col("key").isNotNull())
-    _check_keys(values.schema["key"].dataType, Filter(1, rate, kind=kind, **hasher))
+    if kind is not None and kind != "static" and not supports(kind, "merge"):
+        raise ValueError(
+            f"{kind} filters cannot merge: choose classic, blocked, counting or static"
+        )
+    if kind == "static":
+        if keys is not None or tasks is not None:
+            raise ValueError(
+                "a static filter is sized and split by its keys: give no keys or tasks"
+            )
+        plan(1, rate, kind=kind)  # refuses a bad rate before any job starts
+        sample = Filter(1, 0.5, **hasher)
+        listed = None if never is None else _keys(never, column, sample)
+        return _build_static(_keys(frame, column, sample), listed, rate, hasher)
+    if never is not None:
+        raise ValueError('only a static filter can keep keys out: give kind="static"')
+    values = _keys(frame, column, Filter(1, rate, kind=kind, **hasher))
     if tasks is None:
         tasks = frame.sparkSession.sparkContext.defaultParallelism
     sources = whole("tasks", tasks, 1, 2**31 - 1)
@@ -94,11 +113,17 @@ class _Parcel:
         return Filter.from_bytes, self.arguments
 
 
-def _check_keys(key_type: types.DataType, sample: Filter) -> None:
+def _keys(frame: DataFrame, column: str | Column, sample: Filter) -> DataFrame:
+    """The column as "key", without nulls, if a filter like `sample` takes its type."""
+    values = frame.select(column).toDF("key").where(functions.col("key").isNotNull())
+    key_type = values.schema["key"].dataType
     if isinstance(key_type, _TEXT):
         check_takes_text(sample.hasher)
     elif not isinstance(key_type, types.IntegralType | types.BinaryType):
         raise TypeError(f"keys must be integers, text or bytes, not {key_type.simpleString()}")
+    elif isinstance(key_type, types.IntegralType):
+        sample.add(0)  # refused under a rule for text
+    return values
 
 
 def _piece(source: int, start: int, cells: bytes) -> pa.RecordBatch:
@@ -135,3 +160,58 @@ def _merger(kind: Kind) -> Any:
         return pa.Table.from_batches([_piece(source, start, merged.payload())])
 
     return merge
+
+
+def _build_static(
+    values: DataFrame, never: DataFrame | None, rate: float, hasher: HasherOptions
+) -> Filter:
+    def hashed(keys: pa.Array) -> pa.Array:
+        return _rounds.digests(Filter(1, 0.5, **hasher), keys)
+
+    def passes(filter: Filter) -> Column:
+        return might_contain(filter, "key", hasher.get("secret"))
+
+    digest = functions.arrow_udf(hashed, "long")("key").alias("digest")  # type: ignore[attr-defined]
+    with ExitStack() as stack:
+
+        def distinct(keys: DataFrame, refused: bool) -> DataFrame:
+            digests = keys.select(digest).distinct().withColumn("refused", functions.lit(refused))
+            stack.callback(digests.persist().unpersist)
+            return digests
+
+        members = distinct(values, refused=False)
+        excluded = 0 if never is None else never.select(digest).distinct().count()
+        round = _rounds.Round(0, rate, members.count(), excluded)
+        filter = _run(round, Filter(1, 0.5, **hasher), members)
+        if never is not None and round.keys and excluded:
+            suspects = never.where(passes(filter))
+            if both := suspects.select("key", digest).join(members, "digest", "semi").first():
+                raise BloomwireError("CONFLICT", f"{both.key!r} is both a key and in `never`")
+            passed = distinct(suspects, refused=True)
+            filter = _run(
+                round._replace(number=1, passed=passed.count()), filter, members.union(passed)
+            )
+
+    present = passes(filter)
+    if not (values.where(~present).isEmpty() and (never is None or never.where(present).isEmpty())):
+        raise RuntimeError(
+            "the filter fails a key: the rows must be the same each time they are read"
+        )
+    return filter
+
+
+def _run(round: _rounds.Round, base: Filter, digests: DataFrame) -> Filter:
+    """Solves the round's pieces on the cluster, and joins them here."""
+
+    def assign(digests: pa.Array) -> pa.Array:
+        return round.assign(digests)
+
+    def solve(group: pa.Table) -> pa.Table:
+        index, digests, refused = group["piece"][0].as_py(), group["digest"], group["refused"]
+        cells = round.solve(index, digests.filter(pc.invert(refused)), digests.filter(refused))
+        return pa.table({"piece": [index], "cells": [cells]})
+
+    piece = functions.arrow_udf(assign, "int")("digest")  # type: ignore[attr-defined]
+    groups = digests.withColumn("piece", piece).groupBy("piece")
+    solved = groups.applyInArrow(solve, "piece long, cells binary")
+    return round.join(base, {index: bytes(cells) for index, cells in solved.toLocalIterator()})

@@ -87,7 +87,26 @@ def test_counters_add_up(frame):
     assert built.to_bytes() == expected.to_bytes()
 
 
+def test_a_static_filter_of_several_pieces_equals_one_machine(spark):
+    keys = spark.range(200_000, numPartitions=3).select((F.col("id") % 140_000).alias("id"))
+    built = build(keys, "id", rate=0.003, kind="static", hash="xxh3")
+    assert built.to_bytes() == Filter.build_static(range(140_000), 0.003, hash="xxh3").to_bytes()
+
+
+def test_an_exact_list_equals_one_machine(frame):
+    options = {"secret": SECRET, "ignore_case": True}
+    denied, issued = frame.where("number < 900"), frame.where("number >= 900")
+    built = build(denied, "text", kind="static", never=issued, **options)
+    keys = [f"größe {i}" for i in NUMBERS if i < 900]
+    never = [f"größe {i}" for i in NUMBERS if i >= 900]
+    assert built.to_bytes() == Filter.build_static(keys, 0.01, never=never, **options).to_bytes()
+    with pytest.raises(BloomwireError, match="Größe 899"):
+        build(denied, "text", kind="static", never=frame.where("number >= 899"))
+
+
 def test_no_rows(frame):
+    empty = build(frame.where("id < 0"), "raw", kind="static")
+    assert empty.to_bytes() == Filter.build_static([], 0.01).to_bytes()
     assert build(frame.where("id < 0"), "raw", 10).to_bytes() == Filter(10, 0.01).to_bytes()
 
 
@@ -105,6 +124,8 @@ def test_what_cannot_work_is_refused_before_a_job_starts(frame):
         build(frame, "text", key_type="int")
     with pytest.raises(ValueError, match="cannot merge"):
         build(frame, "id", kind="scalable")
+    with pytest.raises(ValueError, match="static"):
+        build(frame, "id", never=frame)
     with pytest.raises(BloomwireError, match="rate"):
         build(frame, "id", rate=2)
 
