@@ -100,7 +100,7 @@ impl Source {
     }
 
     /// The bytes to be read, if that is known. Fails for a file that is not there.
-    pub(super) fn size(&self) -> Result<Option<u64>> {
+    pub fn size(&self) -> Result<Option<u64>> {
         let Self::File(path) = self else {
             return Ok(None);
         };

@@ -86,4 +86,5 @@ fn bad_json_is_named_by_its_line() {
         &column("a"),
         "fields are \"id\", \"u.a\"",
     );
+    assert_refused("// May\n{\"a\":1}\n", &column("a"), "--comment");
 }

@@ -51,6 +51,23 @@ fn unnamed(name: &str, upper: &Cut, lower: u64) -> Error {
     )
 }
 
+/// The refusal of a table in which no row has the name.
+fn absent(head: &mut Head, name: &str) -> Result<Error> {
+    let columns = head.list_columns()?;
+    let mut below_first = head.cuts().iter().filter(|cut| cut.line > 1);
+    Ok(match below_first.find(|cut| cut.text.starts_with(b"{\"")) {
+        Some(object) => anyhow!(
+            "no column is called {name:?}. Line {} looks like JSON lines, which take no --delimiter \
+             and must start with an object; --comment skips other lines",
+            object.line
+        ),
+        None => anyhow!(
+            "no column is called {name:?} (--delimiter and --encoding change how the header is \
+             read). {columns}"
+        ),
+    })
+}
+
 /// The first row with the name. A name alone in its row is a title if the next row has it too.
 fn candidate<'a>(cuts: &'a [Cut], name: &str) -> Option<(&'a Cut, bool)> {
     let has_name = |cut: &&Cut| !cut.columns(name).is_empty();
@@ -90,11 +107,7 @@ impl Header {
                 let is_sure = |cuts: &[Cut]| candidate(cuts, name).is_some_and(|found| found.1);
                 match candidate(head.read_until(is_sure)?, name) {
                     Some((cut, _)) => cut.clone(),
-                    None => bail!(
-                        "no column is called {name:?} (--delimiter and --encoding change how the \
-                         header is read). {}",
-                        head.list_columns()?
-                    ),
+                    None => return Err(absent(head, name)?),
                 }
             }
         };
