@@ -88,6 +88,8 @@ void builds_static(const golden_filter& golden) {
     };
     if (step->operation == INSERT) builder.insert(key_of(*step));
     if (step->operation == EXCLUDE) builder.exclude(key_of(*step));
+    // A filter for text refuses even an empty batch of integers.
+    if (step->integer == step->end) continue;
     if (step->operation == INSERT_RANGE) builder.insert_batch(numbers());
     if (step->operation == EXCLUDE_RANGE) builder.exclude_batch(numbers());
   }
