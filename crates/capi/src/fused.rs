@@ -107,10 +107,12 @@ impl<H: HashType> Job for Call<*const Open, u64, Usual<H>> {
         let digest =
             Hasher::new(function::<H>()).digest_exact(function::<H>(), &self.1.to_le_bytes());
         // SAFETY: whoever calls through `Fused` passes an open handle.
-        run(
-            #[inline(always)]
-            || contains(cpu, unsafe { &*self.0 }, digest, USUAL_HASHES),
-        )
+        let lines = unsafe { &*self.0 }.filter.payload().as_chunks().0;
+        // Packing the answer in an `Outcome` would take eight more instructions.
+        match line_index(digest, lines.len()) {
+            Some(index) => cpu.contains(&lines[index], digest, USUAL_HASHES).into(),
+            None => crate::status::BLOOMWIRE_ERROR_TRUNCATED,
+        }
     }
 }
 
