@@ -1,6 +1,11 @@
 /* Files in memory, on disk and behind a callback: whole, damaged and locked. */
 
 #include <errno.h>
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#undef near
+#endif
 
 #include "filters.h"
 
@@ -138,14 +143,28 @@ static void saving_leaves_a_mapped_file_whole(void) {
   OK(bloomwire_save(&filter, "caf\xc3\xa9 list.bloom"));
   OK(bloomwire_map(&mapped, "caf\xc3\xa9 list.bloom", NULL));
   OK(bloomwire_clear(&filter));
-  OK(bloomwire_save(&filter, "caf\xc3\xa9 list.bloom"));
+  bloomwire_status saved = bloomwire_save(&filter, "caf\xc3\xa9 list.bloom");
   CHECK(found_in_range(&mapped, 0, 500) == 500);
+#ifdef _WIN32 /* which may refuse to replace a file that is in use, and leaves it whole */
+  if (saved == BLOOMWIRE_ERROR_IO) {
+    bloomwire_free(&mapped);
+    OK(bloomwire_load(&loaded, "caf\xc3\xa9 list.bloom", NULL));
+    CHECK(found_in_range(&loaded, 0, 500) == 500);
+    bloomwire_free(&loaded);
+    saved = bloomwire_save(&filter, "caf\xc3\xa9 list.bloom");
+  }
+#endif
+  OK(saved);
   OK(bloomwire_load(&loaded, "caf\xc3\xa9 list.bloom", NULL));
   ABSENT(bloomwire_insert_u64(&loaded, 1));
   bloomwire_free(&loaded);
   bloomwire_free(&mapped);
 
+#ifdef _WIN32 /* where the cause is the system's own code */
+#define LEAVES_ERRNO(number, call) (SetLastError(0), FAILS(IO, call), CHECK(GetLastError() != 0))
+#else
 #define LEAVES_ERRNO(number, call) (errno = 0, FAILS(IO, call), CHECK(errno == number))
+#endif
   LEAVES_ERRNO(ENOENT, bloomwire_load(&loaded, "missing", NULL));
   LEAVES_ERRNO(ENOENT, bloomwire_map(&loaded, "missing", NULL));
   LEAVES_ERRNO(ENOENT, bloomwire_save(&filter, "missing/file"));

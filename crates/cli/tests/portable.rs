@@ -60,18 +60,34 @@ fn paths_and_keys_may_be_outside_ascii() {
     assert!(filter.contains("ada") && filter.contains("민수"));
 }
 
+/// Adds `key` while `user` has the file. Windows may refuse that, and then allows it afterwards.
+fn add_beside<T>(folder: &Path, key: &str, user: T, check: impl Fn(&T)) {
+    let (add, before) = (
+        format!("add f -e {key}"),
+        fs::read(folder.join("f")).unwrap(),
+    );
+    let status = start(folder, &add).wait().unwrap();
+    check(&user);
+    drop(user);
+    if cfg!(windows) && status.code() == Some(2) {
+        assert_eq!(fs::read(folder.join("f")).unwrap(), before);
+        run(folder, &add, b"");
+    } else {
+        assert!(status.success());
+    }
+}
+
 #[test]
-fn a_file_that_is_open_or_mapped_can_be_replaced() {
+fn saving_over_an_open_or_mapped_file_leaves_it_whole() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, path) = (scratch.path(), scratch.path().join("f"));
     run(folder, "build -n 100 -p 1e-9 -o f", b"ada\n");
-    let open = File::open(&path).unwrap();
-    run(folder, "add f", b"bob\n");
-    drop(open);
+    add_beside(folder, "bob", File::open(&path).unwrap(), |_| {});
     // SAFETY: the file is only ever replaced by a rename.
     let mapped = unsafe { Filter::map(&path, None) }.unwrap();
-    run(folder, "add f", b"cy\n");
-    assert!(mapped.contains("bob") && !mapped.contains("cy"));
+    add_beside(folder, "cy", mapped, |mapped| {
+        assert!(mapped.contains("bob") && !mapped.contains("cy"));
+    });
     run(folder, "build --like f -o g", b"dee\n");
     run(folder, "merge g f -o f", b"");
     assert_eq!(run(folder, "query f -c", b"ada\nbob\ncy\ndee\n"), b"4\n");

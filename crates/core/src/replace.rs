@@ -259,7 +259,16 @@ mod system {
             }
         }
 
+        /// Windows may refuse while another program, such as a virus scanner, has either file open.
         pub fn rename(&self, to: &Self) -> io::Result<()> {
+            for _ in 0..50 {
+                match fs::rename(&self.0, &to.0) {
+                    Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                        std::thread::sleep(core::time::Duration::from_millis(20));
+                    }
+                    renamed => return renamed,
+                }
+            }
             fs::rename(&self.0, &to.0)
         }
 

@@ -102,7 +102,7 @@ impl Windows {
         )?;
         cmd!(
             sh,
-            "{MINGW}-gcc -shared -s {exports} {archive} {SYSTEM_LIBS...}"
+            "{MINGW}-gcc -shared -static-libgcc -s {exports} {archive} {SYSTEM_LIBS...}"
         )
         .arg(format!(
             "-Wl,--gc-sections,--out-implib,{}/libbloomwire.dll.a",
