@@ -88,11 +88,13 @@ int32_t board_nor_read(void *unused, uint64_t address, void *bytes, size_t len) 
 /* Programs `bytes`, or erases if there are none. */
 static int32_t change(uint32_t address, const uint8_t *bytes, size_t len) {
     const bool is_cut = operations_left && !--operations_left;
-    for (size_t i = 0; i < (is_cut ? len / 2 : len); i++) {
-        uint8_t cell = 0xff;
-        if (bytes && !board_flash_read(address + i, &cell, 1)) return -1;
-        if (bytes) cell &= bytes[i];
-        if (!board_flash_write(address + i, &cell, 1)) return -1;
+    uint8_t cells[64];
+    if (is_cut) len /= 2;
+    for (size_t at = 0; at < len; at += sizeof cells) {
+        const size_t count = len - at < sizeof cells ? len - at : sizeof cells;
+        if (!board_flash_read(address + at, cells, count)) return -1;
+        for (size_t i = 0; i < count; i++) cells[i] = bytes ? cells[i] & bytes[at + i] : 0xff;
+        if (!board_flash_write(address + at, cells, count)) return -1;
     }
     if (is_cut) board_reboot();
     return 0;
