@@ -69,7 +69,7 @@ impl<S: StorageMut, K: Fold, H: HashType> Filter<S, K, H> {
         let exact = (2..=64)
             .rev()
             .filter(|parts| (old / divisor(unit)).is_multiple_of(*parts))
-            .map(|parts| old / parts);
+            .map(|parts| old / divisor(parts));
         exact
             .filter(|&cells| found / 2 <= cells && cells < found)
             .find(|&cells| holds(cells, SAMPLE) && holds(cells, u64::MAX))
