@@ -197,7 +197,7 @@ BWI_INLINE uint64_t bwi_load48(const uint8_t *at) {
   return bwi_load32(at) | BWI_U64(bwi_load16(at + 4)) << 32;
 }
 
-BWI_INLINE uint64_t bwi_load64(const uint8_t *at) {
+BWI_HELPER uint64_t bwi_load64(const uint8_t *at) {
   return bwi_load32(at) | BWI_U64(bwi_load32(at + 4)) << 32;
 }
 

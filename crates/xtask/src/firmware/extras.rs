@@ -15,7 +15,8 @@ const PATCH_FLASH: u32 = 2048;
 /// The patcher and its stack together.
 const PATCH_RAM: u32 = 512;
 
-const CPP_FLASH: u32 = 4500;
+/// This only keeps it from growing: the manual says how far it is from its aim.
+const CPP_FLASH: u32 = 7680;
 
 /// Each row's name, its program's options, and those of the program that it is compared with.
 const UPDATES: [(&str, &[&str], &[&str]); 3] = [

@@ -47,7 +47,7 @@ pub fn check_figures(tables: &str) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless each block of code, other than a shell's, is a run of lines from an example.
+/// Fails unless each block of code, other than a shell's or a drawing, is a run of lines from an example.
 pub fn check_code() -> Result<()> {
     let sources = SOURCES.map(|name| read(&format!("examples/firmware/{name}")));
     let sources = sources.into_iter().collect::<Result<String>>()?;
@@ -55,7 +55,7 @@ pub fn check_code() -> Result<()> {
     for block in pages.split("```").skip(1).step_by(2) {
         let (language, code) = block.split_once('\n').unwrap_or_default();
         ensure!(
-            language == "sh" || sources.contains(code),
+            ["sh", "text"].contains(&language) || sources.contains(code),
             "the manual shows code that no example has:\n{code}"
         );
     }
