@@ -168,7 +168,7 @@ fn dates_in_the_hybrid_calendar_are_found() {
         ("writer.date.proleptic", "false"),
     ] {
         let note = || Some(KeyValue::new(key.into(), value.to_owned()));
-        // What Java's `GregorianCalendar` makes of the dates below.
+        // What Spark's `RebaseDateTime` makes of the dates below.
         let days = [-719_164, -354_280, -141_428, -141_427];
         let dates = write_noted::<Int32Type>("required int32 k (DATE);", &days, true, note());
         let spellings: &[(_, &[_])] = &[

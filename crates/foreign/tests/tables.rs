@@ -195,6 +195,16 @@ fn a_damaged_folder_is_refused_or_loses_no_key() {
 }
 
 #[test]
+fn a_log_with_a_block_of_zeros_may_hold_any_key() {
+    let folder = copy("leveldb");
+    let log = file_in(folder.path(), ".log");
+    let mut bytes = fs::read(&log).unwrap();
+    bytes[..32 << 10].fill(0);
+    fs::write(&log, bytes).unwrap();
+    assert!(open(folder.path()).unwrap().files()[0].contains("anything"));
+}
+
+#[test]
 fn a_log_that_is_being_written_gives_its_whole_records() {
     let folder = copy("leveldb");
     let log = file_in(folder.path(), ".log");

@@ -108,3 +108,140 @@ fn what_a_format_cannot_do_is_refused() {
         "overfull",
     );
 }
+
+#[test]
+fn a_parquet_file_is_read_from_a_pipe() {
+    let sh = shell();
+    let (file, flags) = ("real/parquet/int64.parquet", "--column k -e 42 -e 70000");
+    assert_eq!(
+        sh.ok(&format!("cat {file} | bloomwire query /dev/stdin {flags}")),
+        "42\n"
+    );
+    assert_eq!(
+        sh.ok(&format!(
+            "mkfifo p; cat {file} > p & bloomwire query p {flags}"
+        )),
+        "42\n"
+    );
+    let table =
+        "cat real/rocksdb/version-7.sst | bloomwire query /dev/stdin --format rocksdb -c keys";
+    assert_eq!(sh.ok(table), "1000\n");
+}
+
+#[test]
+fn a_rate_below_double_hashings_floor_draws_a_warning() {
+    let sh = shell();
+    for format in ["guava", "guava-32", "spark", "spark-v1", "redis"] {
+        sh.warns(
+            &format!("seq 5 | bloomwire build --format {format} -p 1e-7 -o f"),
+            "raise -n",
+        );
+        let info = sh.json(&format!("bloomwire info f --format {format} --json"));
+        assert!(info["estimated_rate"].as_f64().unwrap() > 1e-4, "{info}");
+    }
+}
+
+#[test]
+fn the_help_says_which_spark_reads_which_version() {
+    assert!(shell().ok("bloomwire build --help").contains("Spark 4.1"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_filter_is_held_in_memory_once() {
+    let sh = shell();
+    for format in ["guava", "rocksdb"] {
+        // 60 MB of bits, in 110 MB of memory.
+        let flags = format!("--format {format} -e key");
+        sh.ok(&format!(
+            "bloomwire build {flags} -n 4.8e7 --bits-per-key 10 -o f"
+        ));
+        let script = format!("ulimit -d 110000; cat f | bloomwire query /dev/stdin {flags}");
+        assert_eq!(sh.ok(&script), "key\n");
+    }
+}
+
+#[test]
+fn merging_gives_the_systems_filter_of_both_lists() {
+    let sh = shell();
+    sh.ok("head -n 400 keys > first; tail -n 600 keys > second");
+    for (format, file) in [
+        ("parquet", "ascii.sbbf"),
+        ("guava", "ascii-s1.bin"),
+        ("spark", "ascii-v2.bin"),
+    ] {
+        sh.ok(&format!(
+            "bloomwire build first --format {format} -n 1000 -o a
+             bloomwire build second --format {format} -n 1000 -o b
+             bloomwire merge --format {format} a b -o a"
+        ));
+        sh.assert_same("a", &format!("real/{format}/{file}"));
+        sh.ok(&format!(
+            "bloomwire merge --format {format} a b --intersect -o c"
+        ));
+        sh.assert_same("c", "b");
+    }
+    sh.fails(
+        "bloomwire merge --format spark a real/spark/ascii-v2-seed.bin -o a",
+        "seed: 0 and 42",
+    );
+    sh.assert_same("a", "real/spark/ascii-v2.bin");
+    sh.fails("bloomwire merge --format rocksdb a b -o c", "do not merge");
+}
+
+#[test]
+fn a_databases_folder_names_the_files_that_may_hold_a_key() {
+    let sh = shell();
+    for engine in ["rocksdb", "leveldb"] {
+        sh.ok(&format!(
+            "rm -rf db old; cp -r real/databases/{engine} db; cp -r db old"
+        ));
+        let query = format!("db --format {engine} --key-type hex");
+        let named = sh.ok(&format!(
+            "bloomwire query {query} real/databases/strangers-600.hex"
+        ));
+        let sorted = |line: &str| {
+            let mut words: Vec<_> = line.split(['\t', ' ']).map(String::from).collect();
+            words.sort();
+            words
+        };
+        let expected = String::from_utf8(sh.read("db/answers.tsv")).unwrap();
+        assert!(named.lines().map(sorted).eq(expected.lines().map(sorted)));
+        assert_eq!(
+            sh.count(&format!("{query} real/databases/keys-600.hex")),
+            600
+        );
+        assert_eq!(
+            sh.ok(&format!(
+                "bloomwire query {query} -v -e ffffffffffffffffffffffffff"
+            )),
+            "ffffffffffffffffffffffffff\n"
+        );
+
+        let info = sh.json(&format!("bloomwire info db --format {engine} --json"));
+        let sum = |field: &str| -> u64 {
+            let tables = info["tables"].as_array().unwrap().iter();
+            tables.map(|table| table[field].as_u64().unwrap()).sum()
+        };
+        assert!(
+            info["total"]["keys"] == sum("keys") && (450..550).contains(&sum("keys")),
+            "{info}"
+        );
+        assert_eq!(info["total"]["filter_bytes"], sum("filter_bytes"));
+        assert_eq!(info["logs"][0]["keys"], 150);
+        assert!(
+            sh.ok(&format!("bloomwire info db --format {engine}"))
+                .contains("\ntotal ")
+        );
+        sh.ok("diff -r db old");
+    }
+    sh.fails("bloomwire info db", "--format rocksdb");
+    sh.fails(
+        "rm db/*.ldb; bloomwire query db --format leveldb -e a",
+        "cannot read 0000",
+    );
+    sh.fails(
+        "mkdir empty; bloomwire info empty --format leveldb",
+        "no CURRENT",
+    );
+}

@@ -23,7 +23,7 @@ pub fn read(
     mut visit: impl FnMut(Record) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (mut block, mut pieces) = (Vec::new(), None::<Vec<u8>>);
-    let mut is_reused = false;
+    let (mut is_reused, mut has_gap) = (false, false);
     loop {
         block.clear();
         let length = file.by_ref().take(BLOCK_BYTES).read_to_end(&mut block);
@@ -34,6 +34,7 @@ pub fn read(
             let length = usize::from(u16::from_le_bytes([low, high]));
             // Zeros pad a block, and fill a file that was made long in advance.
             if kind == 0 && length == 0 {
+                has_gap = true;
                 break;
             }
             let start = HEADER_BYTES + NUMBER_BYTES * usize::from(matches!(kind, 5..=8 | 11 | 131));
@@ -49,6 +50,12 @@ pub fn read(
                 break;
             };
             is_reused |= start > HEADER_BYTES;
+            let is_orphan = matches!(kind, 3 | 4) && pieces.is_none();
+            require!(
+                is_reused || !(has_gap || is_orphan),
+                Malformed,
+                "some records are missing"
+            );
             match kind {
                 1 | 5 => visit(Record::Data(data))?,
                 2 | 6 => pieces = Some(data.to_vec()),
