@@ -148,7 +148,9 @@ with sqlite3.connect('app.db') as db:
 replay --sqlite app.db --table users --column id --queries asked.csv --queries-column asked \
     --key-type int --bits-per-key 8 --kind classic
 
-run manual share
+# Later releases may add subcommands, each with its page.
+pages='plan|build|query|add|remove|info|verify|merge|fold|dedup|emit|replay|manual'
+run manual share | sed -E "/bloomwire-($pages)\.1\$/b; /bloomwire-.*\.1\$/d"
 ls share/man/man1/bloomwire.1
 bloomwire --version | cut -d ' ' -f 1
 bloomwire help build > /dev/null && bloomwire --help > /dev/null && echo helped
