@@ -58,7 +58,7 @@ func Map(path string, secret []byte) (*Filter, error) {
 	})
 }
 
-// MapUnverified is [Map] in constant time. It skips the payload's CRC, so damage there can make a
+// MapUnverified is [Map] without reading the bits. It skips the payload's CRC, so damage there can make a
 // stored key test absent.
 func MapUnverified(path string, secret []byte) (*Filter, error) {
 	return openPath(path, secret, func(made *C.bloomwire_filter, path *C.char, secret *C.uint8_t) (C.bloomwire_status, error) {

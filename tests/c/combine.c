@@ -45,7 +45,7 @@ static void mismatch(bloomwire_status wanted, bloomwire_geometry geometry,
   block before = file_of(&usual);
   double size;
   OK(bloomwire_create(&odd, &geometry, &options));
-  insert_range(&odd, 10, 20);
+  OK(bloomwire_insert(&odd, "8 bytes!", 8));
   STATUS(wanted, bloomwire_union(&usual, &odd));
   STATUS(wanted, bloomwire_intersect(&usual, &odd));
   STATUS(wanted, bloomwire_estimated_union(&usual, &odd, &size));

@@ -109,7 +109,7 @@ static void impossible_requests_name_their_cause(void) {
   }
   FAILS(RATE_UNREACHABLE, bloomwire_plan(BLOOMWIRE_KIND_CLASSIC, 1000, 1e-30, &geometry));
   FAILS(TOO_LARGE, bloomwire_plan(BLOOMWIRE_KIND_CLASSIC, UINT64_C(1) << 60, 0.5, &geometry));
-  FAILS(UNKNOWN_KIND, bloomwire_plan(6, 10, 0.01, &geometry));
+  FAILS(UNKNOWN_KIND, bloomwire_plan(99, 10, 0.01, &geometry));
   FAILS(UNKNOWN_KIND, bloomwire_plan(257, 10, 0.01, &geometry));
   CHECK(all_bytes_are(0xa5, &geometry, sizeof geometry));
 }

@@ -137,7 +137,7 @@ static void other_kinds(block old) {
   OK(send(old));
   FAILS(MISMATCH_KIND, send(classic));
   FAILS(BUFFER_TOO_SMALL, send(large));
-  FAILS(TRUNCATED, bloomwire_slots_commit(&slots));
+  FAILS(BUFFER_TOO_SMALL, bloomwire_slots_commit(&slots)); /* an error stays until the next begin */
   start();
   CHECK(holds(old));
 

@@ -259,7 +259,7 @@ def load(
     """Reads a filter file into memory and checks it.
 
     With `mmap`, the filter is read-only and stays in the file, which may be replaced by a rename
-    but not written to. `verify=False` then skips the payload's CRC and opens in constant time;
+    but not written to. `verify=False` then skips the payload's CRC and opens without reading the bits;
     damage there can make a stored key test absent.
     """
     if not (mmap or verify):

@@ -96,8 +96,8 @@ pub unsafe extern "C" fn bloomwire_view_with(
     })
 }
 
-/// `bloomwire_view` in constant time: the payload's CRC is not checked, so damage there can make a
-/// stored key test absent.
+/// `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
+/// make a stored key test absent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_view_unverified(
     filter: *mut bloomwire_filter,

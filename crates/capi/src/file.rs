@@ -71,8 +71,8 @@ pub unsafe extern "C" fn bloomwire_map(
     })
 }
 
-/// Hosted. `bloomwire_map` in constant time: the payload's CRC is not checked, so damage there can
-/// make a stored key test absent.
+/// Hosted. `bloomwire_map` without reading the bits: the payload's CRC is not checked, so damage
+/// there can make a stored key test absent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_map_unverified(
     filter: *mut bloomwire_filter,

@@ -51,9 +51,9 @@ impl Open {
             filter,
             #[cfg(target_pointer_width = "64")]
             fused: None,
-            // SAFETY: whoever calls this passes an open handle.
             #[cfg(target_pointer_width = "64")]
             contains_u64: |open, key| {
+                // SAFETY: whoever calls this passes an open handle.
                 crate::status::run(|| unsafe { &*open }.contains(&key.to_le_bytes()))
             },
         }

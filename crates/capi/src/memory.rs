@@ -74,10 +74,10 @@ impl Memory {
 
     #[inline(always)]
     pub(crate) fn device(&self) -> Option<&Device> {
-        match &self.owner {
-            Owner::Device(device) => Some(device),
-            _ => None,
-        }
+        let Owner::Device(device) = &self.owner else {
+            return None;
+        };
+        Some(device)
     }
 
     /// The heap copies `bytes`, and the caller's memory borrows them.
@@ -88,7 +88,9 @@ impl Memory {
             }
             #[cfg(feature = "std")]
             Owner::Heap(heap) => heap.set_metadata(bytes),
-            _ => Err(Error::Unsupported),
+            Owner::Device(_) => Err(Error::Unsupported),
+            #[cfg(all(feature = "std", any(unix, windows)))]
+            Owner::Mapped(_) => Err(Error::Unsupported),
         }
     }
 }
@@ -143,7 +145,9 @@ impl Writable for Memory {
                 (self.len, self.payload) = (payload.len(), payload.as_mut_ptr());
                 outcome
             }
-            _ => Err(Error::Unsupported),
+            Owner::Device(_) => Err(Error::Unsupported),
+            #[cfg(all(feature = "std", any(unix, windows)))]
+            Owner::Mapped(_) => Err(Error::Unsupported),
         }
     }
 }

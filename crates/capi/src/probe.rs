@@ -37,7 +37,14 @@ pub unsafe extern "C" fn bloomwire_contains_u64(
     // SAFETY: the header's rules.
     run(|| unsafe {
         #[cfg(target_pointer_width = "64")]
-        return Open::get(filter).map(|open| (open.contains_u64)(open, key));
+        {
+            if filter.is_null() {
+                return Err(crate::status::Failure::HANDLE);
+            }
+            // Two branches take fewer instructions than the compiler's way of merging them.
+            core::hint::black_box(());
+            Open::get(filter).map(|open| (open.contains_u64)(open, key))
+        }
         #[cfg(not(target_pointer_width = "64"))]
         Ok(bloomwire_contains(
             filter,

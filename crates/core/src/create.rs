@@ -65,8 +65,8 @@ impl<'a> Filter<View<'a>> {
         Typed::view(file, secret)
     }
 
-    /// Like [`view`](Self::view), in constant time: the payload's CRC is not checked, so damage
-    /// there can make a stored key test absent.
+    /// Like [`view`](Self::view), without reading the bits: the payload's CRC is not checked, so
+    /// damage there can make a stored key test absent.
     pub fn view_unverified(file: &'a [u8], secret: Option<&Secret>) -> Result<Self> {
         Typed::view_unverified(file, secret)
     }

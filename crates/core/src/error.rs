@@ -209,10 +209,7 @@ impl Error {
 }
 
 impl fmt::Display for Error {
-    #[expect(
-        clippy::wildcard_enum_match_arm,
-        reason = "the rest is a message alone"
-    )]
+    #[allow(clippy::wildcard_enum_match_arm, reason = "the rest is a message")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::UnknownVersion(code)

@@ -59,8 +59,8 @@ impl Filter<Mapped> {
         )
     }
 
-    /// Like [`map`](Self::map), in constant time: the payload's CRC is not checked, so damage
-    /// there can make a stored key test absent.
+    /// Like [`map`](Self::map), without reading the bits: the payload's CRC is not checked, so
+    /// damage there can make a stored key test absent.
     ///
     /// # Safety
     ///

@@ -141,14 +141,14 @@ impl KeyType {
     pub const ALL: &[Self] = Self::KNOWN;
 }
 
-#[expect(clippy::derivable_impls, reason = "the variants come from a list")]
+#[allow(clippy::derivable_impls, reason = "the variants come from a list")]
 impl Default for HashFunction {
     fn default() -> Self {
         Self::SipHash13
     }
 }
 
-#[expect(clippy::derivable_impls, reason = "the variants come from a list")]
+#[allow(clippy::derivable_impls, reason = "the variants come from a list")]
 impl Default for KeyType {
     fn default() -> Self {
         Self::Text

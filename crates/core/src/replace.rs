@@ -55,6 +55,7 @@ pub fn replace<E: From<io::Error>>(
         return write(&mut given.open(Access::Overwrite)?);
     }
 
+    let folder = target.sibling(Path::new("."))?;
     let (mut draft, mut file) = Draft::beside(&target, old.is_some())?;
     if let Some(old) = old {
         old.pass_on(&file)?;
@@ -65,8 +66,7 @@ pub fn replace<E: From<io::Error>>(
     draft.name.rename(&target)?;
     draft.renamed = true;
     // The file is whole either way. This makes the rename last, where folders can be synced.
-    let folder = target.sibling(Path::new("."));
-    let _ = folder.and_then(|folder| folder.open(Access::Read)?.sync_all());
+    let _ = (folder.open(Access::Read)).and_then(|folder| folder.sync_all());
     Ok(())
 }
 

@@ -76,7 +76,7 @@ public final class Filter extends KeyCalls implements AutoCloseable {
     return open(Native.MAP, path, secret);
   }
 
-  /** Maps in constant time, skipping the payload's CRC: damage there can make a stored key test absent. */
+  /** Maps without reading the bits, skipping the payload's CRC: damage there can make a stored key test absent. */
   public static Filter mapUnverified(Path path, byte[] secret) throws IOException {
     return open(Native.MAP_UNVERIFIED, path, secret);
   }

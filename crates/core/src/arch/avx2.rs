@@ -27,9 +27,8 @@ impl Avx2 {
         unsafe {
             let salts = transmute::<[u32; 8], __m256i>(salts);
             let products = _mm256_mullo_epi32(_mm256_set1_epi32(digest.0 as i32), salts);
-            let even_tops = self.words(vector::EVEN_TOPS)[0];
             [
-                _mm256_srlv_epi32(products, even_tops),
+                _mm256_srli_epi64::<58>(_mm256_slli_epi64::<32>(products)),
                 _mm256_srli_epi64::<58>(products),
             ]
         }
@@ -51,7 +50,8 @@ impl Backend for Avx2 {
                 _mm256_srlv_epi64(low, places[0]),
                 _mm256_srlv_epi64(high, places[1]),
             );
-            _mm256_testc_si256(all, _mm256_set1_epi64x(1)) != 0
+            // The compiler would turn a test of the low bits into a chain of shuffles.
+            _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_slli_epi64::<63>(all))) == 15
         }
     }
 

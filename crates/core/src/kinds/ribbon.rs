@@ -186,7 +186,7 @@ impl Layout for Static {
             part.check(source)?;
             match source.size() - part.end() {
                 0 => return Ok(()),
-                ..LEAST_BYTES => break,
+                1..LEAST_BYTES => break,
                 _ => part = part.next(source)?.ok_or(Error::Malformed)?,
             }
         }

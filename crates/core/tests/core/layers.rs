@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-/// The code in a file or folder, without comments.
+/// The code in a file or folder, without comments and folders of tests.
 fn code(path: &Path) -> String {
+    if path.ends_with("tests") {
+        return String::new();
+    }
     if path.is_dir() {
         return fs::read_dir(path)
             .unwrap()

@@ -9,7 +9,10 @@ use crate::{project, tools};
 #[path = "../../../core/src/list.rs"]
 mod list;
 
-/// The description, code and name of each entry in one of the core's lists.
+/// A description, a code and a name.
+type Entry = (&'static str, u8, &'static str);
+
+/// The entries of one of the core's lists.
 macro_rules! entries {
     ([] $($(#[doc = $doc:literal])* $code:literal $Type:ident $name:literal $module:ident,)*) => {
         [$((concat!($($doc),*), $code, $name)),*]
@@ -26,7 +29,7 @@ fn add_listed(mut header: String) -> Result<String> {
         header.insert_str(comment, &text);
         Ok(())
     };
-    let lists: [(&str, &str, &[(&str, u8, &str)]); 2] = [
+    let lists: [(&str, &str, &[Entry]); 2] = [
         ("kind", "BLOOMWIRE_KIND_DEFAULT 0", &each_kind!(entries)),
         ("hash", "BLOOMWIRE_HASH_DEFAULT 0", &each_hash!(entries)),
     ];
