@@ -1199,8 +1199,8 @@ bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
                                      const uint8_t *secret);
 
 /**
- * `bloomwire_view` in constant time: the payload's CRC is not checked, so damage there can make a
- * stored key test absent.
+ * `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
+ * make a stored key test absent.
  */
 BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
@@ -1282,8 +1282,8 @@ bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
                                const uint8_t *secret);
 
 /**
- * Hosted. `bloomwire_map` in constant time: the payload's CRC is not checked, so damage there can
- * make a stored key test absent.
+ * Hosted. `bloomwire_map` without reading the bits: the payload's CRC is not checked, so damage
+ * there can make a stored key test absent.
  */
 BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
