@@ -9,6 +9,11 @@ use xshell::{Shell, cmd};
 use crate::{project, tools};
 
 const BASELINE: &str = "tests/frozen/libbloomwire.abi";
+/// The structs that start with their size may grow at their end.
+const MAY_GROW: &str = "[suppress_type]
+name_regexp = ^bloomwire_(options|sizing|info|flash|round)$
+has_data_member_inserted_at = end
+";
 const HEADER: &str = "include/bloomwire.h";
 
 pub fn run(record: bool) -> Result<()> {
@@ -21,9 +26,13 @@ pub fn run(record: bool) -> Result<()> {
         cmd!(sh, "gcc -std=c2x -w -g -shared -fPIC abi.c -o abi.so").run()?;
     }
     if !record || sh.path_exists(BASELINE) {
-        cmd!(sh, "abidiff --no-added-syms {BASELINE} {dir}/abi.so")
-            .run()
-            .context("this change would break programs built for the last release")?;
+        sh.write_file(dir.join("may-grow"), MAY_GROW)?;
+        cmd!(
+            sh,
+            "abidiff --no-added-syms --suppressions {dir}/may-grow {BASELINE} {dir}/abi.so"
+        )
+        .run()
+        .context("this change would break programs built for the last release")?;
     }
     if record {
         let bare = [

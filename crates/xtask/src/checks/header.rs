@@ -52,8 +52,8 @@ fn add_listed(mut header: String) -> Result<String> {
     Ok(header)
 }
 
-/// Marks each function that returns a status. Programs of the first release, whose functions are
-/// in `released`, may ignore one and build with `-Werror`, so there only queries warn by default.
+/// Marks each function that returns a status. Programs of the first release, whose header is
+/// `released`, may ignore one and build with `-Werror`, so there only queries warn by default.
 fn mark_statuses(header: &str, released: &str) -> String {
     let mut marked = String::new();
     for line in header.lines() {
@@ -61,7 +61,7 @@ fn mark_statuses(header: &str, released: &str) -> String {
             .strip_prefix("bloomwire_status ")
             .and_then(|rest| rest.split_once('('))
         {
-            let lenient = released.contains(&format!("'{name}'")) && !name.contains("contains");
+            let lenient = released.contains(&format!(" {name}(")) && !name.contains("contains");
             marked += if lenient {
                 "BLOOMWIRE_SHOULD_USE\n"
             } else {
@@ -81,7 +81,7 @@ pub fn run(check: bool) -> Result<()> {
         sh,
         "{cbindgen} --quiet --config crates/capi/cbindgen.toml crates/capi/src/lib.rs"
     );
-    let released = sh.read_file("tests/frozen/libbloomwire.abi")?;
+    let released = sh.read_file("tests/frozen/v1-programs/include/bloomwire.h")?;
     let header = mark_statuses(&add_listed(generate.read()?)?, &released);
     if check {
         ensure!(

@@ -39,7 +39,7 @@ pub enum Task {
     Windows,
     /// Run the core's tests on aarch64, armv7 and big-endian s390x, under QEMU
     Cross {
-        /// Leave out the tests that measure rates over millions of keys
+        /// Run only the tests of bytes, answers and plans
         #[arg(long)]
         quick: bool,
     },

@@ -30,6 +30,16 @@ const TARGETS: [[&str; 4]; 3] = [
 /// Test modules that take minutes under an emulator.
 pub const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
 
+/// The tests that hold every kernel's bytes and answers to the reference's and the release's.
+const BYTES: [&str; 6] = [
+    "vectors::",
+    "frozen",
+    "agree_with_the_reference",
+    "concurrent::",
+    "storages::",
+    "typed::",
+];
+
 pub fn cross(quick: bool) -> Result<()> {
     let packages: Vec<String> = TARGETS
         .iter()
@@ -37,7 +47,8 @@ pub fn cross(quick: bool) -> Result<()> {
         .collect();
     tools::apt(&packages.iter().map(String::as_str).collect::<Vec<_>>())?;
     let sh = project::shell()?;
-    let skipped = if quick { &STATISTICAL[..] } else { &[] };
+    // Optimising the tests takes longer than running these few without it.
+    let (optimised, chosen) = if quick { (0, &BYTES[..]) } else { (2, &[][..]) };
     for [target, gnu, _, cpu] in TARGETS {
         let qemu = firmware::qemu(&format!("qemu-{cpu}"))?;
         tools::cargo_for(&sh, "test", target, "std")?
@@ -47,8 +58,11 @@ pub fn cross(quick: bool) -> Result<()> {
                 "--config=target.{target}.runner=['{}', '-L', '/usr/{gnu}']",
                 qemu.display()
             ))
+            .arg(format!(
+                "--config=profile.dev.package.bloomwire.opt-level={optimised}"
+            ))
             .arg("--")
-            .args(skipped.iter().flat_map(|name| ["--skip", name]))
+            .args(chosen)
             .run()?;
     }
     Ok(())
