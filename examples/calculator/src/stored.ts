@@ -65,6 +65,7 @@ export function facts(filter: Filter): [name: string, value: string][] {
     "estimated keys": showCount(keys),
     "estimated rate": showRate(rate),
     "bits per key": keys >= 0.5 ? showFixed((8 * filter.payloadLen) / keys, 2) + bound : "",
+    exact: geometry.kind === "static" ? yesOrNo(filter.isExact()) : "",
     overfull: yesOrNo(filter.isOverfull()),
     ...metadataFact(filter.metadata()),
   };

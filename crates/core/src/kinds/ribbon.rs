@@ -165,10 +165,11 @@ impl Static {
         }
     }
 
-    /// Likewise, this is the size of one built anew at the same rate.
+    /// Likewise, this is the size of one built anew at the same rate. As for every kind, no keys
+    /// give `bytes`.
     pub(crate) const fn bytes_at(geometry: &Geometry, keys: u64) -> u64 {
         match estimate(keys, geometry.rate) {
-            Ok(anew) if keys != geometry.capacity => Self::bytes(&anew),
+            Ok(anew) if keys != 0 && keys != geometry.capacity => Self::bytes(&anew),
             _ => Self::bytes(geometry),
         }
     }

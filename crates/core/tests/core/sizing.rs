@@ -39,6 +39,15 @@ fn plans_are_frozen() {
     assert_eq!(lines, 200);
 }
 
+/// The bindings find a geometry's bytes this way.
+#[test]
+fn the_bytes_at_no_keys_are_the_geometrys_own() {
+    for &kind in Kind::KNOWN {
+        let geometry = plan(kind, 1000, 0.01).unwrap();
+        assert_eq!(geometry.bytes_at(0), geometry.bytes(), "{kind}");
+    }
+}
+
 #[test]
 fn a_plan_is_the_smallest_that_holds_its_rate() {
     let mut rng = fastrand::Rng::with_seed(1);

@@ -10,10 +10,10 @@ import { Table } from "./controls.js";
 const PURPOSES: Record<Kind, string> = {
   classic: "lowest rates",
   blocked: "fastest",
-  counting: "removes, merges",
-  scalable: "grows as needed",
-  window: "forgets by count",
-  static: "smallest; estimate",
+  counting: "counts keys",
+  scalable: "grows",
+  window: "last n keys",
+  static: "least; estimate",
   cuckoo: "removes keys",
   timed: "forgets by time",
 };

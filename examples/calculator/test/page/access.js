@@ -65,7 +65,7 @@ test("the keyboard alone works it, and jumping to a section keeps the link", () 
     await press("Tab Tab Tab Tab Tab ArrowLeft Tab Tab 2 k");
     await assertText(page, ".headline", /false positives with 2,000 keys/);
     await page.waitForURL(/#n=2000&bytes=1280$/);
-    await press("Shift+Tab Shift+Tab Shift+Tab Shift+Tab Shift+Tab Enter Tab o a k Enter");
+    await press("Shift+Tab Shift+Tab Shift+Tab Shift+Tab Shift+Tab Enter Tab Tab o a k Enter");
     assert.equal(await page.locator(".chips button").last().textContent(), "oak");
     assert.match(page.url(), /#n=2000&bytes=1280$/);
   }));

@@ -9,7 +9,7 @@ test("it opens on the textbook's figures for a million keys at 1%", () =>
   visit("", async (page) => {
     const results = await page.locator(".steps strong").allTextContents();
     assert.deepEqual(results, ["9,585,059 bits", "1.142628074 MiB", "9.585059 bits per key", "k = 7"]);
-    await assertText(page, ".why", /up to 1\.004%/);
+    await assertText(page, "#textbook .why", /up to 1\.004%/);
   }));
 
 test("every kind's figures are those of `bloomwire plan`", () =>
