@@ -66,17 +66,17 @@ impl Shape {
             match *self {
                 Self::Planned(kind, keys, rate) => {
                     let rate = 0.9_f64.powi(rate.into());
-                    bloomwire_plan((kind % 6).into(), keys.into(), rate, &mut geometry);
+                    bloomwire_plan((kind % 9).into(), keys.into(), rate, &mut geometry);
                 }
                 Self::Given(kind, hashes, generations, cells, capacity) => {
-                    (geometry.kind, geometry.hashes) = ((kind % 7).into(), hashes.into());
+                    (geometry.kind, geometry.hashes) = ((kind % 10).into(), hashes.into());
                     (geometry.generations, geometry.cells) = (generations.into(), cells.into());
                     geometry.capacity = capacity.into();
                 }
                 Self::Solved(kind, hashes, generations, [keys, bytes], [rate, bits]) => {
                     let sizing = bloomwire_sizing {
                         size: size_of::<bloomwire_sizing>() as u32,
-                        kind: (kind % 7).into(),
+                        kind: (kind % 10).into(),
                         hashes: hashes.saturating_sub(128).into(),
                         generations: generations.saturating_sub(128).into(),
                         keys: keys.unwrap_or(0),
@@ -108,6 +108,7 @@ impl Rules {
             key_type: 0,
             seed: self.1.into(),
             secret: [ptr::null(), SECRET.as_ptr()][usize::from(bits(6, 3) == 3)],
+            unicode: 0,
         }
     }
 }
@@ -121,6 +122,14 @@ unsafe extern "C" fn read(file: *mut c_void, offset: u64, buffer: *mut c_void, l
         ptr::copy(file[offset as usize..][..len].as_ptr(), buffer.cast(), len);
     }
     0
+}
+
+/// The keys before one that finds no room stay inserted, so that error does change the filter.
+fn unless_out_of_room(status: bloomwire_status) -> bloomwire_status {
+    match status {
+        BLOOMWIRE_ERROR_FULL | BLOOMWIRE_ERROR_TOO_MANY_COPIES => BLOOMWIRE_OK,
+        _ => status,
+    }
 }
 
 impl Call {
@@ -179,8 +188,7 @@ impl Call {
                         ours.exact.insert(key);
                     }
                 }
-                // The keys before a failure to grow stay inserted.
-                status * i32::from(status != BLOOMWIRE_ERROR_FULL)
+                unless_out_of_room(status)
             }),
             Self::InsertOffsets(offsets) => {
                 let (data, offsets) = ([7; 32], offsets.map(|offset| u32::from(offset % 40)));
@@ -189,7 +197,7 @@ impl Call {
                 for ends in offsets.windows(2).filter(|_| status == BLOOMWIRE_OK) {
                     ours.exact.insert(&data[ends[0] as usize..ends[1] as usize]);
                 }
-                status * i32::from(status != BLOOMWIRE_ERROR_FULL)
+                unless_out_of_room(status)
             }
             Self::Remove(step) => {
                 let keys = ours.exact.counts.keys().step_by(1 + usize::from(step % 8));

@@ -65,8 +65,8 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
 /// The files of the golden vectors.
 fn vectors(path: &Path) -> Result<Vec<Vec<u8>>> {
     let vectors: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
-    let filters = vectors["filters"].as_array().into_iter().flatten();
-    filters
+    let sections = ["filters", "static"].map(|name| vectors[name].as_array());
+    (sections.into_iter().flatten().flatten())
         .map(|filter| Ok(hex::decode(filter["file"].as_str().context("no file")?)?))
         .collect()
 }

@@ -1,5 +1,6 @@
 //! Converts text to UTF-8, and never replaces what it cannot read: two keys would become one.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
@@ -7,13 +8,17 @@ use memchr::memchr_iter;
 
 use super::ahead::Ahead;
 
-/// Needs buffers of at least 4 bytes, the longest character.
+/// The decoder makes no progress unless it has room for whatever may come next.
+const LEAST_ROOM: usize = 16;
+
 pub struct Decoded {
     input: Ahead,
     decoder: Decoder,
     /// The LFs and the CRs so far. Whichever ends the lines is the more common.
     ends: [usize; 2],
     state: State,
+    /// Text that did not fit a reader's small buffer.
+    waiting: VecDeque<u8>,
 }
 
 enum State {
@@ -29,12 +34,11 @@ impl Decoded {
             decoder: encoding.new_decoder_without_bom_handling(),
             ends: [0; 2],
             state: State::Reading,
+            waiting: VecDeque::new(),
         }
     }
-}
 
-impl Read for Decoded {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+    fn decode(&mut self, out: &mut [u8]) -> io::Result<usize> {
         loop {
             match self.state {
                 State::Reading => {}
@@ -67,5 +71,19 @@ impl Read for Decoded {
                 return Ok(written);
             }
         }
+    }
+}
+
+impl Read for Decoded {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.waiting.is_empty() {
+            if out.len() >= LEAST_ROOM {
+                return self.decode(out);
+            }
+            let mut room = [0; LEAST_ROOM];
+            let len = self.decode(&mut room)?;
+            self.waiting.extend(&room[..len]);
+        }
+        self.waiting.read(out)
     }
 }

@@ -12,6 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::options::Options;
 
 pub use ahead::Ahead;
+#[cfg(feature = "command")]
 pub use binary::is_parquet;
 pub use unpack::unpacked;
 
