@@ -999,7 +999,7 @@ bloomwire_status bloomwire_copy(struct bloomwire_filter *filter,
 /**
  * `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
                                     const void *key,
                                     size_t len);
@@ -1008,13 +1008,13 @@ bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
  * `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
  * signed value to `uint64_t` gives the right key.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_contains_u64(const struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_contains` for a key that is hashed already.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter,
                                            struct bloomwire_digest digest);
 
@@ -1022,7 +1022,7 @@ bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter
  * Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this
  * one can answer `BLOOMWIRE_ABSENT`.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter,
                                            const void *prefix,
                                            size_t len);
@@ -1508,7 +1508,7 @@ struct bloomwire_keys bloomwire_keys_digests(const struct bloomwire_digest *dige
  * `BLOOMWIRE_ABSENT` or `BLOOMWIRE_MAYBE`. After an error all are `BLOOMWIRE_MAYBE`, unless `keys`
  * is NULL. The batch calls link every kind and hash.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_contains_batch(const struct bloomwire_filter *filter,
                                           const struct bloomwire_keys *keys,
                                           uint8_t *results);
@@ -1918,7 +1918,7 @@ void bloomwire_concurrent_free(struct bloomwire_concurrent *filter);
 /**
  * As `bloomwire_contains`.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent *filter,
                                                const void *key,
                                                size_t len);
@@ -1926,7 +1926,7 @@ bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent
 /**
  * As `bloomwire_contains_u64`.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_contains_u64(const struct bloomwire_concurrent *filter,
                                                    uint64_t key);
 
@@ -1962,7 +1962,7 @@ bloomwire_status bloomwire_concurrent_insert_digest(const struct bloomwire_concu
 /**
  * As `bloomwire_contains_batch`.
  */
-BLOOMWIRE_MUST_USE
+BLOOMWIRE_SHOULD_USE
 bloomwire_status bloomwire_concurrent_contains_batch(const struct bloomwire_concurrent *filter,
                                                      const struct bloomwire_keys *keys,
                                                      uint8_t *results);

@@ -53,7 +53,7 @@ fn add_listed(mut header: String) -> Result<String> {
 }
 
 /// Marks each function that returns a status. Programs of the first release, whose header is
-/// `released`, may ignore one and build with `-Werror`, so there only queries warn by default.
+/// `released`, may ignore one and build with `-Werror`, so those warn only on request.
 fn mark_statuses(header: &str, released: &str) -> String {
     let mut marked = String::new();
     for line in header.lines() {
@@ -61,7 +61,7 @@ fn mark_statuses(header: &str, released: &str) -> String {
             .strip_prefix("bloomwire_status ")
             .and_then(|rest| rest.split_once('('))
         {
-            let lenient = released.contains(&format!(" {name}(")) && !name.contains("contains");
+            let lenient = released.contains(&format!(" {name}("));
             marked += if lenient {
                 "BLOOMWIRE_SHOULD_USE\n"
             } else {
