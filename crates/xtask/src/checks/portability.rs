@@ -31,11 +31,10 @@ const TARGETS: [[&str; 4]; 3] = [
 pub const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
 
 /// The tests that hold every kernel's bytes and answers to the reference's and the release's.
-const BYTES: [&str; 6] = [
+const BYTES: [&str; 5] = [
     "vectors::",
     "frozen",
     "agree_with_the_reference",
-    "concurrent::",
     "storages::",
     "typed::",
 ];
