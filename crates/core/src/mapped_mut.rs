@@ -211,7 +211,7 @@ impl MappedMut {
         let Some(journal) = Journal::parse(&self.map, tail) else {
             return Ok(false);
         };
-        // Stores through the map would have the system write whole huge pages back.
+        // A failed write is an error, where a store through the map would be a signal.
         let (mut changes, mut page) = (journal.changes().peekable(), [0; PAGE]);
         while let Some(&(first, _)) = changes.peek() {
             let payload = self.header.payload_start() as u64..self.map.len() as u64 / 8 * 8;
