@@ -192,6 +192,7 @@ pub(crate) trait Layout {
     }
 
     /// Share: visits the bits of the payload that are all that an insert sets.
+    #[cfg_attr(not(target_has_atomic = "ptr"), allow(dead_code))]
     fn each_bit(geometry: &Geometry, digest: Digest, visit: impl FnMut(u64)) {}
 
     /// Share: splits an insert into at most `items` items, each within the line given with it.

@@ -133,7 +133,7 @@ fn a_rate_below_double_hashings_floor_draws_a_warning() {
     let sh = shell();
     for format in ["guava", "guava-32", "spark", "spark-v1", "redis"] {
         sh.warns(
-            &format!("seq 5 | bloomwire build --format {format} -p 1e-7 -o f"),
+            &format!("seq -f k%g 5 | bloomwire build --format {format} -p 1e-7 -o f"),
             "raise -n",
         );
         let info = sh.json(&format!("bloomwire info f --format {format} --json"));
