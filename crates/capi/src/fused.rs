@@ -4,14 +4,11 @@
 use core::marker::PhantomData;
 
 use bloomwire::hash::HashType;
-use bloomwire::raw::{Backend, Job, Writable, line_index, with_hashes};
+use bloomwire::raw::{Backend, Job, USUAL_HASHES, Writable, line_index, with_hashes};
 use bloomwire::{Digest, Error, HashFunction, Hasher, Kind};
 
 use crate::handle::{Fused, Open};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
-
-/// The hash count of rates from about 3% to 0.05%.
-const USUAL_HASHES: u8 = 8;
 
 /// A call on a handle that `Open::get` has checked, with a key that `bytes` has.
 struct Call<Handle, Key, H>(Handle, Key, PhantomData<H>);
@@ -32,9 +29,7 @@ impl Key for *const [u8] {
     fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest> {
         // SAFETY: whoever calls through `Fused` passes a slice.
         let key = unsafe { &*self };
-        if hasher.key_length() != 0 && key.len() != hasher.key_length().into() {
-            return Err(Error::KeyLength.into());
-        }
+        hasher.check_length(key.len())?;
         Ok(hasher.digest_exact(function::<H>(), key))
     }
 }
@@ -119,8 +114,7 @@ impl<H: HashType> Job for Call<*const Open, u64, Usual<H>> {
 fn choose<B: Backend, H: HashType>(open: &mut Open, _proof: B) {
     let (hasher, hashes) = (open.filter.hasher(), open.filter.geometry().hashes());
     let unkeyed = hasher.seed() == 0 && !hasher.has_secret();
-    open.contains_u64 = if unkeyed && hashes == USUAL_HASHES && matches!(hasher.key_length(), 0 | 8)
-    {
+    open.contains_u64 = if unkeyed && hashes == USUAL_HASHES && hasher.check_length(8).is_ok() {
         B::enter::<_, _, Call<*const Open, u64, Usual<H>>>
     } else {
         B::enter::<_, _, Call<*const Open, u64, H>>
@@ -153,10 +147,9 @@ impl Open {
     /// Takes the functions for the filter's hash and kernel, if it has any. This links them all.
     #[inline]
     pub(crate) fn fuse(&mut self) {
-        let (filter, hasher) = (&self.filter, self.filter.hasher());
-        let plain = hasher.prefix() == 0 && !hasher.ignore_case() && hasher.unicode().is_none();
+        let filter = &self.filter;
         let blocked = filter.geometry().kind() == Kind::Blocked && !filter.payload().is_empty();
-        if plain && blocked {
+        if blocked && filter.hasher().is_plain() {
             filter.kernel().run(self);
         }
     }

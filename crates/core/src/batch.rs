@@ -2,6 +2,7 @@
 
 use crate::arch::Kernel;
 use crate::error::{Error, Result};
+use crate::hash::words::GROUP;
 use crate::hash::{Digest, Hasher};
 use crate::keys::Keys;
 
@@ -119,11 +120,14 @@ pub(crate) fn check_results(keys: &(impl Keys + ?Sized), results: &[bool]) -> Re
 pub(crate) trait Results {
     /// The places for `count` answers from `start` on, if there is room.
     fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>>;
+
+    /// One place for a group's answers from `start` on, if there is room.
+    fn group(&mut self, start: usize) -> Option<impl Place<[bool; GROUP]>>;
 }
 
-/// Where one answer goes.
-pub(crate) trait Place {
-    fn put(self, answer: bool);
+/// Where an answer goes.
+pub(crate) trait Place<T = bool> {
+    fn put(self, answer: T);
 }
 
 impl Results for () {
@@ -131,11 +135,16 @@ impl Results for () {
     fn places(&mut self, _: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
         Some((0..count).map(drop))
     }
+
+    #[inline(always)]
+    fn group(&mut self, _: usize) -> Option<impl Place<[bool; GROUP]>> {
+        Some(())
+    }
 }
 
-impl Place for () {
+impl<T> Place<T> for () {
     #[inline(always)]
-    fn put(self, _: bool) {}
+    fn put(self, _: T) {}
 }
 
 impl Results for &mut [bool] {
@@ -143,11 +152,16 @@ impl Results for &mut [bool] {
     fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
         Some(self.get_mut(start..)?.get_mut(..count)?.iter_mut())
     }
+
+    #[inline(always)]
+    fn group(&mut self, start: usize) -> Option<impl Place<[bool; GROUP]>> {
+        self.get_mut(start..)?.first_chunk_mut()
+    }
 }
 
-impl Place for &mut bool {
+impl<T> Place<T> for &mut T {
     #[inline(always)]
-    fn put(self, answer: bool) {
+    fn put(self, answer: T) {
         *self = answer;
     }
 }

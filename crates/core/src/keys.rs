@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::hash::function::Function;
 use crate::hash::hasher::hash_of;
 use crate::hash::key::Form;
-use crate::hash::words::GROUP;
+use crate::hash::words::{GROUP, WIDE};
 use crate::hash::{Digest, Hasher, Key};
 
 /// A batch of keys: a slice, array or vector of [`Key`]s, [`FixedKeys`] or [`OffsetKeys`].
@@ -209,9 +209,6 @@ impl<O: Copy + TryInto<usize>> Batch for OffsetKeys<'_, O> {
     }
 }
 
-/// Whether the target has room for unrolled, specialised hashing.
-const WIDE: bool = cfg!(target_pointer_width = "64");
-
 struct Hashing<'a, B: ?Sized> {
     keys: &'a B,
     hasher: &'a Hasher,
@@ -244,15 +241,16 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
                 .digest_by(hash_of(hasher.function, true), key)
                 .unwrap_or_default()
         };
-        if WIDE && hasher.keeps_keys_whole() {
+        // Only text is worth testing for ASCII, group by group.
+        let (plain, text) = (hasher.unicode().is_none(), !B::FORM.is_word());
+        if WIDE && hasher.keeps_keys_whole() && (plain || text) {
             let (groups, rest) = digests.as_chunks_mut::<GROUP>();
-            let (keying, plain) = (hasher.keying, hasher.unicode().is_none());
+            let (keying, mixed) = (hasher.keying, text && !plain);
             with_hash!(hasher.function, |F| for digests in groups {
                 let Some(group) = keys.group::<GROUP>(start) else {
                     return;
                 };
-                if F::KEY_LENGTH == 0 && !plain && !group.iter().all(|key| key.as_ref().is_ascii())
-                {
+                if F::KEY_LENGTH == 0 && mixed && !group.iter().all(|key| key.as_ref().is_ascii()) {
                     for (digest, key) in digests.iter_mut().zip(&group) {
                         *digest = one(key.as_ref());
                     }
@@ -306,7 +304,10 @@ impl Hasher {
         if B::FORM.is_digest() || self.key_length == 0 && self.unicode().is_none() {
             return Ok(());
         }
-        (0..keys.count()).try_for_each(|i| {
+        // Words all have one length.
+        let alike = B::FORM.is_word() && self.unicode().is_none();
+        let count = keys.count().min(if alike { 1 } else { usize::MAX });
+        (0..count).try_for_each(|i| {
             let [key] = keys.group(i).ok_or(Error::InvalidBatch)?;
             self.check_key(key.as_ref())
         })

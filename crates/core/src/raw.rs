@@ -13,6 +13,7 @@ use crate::geometry::Geometry;
 use crate::hash::Hasher;
 pub use crate::hash::hasher::{Hash, hash_of};
 pub use crate::header::{Read, check_secret};
+pub use crate::kinds::blocked::USUAL_HASHES;
 use crate::storage::Fixed;
 pub use crate::storage::{Readable, Source, Writable, check_metadata, part};
 pub use crate::with_hashes;

@@ -5,14 +5,22 @@ use core::mem::transmute;
 
 use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
-use super::{Backend, Job, token};
+use super::{Backend, Job, each_contains, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Keying};
-use crate::hash::words::{GROUP, Lanes, Words};
+use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, words_of};
 
 type Pair = [__m256i; 2];
 
 token!(Avx2, "avx2,bmi2,popcnt", "avx2", "bmi2", "popcnt");
+
+/// An instruction on each half of some pairs.
+macro_rules! halves {
+    ($instruction:expr; $($pair:expr),*) => {
+        // SAFETY: this is used only in methods of `Avx2`, whose `self` proves AVX2.
+        unsafe { [$instruction($($pair[0]),*), $instruction($($pair[1]),*)] }
+    };
+}
 
 impl Avx2 {
     /// The places of a digest's bits in the words of a line with eight lanes, from one multiply.
@@ -28,12 +36,48 @@ impl Avx2 {
             let salts = transmute::<[u32; 8], __m256i>(salts);
             let products = _mm256_mullo_epi32(_mm256_set1_epi32(digest.0 as i32), salts);
             [
-                _mm256_srli_epi64::<58>(_mm256_slli_epi64::<32>(products)),
+                _mm256_srlv_epi32(products, self.words(vector::EVEN_TOPS)[0]),
                 _mm256_srli_epi64::<58>(products),
             ]
         }
     }
+
+    /// Four words whose lowest bits are all set if a line with eight lanes has the digest's bits.
+    #[inline(always)]
+    fn found(self, line: &Line, digest: Digest) -> __m256i {
+        let (line, places) = (self.load(line), self.places(digest));
+        let [low, high] = halves!(_mm256_srlv_epi64; line, places);
+        // SAFETY: `self` proves AVX2.
+        unsafe { _mm256_and_si256(low, high) }
+    }
+
+    /// Four of `found`'s answers, with a 32-bit word for each in both halves of the vector.
+    #[inline(always)]
+    fn gather(self, found: impl Fn(usize) -> __m256i, from: usize) -> __m256i {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let [a, b] = [found(from), found(from + 1)];
+            let first = _mm256_shuffle_ps::<EVEN>(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b));
+            let [c, d] = [found(from + 2), found(from + 3)];
+            let second = _mm256_shuffle_ps::<EVEN>(_mm256_castsi256_ps(c), _mm256_castsi256_ps(d));
+            let even = _mm256_castps_si256(_mm256_shuffle_ps::<EVEN>(first, second));
+            let odd = _mm256_castps_si256(_mm256_shuffle_ps::<ODD>(first, second));
+            _mm256_and_si256(_mm256_and_si256(even, odd), _mm256_set1_epi32(1))
+        }
+    }
 }
+
+/// A digest's low half, read anew. A load fills a vector at no further cost, where a value that is
+/// in a register already takes two more instructions.
+#[inline(always)]
+fn reloaded(digest: &Digest) -> Digest {
+    // SAFETY: the first four bytes of a digest are an aligned `u32`, and on x86 its low half.
+    Digest(unsafe { core::ptr::from_ref(digest).cast::<u32>().read_volatile() }.into())
+}
+
+/// Shuffles that take two vectors' even 32-bit words, or their odd ones.
+pub(super) const EVEN: i32 = 0b10_00_10_00;
+pub(super) const ODD: i32 = 0b11_01_11_01;
 
 impl Backend for Avx2 {
     enter!();
@@ -43,15 +87,36 @@ impl Backend for Avx2 {
         if hashes != 8 {
             return vector::contains(self, line, digest, hashes);
         }
-        let ([low, high], places) = (self.load(line), self.places(digest));
         // SAFETY: `self` proves AVX2.
         unsafe {
-            let all = _mm256_and_si256(
-                _mm256_srlv_epi64(low, places[0]),
-                _mm256_srlv_epi64(high, places[1]),
-            );
             // The compiler would turn a test of the low bits into a chain of shuffles.
-            _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_slli_epi64::<63>(all))) == 15
+            let signs = _mm256_slli_epi64::<63>(self.found(line, digest));
+            _mm256_movemask_pd(_mm256_castsi256_pd(signs)) == 15
+        }
+    }
+
+    /// The answers stay in vectors until they are eight bytes.
+    #[inline(always)]
+    fn contains_group<'a>(
+        self,
+        lines: impl Fn(usize) -> &'a Line,
+        digests: &[Digest; GROUP],
+        hashes: u8,
+    ) -> [bool; GROUP] {
+        if hashes != 8 {
+            return each_contains(self, lines, digests, hashes);
+        }
+        let found = {
+            #[inline(always)]
+            |i| self.found(lines(i), reloaded(&digests[i]))
+        };
+        let (first, second) = (self.gather(found, 0), self.gather(found, 4));
+        // SAFETY: `self` proves AVX2. Every word that is packed is 0 or 1, and so is every byte.
+        unsafe {
+            let both = _mm256_packs_epi32(first, second);
+            let low = _mm256_castsi256_si128(both);
+            let words = _mm_and_si128(low, _mm256_extracti128_si256::<1>(both));
+            transmute::<i64, [bool; GROUP]>(_mm_cvtsi128_si64(_mm_packs_epi16(words, words)))
         }
     }
 
@@ -66,7 +131,11 @@ impl Backend for Avx2 {
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
     ) -> Option<[u64; GROUP]> {
-        F::in_lanes(self, keying, keys)
+        // Text takes too many multiplications to gain by these.
+        match words_of(keys) {
+            Some(words) => F::in_products(self, keying, &words.map(u64::to_le_bytes)),
+            None => F::in_lanes(self, keying, keys),
+        }
     }
 }
 
@@ -93,68 +162,40 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn mul(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            [
-                _mm256_mullo_epi32(a[0], b[0]),
-                _mm256_mullo_epi32(a[1], b[1]),
-            ]
-        }
+        halves!(_mm256_mullo_epi32; a, b)
     }
 
     #[inline(always)]
     fn mul_even(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe { [_mm256_mul_epu32(a[0], b[0]), _mm256_mul_epu32(a[1], b[1])] }
+        halves!(_mm256_mul_epu32; a, b)
     }
 
     #[inline(always)]
     fn shr(self, a: Pair, counts: [u32; 16]) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            let counts = self.words(counts);
-            [
-                _mm256_srlv_epi32(a[0], counts[0]),
-                _mm256_srlv_epi32(a[1], counts[1]),
-            ]
-        }
+        let counts = self.words(counts);
+        halves!(_mm256_srlv_epi32; a, counts)
     }
 
     #[inline(always)]
     fn sub(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe { [_mm256_sub_epi32(a[0], b[0]), _mm256_sub_epi32(a[1], b[1])] }
+        halves!(_mm256_sub_epi32; a, b)
     }
 
     #[inline(always)]
     fn bit(self, places: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            let one = _mm256_set1_epi32(1);
-            [
-                _mm256_sllv_epi32(one, places[0]),
-                _mm256_sllv_epi32(one, places[1]),
-            ]
-        }
+        let ones = self.words([1; 16]);
+        halves!(_mm256_sllv_epi32; ones, places)
     }
 
     #[inline(always)]
     fn bit64(self, products: Pair) -> Pair {
-        let places = self.shr(products, vector::EVEN_TOPS);
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            let one = _mm256_set1_epi64x(1);
-            [
-                _mm256_sllv_epi64(one, places[0]),
-                _mm256_sllv_epi64(one, places[1]),
-            ]
-        }
+        let (ones, places) = (self.splat(1), self.shr(products, vector::EVEN_TOPS));
+        halves!(_mm256_sllv_epi64; ones, places)
     }
 
     #[inline(always)]
     fn or(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe { [_mm256_or_si256(a[0], b[0]), _mm256_or_si256(a[1], b[1])] }
+        halves!(_mm256_or_si256; a, b)
     }
 
     #[inline(always)]
@@ -180,35 +221,65 @@ impl Words for Avx2 {
 
     #[inline(always)]
     fn add(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe { [_mm256_add_epi64(a[0], b[0]), _mm256_add_epi64(a[1], b[1])] }
+        halves!(_mm256_add_epi64; a, b)
     }
 
     #[inline(always)]
     fn xor(self, a: Pair, b: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe { [_mm256_xor_si256(a[0], b[0]), _mm256_xor_si256(a[1], b[1])] }
+        halves!(_mm256_xor_si256; a, b)
     }
 
     #[inline(always)]
     fn rotate(self, a: Pair, bits: u32) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            let (left, right) = (
-                _mm256_set1_epi64x(bits.into()),
-                _mm256_set1_epi64x((64 - bits).into()),
-            );
-            [
-                _mm256_or_si256(
-                    _mm256_sllv_epi64(a[0], left),
-                    _mm256_srlv_epi64(a[0], right),
-                ),
-                _mm256_or_si256(
-                    _mm256_sllv_epi64(a[1], left),
-                    _mm256_srlv_epi64(a[1], right),
-                ),
-            ]
-        }
+        let left = self.splat(bits.into());
+        let high = halves!(_mm256_sllv_epi64; a, left);
+        self.or(high, self.shift_right(a, 64 - bits))
+    }
+}
+
+impl Digits for Avx2 {
+    #[inline(always)]
+    fn mul_digits(self, a: Pair, b: Pair) -> Pair {
+        self.mul_even(a, b)
+    }
+
+    #[inline(always)]
+    fn join(self, low: Pair, high: Pair) -> Pair {
+        let high = halves!(_mm256_slli_epi64::<32>; high);
+        halves!(_mm256_blend_epi32::<0xaa>; low, high)
+    }
+}
+
+impl Products for Avx2 {
+    /// One multiplication of 32-bit words gives both cross products.
+    #[inline(always)]
+    fn mul(self, a: Pair, b: Pair) -> Pair {
+        let cross = Vector::mul(self, a, self.rotate(b, 32));
+        let zeros = self.splat(0);
+        let upper = halves!(_mm256_blend_epi32::<0xaa>; zeros, cross);
+        let cross = self.add(self.join(zeros, cross), upper);
+        self.add(self.mul_digits(a, b), cross)
+    }
+
+    #[inline(always)]
+    fn mul_fold(self, a: Pair, b: Pair) -> Pair {
+        self.long_fold(a, b)
+    }
+
+    #[inline(always)]
+    fn shift_right(self, a: Pair, bits: u32) -> Pair {
+        let right = self.splat(bits.into());
+        halves!(_mm256_srlv_epi64; a, right)
+    }
+
+    #[inline(always)]
+    fn swap_bytes(self, a: Pair) -> Pair {
+        self.pack(self.unpack(a).map(u64::swap_bytes))
+    }
+
+    #[inline(always)]
+    fn by_length(self, len: Pair, short: Pair, long: Pair) -> Pair {
+        self.select_less(len, self.splat(17), short, long)
     }
 }
 
@@ -227,12 +298,7 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn select_less(self, a: Pair, b: Pair, yes: Pair, no: Pair) -> Pair {
-        // SAFETY: `self` proves AVX2.
-        unsafe {
-            [
-                _mm256_blendv_epi8(no[0], yes[0], _mm256_cmpgt_epi64(b[0], a[0])),
-                _mm256_blendv_epi8(no[1], yes[1], _mm256_cmpgt_epi64(b[1], a[1])),
-            ]
-        }
+        let less = halves!(_mm256_cmpgt_epi64; b, a);
+        halves!(_mm256_blendv_epi8; no, yes, less)
     }
 }

@@ -8,7 +8,7 @@ use super::vector::{self, Vector};
 use super::{Backend, Job, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Keying};
-use crate::hash::words::{GROUP, Lanes, Products, Words};
+use crate::hash::words::{Digits, GROUP, Lanes, Products, Words};
 
 token!(
     Avx512,
@@ -21,12 +21,17 @@ token!(
     "popcnt"
 );
 
-impl Avx512 {
-    /// The whole products of each word's low half.
+impl Digits for Avx512 {
     #[inline(always)]
     fn mul_digits(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves AVX-512.
         unsafe { _mm512_mul_epu32(a, b) }
+    }
+
+    #[inline(always)]
+    fn join(self, low: __m512i, high: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_mask_shuffle_epi32::<_MM_PERM_CCAA>(low, 0xaaaa, high) }
     }
 }
 
@@ -156,19 +161,7 @@ impl Products for Avx512 {
 
     #[inline(always)]
     fn mul_fold(self, a: __m512i, b: __m512i) -> __m512i {
-        // Long multiplication in 32-bit digits. No sum overflows.
-        let (a_high, b_high) = (self.shift_right(a, 32), self.shift_right(b, 32));
-        let lowest = self.mul_digits(a, b);
-        let partial = self.add(self.mul_digits(a_high, b), self.shift_right(lowest, 32));
-        // SAFETY: `self` proves AVX-512.
-        let (middle, low) = unsafe {
-            let carried = _mm512_maskz_mov_epi32(0x5555, partial);
-            let middle = self.add(self.mul_digits(a, b_high), carried);
-            let low = _mm512_mask_shuffle_epi32::<_MM_PERM_CCAA>(lowest, 0xaaaa, middle);
-            (middle, low)
-        };
-        let carries = self.add(self.shift_right(partial, 32), self.shift_right(middle, 32));
-        self.xor(low, self.add(self.mul_digits(a_high, b_high), carries))
+        self.long_fold(a, b)
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ use line::Line;
 
 use crate::hash::Digest;
 use crate::hash::function::{Function, Keying};
-use crate::hash::words::{GROUP, Scalar};
+use crate::hash::words::{GROUP, Scalar, unrolled};
 use crate::math::mulhi;
 
 /// What a CPU does faster in its own way.
@@ -44,6 +44,17 @@ use crate::math::mulhi;
 pub trait Backend: Copy + ribbon::Parities {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
+
+    /// `contains` for each digest, in the line that `lines` gives for its place.
+    #[inline(always)]
+    fn contains_group<'a>(
+        self,
+        lines: impl Fn(usize) -> &'a Line,
+        digests: &[Digest; GROUP],
+        hashes: u8,
+    ) -> [bool; GROUP] {
+        each_contains(self, lines, digests, hashes)
+    }
 
     /// Sets the digest's bits, and says whether any was clear.
     fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool;
@@ -65,6 +76,19 @@ pub trait Backend: Copy + ribbon::Parities {
     ///
     /// A value of this type must have existed.
     unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output;
+}
+
+#[inline(always)]
+fn each_contains<'a>(
+    cpu: impl Backend,
+    lines: impl Fn(usize) -> &'a Line,
+    digests: &[Digest; GROUP],
+    hashes: u8,
+) -> [bool; GROUP] {
+    unrolled(
+        #[inline(always)]
+        |i| cpu.contains(lines(i), digests[i], hashes),
+    )
 }
 
 /// Work to compile once for each backend. `run`, and all that it calls on the backend, must be

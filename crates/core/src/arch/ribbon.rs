@@ -49,7 +49,8 @@ mod x86 {
     use core::arch::x86_64::*;
     use core::mem::transmute;
 
-    use super::super::{avx2::Avx2, avx512::Avx512};
+    use super::super::avx2::{Avx2, EVEN, ODD};
+    use super::super::avx512::Avx512;
     use super::Parities;
 
     /// The parity of each value of four bits.
@@ -75,8 +76,8 @@ mod x86 {
                 let low = _mm256_castsi256_ps(_mm256_xor_si256(a[0], b[0]));
                 let high = _mm256_castsi256_ps(_mm256_xor_si256(a[1], b[1]));
                 // Each column folds into 32 bits, in order, and then into their top bit.
-                let even = _mm256_shuffle_ps::<0b10_00_10_00>(low, high);
-                let odd = _mm256_shuffle_ps::<0b11_01_11_01>(low, high);
+                let even = _mm256_shuffle_ps::<EVEN>(low, high);
+                let odd = _mm256_shuffle_ps::<ODD>(low, high);
                 let x = _mm256_castps_si256(_mm256_xor_ps(even, odd));
                 let x = _mm256_permute4x64_epi64::<0b11_01_10_00>(x);
                 let x = _mm256_xor_si256(x, _mm256_slli_epi32::<16>(x));

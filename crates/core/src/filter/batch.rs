@@ -1,10 +1,11 @@
 //! Many keys at a time.
 
-use super::{Filter, integers};
+use super::Filter;
 use crate::batch::{Chunk, Results, check_results, stream};
 use crate::error::Result;
 use crate::hash::{Digest, Key};
 use crate::keys::{Keys, Waiting, are_integers};
+use crate::kinds::blocked::integers::Integers;
 use crate::layout::Layout;
 use crate::names::Ability;
 use crate::storage::{Storage, StorageMut};
@@ -16,8 +17,14 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     pub fn contains_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
         let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
         let outcome = check_results(keys, results).and_then(|()| {
-            let (shape, lines) = ((self.kind(), geometry), payload.as_chunks().0);
-            if integers::run(shape, (&self.hasher, kernel), lines, keys, &mut *results) {
+            if self.takes_words(keys)
+                && kernel.run(Integers {
+                    hasher: &self.hasher,
+                    lines: payload.as_chunks().0,
+                    keys,
+                    results: &mut *results,
+                })
+            {
                 return Ok(());
             }
             stream(
@@ -37,6 +44,15 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
             results.fill(true);
         }
         outcome
+    }
+
+    /// Whether these are integers that the usual filter hashes as they are.
+    #[inline(always)]
+    fn takes_words<B: Keys + ?Sized>(&self, _: &B) -> bool {
+        (const { Self::HAS_SHORTCUT && B::FORM.is_word() })
+            && self.usual
+            && self.hasher.is_plain()
+            && self.hasher.check_length(8).is_ok()
     }
 }
 
@@ -81,9 +97,13 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     }
 
     fn insert_integers(&mut self, keys: &(impl Keys + ?Sized), results: impl Results) -> bool {
-        let (shape, how) = ((self.kind(), &self.geometry), (&self.hasher, self.kernel()));
-        let lines = self.storage.payload_mut().as_chunks_mut().0;
-        integers::run(shape, how, lines, keys, results)
+        self.takes_words(keys)
+            && self.kernel().run(Integers {
+                hasher: &self.hasher,
+                lines: self.storage.payload_mut().as_chunks_mut().0,
+                keys,
+                results,
+            })
     }
 
     fn insert_chunk(&mut self, chunk: Chunk<'_>, results: impl Results) -> Result<()> {

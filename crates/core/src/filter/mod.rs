@@ -6,7 +6,6 @@ mod convert;
 mod estimate;
 mod expire;
 mod fold;
-mod integers;
 #[cfg(feature = "std")]
 mod parallel;
 mod serialize;
@@ -20,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Geometry;
 use crate::hash::hasher::{hash_of, only_length};
 use crate::hash::key::is_integer;
+use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
 use crate::heap::Heap;
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
@@ -27,9 +27,6 @@ use crate::layout::Layout;
 use crate::names::{Ability, HashFunction, Kind};
 use crate::storage::{Storage, StorageMut};
 use crate::types::{self, AnyHash, AnyKind, HashType, Insert, KindType, Remove, Turn};
-
-/// Whether the target has room for a second way through each single call.
-const SHORTCUTS: bool = cfg!(target_pointer_width = "64");
 
 /// A filter in any [`Storage`]. Its [`Kind`] and hash function are chosen at run time, unless it
 /// was made by [`Typed`](crate::Typed).
@@ -39,7 +36,7 @@ pub struct Filter<S = Heap, K = AnyKind, H = AnyHash> {
     pub(crate) hasher: Hasher,
     /// None in a filter made at compile time, which cannot know its CPU.
     kernel: Option<Kernel>,
-    /// Whether single calls take a short way: the filter is blocked, with the usual hash count,
+    /// Whether calls take a short way: the filter is blocked, with the usual hash count,
     /// and keeps keys whole.
     usual: bool,
     pub(crate) storage: S,
@@ -98,7 +95,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
         }
     }
 
-    const HAS_SHORTCUT: bool = SHORTCUTS && matches!(K::FIXED, None | Some(Kind::Blocked));
+    const HAS_SHORTCUT: bool = WIDE && matches!(K::FIXED, None | Some(Kind::Blocked));
 
     /// The filter's kind and size.
     pub const fn geometry(&self) -> &Geometry {
@@ -126,12 +123,10 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
 
 #[inline(always)]
 const fn is_usual(geometry: &Geometry, hasher: &Hasher) -> bool {
-    SHORTCUTS
-        && matches!(
-            (geometry.kind, geometry.hashes),
-            (Kind::Blocked, USUAL_HASHES)
-        )
-        && hasher.keeps_keys_whole()
+    WIDE && matches!(
+        (geometry.kind, geometry.hashes),
+        (Kind::Blocked, USUAL_HASHES)
+    ) && hasher.keeps_keys_whole()
 }
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {

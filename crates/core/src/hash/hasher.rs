@@ -352,8 +352,16 @@ impl Hasher {
         self.prefix | self.folds_case() as u16 == 0
     }
 
+    /// Whether a key is hashed as it is, if its length is right.
+    #[doc(hidden)]
     #[inline(always)]
-    fn check_length(&self, len: usize) -> Result<()> {
+    pub const fn is_plain(&self) -> bool {
+        self.keeps_keys_whole() && self.unicode().is_none()
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn check_length(&self, len: usize) -> Result<()> {
         if self.key_length == 0 || len == self.key_length.into() {
             Ok(())
         } else {

@@ -48,7 +48,10 @@ pub trait Key {
 pub enum Form {
     Bytes,
     Digest,
-    Integer,
+    /// An integer in 8 bytes.
+    Word,
+    /// An integer in 8 bytes or 16.
+    Wide,
     /// An integer, of which a list is more likely meant as one key.
     Byte,
 }
@@ -59,7 +62,11 @@ impl Form {
     }
 
     pub(crate) const fn is_integer(self) -> bool {
-        matches!(self, Self::Integer | Self::Byte)
+        matches!(self, Self::Word | Self::Wide | Self::Byte)
+    }
+
+    pub(crate) const fn is_word(self) -> bool {
+        matches!(self, Self::Word)
     }
 
     /// The form of each key in a list. A list of `u8` does not compile.
@@ -114,7 +121,7 @@ macro_rules! keys {
         }
     )*};
     // The cast extends the sign of signed types.
-    ($($integer:ty),*) => { keys!($([] $integer, Form::Integer, |key| (*key as u64).to_le_bytes();)*); };
+    ($($integer:ty),*) => { keys!($([] $integer, Form::Word, |key| (*key as u64).to_le_bytes();)*); };
 }
 
 keys!(u16, u32, u64, usize, i8, i16, i32, i64, isize);
@@ -125,8 +132,8 @@ keys! {
     [const N: usize] [u8; N], Form::Bytes, |key| key;
     [] str, Form::Bytes, |key| key.as_bytes();
     [] u8, Form::Byte, |key| u64::from(*key).to_le_bytes();
-    [] u128, Form::Integer, |key| Short(key.to_le_bytes(), if *key >> 64 == 0 { 8 } else { 16 });
-    [] i128, Form::Integer, |key| {
+    [] u128, Form::Wide, |key| Short(key.to_le_bytes(), if *key >> 64 == 0 { 8 } else { 16 });
+    [] i128, Form::Wide, |key| {
         let narrow = (i64::MIN.into()..=u64::MAX.into()).contains(key);
         Short(key.to_le_bytes(), if narrow { 8 } else { 16 })
     };

@@ -5,6 +5,16 @@ use core::hint::select_unpredictable;
 /// The keys that are hashed side by side.
 pub(crate) const GROUP: usize = 8;
 
+/// What `make` gives for each place in a group, with no loop left for the compiler to keep.
+#[inline(always)]
+pub(crate) fn unrolled<T>(mut make: impl FnMut(usize) -> T) -> [T; GROUP] {
+    let [a, b, c, d] = [make(0), make(1), make(2), make(3)];
+    [a, b, c, d, make(4), make(5), make(6), make(7)]
+}
+
+/// Whether the target has room for unrolled and specialised code beside the general.
+pub(crate) const WIDE: bool = cfg!(target_pointer_width = "64");
+
 /// One word at a time, on any CPU.
 #[derive(Clone, Copy, Debug)]
 pub struct Scalar;
@@ -82,6 +92,28 @@ impl Products for Scalar {
     }
 }
 
+/// Vectors that give whole products of 32-bit digits only.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) trait Digits: Products {
+    /// The product of the words' low digits.
+    fn mul_digits(self, a: Self::W, b: Self::W) -> Self::W;
+    /// The low digits of two words, as one.
+    fn join(self, low: Self::W, high: Self::W) -> Self::W;
+
+    /// `mul_fold` by long multiplication. No sum overflows.
+    #[inline(always)]
+    fn long_fold(self, a: Self::W, b: Self::W) -> Self::W {
+        let (a_high, b_high) = (self.shift_right(a, 32), self.shift_right(b, 32));
+        let lowest = self.mul_digits(a, b);
+        let partial = self.add(self.mul_digits(a_high, b), self.shift_right(lowest, 32));
+        let carried = self.join(partial, self.splat(0));
+        let middle = self.add(self.mul_digits(a, b_high), carried);
+        let carries = self.add(self.shift_right(partial, 32), self.shift_right(middle, 32));
+        let high = self.add(self.mul_digits(a_high, b_high), carries);
+        self.xor(self.join(lowest, middle), high)
+    }
+}
+
 /// Words of a group of messages, side by side.
 pub(crate) trait Lanes: Words {
     fn pack(self, words: [u64; GROUP]) -> Self::W;
@@ -118,7 +150,7 @@ pub(super) fn tail(message: &[u8]) -> u64 {
 
 /// The keys as numbers, if each has 8 bytes.
 #[inline(always)]
-pub(super) fn words_of(keys: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
+pub(crate) fn words_of(keys: &[impl AsRef<[u8]>; GROUP]) -> Option<[u64; GROUP]> {
     let mut words = [0; GROUP];
     for (word, key) in words.iter_mut().zip(keys) {
         *word = u64::from_le_bytes(key.as_ref().try_into().ok()?);

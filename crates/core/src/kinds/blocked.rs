@@ -1,10 +1,14 @@
 //! One 512-bit line for each key. The kernels probe within it.
 
+pub(crate) mod batch;
+pub(crate) mod integers;
+
 use core::ops::Range;
 
+use self::batch::Batch;
 use crate::arch::line::{LINE_BITS, Line, bits, shift};
-use crate::arch::{Backend, Job, Kernel, line_index, prefetch};
-use crate::batch::{Chunk, Place, Results};
+use crate::arch::{Backend, Job, Kernel};
+use crate::batch::{Chunk, Results};
 use crate::cells::{Fill, estimates_from_fill, fold::overlaps};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, whole_words};
@@ -59,7 +63,7 @@ impl Job for Probe<&mut Line> {
 pub(crate) struct UsualProbe<L>(pub(crate) L, pub(crate) Digest);
 
 /// The hash count for rates from about 3% to 0.05%.
-pub(crate) const USUAL_HASHES: u8 = 8;
+pub const USUAL_HASHES: u8 = 8;
 
 impl<L> Job for UsualProbe<L>
 where
@@ -70,119 +74,6 @@ where
     #[inline(always)]
     fn run(self, cpu: impl Backend) -> bool {
         Probe(self.0, self.1, USUAL_HASHES).run(cpu)
-    }
-}
-
-/// Digests to probe, and those whose lines to fetch meanwhile.
-struct Batch<'a, L, R> {
-    hashes: u8,
-    lines: L,
-    chunk: Chunk<'a>,
-    /// Where the answers go: `&mut [bool]`, or `()` for none.
-    results: R,
-}
-
-/// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`).
-trait Lines: AsRef<[Line]> {
-    /// Which of them is a digest's, if any.
-    #[inline(always)]
-    fn index(&self, digest: Digest) -> Option<usize> {
-        line_index(digest, self.as_ref().len())
-    }
-
-    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool;
-
-    #[inline(always)]
-    fn fetch(&self, digest: Digest) {
-        let index = self.index(digest).unwrap_or(0);
-        prefetch(self.as_ref().as_ptr().wrapping_add(index));
-    }
-}
-
-impl Lines for &[Line] {
-    #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
-        match self.index(digest).and_then(|index| self.get(index)) {
-            Some(line) => cpu.contains(line, digest, hashes),
-            None => true,
-        }
-    }
-}
-
-impl Lines for &mut [Line] {
-    #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
-        match self.index(digest).and_then(|index| self.get_mut(index)) {
-            Some(line) => cpu.insert(line, digest, hashes),
-            None => false,
-        }
-    }
-}
-
-/// Some of a blocked filter's lines, to insert into.
-#[cfg(feature = "std")]
-struct Region<'a> {
-    lines: &'a mut [Line],
-    first_line: usize,
-    geometry: Geometry,
-}
-
-#[cfg(feature = "std")]
-impl AsRef<[Line]> for Region<'_> {
-    #[inline(always)]
-    fn as_ref(&self) -> &[Line] {
-        self.lines
-    }
-}
-
-#[cfg(feature = "std")]
-impl Lines for Region<'_> {
-    #[inline(always)]
-    fn index(&self, digest: Digest) -> Option<usize> {
-        Some((line_of(digest, &self.geometry) as usize).wrapping_sub(self.first_line))
-    }
-
-    #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, digest: Digest, hashes: u8) -> bool {
-        match self
-            .index(digest)
-            .and_then(|index| self.lines.get_mut(index))
-        {
-            Some(line) => cpu.insert(line, digest, hashes),
-            None => false,
-        }
-    }
-}
-
-impl<L: Lines, R: Results> Batch<'_, L, R> {
-    #[inline(always)]
-    fn probe_all(self, cpu: impl Backend, hashes: u8) -> Option<()> {
-        let (mut lines, mut results) = (self.lines, self.results);
-        let Chunk { digests, ahead } = self.chunk;
-        lines.as_ref().first()?;
-        let (paired, unpaired) = ahead.split_at(ahead.len().min(digests.len()));
-        for &later in unpaired {
-            lines.fetch(later);
-        }
-        let places = results.places(0, paired.len())?;
-        for ((&digest, &later), place) in digests.iter().zip(paired).zip(places) {
-            lines.fetch(later);
-            place.put(lines.probe(cpu, digest, hashes));
-        }
-        let rest = &digests[paired.len()..];
-        for (&digest, place) in rest.iter().zip(results.places(paired.len(), rest.len())?) {
-            place.put(lines.probe(cpu, digest, hashes));
-        }
-        Some(())
-    }
-}
-
-impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
-    type Output = Result<()>;
-
-    #[inline(always)]
-    fn run(self, cpu: impl Backend) -> Result<()> {
-        with_hashes!(self.hashes, |k| self.probe_all(cpu, k)).ok_or(Error::InvalidBatch)
     }
 }
 
@@ -437,12 +328,12 @@ impl Layout for Blocked {
         first_line: usize,
         items: &[Digest],
     ) {
-        let lines = Region {
+        let lines = batch::Region {
             lines: region.as_chunks_mut().0,
-            first_line,
-            geometry: *geometry,
+            first: first_line,
+            count: (geometry.cells / LINE_BITS) as usize,
         };
-        // This fails only for want of room for results.
+        // This cannot fail: every item's line is in the region, and there are no results.
         let _ = kernel.run(Batch {
             hashes: geometry.hashes,
             lines,

@@ -160,6 +160,44 @@ fn a_bad_batch_is_refused_and_reads_as_maybe() {
 }
 
 #[test]
+fn a_wide_integer_breaks_the_length_rule_wherever_it_stands() {
+    let hashers = [Hasher::new(HashFunction::Mix64), xxh3().with_key_length(8)];
+    for (hasher, capacity) in hashers.into_iter().flat_map(|h| [(h, 200), (h, 1_500_000)]) {
+        let none =
+            Filter::create(*empty(Kind::Blocked, capacity, 0.01).geometry(), hasher).unwrap();
+        for (kernel, place) in Kernel::available().flat_map(|k| [(k, 0), (k, 70), (k, 199)]) {
+            let (mut filter, mut results) = (none.clone(), [false; 200]);
+            filter.set_kernel(kernel);
+            let mut keys: Vec<u128> = (0..200).collect();
+            keys[place] = 1 << 64;
+            let signed: Vec<i128> = keys.iter().map(|&key| -(key as i128)).collect();
+            let outcomes = [
+                filter.insert_batch(&keys),
+                filter.insert_batch(&signed),
+                filter.contains_batch(&keys, &mut results),
+            ];
+            assert_eq!(outcomes, [Err(Error::KeyLength); 3]);
+            assert!(results == [true; 200] && filter == none);
+        }
+    }
+}
+
+#[test]
+fn integers_in_a_large_filter_equal_single_calls() {
+    let geometry = *empty(Kind::Blocked, 500_000, 0.01).geometry();
+    for function in [HashFunction::Mix64, HashFunction::Xxh3] {
+        let none = Filter::create(geometry, Hasher::new(function).with_seed(9)).unwrap();
+        for count in [63, 64, 65, 72, 135, 1001] {
+            // Some repeat, so that not every insert is new.
+            let integers: Vec<u64> = (0..count).map(|i| i - u64::from(i % 5 == 4)).collect();
+            let bytes: Vec<_> = integers.iter().map(|key| key.to_le_bytes()).collect();
+            let keys: Vec<&[u8]> = bytes.iter().map(|key| &key[..]).collect();
+            assert_like_single_calls(&none, &integers, &keys);
+        }
+    }
+}
+
+#[test]
 fn threads_lose_nothing_when_most_keys_fall_in_one_region() {
     let keys: Vec<u64> = (0..100_000)
         .map(|i| if i % 10 == 0 { i } else { 1 })
