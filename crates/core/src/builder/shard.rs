@@ -9,9 +9,9 @@ use crate::kinds::ribbon::row::{BAND, Row, place};
 
 /// The equations that are reduced in step, since each is a chain of loads that wait for one
 /// another. More would not fit x86's registers.
-const ABREAST: usize = 3;
+const ABREAST: usize = 4;
 /// The columns that are substituted in step.
-const COLUMNS: usize = 4;
+const COLUMNS: usize = 8;
 
 /// A shard's digests: those that must pass, and those whose first column must refuse them.
 #[derive(Clone, Copy)]
@@ -38,42 +38,89 @@ impl Shard<'_> {
     }
 }
 
-/// An equation whose lowest coefficient is that of the slot whose pivot is at `pivot`.
+/// The coefficients and target of the equation that leads with a slot, or zeros.
+type Pivot = [u64; 2];
+
+/// The pivots from some slot on. A byte indexes their words, with no test of bounds.
+type Window = [u64; 2 * WINDOW + 1];
+
+/// The slots in a window: room for two bands.
+const WINDOW: usize = 128;
+
+/// An equation whose lowest coefficient is that of `slot`.
 #[derive(Clone, Copy, Default)]
 struct Equation {
     coefficients: u64,
     target: u64,
-    pivot: usize,
+    slot: usize,
 }
 
-/// The words in a pivot: the coefficients and target of the equation that leads with a slot, or
-/// zeros. Counting in words saves the innermost loop a shift.
-const PIVOT: usize = 2;
+/// An equation in a window, where `at` is the first word of its slot's pivot. Equations come in
+/// order, so none of the pivots reaches further than it does, and it never leaves its band.
+#[derive(Clone, Copy)]
+struct Reducing {
+    coefficients: u64,
+    target: u64,
+    at: usize,
+}
 
-impl Equation {
+impl Reducing {
     /// Takes away its slot's pivot, which changes nothing if there is none. It fails if no
     /// coefficient is left: the equation was a sum of others.
     #[inline(always)]
-    fn reduce(&mut self, pivots: &[u64]) -> Option<()> {
-        if self.pivot >= pivots.len().checked_sub(1)? {
-            return None;
-        }
-        let rest = NonZero::new(self.coefficients ^ pivots[self.pivot])?;
+    fn reduce(&mut self, window: &Window) -> Option<()> {
+        let at = usize::from(self.at as u8);
+        let rest = NonZero::new(self.coefficients ^ window[at])?;
         self.coefficients = rest.get() >> rest.trailing_zeros();
-        self.target ^= pivots[self.pivot + 1];
-        self.pivot += PIVOT * rest.trailing_zeros() as usize;
+        self.target ^= window[at + 1];
+        self.at += 2 * rest.trailing_zeros() as usize;
         Some(())
     }
 
     /// Reduces it until it comes to a free slot, and makes it the pivot there.
     #[inline(always)]
-    fn settle(mut self, pivots: &mut [u64]) -> Option<usize> {
-        while pivots[self.pivot] != 0 {
-            self.reduce(pivots)?;
+    fn settle(mut self, window: &mut Window) -> Option<usize> {
+        while window[usize::from(self.at as u8)] != 0 {
+            self.reduce(window)?;
         }
-        (pivots[self.pivot], pivots[self.pivot + 1]) = (self.coefficients, self.target);
-        Some(self.pivot)
+        let at = usize::from(self.at as u8);
+        (window[at], window[at + 1]) = (self.coefficients, self.target);
+        Some(at / 2)
     }
+}
+
+/// Makes pivots of equations that start at most a band apart, and gives the last one's slot. Slots
+/// are taken up to about `front`.
+#[inline(always)]
+fn settle<const N: usize>(
+    group: &[Equation; N],
+    pivots: &mut [Pivot],
+    front: usize,
+) -> Option<usize> {
+    let base = group[0].slot;
+    let window = pivots[base..].as_flattened_mut().first_chunk_mut()?;
+    let mut group = group.map(|equation| Reducing {
+        coefficients: equation.coefficients,
+        target: equation.target,
+        at: 2 * (equation.slot - base),
+    });
+    // A step passes two slots on average, and one too many costs less than a mispredicted branch.
+    for _ in 0..front.saturating_sub(base) / 2 + 3 {
+        for equation in &mut group {
+            equation.reduce(window)?;
+        }
+    }
+    let mut last = 0;
+    for equation in group {
+        last = equation.settle(window)?;
+    }
+    Some(base + last)
+}
+
+/// The same for any equations, one at a time.
+#[inline(never)]
+fn settle_each(equations: &[Equation], pivots: &mut [Pivot]) -> Option<()> {
+    (equations.iter()).try_for_each(|&equation| settle(&[equation], pivots, 0).map(drop))
 }
 
 /// Working memory, kept from shard to shard.
@@ -82,7 +129,7 @@ pub(super) struct Solver {
     rows: Vec<Row>,
     starts: Vec<u32>,
     equations: Vec<Equation>,
-    pivots: Vec<u64>,
+    pivots: Vec<Pivot>,
 }
 
 impl Solver {
@@ -101,7 +148,8 @@ impl Solver {
             let slots = u32::try_from(slots).map_err(|_| Error::TooLarge)?.max(BAND);
             let seed = attempt as u8;
             if self.sort(shard, seed, slots)? {
-                refill(&mut self.pivots, PIVOT.saturating_mul(slots as usize))?;
+                // The last equation's window runs past the slots.
+                refill(&mut self.pivots, (slots as usize).saturating_add(WINDOW))?;
                 if self.find_pivots().is_some() {
                     return Ok((seed, slots));
                 }
@@ -138,7 +186,7 @@ impl Solver {
             equations[starts[slot] as usize] = Equation {
                 coefficients: row.coefficients(),
                 target: row.0 ^ u64::from(i >= shard.members.len()),
-                pivot: PIVOT * slot,
+                slot,
             };
             starts[slot] += 1;
         }
@@ -150,28 +198,21 @@ impl Solver {
     fn find_pivots(&mut self) -> Option<()> {
         let (pivots, mut front) = (&mut self.pivots[..], 0usize);
         let (groups, rest) = self.equations.as_chunks::<ABREAST>();
-        for &(mut group) in groups {
-            // Slots are taken up to about `front`, and a step passes two on average.
-            for _ in 0..front.saturating_sub(group[0].pivot) / (2 * PIVOT) + 1 {
-                for equation in &mut group {
-                    equation.reduce(pivots)?;
-                }
-            }
-            for equation in group {
-                front = equation.settle(pivots)?;
+        for group in groups {
+            if group[ABREAST - 1].slot - group[0].slot <= BAND as usize {
+                front = settle(group, pivots, front)?;
+            } else {
+                settle_each(group, pivots)?;
             }
         }
-        for equation in rest {
-            equation.settle(pivots)?;
-        }
-        Some(())
+        settle_each(rest, pivots)
     }
 
     /// Solves for the `slots` slots that `eliminate` gave, and ORs them into `blocks` of `columns`
     /// words from slot `first` on. Slots with no pivot are 0.
     #[inline(always)]
     pub(super) fn substitute(&self, slots: u32, blocks: &mut [u64], columns: usize, first: usize) {
-        let (band, pivots) = (BAND as usize, self.pivots.as_chunks::<PIVOT>().0);
+        let (band, pivots) = (BAND as usize, &self.pivots);
         for column in (0..columns).step_by(COLUMNS) {
             let picks: [u64; COLUMNS] = core::array::from_fn(|i| 1 << (column + i));
             // Each column's values from the current slot on.
