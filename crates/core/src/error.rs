@@ -83,6 +83,7 @@ pub enum Error {
         found: HashFunction,
     },
     /// Text does not spell a key of this type.
+    #[doc(hidden)]
     Spelling(KeyType),
     /// mix64 was given a key length other than 8, or another key rule.
     KeyRulesUnsupported,

@@ -17,6 +17,7 @@ impl KeyType {
     /// assert_eq!(key, [0xc0, 0xff]);
     /// # Ok::<(), bloomwire::Error>(())
     /// ```
+    #[doc(hidden)]
     #[inline]
     pub fn decode(self, text: &[u8], key: &mut Vec<u8>) -> Result<()> {
         let (start, most) = (key.len(), text.len().max(8));

@@ -9,7 +9,9 @@ pub(crate) mod scalable;
 pub(crate) mod timed;
 pub(crate) mod window;
 
-pub use crate::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Share, Turn};
+#[doc(hidden)]
+pub use crate::types::Share;
+pub use crate::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Turn};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {
