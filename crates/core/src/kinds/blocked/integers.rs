@@ -34,12 +34,14 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
         // Vectors hash faster, by more than this loop gains unless mix64 has to wait for memory.
         let scalar = cpu.hash::<Xxh3>(&keying, &[[0; 8]; GROUP]).is_none();
         let waits = size_of_val(self.lines.as_ref()) as u64 > CACHED_BYTES;
-        let done = match self.hasher.function {
-            HashFunction::Mix64 if scalar || waits => self.probe_all::<Mix64>(cpu, keying),
-            HashFunction::Xxh3 if scalar => self.probe_all::<Xxh3>(cpu, keying),
-            _ => None,
-        };
-        done.is_some()
+        let function = self.hasher.function;
+        if function == HashFunction::Mix64 && (scalar || waits) {
+            self.probe_all::<Mix64>(cpu, keying).is_some()
+        } else if function == HashFunction::Xxh3 && scalar {
+            self.probe_all::<Xxh3>(cpu, keying).is_some()
+        } else {
+            false
+        }
     }
 }
 
