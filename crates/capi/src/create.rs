@@ -53,7 +53,7 @@ pub unsafe extern "C" fn bloomwire_init_with(
     // SAFETY: the header's rules.
     run(|| unsafe {
         Open::put(filter, || {
-            let (parts, geometry) = (Parts::named(kind, hash)?, input(geometry)?.to_core()?);
+            let (parts, geometry) = (Parts::named(kind, hash)?, input(geometry)?.to_unchecked()?);
             let hasher = from_options(options, parts.hash.function)?;
             init(parts, geometry, hasher, room(memory, len)?)
         })

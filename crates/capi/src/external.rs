@@ -63,6 +63,9 @@ impl Source for Payload<'_> {
             Some(bytes) => Some(bytes),
             None => fetch(self.memory, offset, &mut copy).and_then(<[u8]>::first_chunk),
         };
-        Ok(look(bytes.ok_or(Error::Io(0))?))
+        match bytes {
+            Some(bytes) => Ok(look(bytes)),
+            None => Err(Error::Io(0)),
+        }
     }
 }

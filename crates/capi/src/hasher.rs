@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use bloomwire::{Digest, HashFunction, Hasher, Unicode};
+use bloomwire::{Digest, Error, HashFunction, Hasher, Unicode};
 
 use crate::batch::{bloomwire_keys, bloomwire_slice, slices, with_keys};
 use crate::digest::bloomwire_digest;
@@ -75,6 +75,7 @@ impl Resident for Hasher {
 }
 
 /// The hasher that `options` describe. `default` is the hash function if they name none.
+#[cfg_attr(target_os = "none", inline(always))]
 pub(crate) unsafe fn from_options(
     options: *const bloomwire_options,
     default: HashFunction,
@@ -98,15 +99,16 @@ pub(crate) unsafe fn from_options(
         .with_prefix(short(options.prefix)?)
         .with_key_length(short(options.key_length)?)
         .with_key_type(names::key_type(options.key_type)?);
-    let hasher = match Unicode::KNOWN
-        .iter()
-        .find(|&&rule| rule as u64 == options.unicode)
-    {
-        Some(&rule) => hasher.with_unicode(rule),
-        None if options.unicode == 0 => hasher,
-        None => return Err(Failure::ARGUMENT),
+    let hasher = match u32::try_from(options.unicode) {
+        Ok(BLOOMWIRE_UNICODE_NONE) => hasher,
+        Ok(BLOOMWIRE_UNICODE_NFC) => hasher.with_unicode(Unicode::Nfc),
+        Ok(BLOOMWIRE_UNICODE_CASELESS) => hasher.with_unicode(Unicode::Caseless),
+        _ => return Err(Failure::ARGUMENT),
     };
-    let hasher = secret.map_or(Ok(hasher), |secret| hasher.with_secret(secret))?;
+    // Naming the one error spares firmware the conversion of them all.
+    let Ok(hasher) = secret.map_or(Ok(hasher), |secret| hasher.with_secret(secret)) else {
+        return Err(Error::SecretUnsupported.into());
+    };
     Ok(hasher.check().map(|()| hasher)?)
 }
 

@@ -123,6 +123,7 @@ impl Writable for Memory {
         unsafe { slice::from_raw_parts_mut(self.payload, self.len) }
     }
 
+    #[inline]
     fn resize(&mut self, len: usize) -> Result<(), Error> {
         match &mut self.owner {
             Owner::Caller { room, .. } => {

@@ -176,6 +176,8 @@ pub(crate) fn external<'a>(
     })
 }
 
+/// Checks the geometry with its own kind's code alone.
+#[inline(always)]
 pub(crate) fn init(
     parts: Parts<'_>,
     geometry: Geometry,
@@ -183,7 +185,9 @@ pub(crate) fn init(
     buffer: &mut [MaybeUninit<u8>],
 ) -> Outcome<Open> {
     parts.check(&geometry, &hasher)?;
-    let len = usize::try_from(geometry.bytes()).map_err(|_| Error::TooLarge)?;
+    let bytes = (parts.kind.measure)(&geometry);
+    geometry.check_measured(bytes)?;
+    let len = usize::try_from(bytes).map_err(|_| Error::TooLarge)?;
     // SAFETY: no bytes are in use yet.
     let mut memory = unsafe { Memory::lent(buffer, 0, &[]) };
     memory.resize(len)?;

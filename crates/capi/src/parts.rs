@@ -12,6 +12,7 @@ pub(crate) type Insert = fn(&mut Filter<Memory>, Digest) -> bloomwire_status;
 /// One kind's code, for the constructors whose names end in `_with`.
 pub struct bloomwire_kind_part {
     kind: Kind,
+    pub(crate) measure: fn(&Geometry) -> u64,
     pub(crate) start: fn(&Geometry, &mut [u8]) -> Outcome,
     pub(crate) validate: fn(&Filter<Memory>) -> Outcome,
     pub(crate) contains: Contains,
@@ -27,18 +28,24 @@ pub struct bloomwire_hash_part {
 
 /// The table for a constant kind, which the core's inlined choice among kinds folds down to.
 macro_rules! kind_part {
-    ($kind:expr) => {
+    ($kind:expr) => {{
+        #[inline(never)]
+        fn measure(geometry: &Geometry) -> u64 {
+            raw::measure($kind, geometry)
+        }
         bloomwire_kind_part {
             kind: $kind,
+            measure,
             start: |geometry, payload| Ok(raw::start($kind, geometry, payload)?),
             validate: |filter| {
+                let (geometry, bytes) = (filter.geometry(), measure(filter.geometry()));
                 let payload = &mut Payload::of(filter.storage());
-                Ok(raw::validate($kind, filter.geometry(), payload)?)
+                Ok(raw::validate_measured($kind, geometry, bytes, payload)?)
             },
             contains: |filter, digest| contains($kind, filter, digest),
             insert: |filter, digest| run(|| Ok(!filter.insert_as($kind, digest)?)),
         }
-    };
+    }};
 }
 
 #[inline(always)]

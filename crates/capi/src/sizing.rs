@@ -78,21 +78,26 @@ fn count(value: u32) -> Outcome<u8> {
 }
 
 impl bloomwire_geometry {
-    /// Leaves a scalable filter's first layer for that kind's own code to check.
-    #[inline]
-    pub(crate) fn to_core(self) -> Outcome<Geometry> {
+    /// Checks only that each field fits.
+    #[inline(always)]
+    pub(crate) fn to_unchecked(self) -> Outcome<Geometry> {
         if self.reserved != 0 {
             return Err(Error::InvalidGeometry.into());
         }
-        let kind = names::kind(self.kind)?;
-        Ok(raw::geometry(
-            kind,
+        Ok(raw::unchecked(
+            names::kind(self.kind)?,
             self.cells,
             count(self.hashes)?,
             count(self.generations)?,
             self.capacity,
             self.rate,
-        )?)
+        ))
+    }
+
+    /// Leaves a scalable filter's first layer for that kind's own code to check.
+    pub(crate) fn to_core(self) -> Outcome<Geometry> {
+        let geometry = self.to_unchecked()?;
+        Ok(geometry.check().map(|()| geometry)?)
     }
 
     fn to_checked(self) -> Outcome<Geometry> {

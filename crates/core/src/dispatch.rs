@@ -57,7 +57,8 @@ impl Geometry {
         capacity: u64,
         rate: f64,
     ) -> Result<Self> {
-        let geometry = attempt!(geometry(kind, cells, hashes, generations, capacity, rate));
+        let geometry = unchecked(kind, cells, hashes, generations, capacity, rate);
+        attempt!(geometry.check());
         // A kind may find more to refuse when it works out its first record.
         match start(kind, &geometry, &mut []) {
             Ok(()) | Err(Error::Truncated) => Ok(geometry),
@@ -65,21 +66,25 @@ impl Geometry {
         }
     }
 
-    pub(crate) const fn check(&self) -> Result<()> {
-        self.check_as(self.kind)
+    #[doc(hidden)]
+    pub const fn check(&self) -> Result<()> {
+        self.check_measured(measure(self.kind, self))
     }
 
+    /// Checks a geometry, given what [`measure`] says of it.
+    #[doc(hidden)]
     #[inline(always)]
-    const fn check_as(&self, kind: Kind) -> Result<()> {
+    pub const fn check_measured(&self, bytes: u64) -> Result<()> {
         // Non-negative doubles are ordered like their bits; negatives and NaN come above 1.
         if self.rate.to_bits() > 1f64.to_bits() {
-            return Err(Error::InvalidRate);
+            Err(Error::InvalidRate)
+        } else if bytes == UNSUITED {
+            Err(Error::InvalidGeometry)
+        } else if (self.capacity | bytes) > MAX_COUNT {
+            Err(Error::TooLarge)
+        } else {
+            Ok(())
         }
-        attempt!(with_kind!(kind, |L| L::check(self)));
-        if self.cells > MAX_COUNT || (self.capacity | self.bytes_as(kind)) > MAX_COUNT {
-            return Err(Error::TooLarge);
-        }
-        Ok(())
     }
 
     /// The bytes of payload in an empty filter: the memory that it needs.
@@ -115,26 +120,38 @@ impl Geometry {
     }
 }
 
-/// `Geometry::new`, less what [`start`] and [`validate`] refuse, which would link every kind.
-#[inline]
-pub const fn geometry(
+/// `Geometry::new` with no check. Nothing but a check may be asked of the result until one passes.
+#[inline(always)]
+pub const fn unchecked(
     kind: Kind,
     cells: u64,
     hashes: u8,
     generations: u8,
     capacity: u64,
     rate: f64,
-) -> Result<Geometry> {
-    let geometry = Geometry {
+) -> Geometry {
+    Geometry {
         kind,
         hashes,
         generations,
         cells,
         capacity,
         rate,
-    };
-    attempt!(geometry.check());
-    Ok(geometry)
+    }
+}
+
+/// No payload is empty, so this length can stand for a geometry that does not suit its kind.
+const UNSUITED: u64 = 0;
+
+/// The part of a geometry's check that depends on the kind, as a number that fits in registers:
+/// the bytes of an empty payload, `UNSUITED`, or more than any payload has.
+#[inline(always)]
+pub const fn measure(kind: Kind, geometry: &Geometry) -> u64 {
+    match with_kind!(kind, |L| L::check(geometry)) {
+        Ok(()) if geometry.cells <= MAX_COUNT => geometry.bytes_as(kind),
+        Ok(()) | Err(Error::TooLarge) => u64::MAX,
+        Err(_) => UNSUITED,
+    }
 }
 
 /// Writes the state that an empty filter starts from into a payload of zeros. One that is too
@@ -147,10 +164,21 @@ pub const fn start(kind: Kind, geometry: &Geometry, payload: &mut [u8]) -> Resul
 /// Checks a geometry, and that a payload's length and state agree with it.
 #[inline(always)]
 pub fn validate(kind: Kind, geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-    if geometry.check_as(kind).is_err() {
+    validate_measured(kind, geometry, measure(kind, geometry), source)
+}
+
+/// `validate`, given what [`measure`] says.
+#[inline(always)]
+pub fn validate_measured(
+    kind: Kind,
+    geometry: &Geometry,
+    bytes: u64,
+    source: &mut impl Source,
+) -> Result<()> {
+    if geometry.check_measured(bytes).is_err() {
         return Err(Error::Malformed);
     }
-    if !with_kind!(kind, |L| L::VARIES) && source.size() != geometry.bytes_as(kind) {
+    if !with_kind!(kind, |L| L::VARIES) && source.size() != bytes {
         return Err(Error::Malformed);
     }
     with_kind!(kind, |L| L::validate(geometry, source))

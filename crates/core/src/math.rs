@@ -3,16 +3,28 @@
 
 use core::f64::consts::{LN_2, SQRT_2};
 
+/// Whether the CPU keeps only the low half of a product of two words, as a Cortex-M0 does.
+const LACKS_LONG_MULTIPLY: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+
 /// The high half of the product: `x`, as a fraction of 2^64, scaled to `0..range`.
 #[inline(always)]
 pub(crate) const fn mulhi(x: u64, range: u64) -> u64 {
-    ((x as u128 * range as u128) >> 64) as u64
+    // Such a CPU takes four calls for this, so it gets one copy.
+    #[inline(never)]
+    const fn shared(x: u64, range: u64) -> u64 {
+        ((x as u128 * range as u128) >> 64) as u64
+    }
+    if LACKS_LONG_MULTIPLY {
+        shared(x, range)
+    } else {
+        ((x as u128 * range as u128) >> 64) as u64
+    }
 }
 
 /// The whole product of two words.
 #[inline(always)]
 pub(crate) const fn multiply32(a: u32, b: u32) -> u64 {
-    // A Cortex-M0 keeps only the low half, and its compiler's routine multiplies all 64 bits.
+    // The compiler's routine multiplies all 64 bits.
     #[inline(never)]
     const fn by_halves(a: u32, b: u32) -> u64 {
         let (a0, a1, b0, b1) = (a & 0xffff, a >> 16, b & 0xffff, b >> 16);
@@ -21,7 +33,7 @@ pub(crate) const fn multiply32(a: u32, b: u32) -> u64 {
         let high = (a1 * b1) as u64 + (first >> 16) as u64;
         (high << 32) + ((second as u64) << 16) + ((a0 * b0) & 0xffff) as u64
     }
-    if cfg!(all(target_arch = "arm", not(target_has_atomic = "32"))) {
+    if LACKS_LONG_MULTIPLY {
         by_halves(a, b)
     } else {
         a as u64 * b as u64

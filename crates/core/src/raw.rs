@@ -6,7 +6,7 @@
 pub use crate::arch::{Backend, Job, line_index};
 #[cfg(feature = "alloc")]
 pub use crate::builder::Round;
-pub use crate::dispatch::{contains, geometry, start, validate};
+pub use crate::dispatch::{contains, measure, start, unchecked, validate_measured};
 use crate::error::Result;
 use crate::filter::Filter;
 use crate::geometry::Geometry;

@@ -91,7 +91,9 @@ pub(crate) fn contains(source: &mut impl Source, offset: u64, mut cells: Cells) 
 pub(crate) fn insert(bits: &mut [u8], cells: impl Iterator<Item = u64>) -> Result<u64> {
     let mut new = 0;
     for cell in cells {
-        let byte = bits.get_mut((cell / 8) as usize).ok_or(Error::Truncated)?;
+        let Some(byte) = bits.get_mut((cell / 8) as usize) else {
+            return Err(Error::Truncated);
+        };
         new += u64::from(*byte & 1 << (cell % 8) == 0);
         *byte |= 1 << (cell % 8);
     }

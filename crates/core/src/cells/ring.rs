@@ -8,8 +8,9 @@ use crate::error::{Error, Result};
 use crate::geometry::{Geometry, whole_words};
 use crate::hash::Digest;
 use crate::layout::RECORD;
-use crate::storage::{Source, part_mut};
+use crate::storage::Source;
 
+#[inline(always)]
 pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
     super::check(geometry, geometry.generations >= 2 && geometry.capacity > 0)
 }
@@ -21,28 +22,37 @@ pub(crate) const fn offset(geometry: &Geometry, generation: u8) -> u64 {
 }
 
 /// One of the record's eight words.
-#[inline]
+#[inline(always)]
 pub(crate) fn word(source: &mut impl Source, index: u64) -> Result<u64> {
     source.read(8 * index).map(u64::from_le_bytes)
 }
 
+#[inline(always)]
 pub(crate) fn set_word(payload: &mut [u8], index: usize, value: u64) -> Result<()> {
     let word = payload.as_chunks_mut().0.get_mut(index);
     word.map(|word| *word = value.to_le_bytes())
         .ok_or(Error::Truncated)
 }
 
-/// Checks the current generation, and that the record's words from `used` on are zero.
-pub(crate) fn validate(geometry: &Geometry, source: &mut impl Source, used: u64) -> Result<()> {
-    let mut valid = word(source, 0)? < geometry.generations.into();
-    for index in used..8 {
-        valid &= word(source, index)? == 0;
-    }
-    valid.then_some(()).ok_or(Error::Malformed)
+/// Checks that the record's first words are at most `limits`, and that the rest are zero.
+#[inline(always)]
+pub(crate) fn validate(source: &mut impl Source, limits: &[u64]) -> Result<()> {
+    let is_valid = source.with(0, |record: &[u8; RECORD]| {
+        let mut limits = limits.iter().copied();
+        let mut words = record.as_chunks().0.iter();
+        words.all(|word| u64::from_le_bytes(*word) <= limits.next().unwrap_or(0))
+    })?;
+    is_valid.then_some(()).ok_or(Error::Malformed)
+}
+
+/// The limit of the record's first word.
+#[inline(always)]
+pub(crate) fn last(geometry: &Geometry) -> u64 {
+    u64::from(geometry.generations) - 1
 }
 
 /// Whether any of the generations has the digest.
-#[inline]
+#[inline(always)]
 pub(crate) fn contains(
     geometry: &Geometry,
     source: &mut impl Source,
@@ -58,30 +68,33 @@ pub(crate) fn contains(
     Ok(false)
 }
 
-fn current<'a>(geometry: &Geometry, payload: &'a mut [u8]) -> Result<&'a mut [u8]> {
-    let start = offset(geometry, word(&mut &*payload, 0)? as u8);
-    part_mut(payload, start, whole_words(geometry.cells))
+/// The generation that takes inserts. A valid record's first word fits in its first byte.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
+fn current<'a>(geometry: &Geometry, payload: &'a mut [u8]) -> Option<&'a mut [u8]> {
+    let (record, ring) = payload.split_first_chunk_mut::<RECORD>()?;
+    let len = whole_words(geometry.cells) as usize;
+    ring.get_mut(len * usize::from(record[0])..)?.get_mut(..len)
 }
 
 /// Sets a digest's cells in the current generation.
+#[inline(always)]
 pub(crate) fn insert(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Result<()> {
-    let cells = cells(digest, geometry.cells, geometry.hashes);
-    super::insert(current(geometry, payload)?, cells).map(drop)
+    let bits = current(geometry, payload).ok_or(Error::Truncated)?;
+    super::insert(bits, super::of(digest, geometry)).map(drop)
 }
 
 /// Clears the oldest generation and makes it the current one.
+#[inline(always)]
 pub(crate) fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
-    let next = word(&mut &*payload, 0)? + 1;
-    set_word(
-        payload,
-        0,
-        if next < geometry.generations.into() {
-            next
-        } else {
-            0
-        },
-    )?;
-    current(geometry, payload).map(|bits| bits.fill(0))
+    let at = payload.first_mut().ok_or(Error::Truncated)?;
+    *at = if *at < geometry.generations - 1 {
+        *at + 1
+    } else {
+        0
+    };
+    current(geometry, payload).ok_or(Error::Truncated)?.fill(0);
+    Ok(())
 }
 
 pub(crate) fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {

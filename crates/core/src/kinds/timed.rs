@@ -66,7 +66,8 @@ impl Layout for Timed {
 
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
         let started = ring::word(source, DURATION as u64)? != 0;
-        ring::validate(geometry, source, if started { 3 } else { 0 })
+        let limits = [ring::last(geometry), u64::MAX, u64::MAX];
+        ring::validate(source, if started { &limits } else { &[] })
     }
 
     fn contains(

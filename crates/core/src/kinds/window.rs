@@ -4,7 +4,7 @@
 use crate::arch::Kernel;
 use crate::batch::Chunk;
 use crate::cells::{self, Fill, ring};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Geometry;
 use crate::hash::Digest;
 use crate::layout::{Grid, Layout};
@@ -56,13 +56,12 @@ impl Layout for Window {
     const GRID: Option<Grid> = Some(cells::GRID);
     const GENERATIONS: u8 = 4;
 
+    #[inline(always)]
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-        if ring::word(source, CALLS as u64)? > geometry.capacity {
-            return Err(Error::Malformed);
-        }
-        ring::validate(geometry, source, 2)
+        ring::validate(source, &[ring::last(geometry), geometry.capacity])
     }
 
+    #[cfg_attr(target_os = "none", inline(always))]
     fn contains(
         geometry: &Geometry,
         _: Kernel,
@@ -90,6 +89,7 @@ impl Layout for Window {
 
     /// Every call writes and counts, even for a key already seen. Without the write, the key would
     /// be forgotten too early; without the count, generations would overfill.
+    #[cfg_attr(target_os = "none", inline(always))]
     fn insert(
         geometry: &Geometry,
         kernel: Kernel,
@@ -99,7 +99,7 @@ impl Layout for Window {
         let payload = storage.payload_mut();
         let seen = Self::contains(geometry, kernel, &mut &*payload, digest)?;
         let mut calls = ring::word(&mut &*payload, CALLS as u64)?;
-        if calls.wrapping_mul(u64::from(geometry.generations) - 1) >= geometry.capacity {
+        if calls.wrapping_mul(ring::last(geometry)) >= geometry.capacity {
             ring::turn(geometry, payload)?;
             calls = 0;
         }
