@@ -525,7 +525,8 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
  * A patch that is being applied. It holds nothing that needs freeing.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
-  uint64_t opaque[28];
+  uint64_t opaque[20];
+  size_t opaque_words[4];
 } bloomwire_patcher;
 
 /**

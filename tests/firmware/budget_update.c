@@ -2,7 +2,8 @@
    PATCH it first applies a patch, and with SLOTS the list is in two slots. */
 #include "bloomwire.h"
 
-enum { SLOT = 512 };
+/* A file spans several sectors, so that the stack is measured while erasing too. */
+enum { SLOT = 512, SECTOR = 128 };
 
 static const uint8_t old[] = {
 #include "old.inc"
@@ -30,7 +31,7 @@ static int32_t program_chip(void *context, uint64_t address, const void *bytes, 
 
 static int32_t erase_chip(void *context, uint64_t address) {
     (void)context;
-    for (size_t i = 0; i < SLOT; i++) chip[address + i] = 0;
+    for (size_t i = 0; i < SECTOR; i++) chip[address + i] = 0;
     return 0;
 }
 
@@ -45,7 +46,7 @@ int main(void) {
 
 #ifdef SLOTS
     static const bloomwire_flash flash = {
-        .size = sizeof flash, .addresses = {0, SLOT}, .slot_bytes = SLOT, .sector_bytes = SLOT,
+        .size = sizeof flash, .addresses = {0, SLOT}, .slot_bytes = SLOT, .sector_bytes = SECTOR,
         .write_bytes = 4, .read = read_chip, .program = program_chip, .erase = erase_chip};
     static bloomwire_slots slots;
     static uint8_t buffer[4];

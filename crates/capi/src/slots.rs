@@ -98,18 +98,20 @@ struct List {
     source: Cell<Option<(*const bloomwire_flash, Stored)>>,
 }
 
+// The small fields come first, so that a Cortex-M0 reaches them with its short offsets.
+#[repr(C)]
 struct Pair {
-    lists: [List; 2],
     /// Which list queries read. The other is zeroed, except during a commit.
     is_second: AtomicBool,
     /// How opening that list ended.
     status: Cell<bloomwire_status>,
-    store: RefCell<Store>,
     buffer: *mut [u8],
+    store: RefCell<Store>,
     flash: bloomwire_flash,
     kind: *const bloomwire_kind_part,
     hash: *const bloomwire_hash_part,
     secret: *const u8,
+    lists: [List; 2],
 }
 
 impl Resident for Pair {
@@ -173,10 +175,6 @@ impl Pair {
             store.begin();
             Ok(())
         })
-    }
-
-    fn write(&self, piece: &[u8]) -> Outcome {
-        self.with(|store, buffer| store.write(&mut &self.flash, buffer, piece))
     }
 
     fn commit(&self) -> Outcome {
@@ -309,7 +307,10 @@ pub unsafe extern "C" fn bloomwire_slots_write(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Pair::get(slots)?.write(bytes(piece, len)?) })
+    run(|| unsafe {
+        let (pair, piece) = (Pair::get(slots)?, bytes(piece, len)?);
+        pair.with(|store, buffer| store.write(&mut &pair.flash, buffer, piece))
+    })
 }
 
 /// `bloomwire_slots_begin` for a patch of the newest file. Feed and finish `patcher`, and then
@@ -365,10 +366,10 @@ pub unsafe extern "C" fn bloomwire_slots_save(
         loop {
             let to = page.as_mut_ptr().cast();
             outcome(bloomwire_write_at(filter, offset, to, page.len(), &mut len))?;
-            match page.get(..len) {
-                None | Some([]) => return pair.commit(),
-                Some(piece) => pair.write(piece)?,
+            if len == 0 {
+                return pair.commit();
             }
+            outcome(bloomwire_slots_write(slots, to, len))?;
             offset += len;
         }
     })

@@ -3,8 +3,16 @@
 #[cfg(not(any(target_os = "none", target_family = "wasm")))]
 pub(crate) use crc32fast::{Hasher as Crc, hash as of};
 
+/// The CRC of `bytes` after those whose CRC is `crc`.
+#[cfg(not(any(target_os = "none", target_family = "wasm")))]
+pub(crate) fn extend(crc: u32, bytes: &[u8]) -> u32 {
+    let mut crc = Crc::new_with_initial(crc);
+    crc.update(bytes);
+    crc.finalize()
+}
+
 #[cfg(any(target_os = "none", target_family = "wasm"))]
-pub(crate) use small::{Crc, of};
+pub(crate) use small::{Crc, extend, of};
 
 #[cfg(any(target_os = "none", target_family = "wasm"))]
 mod small {
@@ -38,7 +46,7 @@ mod small {
 
     /// With this as its only caller, the library's loop for any CRC folds down to ours.
     #[inline(never)]
-    fn extend(crc: u32, bytes: &[u8]) -> u32 {
+    pub(crate) fn extend(crc: u32, bytes: &[u8]) -> u32 {
         let algorithm = const { &crc::Crc::<u32, Table>::new(&CRC_32_ISO_HDLC) };
         let mut digest = algorithm.digest_with_initial((!crc).reverse_bits());
         digest.update(bytes);

@@ -6,7 +6,7 @@ use core::{fmt, mem};
 use super::format::{
     BLOCK, Block, MAGIC, PATCH_HEADER, RESIDUE, SUMS, VERSION, at, field, file_len, is_sealed, op,
 };
-use crate::checksum::Crc;
+use crate::checksum;
 use crate::error::{Error, Result};
 
 /// The two files of a [`Patcher`]. They must not share their storage.
@@ -74,8 +74,8 @@ pub struct Patcher {
     new_len: u64,
     new_sums: u64,
     cause: Error,
-    patch_crc: Crc,
-    body_crc: Crc,
+    patch_crc: u32,
+    body_crc: u32,
     block: Block,
 }
 
@@ -97,8 +97,8 @@ impl Patcher {
             new_len: 0,
             new_sums: 0,
             cause: Error::Io(0),
-            patch_crc: Crc::new(),
-            body_crc: Crc::new(),
+            patch_crc: 0,
+            body_crc: 0,
             block: [0; BLOCK],
         }
     }
@@ -130,7 +130,7 @@ impl Patcher {
         files: &mut impl PatchFiles,
         blame: Blame,
     ) -> Result<()> {
-        self.patch_crc.update(piece);
+        self.patch_crc = checksum::extend(self.patch_crc, piece);
         for &byte in piece {
             if self.progress.is_err() {
                 break;
@@ -175,14 +175,13 @@ impl Patcher {
     }
 
     fn conclude(&mut self, files: &mut impl PatchFiles) -> Step {
-        let crc = |crc: &mut Crc| mem::replace(crc, Crc::new()).finalize();
         let ended = self.expect == Expect::Trailer && self.seen == 4;
-        if !ended || crc(&mut self.patch_crc) != RESIDUE {
+        if !ended || self.patch_crc != RESIDUE {
             return Err(Fault::DamagedPatch);
         }
         self.check_block()?;
         // The patch is sound, so a wrong bit came from the old file.
-        if crc(&mut self.body_crc) != self.new_sums as u32 {
+        if self.body_crc != self.new_sums as u32 {
             return Err(Fault::PayloadChecksum);
         }
         self.write_block(files)
@@ -326,14 +325,15 @@ impl Patcher {
     fn check_block(&mut self) -> Step {
         if self.made > BLOCK as u64 {
             let held = self.block.get(..self.held).unwrap_or_default();
-            self.body_crc.update(held);
+            self.body_crc = checksum::extend(self.body_crc, held);
             return Ok(());
         }
         self.block[SUMS..].copy_from_slice(&self.new_sums.to_le_bytes());
         require(is_sealed(&self.block) && file_len(&self.block) == self.new_len)
     }
 
-    #[inline(never)]
+    /// Inlined, since the stack is deepest here.
+    #[inline(always)]
     fn write_block(&mut self, files: &mut impl PatchFiles) -> Step {
         let held = mem::take(&mut self.held);
         let bytes = self.block.get(..held).unwrap_or_default();

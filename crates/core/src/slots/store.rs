@@ -9,6 +9,8 @@ use crate::header::Header;
 
 /// The bytes of the mark, and of the record.
 const FIELD: u32 = 8;
+type Field = [u8; FIELD as usize];
+const MARK: Field = [0; _];
 const ERASED: u8 = 0xff;
 
 /// A flash chip. Each call gives whether it succeeded.
@@ -76,6 +78,7 @@ pub struct Store {
     /// The room for the mark, and for the record.
     field_bytes: u32,
     newest: Option<Stored>,
+    spare: u32,
     fell_back: bool,
     progress: Progress,
     /// Why no update is under way.
@@ -89,6 +92,7 @@ impl Store {
             layout,
             field_bytes: layout.field_bytes().ok_or(Error::InvalidFlash)?,
             newest: None,
+            spare: layout.addresses[0],
             fell_back: false,
             progress: Progress::default(),
             failure: Some(Error::Truncated),
@@ -102,7 +106,7 @@ impl Store {
             let Some(sequence) = sequence else { break };
             match whole(flash, address, store.capacity(), sequence) {
                 Ok(file) => {
-                    store.newest = Some(file);
+                    store.take(file);
                     break;
                 }
                 // To pass over a slot that could not be read would let an update erase it.
@@ -130,11 +134,7 @@ impl Store {
 
     /// The address of the slot that an update writes.
     pub fn spare(&self) -> u32 {
-        let [first, second] = self.layout.addresses;
-        match self.newest {
-            Some(file) if file.address == first => second,
-            _ => first,
-        }
+        self.spare
     }
 
     /// How much of a buffer of `len` bytes an update can use.
@@ -151,7 +151,8 @@ impl Store {
     }
 
     /// Takes the next bytes of the new file. An error ends the update, and later calls repeat it.
-    pub fn write(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
+    #[inline(always)]
+    pub fn write(&mut self, flash: &mut impl Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
         if self.failure.is_none() {
             self.failure = self.append(flash, buffer, bytes).err();
         }
@@ -160,23 +161,45 @@ impl Store {
 
     /// Ends the update: programs what is left, and checks the file by reading it back. It counts
     /// only once it is given to `commit`.
-    pub fn finish(&mut self, flash: &mut dyn Flash, buffer: &mut [u8]) -> Result<Stored> {
+    pub fn finish(&mut self, flash: &mut impl Flash, buffer: &mut [u8]) -> Result<Stored> {
         self.failure.map_or(Ok(()), Err)?;
         self.failure = Some(Error::Truncated);
         let len = self.progress.programmed + self.progress.waiting as u32;
-        self.flush(flash, buffer)?;
+        if self.progress.waiting > 0 {
+            let padded =
+                (self.progress.waiting as u32).checked_next_multiple_of(self.layout.write_bytes);
+            let units = padded.and_then(|len| buffer.get_mut(..len as usize));
+            let units = units.ok_or(Error::BufferTooSmall)?;
+            (units.get_mut(self.progress.waiting..).unwrap_or_default()).fill(ERASED);
+            done(self.flush(flash, units))?;
+        }
         let sequence = self.newest.map_or(0, |file| file.sequence) + 1;
-        whole(flash, self.spare(), len, sequence)
+        whole(flash, self.spare, len, sequence)
     }
 
     /// Makes the file that `finish` gave the newest.
-    pub fn commit(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], file: Stored) -> Result<()> {
+    pub fn commit(
+        &mut self,
+        flash: &mut impl Flash,
+        buffer: &mut [u8],
+        file: Stored,
+    ) -> Result<()> {
         let record = u64::from(file.sequence) | u64::from(!file.sequence) << 32;
-        self.program_field(flash, buffer, self.capacity() + self.field_bytes, record)?;
+        done(self.program_field(flash, buffer, Some(&record.to_le_bytes())))?;
         done(self.sequence(flash, file.address)? == Some(file.sequence))?;
-        self.newest = Some(file);
+        self.take(file);
         self.fell_back = false;
         Ok(())
+    }
+
+    fn take(&mut self, newest: Stored) {
+        let [first, second] = self.layout.addresses;
+        self.spare = if newest.address == first {
+            second
+        } else {
+            first
+        };
+        self.newest = Some(newest);
     }
 
     /// A slot's sequence number, or `None` if its update never came to be committed.
@@ -198,56 +221,58 @@ impl Store {
         Ok(Some(if is_sound { sequence } else { 0 }))
     }
 
-    fn append(&mut self, flash: &mut dyn Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
+    #[inline(always)]
+    fn append(&mut self, flash: &mut impl Flash, buffer: &mut [u8], bytes: &[u8]) -> Result<()> {
         let room = self.capacity() - self.progress.programmed - self.progress.waiting as u32;
         if bytes.len() as u64 > room.into() {
             return Err(Error::BufferTooSmall);
         }
         if self.progress.erased == 0 && !bytes.is_empty() {
-            // The old file goes before its mark, lest one that was never committed look factory-made.
-            self.erase_to(flash, 1)?;
-            let mut sector = self.layout.slot_bytes - self.layout.sector_bytes;
-            while sector != 0 && self.has_field(sector) {
-                done(flash.erase(self.spare() + sector))?;
-                sector -= self.layout.sector_bytes;
-            }
-            self.program_field(flash, buffer, self.capacity(), 0)?;
+            done(self.erase_ends(flash) && self.program_field(flash, buffer, None))?;
         }
         for &byte in bytes {
-            *(buffer.get_mut(self.progress.waiting)).ok_or(Error::BufferTooSmall)? = byte;
+            let Some(place) = buffer.get_mut(self.progress.waiting) else {
+                return Err(Error::BufferTooSmall);
+            };
+            *place = byte;
             self.progress.waiting += 1;
-            if self.progress.waiting == buffer.len() {
-                self.flush(flash, buffer)?;
+            if self.progress.waiting == buffer.len() && !self.flush(flash, buffer) {
+                return Err(Error::Io(0));
             }
         }
         Ok(())
     }
 
-    /// Programs the bytes that wait, padded to the write size.
-    fn flush(&mut self, flash: &mut dyn Flash, buffer: &mut [u8]) -> Result<()> {
-        if self.progress.waiting == 0 {
-            return Ok(());
+    // The steps below say whether they succeeded, and call nothing but the chip, since they run at
+    // the bottom of a patcher's stack.
+
+    /// Erases the first sector, and then those of the fields. The old file goes before its mark,
+    /// lest one that was never committed look factory-made.
+    #[inline(never)]
+    fn erase_ends(&mut self, flash: &mut impl Flash) -> bool {
+        self.progress.erased = self.layout.sector_bytes;
+        let mut sector = self.layout.slot_bytes - self.layout.sector_bytes;
+        let mut is_erased = flash.erase(self.spare);
+        while is_erased && sector != 0 && self.has_field(sector) {
+            is_erased = flash.erase(self.spare + sector);
+            sector -= self.layout.sector_bytes;
         }
-        let len = (self.progress.waiting as u32).checked_next_multiple_of(self.layout.write_bytes);
-        let units = len.and_then(|len| buffer.get_mut(..len as usize));
-        let units = units.ok_or(Error::BufferTooSmall)?;
-        (units.get_mut(self.progress.waiting..).unwrap_or_default()).fill(ERASED);
-        let end = self.progress.programmed + units.len() as u32;
-        self.erase_to(flash, end)?;
-        done(flash.program(self.spare() + self.progress.programmed, units))?;
-        (self.progress.programmed, self.progress.waiting) = (end, 0);
-        Ok(())
+        is_erased
     }
 
-    /// Erases the sectors before `end` that this update has not.
-    fn erase_to(&mut self, flash: &mut dyn Flash, end: u32) -> Result<()> {
-        while self.progress.erased < end {
-            if self.progress.erased == 0 || !self.has_field(self.progress.erased) {
-                done(flash.erase(self.spare() + self.progress.erased))?;
+    /// Programs `units`, after erasing the sectors that they reach and this update has not.
+    #[inline(never)]
+    fn flush(&mut self, flash: &mut impl Flash, units: &[u8]) -> bool {
+        let end = self.progress.programmed + units.len() as u32;
+        while self.progress.erased < end && !self.has_field(self.progress.erased) {
+            if !flash.erase(self.spare + self.progress.erased) {
+                return false;
             }
             self.progress.erased += self.layout.sector_bytes;
         }
-        Ok(())
+        let address = self.spare + self.progress.programmed;
+        (self.progress.programmed, self.progress.waiting) = (end, 0);
+        flash.program(address, units)
     }
 
     /// Whether the mark or the record lies in the sector at this offset.
@@ -255,26 +280,27 @@ impl Store {
         sector + self.layout.sector_bytes > self.capacity()
     }
 
-    /// Programs the mark or the record, a unit at a time.
+    /// Programs a record, or else the mark, a unit at a time.
+    #[inline(never)]
     fn program_field(
         &self,
-        flash: &mut dyn Flash,
+        flash: &mut impl Flash,
         buffer: &mut [u8],
-        offset: u32,
-        value: u64,
-    ) -> Result<()> {
-        let unit = buffer.get_mut(..self.layout.write_bytes as usize);
-        let (unit, mut bytes) = (
-            unit.ok_or(Error::BufferTooSmall)?,
-            value.to_le_bytes().into_iter(),
-        );
-        let mut programmed = 0;
-        while programmed < FIELD {
-            unit.fill_with(|| bytes.next().unwrap_or(ERASED));
-            done(flash.program(self.spare() + offset + programmed, unit))?;
-            programmed += self.layout.write_bytes;
+        record: Option<&Field>,
+    ) -> bool {
+        let Some(unit) = buffer.get_mut(..self.layout.write_bytes as usize) else {
+            return false;
+        };
+        let mut address = self.spare + self.capacity() + record.map_or(0, |_| self.field_bytes);
+        let mut bytes = record.unwrap_or(&MARK).iter();
+        while bytes.len() > 0 {
+            unit.fill_with(|| *bytes.next().unwrap_or(&ERASED));
+            if !flash.program(address, unit) {
+                return false;
+            }
+            address = address.wrapping_add(self.layout.write_bytes);
         }
-        Ok(())
+        true
     }
 }
 

@@ -15,8 +15,8 @@ const PATCH_FLASH: u32 = 2048;
 /// The patcher and its stack together.
 const PATCH_RAM: u32 = 512;
 
-/// This only keeps it from growing: the manual says how far it is from its aim.
-const CPP_FLASH: u32 = 7680;
+/// The whole image, with its start-up code.
+const CPP_FLASH: u32 = 4500;
 
 /// Each row's name, its program's options, and those of the program that it is compared with.
 const UPDATES: [(&str, &[&str], &[&str]); 3] = [
@@ -133,9 +133,6 @@ impl Extras {
             self.row(name, [flash, ram, stack], &profile);
             if is_patcher {
                 self.hold(&format!("{name}: flash"), flash, PATCH_FLASH);
-            }
-            // With two slots the stack also holds their writing, which a whole file needs too.
-            if options == ["-DPATCH"] {
                 self.hold(&format!("{name}: RAM with stack"), ram + stack, PATCH_RAM);
             }
         }
