@@ -68,6 +68,8 @@
 #define BLOOMWIRE_WINDOW_BYTES(cells, generations) \
   (64 + (generations) * BLOOMWIRE_CLASSIC_BYTES(cells))
 #define BLOOMWIRE_TIMED_BYTES(cells, generations) BLOOMWIRE_WINDOW_BYTES(cells, generations)
+#define BLOOMWIRE_CUCKOO_BYTES(cells, hashes) \
+  (72 + BLOOMWIRE_CLASSIC_BYTES((cells) * ((hashes) + 2)))
 
 /* bloomwire_file_len at compile time. */
 #define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
@@ -2091,3 +2093,6 @@ void bloomwire_slots_free(struct bloomwire_slots *slots);
 #endif  // __cplusplus
 
 #endif  /* BLOOMWIRE_H */
+
+#undef BLOOMWIRE_MUST_USE
+#undef BLOOMWIRE_SHOULD_USE

@@ -60,6 +60,10 @@ static void the_macros_agree_with_the_functions(void) {
       CHECK(bloomwire_file_len(&filter) == BLOOMWIRE_FILE_BYTES(bytes[kind - 1], 2));
       bloomwire_free(&filter);
     }
+    const bloomwire_geometry cuckoo = planned(BLOOMWIRE_KIND_CUCKOO, keys, 0.02);
+    const bloomwire_geometry timed = planned(BLOOMWIRE_KIND_TIMED, keys, 0.02);
+    CHECK(bloomwire_geometry_bytes(&cuckoo) == BLOOMWIRE_CUCKOO_BYTES(cuckoo.cells, cuckoo.hashes));
+    CHECK(bloomwire_geometry_bytes(&timed) == BLOOMWIRE_TIMED_BYTES(timed.cells, timed.generations));
   }
 }
 

@@ -97,6 +97,7 @@ static uint64_t bytes_by_macro(const bloomwire_geometry *geometry) {
     case BLOOMWIRE_KIND_SCALABLE: return BLOOMWIRE_SCALABLE_BYTES(geometry->cells);
     case BLOOMWIRE_KIND_WINDOW: return BLOOMWIRE_WINDOW_BYTES(geometry->cells, geometry->generations);
     case BLOOMWIRE_KIND_TIMED: return BLOOMWIRE_TIMED_BYTES(geometry->cells, geometry->generations);
+    case BLOOMWIRE_KIND_CUCKOO: return BLOOMWIRE_CUCKOO_BYTES(geometry->cells, geometry->hashes);
     default: return bloomwire_geometry_bytes(geometry);
     }
 }

@@ -48,9 +48,9 @@ class builder {
   void set_threads(std::uint32_t threads, status* out = nullptr) {
     detail::report(bloomwire_builder_set_threads(c_handle(), threads), out);
   }
-  /// Keeps digests past about `size` bytes of memory in a nameless file in `folder`.
-  void spill_to(path folder, std::uint64_t size, status* out = nullptr) {
-    detail::report_file(bloomwire_builder_spill_to(c_handle(), folder.c_str(), size), out);
+  /// Keeps digests past about `size` bytes of memory in nameless files in `directory`.
+  void spill_to(path directory, std::uint64_t size, status* out = nullptr) {
+    detail::report_file(bloomwire_builder_spill_to(c_handle(), directory.c_str(), size), out);
   }
 
   /// Keys that must test present.

@@ -90,7 +90,7 @@ class sizing {
     case BLOOMWIRE_KIND_SCALABLE: return BLOOMWIRE_SCALABLE_BYTES(shape.cells);
     case BLOOMWIRE_KIND_WINDOW: return BLOOMWIRE_WINDOW_BYTES(shape.cells, shape.generations);
     case BLOOMWIRE_KIND_TIMED: return BLOOMWIRE_TIMED_BYTES(shape.cells, shape.generations);
-    case BLOOMWIRE_KIND_CUCKOO: return 72 + BLOOMWIRE_CLASSIC_BYTES(shape.cells * (shape.hashes + 2));
+    case BLOOMWIRE_KIND_CUCKOO: return BLOOMWIRE_CUCKOO_BYTES(shape.cells, shape.hashes);
     default: return BLOOMWIRE_CLASSIC_BYTES(shape.cells);
   }
 }
