@@ -26,8 +26,8 @@ type Concurrent struct {
 	}
 }
 
-// NewConcurrent makes an empty filter. The secret is 16 random bytes, or nil for none.
-func NewConcurrent(geometry Geometry, hasher Hasher, secret []byte) (*Concurrent, error) {
+// CreateConcurrent makes an empty filter. The secret is 16 random bytes, or nil for none.
+func CreateConcurrent(geometry Geometry, hasher Hasher, secret []byte) (*Concurrent, error) {
 	s := &Concurrent{c: new(C.bloomwire_concurrent), hashing: &hashing{keyType: hasher.KeyType}}
 	err := hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
 		if status := C.bloomwire_hasher_init(&s.hashing.c, options); status < 0 {

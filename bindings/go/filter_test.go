@@ -51,7 +51,7 @@ func span(from, to int64) Keys {
 	for i := range keys {
 		keys[i] = from + int64(i)
 	}
-	return Integers(keys)
+	return IntegerKeys(keys)
 }
 
 func plan(kind Kind, keys uint64) Geometry {
@@ -90,8 +90,8 @@ func times(count int, work func()) func() {
 }
 
 func TestEveryKeyIsFoundAndTheRateHolds(t *testing.T) {
-	equal(t, Kinds()[:2], []Kind{Classic, Blocked})
-	for _, kind := range Kinds() {
+	equal(t, KnownKinds()[:2], []Kind{Classic, Blocked})
+	for _, kind := range KnownKinds() {
 		if !kind.Supports(CanInsert) {
 			continue
 		}
@@ -113,18 +113,18 @@ func TestEveryFormOfABatchIsItsKeys(t *testing.T) {
 		equal(t, must(single.InsertString(text)), true)
 	}
 	for _, keys := range []Keys{
-		Strings(texts), Slices(slices.Collect(slices.Chunk(data, 2))), Fixed(data, 2),
-		Offsets(data, []int32{0, 2, 4, 6}), Offsets(data, []uint64{0, 2, 4, 6}),
+		StringKeys(texts), SliceKeys(slices.Collect(slices.Chunk(data, 2))), FixedKeys(data, 2),
+		OffsetKeys(data, []int32{0, 2, 4, 6}), OffsetKeys(data, []uint64{0, 2, 4, 6}),
 	} {
 		equal(t, fileOf(holding(Classic, keys)), fileOf(single))
 		equal(t, must(single.ContainsBatch([]bool{false}, keys)), []bool{false, true, true, true})
 	}
-	for _, keys := range []Keys{Strings(nil), Strings([]string{}), Fixed(nil, 1), Offsets(nil, []int32{0}), Integers[int64](nil)} {
+	for _, keys := range []Keys{StringKeys(nil), StringKeys([]string{}), FixedKeys(nil, 1), OffsetKeys(nil, []int32{0}), IntegerKeys[int64](nil)} {
 		equal(t, found(single, keys), 0)
 	}
-	equal(t, must(single.InsertBatchReporting([]bool{true}, Strings([]string{"", "", "ab"}))), []bool{true, true, false, false})
+	equal(t, must(single.InsertBatchReporting([]bool{true}, StringKeys([]string{"", "", "ab"}))), []bool{true, true, false, false})
 	equal(t, must(single.Contains(nil)), true)
-	for _, keys := range []Keys{Fixed(data, 4), Fixed(data, 0), Offsets(data, []int32{0, 7}), Offsets(data, []int64{2, -1})} {
+	for _, keys := range []Keys{FixedKeys(data, 4), FixedKeys(data, 0), OffsetKeys(data, []int32{0, 7}), OffsetKeys(data, []int64{2, -1})} {
 		refused(t, single.InsertBatch(keys), ErrInvalidBatch)
 	}
 }
@@ -136,7 +136,7 @@ func TestLongBatchesKeepTheirOrder(t *testing.T) {
 		texts[i] = fmt.Sprint(i, strings.Repeat("x", i/4000*(i%900)))
 		want[i] = i%3 == 0 && must(f.InsertString(texts[i]))
 	}
-	equal(t, must(f.ContainsBatch(nil, Strings(texts))), want)
+	equal(t, must(f.ContainsBatch(nil, StringKeys(texts))), want)
 }
 
 func TestNoCallKeepsItsKey(t *testing.T) {
@@ -149,33 +149,33 @@ func TestNoCallKeepsItsKey(t *testing.T) {
 	for i := range byte(100) {
 		source.buffer = [2]byte{i, i}
 		must(f.Insert(source.buffer[:1]))
-		ok(errors.Join(f.InsertBatch(Fixed(source.buffer[:], 2)), f.SetMetadata(source.buffer[:])))
+		ok(errors.Join(f.InsertBatch(FixedKeys(source.buffer[:], 2)), f.SetMetadata(source.buffer[:])))
 	}
 	clear(source.buffer[:])
 	for i := range byte(100) {
-		equal(t, found(f, Slices([][]byte{{i}, {i, i}})), 2)
+		equal(t, found(f, SliceKeys([][]byte{{i}, {i, i}})), 2)
 	}
 	equal(t, must(f.Info()).Metadata, []byte{99, 99})
 }
 
 func TestAnErrorNeverReadsAsAbsent(t *testing.T) {
-	f := must(Create(plan(Counting, 10), Hasher{KeyType: IntKeys, KeyLength: 8}, nil))
+	f := must(Create(plan(Counting, 10), Hasher{KeyType: KeyTypeInt, KeyLength: 8}, nil))
 	for want, query := range map[error]func() (bool, error){
 		ErrInvalidArgument: func() (bool, error) { return f.ContainsString("12345678") },
 		ErrKeyLength:       func() (bool, error) { return f.Contains([]byte("short")) },
-		ErrInvalidBatch:    func() (bool, error) { return only(f.ContainsBatch(nil, Offsets(nil, []int32{0, 8}))) },
+		ErrInvalidBatch:    func() (bool, error) { return only(f.ContainsBatch(nil, OffsetKeys(nil, []int32{0, 8}))) },
 	} {
 		maybe, err := query()
 		refused(t, err, want)
 		equal(t, maybe, true)
 	}
-	refused(t, f.InsertBatch(Strings([]string{"12345678"})), ErrInvalidArgument)
-	equal(t, ErrKeyLength.Name(), "KEY_LENGTH")
+	refused(t, f.InsertBatch(StringKeys([]string{"12345678"})), ErrInvalidArgument)
+	equal(t, ErrKeyLength.Code(), "KEY_LENGTH")
 }
 
 // Every method is called with zero arguments, so a new one cannot be forgotten.
 func TestClosedNilAndZeroValuesGiveErrors(t *testing.T) {
-	filter, shared := holding(Counting, Keys{}), must(NewConcurrent(plan(Blocked, 10), Hasher{}, nil))
+	filter, shared := holding(Counting, Keys{}), must(CreateConcurrent(plan(Blocked, 10), Hasher{}, nil))
 	builder := must(NewBuilder(0.01, Hasher{}, nil))
 	ok(errors.Join(filter.Close(), filter.Close(), shared.Close(), builder.Close()))
 	for _, dead := range []any{
@@ -256,7 +256,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 }
 
 func TestDigestsServeOnlyTheirHasher(t *testing.T) {
-	f, other := holding(Counting, Keys{}), holding(Blocked, Strings([]string{"key"}))
+	f, other := holding(Counting, Keys{}), holding(Blocked, StringKeys([]string{"key"}))
 	digest := must(other.DigestString("key"))
 	ok(other.Close())
 	equal(t, must(f.InsertDigest(digest)) && must(f.ContainsString("key")), true)
@@ -286,7 +286,7 @@ func TestCombiningCountingAndSizing(t *testing.T) {
 }
 
 func TestGoroutinesLoseNoKey(t *testing.T) {
-	growing, shared := holding(Scalable, Keys{}), must(NewConcurrent(plan(Blocked, 5000), Hasher{}, nil))
+	growing, shared := holding(Scalable, Keys{}), must(CreateConcurrent(plan(Blocked, 5000), Hasher{}, nil))
 	a, b := holding(Blocked, span(0, 100)), holding(Blocked, span(100, 200))
 	singly := func(from uint64) func() {
 		return func() {
@@ -306,7 +306,7 @@ func TestGoroutinesLoseNoKey(t *testing.T) {
 	equal(t, found(growing, span(0, 40_000)), 40_000)
 	equal(t, fileOf(must(shared.Snapshot())), fileOf(holding(Blocked, span(0, 5000))))
 	equal(t, must(shared.ContainsBatch(nil, span(-1, 1))), []bool{false, true})
-	refused(t, failure(NewConcurrent(plan(Counting, 10), Hasher{}, nil)), ErrUnsupported)
+	refused(t, failure(CreateConcurrent(plan(Counting, 10), Hasher{}, nil)), ErrUnsupported)
 }
 
 func TestClosingWaitsForRunningCalls(t *testing.T) {
@@ -314,7 +314,7 @@ func TestClosingWaitsForRunningCalls(t *testing.T) {
 		io.Closer
 		InsertBatch(Keys) error
 	}
-	for _, f := range []closable{must(New(1e7, 0.01)), must(NewConcurrent(plan(Blocked, 1e7), Hasher{}, nil))} {
+	for _, f := range []closable{must(New(1e7, 0.01)), must(CreateConcurrent(plan(Blocked, 1e7), Hasher{}, nil))} {
 		keys, running := span(0, 50_000), make(chan bool, 1)
 		insert := func() {
 			for f.InsertBatch(keys) == nil {
@@ -333,7 +333,7 @@ func TestClosingWaitsForRunningCalls(t *testing.T) {
 }
 
 func TestSingleCallsAllocateNothing(t *testing.T) {
-	f, shared := holding(Blocked, Keys{}), must(NewConcurrent(plan(Blocked, 10), Hasher{}, nil))
+	f, shared := holding(Blocked, Keys{}), must(CreateConcurrent(plan(Blocked, 10), Hasher{}, nil))
 	equal(t, testing.AllocsPerRun(10, func() {
 		var onStack [16]byte
 		must(f.Insert(onStack[:]))

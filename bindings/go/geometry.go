@@ -25,8 +25,8 @@ const (
 	Timed Kind = C.BLOOMWIRE_KIND_TIMED
 )
 
-// Kinds lists every kind that the library has.
-func Kinds() []Kind {
+// KnownKinds lists every kind that the library has.
+func KnownKinds() []Kind {
 	var kinds []Kind
 	for kind := range Kind(256) {
 		if kind != 0 && kind.String() != "" {
@@ -63,7 +63,7 @@ type Geometry struct {
 	Kind        Kind
 	Cells       uint64  // the bits or counters, m: of one generation or the first layer, if there are such
 	Hashes      uint32  // the cells that a key sets, k
-	Generations uint32  // a window's generations, or 0
+	Generations uint32  // of a window or a timed filter, or 0
 	Capacity    uint64  // the planned keys, n, or 0 if not stated
 	Rate        float64 // the planned false-positive rate, p, or 0 if not stated
 }
@@ -101,7 +101,7 @@ type Sizing struct {
 	Bytes       uint64 // the most bytes of payload
 	BitsPerKey  float64
 	Hashes      uint32 // fixes the hash count, k
-	Generations uint32 // a window's generations
+	Generations uint32 // of a window, 4 by default, or of a timed filter, 2 by default
 }
 
 // Plan finds the third of keys, rate and size. It allocates no filter.

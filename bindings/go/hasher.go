@@ -5,29 +5,29 @@ import "C"
 
 import "runtime"
 
-// Hash is a hash function. The zero value stands for [SipHash13].
-type Hash uint32
+// HashFunction turns a key into its digest. The zero value stands for [SipHash13].
+type HashFunction uint32
 
 const (
 	// SipHash13 withstands chosen keys, given a secret.
-	SipHash13 Hash = C.BLOOMWIRE_HASH_SIPHASH13
+	SipHash13 HashFunction = C.BLOOMWIRE_HASH_SIPHASH13
 	// XXH3 is faster, for keys that you trust.
-	XXH3 Hash = C.BLOOMWIRE_HASH_XXH3
+	XXH3 HashFunction = C.BLOOMWIRE_HASH_XXH3
 	// Mix64 is the fastest, for integers and other 8-byte keys that you trust.
-	Mix64 Hash = C.BLOOMWIRE_HASH_MIX64
+	Mix64 HashFunction = C.BLOOMWIRE_HASH_MIX64
 )
 
 // String is the hash's name in the manual, or "" for an unknown one.
-func (h Hash) String() string { return C.GoString(C.bloomwire_hash_name(C.uint32_t(h))) }
+func (h HashFunction) String() string { return C.GoString(C.bloomwire_hash_name(C.uint32_t(h))) }
 
-// KeyType is how the command line spells a filter's keys. Only a TextKeys filter takes strings here.
+// KeyType is how the command line spells a filter's keys. Only a KeyTypeText filter takes strings here.
 type KeyType uint32
 
 // The key types.
 const (
-	TextKeys KeyType = C.BLOOMWIRE_KEY_TYPE_TEXT
-	HexKeys  KeyType = C.BLOOMWIRE_KEY_TYPE_HEX
-	IntKeys  KeyType = C.BLOOMWIRE_KEY_TYPE_INT
+	KeyTypeText KeyType = C.BLOOMWIRE_KEY_TYPE_TEXT
+	KeyTypeHex  KeyType = C.BLOOMWIRE_KEY_TYPE_HEX
+	KeyTypeInt  KeyType = C.BLOOMWIRE_KEY_TYPE_INT
 )
 
 // String is the key type's name in the manual, or "" for an unknown one.
@@ -47,7 +47,7 @@ const (
 // Hasher is a hash function with its seed and key rules, all of which a file stores. The zero
 // value is the default.
 type Hasher struct {
-	Hash       Hash
+	Hash       HashFunction
 	Seed       uint64 // a public number that chooses which keys are false positives
 	IgnoreCase bool   // treats A to Z as a to z
 	Prefix     uint16 // the bytes to keep of each key, or 0 for all
@@ -78,7 +78,7 @@ func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_
 
 func hasherOf(info *C.bloomwire_info) Hasher {
 	return Hasher{
-		Hash: Hash(info.hash), Seed: uint64(info.seed), IgnoreCase: info.ignore_case != 0,
+		Hash: HashFunction(info.hash), Seed: uint64(info.seed), IgnoreCase: info.ignore_case != 0,
 		Prefix: uint16(info.prefix), KeyLength: uint16(info.key_length), KeyType: KeyType(info.key_type),
 		Unicode: Unicode(info.unicode),
 	}
@@ -109,7 +109,7 @@ func (h *hashing) accept(k *key) error {
 	switch {
 	case h == nil:
 		return ErrClosed
-	case k.text && h.keyType != TextKeys:
+	case k.text && h.keyType != KeyTypeText:
 		return argumentError("this filter's keys are not text, so a string would not match")
 	case k.form != C.FORM_DIGEST || k.from == h:
 		return nil

@@ -64,21 +64,21 @@ func inPlace(layout C.uint32_t, count, length int, data, offsets *C.uint8_t) Key
 	return Keys{count: count, whole: part{shape, data, offsets}}
 }
 
-// Integers is a batch of integer keys, which are read in place.
-func Integers[T ~uint64 | ~int64](keys []T) Keys {
+// IntegerKeys is a batch of integer keys, which are read in place.
+func IntegerKeys[T ~uint64 | ~int64](keys []T) Keys {
 	return inPlace(C.BLOOMWIRE_KEYS_U64, len(keys), 0, first(keys), nil)
 }
 
-// Fixed is a batch of keys of width bytes each, end to end, which are read in place.
-func Fixed(data []byte, width int) Keys {
+// FixedKeys is a batch of keys of width bytes each, end to end, which are read in place.
+func FixedKeys(data []byte, width int) Keys {
 	if width <= 0 || len(data)%width != 0 {
 		return Keys{err: ErrInvalidBatch}
 	}
 	return inPlace(C.BLOOMWIRE_KEYS_FIXED, len(data)/width, width, first(data), nil)
 }
 
-// Offsets is a batch whose key i is data[offsets[i]:offsets[i+1]], as in Arrow. It is read in place.
-func Offsets[T ~int32 | ~uint32 | ~int64 | ~uint64](data []byte, offsets []T) Keys {
+// OffsetKeys is a batch whose key i is data[offsets[i]:offsets[i+1]], as in Arrow. It is read in place.
+func OffsetKeys[T ~int32 | ~uint32 | ~int64 | ~uint64](data []byte, offsets []T) Keys {
 	if len(offsets) == 0 {
 		return Keys{}
 	}
@@ -89,12 +89,12 @@ func Offsets[T ~int32 | ~uint32 | ~int64 | ~uint64](data []byte, offsets []T) Ke
 	return inPlace(layout, len(offsets)-1, len(data), first(data), first(offsets))
 }
 
-// Strings is a batch of text keys. C may not follow pointers in Go's memory, so they pass through
+// StringKeys is a batch of text keys. C may not follow pointers in Go's memory, so they pass through
 // a small buffer.
-func Strings(keys []string) Keys { return Keys{count: len(keys), strings: keys} }
+func StringKeys(keys []string) Keys { return Keys{count: len(keys), strings: keys} }
 
-// Slices is a batch of keys that lie apart. They pass through a buffer, as [Strings] do.
-func Slices(keys [][]byte) Keys { return Keys{count: len(keys), slices: keys} }
+// SliceKeys is a batch of keys that lie apart. They pass through a buffer, as [StringKeys] do.
+func SliceKeys(keys [][]byte) Keys { return Keys{count: len(keys), slices: keys} }
 
 // each hands the keys to call, in order and in at least one part, with the index of each part's first.
 func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) error {
@@ -105,7 +105,7 @@ func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) 
 	case k.err != nil:
 		return k.err
 	case k.count == 0:
-		return check(call(Offsets(nil, []uint64{0}).whole, 0))
+		return check(call(OffsetKeys(nil, []uint64{0}).whole, 0))
 	case k.strings != nil:
 		return eachPacked(k.strings, call)
 	case k.slices != nil:
@@ -126,7 +126,7 @@ func eachPacked[T string | []byte](keys []T, call func(part, int) C.bloomwire_st
 			data = append(data, keys[end]...)
 			offsets = append(offsets, uint64(len(data)))
 		}
-		if err := check(call(Offsets(data, offsets).whole, start)); err != nil {
+		if err := check(call(OffsetKeys(data, offsets).whole, start)); err != nil {
 			return err
 		}
 	}

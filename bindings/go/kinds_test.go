@@ -29,7 +29,7 @@ func TestKeysThatAHashOrARuleCannotTake(t *testing.T) {
 	refused(t, failure(f.ContainsString("\xff")), ErrInvalidText)
 	refused(t, failure(f.InsertUint64(7)), ErrIntegerAsText)
 	refused(t, f.InsertBatch(span(0, 1)), ErrIntegerAsText)
-	ok(errors.Join(f.InsertBatch(Keys{}), f.InsertBatch(Strings([]string{"Größe"}))))
+	ok(errors.Join(f.InsertBatch(Keys{}), f.InsertBatch(StringKeys([]string{"Größe"}))))
 	equal(t, must(f.ContainsString("GRO\u0308SSE")), true)
 }
 
@@ -38,16 +38,16 @@ func TestABuilder(t *testing.T) {
 	refused(t, plain.SpillTo(t.TempDir()+"/missing", 1), fs.ErrNotExist)
 	ok(errors.Join(spilling.SetThreads(1), spilling.SpillTo(t.TempDir(), 1), spilling.InsertBatch(span(0, 10))))
 	for _, b := range []*Builder{plain, spilling} {
-		ok(errors.Join(b.InsertBatch(span(0, 100_000)), b.InsertBatch(Strings([]string{"ab"})), b.ExcludeBatch(span(-100_000, 0))))
+		ok(errors.Join(b.InsertBatch(span(0, 100_000)), b.InsertBatch(StringKeys([]string{"ab"})), b.ExcludeBatch(span(-100_000, 0))))
 	}
 	f := must(plain.Build())
 	equal(t, fileOf(must(spilling.Build())), fileOf(f))
 	equal(t, must(f.IsExact()) && found(f, span(0, 100_000)) == 100_000 && found(f, span(-100_000, 0)) == 0, true)
 	refused(t, failure(f.InsertUint64(1)), ErrImmutable)
 
-	for _, keys := range []Keys{Strings([]string{"x", "ab"}), Fixed([]byte("xyab"), 2), Offsets([]byte("xab"), []int32{0, 1, 3})} {
+	for _, keys := range []Keys{StringKeys([]string{"x", "ab"}), FixedKeys([]byte("xyab"), 2), OffsetKeys([]byte("xab"), []int32{0, 1, 3})} {
 		refused(t, plain.ExcludeBatch(keys), ErrConflict)
 		equal(t, strings.HasSuffix(plain.ExcludeBatch(keys).Error(), `: "ab"`), true)
 	}
-	equal(t, strings.HasSuffix(plain.ExcludeBatch(Integers([]int64{-1, 17})).Error(), ": 17"), true)
+	equal(t, strings.HasSuffix(plain.ExcludeBatch(IntegerKeys([]int64{-1, 17})).Error(), ": 17"), true)
 }

@@ -37,9 +37,9 @@ func (s step) integer() uint64 {
 
 func (s step) batch() Keys {
 	if s.Int != "" {
-		return Integers([]uint64{s.integer()})
+		return IntegerKeys([]uint64{s.integer()})
 	}
-	return Slices([][]byte{s.Bytes})
+	return SliceKeys([][]byte{s.Bytes})
 }
 
 func call[T any](s step, ofInteger func(uint64) (T, error), ofBytes func([]byte) (T, error)) (T, error) {
@@ -116,7 +116,7 @@ func named[T interface {
 func (v vector) hasher() Hasher {
 	h := v.Hasher
 	return Hasher{
-		Hash: named[Hash](h.Hash), Seed: h.Seed, IgnoreCase: h.IgnoreCase,
+		Hash: named[HashFunction](h.Hash), Seed: h.Seed, IgnoreCase: h.IgnoreCase,
 		Prefix: h.Prefix, KeyLength: h.KeyLength, KeyType: named[KeyType](h.KeyType),
 		Unicode: map[string]Unicode{"nfc": NFC, "caseless": Caseless}[h.Unicode],
 	}

@@ -1,5 +1,5 @@
 import bloomwire.Builder;
-import bloomwire.ConcurrentFilter;
+import bloomwire.Concurrent;
 import bloomwire.Filter;
 import bloomwire.Geometry;
 import bloomwire.HashFunction;
@@ -69,7 +69,7 @@ final class Interop {
       return new Builder(0.01, hasher, secret).putBatch(listed("keys")).excludeBatch(listed("never")).build();
     }
     if (way.equals("concurrent")) {
-      ConcurrentFilter shared = ConcurrentFilter.create(geometry, hasher, secret);
+      Concurrent shared = Concurrent.create(geometry, hasher, secret);
       shared.putBatch(listed("keys"));
       return shared.snapshot();
     }

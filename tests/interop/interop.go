@@ -45,7 +45,7 @@ func parse(line string) (c testCase) {
 	must(fmt.Sscan(line, &c.name, &kind, &c.sizing.Keys, &hash, &h.Seed, &keyed,
 		&h.IgnoreCase, &h.Unicode, &h.Prefix, &h.KeyLength, &keyType, &c.way))
 	c.sizing.Kind, c.sizing.Rate = named[bloomwire.Kind](kind), 0.01
-	h.Hash, h.KeyType = named[bloomwire.Hash](hash), named[bloomwire.KeyType](keyType)
+	h.Hash, h.KeyType = named[bloomwire.HashFunction](hash), named[bloomwire.KeyType](keyType)
 	if keyed {
 		c.secret = []byte("sixteen  letters")
 	}
@@ -55,7 +55,7 @@ func parse(line string) (c testCase) {
 func (c testCase) listed(ending string) (keys [][]byte) {
 	for line := range strings.Lines(string(must(os.ReadFile(c.name + "." + ending)))) {
 		key := []byte(strings.TrimSuffix(line, "\n"))
-		if c.hasher.KeyType == bloomwire.IntKeys {
+		if c.hasher.KeyType == bloomwire.KeyTypeInt {
 			number, _ := new(big.Int).SetString(string(key), 10)
 			key = binary.LittleEndian.AppendUint64(nil, number.And(number, new(big.Int).SetUint64(1<<64-1)).Uint64())
 		}
@@ -67,13 +67,13 @@ func (c testCase) listed(ending string) (keys [][]byte) {
 func (c testCase) build(keys, never [][]byte) *bloomwire.Filter {
 	if c.sizing.Kind == bloomwire.Static {
 		builder := must(bloomwire.NewBuilder(0.01, c.hasher, c.secret))
-		must(0, builder.InsertBatch(bloomwire.Slices(keys)))
-		must(0, builder.ExcludeBatch(bloomwire.Slices(never)))
+		must(0, builder.InsertBatch(bloomwire.SliceKeys(keys)))
+		must(0, builder.ExcludeBatch(bloomwire.SliceKeys(never)))
 		return must(builder.Build())
 	}
 	if c.way == "concurrent" {
-		shared := must(bloomwire.NewConcurrent(must(c.sizing.Plan()), c.hasher, c.secret))
-		must(0, shared.InsertBatch(bloomwire.Slices(keys)))
+		shared := must(bloomwire.CreateConcurrent(must(c.sizing.Plan()), c.hasher, c.secret))
+		must(0, shared.InsertBatch(bloomwire.SliceKeys(keys)))
 		return must(shared.Snapshot())
 	}
 	made := must(bloomwire.Create(must(c.sizing.Plan()), c.hasher, c.secret))
@@ -85,9 +85,9 @@ func (c testCase) build(keys, never [][]byte) *bloomwire.Filter {
 			must(made.InsertDigest(must(made.Digest(key))))
 		}
 	} else {
-		must(0, made.InsertBatch(bloomwire.Slices(keys)))
+		must(0, made.InsertBatch(bloomwire.SliceKeys(keys)))
 	}
-	must(0, made.InsertBatch(bloomwire.Slices(never)))
+	must(0, made.InsertBatch(bloomwire.SliceKeys(never)))
 	for _, key := range never {
 		must(made.Remove(key))
 	}

@@ -10,7 +10,7 @@ import { load, save } from "bloomwire/node";
 const lines = (source) => readFileSync(source, "utf8").split("\n").slice(0, -1);
 
 function build(kind, size, hasher, way, keys, never) {
-  if (kind === "static") return Filter.buildStatic(keys, 0.01, { ...hasher, never });
+  if (kind === "static") return Filter.buildStatic(keys, 0.01, { ...hasher, exclude: never });
   const made = Filter.create(plan({ kind, keys: size, rate: 0.01 }), hasher);
   if (kind === "timed") made.startClock(1000, 5000);
   if (way === "digest") for (const key of keys) made.insert(made.digest(key));

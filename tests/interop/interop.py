@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import bloomwire
-from bloomwire import ConcurrentFilter, Filter, HasherOptions, Key
+from bloomwire import Concurrent, Filter, HasherOptions, Key
 
 
 def listed(path: str, key_type: str) -> list[Key]:
@@ -17,9 +17,9 @@ def build(
     kind: Any, size: int, hasher: HasherOptions, way: str, keys: list[Key], never: list[Key]
 ) -> Filter:
     if kind == "static":
-        return Filter.build_static(keys, 0.01, never=never, **hasher)
+        return Filter.build_static(keys, 0.01, exclude=never, **hasher)
     if way == "concurrent":
-        shared = ConcurrentFilter(size, 0.01, kind=kind, **hasher)
+        shared = Concurrent(size, 0.01, kind=kind, **hasher)
         shared.update(keys)
         return shared.snapshot()
     made = Filter(size, 0.01, kind=kind, **hasher)

@@ -61,8 +61,8 @@ func main() {
 		name       string
 		ours, peer [2]pass
 	}{
-		{"Batch of integers", batches(func(from, to int) bloomwire.Keys { return bloomwire.Integers(numbers[from:to]) }), peerNumbers},
-		{"Batch of strings", batches(func(from, to int) bloomwire.Keys { return bloomwire.Strings(texts[from:to]) }), peerTexts},
+		{"Batch of integers", batches(func(from, to int) bloomwire.Keys { return bloomwire.IntegerKeys(numbers[from:to]) }), peerNumbers},
+		{"Batch of strings", batches(func(from, to int) bloomwire.Keys { return bloomwire.StringKeys(texts[from:to]) }), peerTexts},
 		{"One integer a call", [2]pass{
 			each(func(i int) { must(ours.InsertUint64(numbers[i])) }), each(func(i int) { must(ours.ContainsUint64(numbers[i])) }),
 		}, peerNumbers},

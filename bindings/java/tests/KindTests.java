@@ -49,7 +49,7 @@ final class KindTests {
     long[] keys = FilterTests.range(0, 100_000);
     long[] never = FilterTests.range(100_000, 200_000);
     Path folder = Path.of(System.getProperty("java.io.tmpdir"));
-    Builder closed = new Builder(0.01).threads(1).spillTo(folder, 1).putBatch(keys).putBatch(keys).excludeBatch(never);
+    Builder closed = new Builder(0.01).setThreads(1).spillTo(folder, 1).putBatch(keys).putBatch(keys).excludeBatch(never);
     try (Builder builder = new Builder(0.01); Filter filter = builder.putBatch(keys).excludeBatch(never).build()) {
       Tests.check(filter.isExact() && Tests.trues(filter.mightContainBatch(keys)) == keys.length);
       Tests.equal(0, Tests.trues(filter.mightContainBatch(never)));

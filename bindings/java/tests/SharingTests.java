@@ -1,5 +1,5 @@
 import bloomwire.BloomwireException.Code;
-import bloomwire.ConcurrentFilter;
+import bloomwire.Concurrent;
 import bloomwire.Digest;
 import bloomwire.Filter;
 import bloomwire.Hasher;
@@ -16,7 +16,7 @@ final class SharingTests {
   static void testADigestServesOnlyItsHasher() {
     try (Filter counting = FilterTests.holding(Kind.COUNTING, 0, 1);
         Filter keyed = Filter.create(counting.geometry(), Hasher.DEFAULT, new byte[16]);
-        ConcurrentFilter shared = ConcurrentFilter.create(10, 0.01)) {
+        Concurrent shared = Concurrent.create(10, 0.01)) {
       Digest digest = shared.digest("key");
       Tests.check(counting.putDigest(digest) && counting.mightContain("key") && counting.countDigest(digest) == 1);
       Tests.check(counting.removeDigest(digest) && !counting.mightContainDigest(digest));
@@ -26,10 +26,10 @@ final class SharingTests {
     }
   }
 
-  static void testThreadsFillAConcurrentFilter() throws Exception {
+  static void testThreadsFillAConcurrent() throws Exception {
     try (Filter early = FilterTests.holding(Kind.BLOCKED, 0, 100);
         Filter all = FilterTests.holding(Kind.BLOCKED, 0, 5000);
-        ConcurrentFilter shared = ConcurrentFilter.create(all.geometry(), Hasher.DEFAULT)) {
+        Concurrent shared = Concurrent.create(all.geometry(), Hasher.DEFAULT)) {
       MisuseTests.together(
           () -> shared.union(early),
           () -> shared.putBatch(FilterTests.range(100, 1000)),
@@ -39,11 +39,11 @@ final class SharingTests {
       shared.putBatch(List.of("a"));
       Tests.equal(new boolean[] {true, false}, shared.mightContainBatch(List.of("a", "b")));
     }
-    Tests.refused(Code.UNSUPPORTED, () -> ConcurrentFilter.create(FilterTests.plan(Kind.WINDOW, 10), Hasher.DEFAULT));
+    Tests.refused(Code.UNSUPPORTED, () -> Concurrent.create(FilterTests.plan(Kind.WINDOW, 10), Hasher.DEFAULT));
   }
 
-  static void testAClosedConcurrentFilterThrows() {
-    ConcurrentFilter closed = ConcurrentFilter.create(10, 0.01);
+  static void testAClosedConcurrentThrows() {
+    Concurrent closed = Concurrent.create(10, 0.01);
     Digest digest = closed.digest(1);
     closed.close();
     List<Tests.Action> uses = List.of(
@@ -59,7 +59,7 @@ final class SharingTests {
 
   /** Scala, Clojure and py4j find methods by reflection, which needs a public class to declare them. */
   static void testReflectionReachesEveryMethod() {
-    for (Class<?> type : List.of(Filter.class, ConcurrentFilter.class)) {
+    for (Class<?> type : List.of(Filter.class, Concurrent.class)) {
       for (Method method : type.getMethods()) {
         Tests.check(Modifier.isPublic(method.getDeclaringClass().getModifiers()));
       }

@@ -13,7 +13,7 @@ const PIECE_KEYS = 1 << 14;
 /** A hasher's options, and the list that makes a static filter exact. */
 export interface BuildOptions extends HasherOptions {
   /** Keys that must test absent. */
-  readonly never?: Keys;
+  readonly exclude?: Keys;
 }
 
 /** A list in pieces, so that it may be longer than memory. A generator may reuse one buffer for its keys. */
@@ -43,14 +43,14 @@ function exclude(builder: Pointer, keys: Key[], keyType: KeyType): void {
 
 /** @internal Builds the filter into the handle `filter`. */
 export function build(filter: Pointer, arena: Arena, keys: Keys, rate: number, given: BuildOptions): Status {
-  const { never = [], ...hasher } = options("a static filter", given, [...HASHER_OPTIONS, "never"]);
+  const { exclude: excluded = [], ...hasher } = options("a static filter", given, [...HASHER_OPTIONS, "exclude"]);
   const [builder, keyType] = [arena.zeroed(BUILDER_BYTES), hasher.keyType ?? "text"];
   try {
     check(c.bloomwire_builder_create(builder, float("rate", rate), writeHasher(arena, hasher)));
     for (const piece of pieces(keys)) {
       Arena.run((arena) => admit(writeBatch(arena, piece, keyType), (batch) => c.bloomwire_builder_insert_batch(builder, batch)));
     }
-    for (const piece of pieces(never)) exclude(builder, piece, keyType);
+    for (const piece of pieces(excluded)) exclude(builder, piece, keyType);
     return c.bloomwire_builder_build(builder, filter);
   } finally {
     c.bloomwire_builder_free(builder);

@@ -99,7 +99,7 @@ export class Filter {
     );
   }
 
-  /** The static filter of `keys`, which passes other keys at `rate`, and none of `never`. */
+  /** The static filter of `keys`, which passes other keys at `rate`, and none of `exclude`. */
   static buildStatic(keys: Keys, rate: number, options: BuildOptions = {}): Filter {
     return Filter.#open((handle, arena) => build(handle, arena, keys, rate, options));
   }
@@ -313,7 +313,7 @@ export class Filter {
     return check(c.bloomwire_is_overfull(this.#handle));
   }
 
-  /** Whether this is a static filter that was built with `never` keys. */
+  /** Whether this is a static filter that was built with excluded keys. */
   isExact(): boolean {
     return check(c.bloomwire_is_exact(this.#handle));
   }

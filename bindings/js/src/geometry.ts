@@ -65,7 +65,7 @@ export class Geometry {
   readonly cells: number;
   /** The cells that a key sets, k. */
   readonly hashes: number;
-  /** A window's generations, or 0. */
+  /** The generations of a window or a timed filter, or 0. */
   readonly generations: number;
   /** The planned keys, n, or 0 if not stated. */
   readonly capacity: number;
@@ -128,7 +128,7 @@ export interface Sizing {
   bitsPerKey?: number;
   /** Fixes the hash count, k. */
   hashes?: number;
-  /** A window's generations, 4 by default. */
+  /** The generations of a window, 4 by default, or of a timed filter, 2 by default. */
   generations?: number;
 }
 

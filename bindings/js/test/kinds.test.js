@@ -47,11 +47,11 @@ test("a static filter depends on its keys alone, even from one reused buffer", (
     const buffer = Buffer.alloc(8);
     for (const number of numbers.toReversed()) yield buffer.writeInt32LE(number) && buffer;
   }
-  const filter = Filter.buildStatic(keys, 0.01, { never });
+  const filter = Filter.buildStatic(keys, 0.01, { exclude: never });
   assert.ok(filter.isExact() && filter.containsBatch(keys).every(Boolean) && !filter.containsBatch(never).some(Boolean));
-  assert.deepEqual(Filter.buildStatic(reusing(keys), 0.01, { never: reusing(never) }).toBytes(), filter.toBytes());
+  assert.deepEqual(Filter.buildStatic(reusing(keys), 0.01, { exclude: reusing(never) }).toBytes(), filter.toBytes());
   assert.equal(Filter.buildStatic([], 0.01).contains(7), false);
   assert.throws(() => filter.insert(1), { code: "IMMUTABLE" });
   assert.throws(() => Filter.buildStatic("one key", 0.01), TypeError);
-  assert.throws(() => Filter.buildStatic(["ada"], 0.01, { never: ["x", "ADA"], ignoreCase: true }), { code: "CONFLICT", message: /"ADA"$/ });
+  assert.throws(() => Filter.buildStatic(["ada"], 0.01, { exclude: ["x", "ADA"], ignoreCase: true }), { code: "CONFLICT", message: /"ADA"$/ });
 });

@@ -94,8 +94,8 @@ test("static filters are golden", () => {
     for (let key = BigInt(from); key < BigInt(to); key++) yield key;
   }
   for (const vector of vectors.static) {
-    const never = listed(vector.never, vector.never_range);
-    const built = Filter.buildStatic(listed(vector.keys, vector.key_range), vector.geometry.rate, { ...optionsOf(vector), never });
+    const exclude = listed(vector.never, vector.never_range);
+    const built = Filter.buildStatic(listed(vector.keys, vector.key_range), vector.geometry.rate, { ...optionsOf(vector), exclude });
     built.setMetadata(bytes(vector.metadata));
     assert.equal(hex(built.toBytes()), vector.file, vector.name);
     for (const probe of vector.probes) expect(() => built.contains(keyOf(probe)), probe);

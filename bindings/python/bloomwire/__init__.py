@@ -10,7 +10,7 @@ True
 import os as _os
 
 from . import _native
-from ._concurrent import ConcurrentFilter
+from ._concurrent import Concurrent
 from ._errors import BloomwireError
 from ._filter import Clock, Filter, load
 from ._geometry import (
@@ -43,7 +43,7 @@ __all__ = [
     "Ability",
     "BloomwireError",
     "Clock",
-    "ConcurrentFilter",
+    "Concurrent",
     "Digest",
     "Filter",
     "Geometry",

@@ -9,7 +9,7 @@ from ._geometry import Geometry, Kind, plan
 from ._hasher import HasherOptions
 
 
-class ConcurrentFilter(Batches):
+class Concurrent(Batches):
     """A classic or blocked filter whose long `update` calls run side by side, and beside queries.
 
     In a `Filter` they take turns.

@@ -56,13 +56,13 @@ class Filter(Batches, Handle):
         keys: Keys,
         rate: float = 0.01,
         *,
-        never: Keys = (),
+        exclude: Keys = (),
         threads: int = 0,
         spill_to: Path | None = None,
         memory: float = 256 << 20,
         **hasher: Unpack[HasherOptions],
     ) -> Self:
-        """The static filter of `keys`, in which no key of `never` tests present.
+        """The static filter of `keys`, in which no key of `exclude` tests present.
 
         It is built on `threads` threads, by default one for each core. With `spill_to`, digests
         past about `memory` bytes go to a nameless file in that folder.
@@ -73,12 +73,12 @@ class Filter(Batches, Handle):
         with Batches() as builder:
             builder._open_builder(real("rate", rate), _hasher.to_fields(hasher), *limits)
             builder.update(keys)
-            builder._run(EXCLUDE, never)
+            builder._run(EXCLUDE, exclude)
             try:
                 filter._open_built(builder)
             except BloomwireError as error:
                 if error.code == "CONFLICT":  # among spilled keys, which only the build compares
-                    builder._run(SEARCH, never)
+                    builder._run(SEARCH, exclude)
                 raise
         return filter
 

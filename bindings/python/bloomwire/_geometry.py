@@ -20,7 +20,7 @@ Fields = tuple[int, int, int, int, int, float]
 
 
 def supports(kind: Kind, ability: Ability) -> bool:
-    """Whether a kind has an ability. "share" is that of being a `ConcurrentFilter`."""
+    """Whether a kind has an ability. "share" is that of being a `Concurrent`."""
     codes = choice("kind", kind, _native.KINDS), choice("ability", ability, _native.ABILITIES)
     return _native.supports(*codes)
 
@@ -35,7 +35,7 @@ class Geometry:
     hashes: int
     """The cells that a key sets, k."""
     generations: int = 0
-    """A window's generations, or 0."""
+    """The generations of a window or a timed filter, or 0."""
     capacity: int = 0
     """The planned keys, n, or 0 if not stated."""
     rate: float = 0.0

@@ -35,7 +35,7 @@ def build(
     *,
     kind: Kind | None = None,
     tasks: int | None = None,
-    never: DataFrame | None = None,
+    exclude: DataFrame | None = None,
     **hasher: Unpack[HasherOptions],
 ) -> Filter:
     """The filter that one machine would build from the column's values. Nulls are skipped.
@@ -43,7 +43,7 @@ def build(
     Without `keys`, an extra pass counts the rows. At most `tasks` tasks, by default one for each
     core, fill a whole filter each and send it once.
 
-    A static filter needs neither `keys` nor `tasks`. The values of the same column in `never`
+    A static filter needs neither `keys` nor `tasks`. The values of the same column in `exclude`
     then test absent, for certain.
     """
     if kind is not None and kind != "static" and not supports(kind, "merge"):
@@ -57,9 +57,9 @@ def build(
             )
         plan(1, rate, kind=kind)  # refuses a bad rate before any job starts
         sample = Filter(1, 0.5, **hasher)
-        listed = None if never is None else _keys(never, column, sample)
+        listed = None if exclude is None else _keys(exclude, column, sample)
         return _build_static(_keys(frame, column, sample), listed, rate, hasher)
-    if never is not None:
+    if exclude is not None:
         raise ValueError('only a static filter can keep keys out: give kind="static"')
     values = _keys(frame, column, Filter(1, rate, kind=kind, **hasher))
     if tasks is None:
@@ -163,7 +163,7 @@ def _merger(kind: Kind) -> Any:
 
 
 def _build_static(
-    values: DataFrame, never: DataFrame | None, rate: float, hasher: HasherOptions
+    values: DataFrame, exclude: DataFrame | None, rate: float, hasher: HasherOptions
 ) -> Filter:
     def hashed(keys: pa.Array) -> pa.Array:
         return _rounds.digests(Filter(1, 0.5, **hasher), keys)
@@ -180,20 +180,20 @@ def _build_static(
             return digests
 
         members = distinct(values, refused=False)
-        excluded = 0 if never is None else never.select(digest).distinct().count()
+        excluded = 0 if exclude is None else exclude.select(digest).distinct().count()
         round = _rounds.Round(0, rate, members.count(), excluded)
         filter = _run(round, Filter(1, 0.5, **hasher), members)
-        if never is not None and round.keys and excluded:
-            suspects = never.where(passes(filter))
+        if exclude is not None and round.keys and excluded:
+            suspects = exclude.where(passes(filter))
             if both := suspects.select("key", digest).join(members, "digest", "semi").first():
-                raise BloomwireError("CONFLICT", f"{both.key!r} is both a key and in `never`")
+                raise BloomwireError("CONFLICT", f"{both.key!r} is both a key and in `exclude`")
             passed = distinct(suspects, refused=True)
             filter = _run(
                 round._replace(number=1, passed=passed.count()), filter, members.union(passed)
             )
 
     present = passes(filter)
-    if not (values.where(~present).isEmpty() and (never is None or never.where(present).isEmpty())):
+    if not (values.where(~present).isEmpty() and (exclude is None or exclude.where(present).isEmpty())):
         raise RuntimeError(
             "the filter fails a key: the rows must be the same each time they are read"
         )

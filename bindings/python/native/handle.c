@@ -210,7 +210,7 @@ static PyMethodDef methods[] = {
            "The false-positive rate now, estimated from the bits."),
     PUBLIC("is_overfull", is_overfull, METH_NOARGS, "",
            "Whether the filter clearly holds more keys than it was planned for."),
-    PUBLIC("is_exact", is_exact, METH_NOARGS, "", "Whether this is a static filter that was built with `never` keys."),
+    PUBLIC("is_exact", is_exact, METH_NOARGS, "", "Whether this is a static filter that was built with excluded keys."),
     PUBLIC("estimated_union", estimated_union, METH_O, ", other",
            "The estimated number of keys in either filter."),
     PUBLIC("estimated_intersection", estimated_intersection, METH_O, ", other",

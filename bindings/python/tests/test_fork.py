@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 
-from bloomwire import ConcurrentFilter, Filter
+from bloomwire import Concurrent, Filter
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 KEYS = np.arange(200_000)
@@ -23,7 +23,7 @@ def in_child(work):
     return os.waitpid(child, 0)[1] == 0
 
 
-@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter])
+@pytest.mark.parametrize("cls", [Filter, Concurrent])
 @pytest.mark.parametrize("call", ["update", "contains_batch"])
 def test_during_batches(cls, call):
     made, stop = cls(1e7, 0.01), threading.Event()

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from test_filter import refused
 
-from bloomwire import BloomwireError, ConcurrentFilter, Filter
+from bloomwire import BloomwireError, Concurrent, Filter
 
 
 def test_a_clock():
@@ -31,7 +31,7 @@ def test_a_full_cuckoo_filter_says_so_and_loses_nothing():
     assert made.count(7) == 1 and made.remove(7) and 7 not in made
 
 
-@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter])
+@pytest.mark.parametrize("cls", [Filter, Concurrent])
 def test_mix64_takes_only_8_bytes(cls):
     made = cls(100, 1e-6, hash="mix64")
     with refused("KEY_LENGTH"):
@@ -66,13 +66,13 @@ def test_unicode():
 
 def test_a_static_filter_depends_on_its_keys_alone(tmp_path):
     keys, never = np.arange(200_000), np.arange(200_000, 400_000)
-    made = Filter.build_static(keys, 0.01, never=never)
+    made = Filter.build_static(keys, 0.01, exclude=never)
     assert (
         made.is_exact() and made.contains_batch(keys).all() and not made.contains_batch(never).any()
     )
     again = iter([*keys[::-1].tolist(), 7])
     assert made == Filter.build_static(
-        again, never=pa.array(never), threads=1, spill_to=tmp_path, memory=1
+        again, exclude=pa.array(never), threads=1, spill_to=tmp_path, memory=1
     )
     assert not (Filter.build_static([]).is_exact() or 7 in Filter.build_static([]))
     for change in (lambda: made.add(1), lambda: Filter(10, 0.01, kind="static")):
@@ -86,9 +86,9 @@ def test_a_static_filter_depends_on_its_keys_alone(tmp_path):
 @pytest.mark.parametrize("never", [["x", "ADA", "yy"], ["BOB", "ADA"]])
 def test_a_key_on_both_lists_is_named(form, never):
     with pytest.raises(BloomwireError, match="'ADA'"):
-        Filter.build_static(["ada"], never=form(never), ignore_case=True)
+        Filter.build_static(["ada"], exclude=form(never), ignore_case=True)
 
 
 def test_a_spilled_key_on_both_lists_is_named(tmp_path):
     with pytest.raises(BloomwireError, match=": 17$"):
-        Filter.build_static(np.arange(500_000), never=[-1, 17], spill_to=tmp_path, memory=1)
+        Filter.build_static(np.arange(500_000), exclude=[-1, 17], spill_to=tmp_path, memory=1)

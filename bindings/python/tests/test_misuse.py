@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from bloomwire import KINDS, BloomwireError, ConcurrentFilter, Filter
+from bloomwire import KINDS, BloomwireError, Concurrent, Filter
 
 USES = {
     "in": lambda f: 1 in f,
@@ -88,7 +88,7 @@ def test_an_iterator_reuses_its_buffer_and_the_filter():
     assert all(b"x" * size in made and size in made for size in range(3000))
 
 
-@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter])
+@pytest.mark.parametrize("cls", [Filter, Concurrent])
 def test_an_iterator_overwrites_what_its_views_show(cls):
     made, buffer, number = cls(10_000, 1e-6), memoryview(bytearray(4)), np.zeros((), np.int64)
 
@@ -158,7 +158,7 @@ def test_threads_fill_a_concurrent_filter():
     plain, early, batches = Filter(1e6, 0.01), Filter(1e6, 0.01), np.arange(200_000).reshape(4, -1)
     early.add("early")
     plain.update(["early", *range(-1000, 200_000)])
-    with ConcurrentFilter.create(plain.geometry) as shared:
+    with Concurrent.create(plain.geometry) as shared:
         together(
             *[lambda batch=batch: shared.update(batch) for batch in batches],
             lambda: [shared.add(key) for key in range(-1000, 0)],
@@ -171,7 +171,7 @@ def test_threads_fill_a_concurrent_filter():
         with pytest.raises(BloomwireError, match="closed"):
             USES[name](shared)
     with pytest.raises(BloomwireError, check=lambda error: error.code == "UNSUPPORTED"):
-        ConcurrentFilter(10, 0.01, kind="counting")
+        Concurrent(10, 0.01, kind="counting")
 
 
 def test_threads_merge_each_way_and_shrink():
@@ -189,7 +189,7 @@ def test_threads_merge_each_way_and_shrink():
     assert found
 
 
-@pytest.mark.parametrize("cls", [Filter, ConcurrentFilter] * 3)
+@pytest.mark.parametrize("cls", [Filter, Concurrent] * 3)
 def test_closing_waits_for_a_running_batch(cls):
     made, keys = cls(1e7, 0.01), np.arange(100_000)
     made.update(keys)

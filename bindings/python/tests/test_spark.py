@@ -96,12 +96,12 @@ def test_a_static_filter_of_several_pieces_equals_one_machine(spark):
 def test_an_exact_list_equals_one_machine(frame):
     options = {"secret": SECRET, "ignore_case": True}
     denied, issued = frame.where("number < 900"), frame.where("number >= 900")
-    built = build(denied, "text", kind="static", never=issued, **options)
+    built = build(denied, "text", kind="static", exclude=issued, **options)
     keys = [f"größe {i}" for i in NUMBERS if i < 900]
     never = [f"größe {i}" for i in NUMBERS if i >= 900]
-    assert built.to_bytes() == Filter.build_static(keys, 0.01, never=never, **options).to_bytes()
+    assert built.to_bytes() == Filter.build_static(keys, 0.01, exclude=never, **options).to_bytes()
     with pytest.raises(BloomwireError, match="Größe 899"):
-        build(denied, "text", kind="static", never=frame.where("number >= 899"))
+        build(denied, "text", kind="static", exclude=frame.where("number >= 899"))
 
 
 def test_no_rows(frame):
@@ -125,7 +125,7 @@ def test_what_cannot_work_is_refused_before_a_job_starts(frame):
     with pytest.raises(ValueError, match="cannot merge"):
         build(frame, "id", kind="scalable")
     with pytest.raises(ValueError, match="static"):
-        build(frame, "id", never=frame)
+        build(frame, "id", exclude=frame)
     with pytest.raises(BloomwireError, match="rate"):
         build(frame, "id", rate=2)
 

@@ -63,7 +63,7 @@ def test_building_gives_the_file(case):
         return [*map(key, case[keys]), *range(*map(int, case[span]))]
 
     keys, never = listed("keys", "key_range"), listed("never", "never_range")
-    made = Filter.build_static(keys, case["geometry"]["rate"], never=never, **options(case))
+    made = Filter.build_static(keys, case["geometry"]["rate"], exclude=never, **options(case))
     made.metadata = bytes.fromhex(case["metadata"])
     assert made.to_bytes().hex() == case["file"]
 

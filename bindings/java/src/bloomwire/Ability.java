@@ -12,7 +12,7 @@ public enum Ability {
   FOLD,
   /** Forget its oldest generation. */
   TURN,
-  /** Be a {@link ConcurrentFilter}. */
+  /** Be a {@link Concurrent}. */
   SHARE,
   /** Forget keys by a clock. */
   EXPIRE

@@ -27,7 +27,7 @@ public final class Builder implements AutoCloseable {
   }
 
   /** Limits the threads of a build. 0, the default, is one for each core. */
-  public Builder threads(int threads) {
+  public Builder setThreads(int threads) {
     handle.change(builder -> Native.setThreads(builder, (int) Native.count("threads", threads)));
     return this;
   }

@@ -13,6 +13,28 @@ import java.util.Objects;
  * {@link #close} is an {@link IllegalStateException}.
  */
 public final class Filter extends KeyCalls implements AutoCloseable {
+  /** A timed filter's clock at one moment, in the caller's own unit. */
+  // Nested, so that a file which imports bloomwire.* and java.time.* can still say `Clock`.
+  public static final class Clock {
+    private final long duration;
+    private final long now;
+
+    private Clock(long duration, long now) {
+      this.duration = duration;
+      this.now = now;
+    }
+
+    /** How long a key is remembered, at the least, after its last put. */
+    public long duration() {
+      return duration;
+    }
+
+    /** The latest time that the filter has been given. */
+    public long now() {
+      return now;
+    }
+  }
+
   private Filter(Handle handle) {
     super(handle, Hasher.of(parameters(handle)[1]));
   }

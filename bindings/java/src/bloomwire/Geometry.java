@@ -35,7 +35,7 @@ public final class Geometry {
     return hashes;
   }
 
-  /** A window's generations, or 0. */
+  /** The generations of a window or a timed filter, or 0. */
   public int generations() {
     return generations;
   }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
 
-/** What {@link Filter} and {@link ConcurrentFilter} share. */
+/** What {@link Filter} and {@link Concurrent} share. */
 abstract class KeyCalls implements AutoCloseable {
   final Handle handle;
   private final Hasher hasher;

@@ -2,7 +2,7 @@ package bloomwire;
 
 /** The kinds of filter, in the order of their numbers in a file. */
 public enum Kind {
-  /** Bits anywhere in the filter: the least memory, and the lowest rates. */
+  /** Bits anywhere in the filter: little memory, and the lowest rates. */
   CLASSIC,
   /** All of a key's bits in one 64-byte line: the fastest. */
   BLOCKED,

@@ -20,7 +20,7 @@ public final class Sizing {
     return this;
   }
 
-  /** A window's generations, 4 by default. */
+  /** The generations of a window, 4 by default, or of a timed filter, 2 by default. */
   public Sizing generations(int generations) {
     requirePositive("generations", generations);
     fields[2] = generations;

@@ -4,22 +4,22 @@ package bloomwire;
  * A classic or blocked filter that threads put into and query side by side, where a {@link Filter}
  * makes puts take turns. If threads put one new key at once, at least one is told that it was new.
  */
-public final class ConcurrentFilter extends KeyCalls implements AutoCloseable {
-  private ConcurrentFilter(Geometry geometry, Hasher hasher, byte[] secret) {
+public final class Concurrent extends KeyCalls implements AutoCloseable {
+  private Concurrent(Geometry geometry, Hasher hasher, byte[] secret) {
     super(Handle.open(true, made -> Native.create(made, Sizing.fields(geometry), hasher.fields(), Keys.secret(secret), true)), hasher);
   }
 
   /** An empty filter for this many keys at this false-positive rate, with the default kind and hasher. */
-  public static ConcurrentFilter create(long keys, double rate) {
+  public static Concurrent create(long keys, double rate) {
     return create(new Sizing().keys(keys).rate(rate).plan(), Hasher.DEFAULT);
   }
 
-  public static ConcurrentFilter create(Geometry geometry, Hasher hasher) {
+  public static Concurrent create(Geometry geometry, Hasher hasher) {
     return create(geometry, hasher, null);
   }
 
-  public static ConcurrentFilter create(Geometry geometry, Hasher hasher, byte[] secret) {
-    return new ConcurrentFilter(geometry, hasher, secret);
+  public static Concurrent create(Geometry geometry, Hasher hasher, byte[] secret) {
+    return new Concurrent(geometry, hasher, secret);
   }
 
   /** Adds the keys of a plain filter, such as one that was saved. Both must be planned and hashed alike. */
