@@ -101,6 +101,7 @@ func TestEveryKeyIsFoundAndTheRateHolds(t *testing.T) {
 		equal(t, math.Abs(must(f.EstimatedKeys())-5000) < 250 && must(f.EstimatedRate()) < 0.0013, true)
 		equal(t, must(f.IsOverfull()), false)
 		equal(t, must(f.Info()).Geometry, plan(kind, 5000))
+		equal(t, uint64(len(must(f.MarshalBinary()))), 64+plan(kind, 5000).Bytes())
 		ok(f.Clear())
 		equal(t, must(f.ContainsUint64(7)), false)
 	}
@@ -170,7 +171,7 @@ func TestAnErrorNeverReadsAsAbsent(t *testing.T) {
 		equal(t, maybe, true)
 	}
 	refused(t, f.InsertBatch(StringKeys([]string{"12345678"})), ErrInvalidArgument)
-	equal(t, ErrKeyLength.Code(), "KEY_LENGTH")
+	equal(t, ErrKeyLength.Name(), "KEY_LENGTH")
 }
 
 // Every method is called with zero arguments, so a new one cannot be forgotten.
@@ -276,7 +277,7 @@ func TestCombiningCountingAndSizing(t *testing.T) {
 	refused(t, classic.Union(second), ErrMismatchKind)
 	ok(classic.Fold(0.05))
 	equal(t, found(classic, span(0, 2000)), 2000)
-	equal(t, must(must(classic.Info()).Geometry.BytesAt(0)) < must(plan(Classic, 2500).BytesAt(0)), true)
+	equal(t, must(classic.Info()).Geometry.Bytes() < must(plan(Classic, 2500).BytesAt(2500)), true)
 	equal(t, must(plan(Classic, 100).RateAt(100)) <= 0.001, true)
 	refused(t, failure(New(10, 0)), ErrInvalidRate)
 	refused(t, failure(Sizing{Keys: 1}.Plan()), ErrInvalidSizing)

@@ -79,6 +79,9 @@ func geometryOf(g C.bloomwire_geometry) Geometry {
 	return Geometry{Kind(g.kind), uint64(g.cells), uint32(g.hashes), uint32(g.generations), uint64(g.capacity), float64(g.rate)}
 }
 
+// Bytes is the payload of an empty filter: the memory that it needs. It is 0 for an invalid geometry.
+func (g Geometry) Bytes() uint64 { return uint64(C.bloomwire_geometry_bytes(g.toC())) }
+
 // BytesAt is the expected payload at this many keys. Only a scalable filter grows.
 func (g Geometry) BytesAt(keys uint64) (uint64, error) {
 	var bytes C.uint64_t

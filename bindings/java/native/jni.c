@@ -127,6 +127,13 @@ NATIVE(jint, solve, jlongArray request, jlongArray out) {
   return status;
 }
 
+NATIVE(jlong, bytes, jlongArray fields) {
+  bloomwire_geometry geometry = to_geometry(env, fields);
+  double rate; /* Asked for its status, which says what is wrong with a geometry. */
+  bloomwire_status status = bloomwire_geometry_rate_at(&geometry, 0, &rate);
+  return status < 0 ? status : (jlong)bloomwire_geometry_bytes(&geometry);
+}
+
 NATIVE(jlong, bytesAt, jlongArray fields, jlong keys) {
   bloomwire_geometry geometry = to_geometry(env, fields);
   uint64_t bytes;

@@ -22,6 +22,7 @@ interface Exports {
 
   bloomwire_solve(sizing: Pointer, out: Pointer): Status;
   bloomwire_textbook(keys: bigint, rate: number, out: Pointer): Status;
+  bloomwire_geometry_bytes(geometry: Pointer): bigint;
   bloomwire_geometry_bytes_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
   bloomwire_geometry_rate_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
 

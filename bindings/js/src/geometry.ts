@@ -3,7 +3,7 @@
 import { c, Names, type Pointer } from "./abi.js";
 import { choice, float, options, whole } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
-import { output, outputFloat, type Arena, type Struct } from "./memory.js";
+import { Arena, output, outputFloat, type Struct } from "./memory.js";
 
 export type Kind = "classic" | "blocked" | "counting" | "scalable" | "window" | "static" | "cuckoo" | "timed";
 
@@ -84,7 +84,8 @@ export class Geometry {
     this.generations = whole("generations", given.generations ?? 0, 0, 255);
     this.capacity = whole("capacity", given.capacity ?? 0);
     this.rate = float("rate", given.rate ?? 0);
-    this.bytes = this.bytesAt(0);
+    this.rateAt(0); // refuses a geometry that no filter can have
+    this.bytes = Number(Arena.run((arena) => c.bloomwire_geometry_bytes(writeGeometry(arena, this))));
     Object.freeze(this);
   }
 

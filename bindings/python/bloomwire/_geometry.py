@@ -42,12 +42,12 @@ class Geometry:
     """The planned false-positive rate, p, or 0 if not stated."""
 
     def __post_init__(self) -> None:
-        self.bytes_at(0)  # refuses a geometry that no filter can have
+        self.rate_at(0)  # refuses a geometry that no filter can have
 
     @property
     def bytes(self) -> int:
         """The payload of an empty filter: the memory that it needs."""
-        return self.bytes_at(0)
+        return _native.geometry_bytes(to_fields(self))
 
     def bytes_at(self, keys: float) -> int:
         """The expected payload at `keys` keys. Only a scalable filter grows."""

@@ -90,6 +90,12 @@ static PyObject *textbook(PyObject *Py_UNUSED(module), PyObject *args) {
                        size.bits_per_key, size.mib);
 }
 
+static PyObject *geometry_bytes(PyObject *Py_UNUSED(module), PyObject *fields) {
+  bloomwire_geometry geometry;
+  if (!to_geometry(fields, &geometry)) return NULL;
+  return PyLong_FromUnsignedLongLong(bloomwire_geometry_bytes(&geometry));
+}
+
 static PyObject *bytes_at(PyObject *Py_UNUSED(module), PyObject *args) {
   bloomwire_geometry geometry;
   unsigned long long keys;
@@ -164,6 +170,7 @@ static int populate(PyObject *module) {
 static PyMethodDef functions[] = {
     {"solve", solve, METH_VARARGS, NULL},
     {"textbook", textbook, METH_VARARGS, NULL},
+    {"geometry_bytes", geometry_bytes, METH_O, NULL},
     {"bytes_at", bytes_at, METH_VARARGS, NULL},
     {"rate_at", rate_at, METH_VARARGS, NULL},
     {"supports", supports, METH_VARARGS, NULL},

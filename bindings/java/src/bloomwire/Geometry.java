@@ -52,7 +52,7 @@ public final class Geometry {
 
   /** The payload of an empty filter: the memory that it needs. */
   public long bytes() {
-    return bytesAt(0);
+    return Native.check(Native.bytes(Sizing.fields(this)));
   }
 
   /** The expected payload at this many keys. Only a scalable filter grows. */

@@ -70,6 +70,8 @@ final class Native {
 
   static native int solve(long[] sizing, long[] geometry);
 
+  static native long bytes(long[] geometry);
+
   static native long bytesAt(long[] geometry, long keys);
 
   static native double rateAt(long[] geometry, long keys);

@@ -9,7 +9,7 @@ public record Geometry(Kind kind, long cells, int hashes, int generations, long 
   }
 
   public long bytes() {
-    return bytesAt(0);
+    return Native.check(Native.bytes(Sizing.fields(this)));
   }
 
   public long bytesAt(long keys) {
