@@ -111,6 +111,7 @@ impl Contents {
 
 impl Table<()> {
     /// Whether a file that ends in these bytes (eight are enough) is a table.
+    #[doc(hidden)]
     pub fn is_table(end: &[u8]) -> bool {
         is_table(end)
     }
