@@ -7,8 +7,8 @@ use bloomwire::{Ability, Filter};
 
 use crate::error::{Error, Result};
 
-/// The years 2001 to 5138. Seconds, microseconds and most counts of ticks lie outside it.
-const PLAUSIBLE: Range<u64> = 1_000_000_000_000..100_000_000_000_000;
+/// The years 2001 to 2286, as for the command. Seconds, microseconds and most ticks lie outside it.
+const PLAUSIBLE: Range<u64> = 1_000_000_000_000..10_000_000_000_000;
 
 pub fn now() -> u64 {
     UNIX_EPOCH

@@ -72,7 +72,8 @@ def test_info(server, protocol):
     assert (figures["kind"], figures["metadata"]) == (b"cuckoo", b"\0v7")
     assert (figures["estimated_keys"], float(figures["fill"])) == (500, 0.5)
     assert (figures["overfull"], figures["duration"]) == (0, None)
-    assert figures["bytes"] == len(dump(client, "f"))
+    assert figures["bytes"] == len(dump(client, "f")) - 128  # the header, and the metadata
+    assert float(figures["target_rate"]) == 0.01
     assert 0.003 < float(figures["estimated_rate"]) < 0.005
 
 
@@ -133,6 +134,6 @@ def test_a_file_keeps_its_time(client):
         load(client, "g", with_time(file, time_of(file) - int(hours_ago * HOUR)), "REPLACE")
         assert client.bf().exists("g", "a") == present
         assert client.bf().add("g", "a") != present
-    for other_unit in [0, time_of(file) // 1000, time_of(file) * 1000]:
+    for other_unit in [0, time_of(file) // 1000, time_of(file) * 10, time_of(file) * 1000]:
         with pytest.raises(ResponseError, match="milliseconds since 1970"):
             load(client, "h", with_time(file, other_unit))

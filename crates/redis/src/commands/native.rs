@@ -192,8 +192,8 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
     let fields: [(&CStr, Reply); _] = [
         (c"kind", Reply::text(geometry.kind().name())),
         (c"capacity", Reply::count(geometry.capacity())),
-        (c"rate", Reply::Fraction(geometry.rate())),
-        (c"bytes", Reply::count(filter.file_len() as u64)),
+        (c"target_rate", Reply::Fraction(geometry.rate())),
+        (c"bytes", Reply::count(filter.payload().len() as u64)),
         (c"estimated_keys", Reply::count(keys.round() as u64)),
         (c"estimated_rate", Reply::Fraction(filter.estimated_rate())),
         (c"fill", fill),
