@@ -1,14 +1,12 @@
 """The golden vectors of the static kind."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from filters import Filter
 from hashing import Hasher
 from ribbon import build
-
-Key = bytes | int
-Json = dict[str, object]
+from spelling import Json, Key, parameters, spelled
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,6 @@ def cases() -> Iterator[Case]:
     yield Case("exact-only", 0.5, key_range=(0, 200), never_range=(200, 400))
 
 
-def spelled(keys: Sequence[Key]) -> list[Json]:
-    return [{"bytes": key.hex()} if isinstance(key, bytes) else {"int": str(key)} for key in keys]
-
-
 def vector(case: Case, probe: Callable[[Filter, Key], Json]) -> Json:
     hasher = case.hasher
     members = [hasher.digest(key) for key in (*case.keys, *range(*case.key_range))]
@@ -57,17 +51,13 @@ def vector(case: Case, probe: Callable[[Filter, Key], Json]) -> Json:
     assert loaded.to_bytes() == file, case.name
     assert all(map(loaded.kind.contains, members)), case.name
     assert not any(map(loaded.kind.contains, never)), case.name
-    secret = None if hasher.secret is None else hasher.secret.hex()
     probes = [*case.keys, *case.never, *range(30, 3400, 210)]
     return {
         "name": case.name,
-        "geometry": asdict(geometry)
-        | {"cells": str(geometry.cells), "capacity": str(geometry.capacity)},
-        "hasher": asdict(hasher) | {"seed": str(hasher.seed), "secret": secret},
-        "metadata": case.metadata.hex(),
-        "keys": spelled(case.keys),
+        **parameters(loaded),
+        "keys": list(map(spelled, case.keys)),
         "key_range": case.key_range,
-        "never": spelled(case.never),
+        "never": list(map(spelled, case.never)),
         "never_range": case.never_range,
         "probes": [probe(loaded, key) for key in probes],
         "file": file.hex(),

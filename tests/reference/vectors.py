@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import ribbon_vectors
 from filters import Filter
 from hashing import Hasher, RefusalError
 from kinds import Geometry, LayerPlan
+from spelling import Json, Key, parameters, spelled
 
-Key = bytes | int
 # A call with a key, with times, or with nothing.
 Operation = tuple[str, Key | tuple[int, ...] | None]
-Json = dict[str, object]
 
 TURN: Operation = ("turn", None)
 SEED = 0xF123456789ABCDEF
@@ -214,11 +213,10 @@ def cases() -> Iterator[Case]:
 
 
 def outcome(call: Callable[[Key], bool], key: Key) -> Json:
-    spelled: Json = {"bytes": key.hex()} if isinstance(key, bytes) else {"int": str(key)}
     try:
-        return spelled | {"result": call(key)}
+        return spelled(key) | {"result": call(key)}
     except RefusalError as refusal:
-        return spelled | {"result": "error", "status": str(refusal)}
+        return spelled(key) | {"result": "error", "status": str(refusal)}
 
 
 def apply(filter: Filter, operation: Operation) -> Json:
@@ -249,13 +247,9 @@ def vector(case: Case) -> Json:
     file = filter.to_bytes()
     loaded = Filter.from_bytes(file, hasher.secret)
     assert loaded.to_bytes() == file, case.name
-    secret = None if hasher.secret is None else hasher.secret.hex()
     return {
         "name": case.name,
-        "geometry": asdict(geometry)
-        | {"cells": str(geometry.cells), "capacity": str(geometry.capacity)},
-        "hasher": asdict(hasher) | {"seed": str(hasher.seed), "secret": secret},
-        "metadata": case.metadata.hex(),
+        **parameters(loaded),
         "operations": operations,
         "probes": [probe(loaded, key) for key in case.probes],
         "file": file.hex(),
