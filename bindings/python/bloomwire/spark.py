@@ -193,7 +193,9 @@ def _build_static(
             )
 
     present = passes(filter)
-    if not (values.where(~present).isEmpty() and (exclude is None or exclude.where(present).isEmpty())):
+    if not (
+        values.where(~present).isEmpty() and (exclude is None or exclude.where(present).isEmpty())
+    ):
         raise RuntimeError(
             "the filter fails a key: the rows must be the same each time they are read"
         )
