@@ -1,4 +1,4 @@
-// One process for all that needs Chromium, which is slow to start.
+// One process for all that needs the browser, which is slow to start.
 
 import "./page/sizing.js";
 import "./page/snippets.js";

@@ -19,6 +19,10 @@ pub struct Args {
     #[arg(long)]
     test: bool,
 
+    /// With --test, run the browser's tests in Firefox as well
+    #[arg(long, requires = "test")]
+    firefox: bool,
+
     /// Also save pictures of the page in this folder
     #[arg(long, value_name = "FOLDER")]
     screenshots: Option<PathBuf>,
@@ -34,7 +38,7 @@ impl Args {
         let sh = npm::shell("examples/calculator")?;
         tools::run_installer(cmd!(sh, "node scripts/build.js {page}"))?;
         if self.test || self.screenshots.is_some() {
-            sh.set_var("CHROMIUM", chromium()?);
+            sh.set_var("CHROMIUM", browser("CHROMIUM", "chromium")?);
             sh.set_var("BLOOMWIRE_PAGE", &page);
         }
         if let Some(folder) = self.screenshots {
@@ -44,20 +48,22 @@ impl Args {
         if self.test {
             test(&sh)?;
         }
+        if self.firefox {
+            sh.set_var("BLOOMWIRE_FIREFOX", browser("FIREFOX", "firefox-esr")?);
+            cmd!(sh, "node --test --test-reporter=spec test/page.test.js").run()?;
+        }
         println!("{}", page.display());
         Ok(())
     }
 }
 
-/// The browser that `CHROMIUM` names, or else the system's.
-fn chromium() -> Result<PathBuf> {
-    if let Some(named) = env::var_os("CHROMIUM") {
+/// The browser that `variable` names, or else the system's `program`.
+fn browser(variable: &str, program: &str) -> Result<PathBuf> {
+    if let Some(named) = env::var_os(variable) {
         return Ok(which::which(named)?);
     }
-    if which::which("chromium").is_err() {
-        tools::apt(&["chromium"])?;
-    }
-    Ok(which::which("chromium")?)
+    tools::programs(&[program])?;
+    Ok(which::which(program)?)
 }
 
 fn test(sh: &Shell) -> Result<()> {

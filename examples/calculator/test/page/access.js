@@ -29,7 +29,7 @@ test("nothing pushes the page sideways", () =>
       await follow(page, link);
       for (const width of [320, 600, 960]) {
         await page.setViewportSize({ width, height: 700 });
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+        assert.equal(await page.locator("html").evaluate((root) => root.scrollWidth - root.clientWidth), 0, `${link} at ${width}`);
       }
     }
   }));
