@@ -51,14 +51,17 @@ typedef struct {
   uint8_t small[256];
 } Bytes;
 
+static bool copy_counted(JNIEnv *env, jbyteArray array, jsize len, Bytes *bytes) {
+  bytes->len = (size_t)len;
+  bytes->data = bytes->len <= sizeof bytes->small ? bytes->small : malloc(bytes->len);
+  if (bytes->data != NULL) (*env)->GetByteArrayRegion(env, array, 0, len, (jbyte *)bytes->data);
+  return bytes->data != NULL;
+}
+
 static bool copy_in(JNIEnv *env, jbyteArray array, Bytes *bytes) {
   bytes->data = NULL;
   bytes->len = 0;
-  if (array == NULL) return true;
-  bytes->len = (size_t)(*env)->GetArrayLength(env, array);
-  bytes->data = bytes->len <= sizeof bytes->small ? bytes->small : malloc(bytes->len);
-  if (bytes->data != NULL) (*env)->GetByteArrayRegion(env, array, 0, (jsize)bytes->len, (jbyte *)bytes->data);
-  return bytes->data != NULL;
+  return array == NULL || copy_counted(env, array, (*env)->GetArrayLength(env, array), bytes);
 }
 
 static void drop(Bytes *bytes) {
@@ -274,9 +277,9 @@ NATIVE(jlong, withDigest, jlong address, jint operation, jlong value) {
   PROBE(_digest, digest)
 }
 
-NATIVE(jlong, withBytes, jlong address, jint operation, jbyteArray array) {
+NATIVE(jlong, withBytes, jlong address, jint operation, jbyteArray array, jint len) {
   Bytes key;
-  if (!copy_in(env, array, &key)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
+  if (!copy_counted(env, array, len, &key)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
   jlong outcome = probe(address, operation, key.data, key.len);
   drop(&key);
   return outcome;

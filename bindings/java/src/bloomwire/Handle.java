@@ -143,7 +143,7 @@ final class Handle {
     long stamp = enter(stripe, changes(operation));
     try {
       return Native.check(key.length > 32
-          ? Native.withBytes(address, operation, key)
+          ? Native.withBytes(address, operation, key, key.length)
           : Native.withWords(
               address, operation, key.length, Keys.word(key, 0), Keys.word(key, 8), Keys.word(key, 16), Keys.word(key, 24)));
     } finally {

@@ -101,7 +101,8 @@ final class Native {
 
   static native int isExact(long handle);
 
-  static native long withBytes(long handle, int operation, byte[] key);
+  /** Giving the length spares C one call back into the JVM. */
+  static native long withBytes(long handle, int operation, byte[] key, int length);
 
   /** For a key of up to 32 bytes, which C can then read without a call back into the JVM. */
   static native long withWords(long handle, int operation, int length, long first, long second, long third, long fourth);
