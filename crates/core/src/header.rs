@@ -322,6 +322,18 @@ pub fn check_secret(hasher: &Hasher, hash: Hash, check: u32) -> Result<()> {
     Ok(())
 }
 
+/// Where a header's two CRCs start. They end it.
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub(crate) const CRCS: usize = at::BODY_CRC;
+
+/// Gives a header another body's CRC, and its own to match.
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub(crate) fn set_crcs(header: &mut [u8; Header::BYTES], body_crc: u32) {
+    header[at::BODY_CRC..at::HEADER_CRC].copy_from_slice(&body_crc.to_le_bytes());
+    let header_crc = checksum::of(&header[..at::HEADER_CRC]);
+    header[at::HEADER_CRC..].copy_from_slice(&header_crc.to_le_bytes());
+}
+
 /// Where the payload starts in a file with this much metadata.
 pub(crate) const fn payload_start(metadata_len: usize) -> usize {
     Header::BYTES + metadata_len.div_ceil(64) * 64

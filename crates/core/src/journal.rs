@@ -7,11 +7,9 @@ use std::vec::Vec;
 
 use crate::checksum::{self, Crc};
 use crate::error::{Error, Result};
-use crate::header::Header;
+use crate::header::{CRCS, Header, set_crcs};
 
 const MAGIC: &[u8; 8] = b"BLMWJRNL";
-/// Where a header keeps its two CRCs.
-const CRCS: usize = Header::BYTES - 8;
 /// The magic, the CRCs before and after, and the number of changes.
 const FRONT: usize = 32;
 
@@ -22,9 +20,7 @@ pub(crate) type Change = (u64, u64);
 pub(crate) fn encode(file: &[u8], changes: &[Change]) -> Result<Vec<u8>> {
     let mut header: [u8; Header::BYTES] = *file.first_chunk().ok_or(Error::Truncated)?;
     let body_crc = Header::parse(file)?.body_crc ^ difference(changes, file.len() as u64);
-    header[CRCS..][..4].copy_from_slice(&body_crc.to_le_bytes());
-    let header_crc = checksum::of(&header[..CRCS + 4]);
-    header[CRCS + 4..].copy_from_slice(&header_crc.to_le_bytes());
+    set_crcs(&mut header, body_crc);
 
     let mut journal = Vec::new();
     (journal.try_reserve_exact(FRONT + 16 * changes.len() + 4)).map_err(|_| Error::OutOfMemory)?;
