@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 
-use crate::lock::Lock;
+use crate::lock::{self, Lock};
 use crate::terminal::Unprinted;
 
 /// The sole right to replace a file. Whoever reads a file in order to rewrite it takes this first.
 pub struct Destination {
     path: PathBuf,
-    lock: Lock,
+    lock: Option<Lock>,
 }
 
 impl Destination {
     /// Waits for other writers of `path`, which need not exist. `-` is standard output.
     pub fn lock(path: &Path) -> Result<Self> {
-        let lock = Lock::take(path).with_context(|| format!("cannot lock {}", path.display()))?;
+        let lock = lock::take(path).with_context(|| format!("cannot lock {}", path.display()))?;
         Ok(Self {
             path: path.to_owned(),
             lock,
@@ -37,15 +37,22 @@ impl Destination {
         } else {
             bloomwire::replace::replace(path, |file| {
                 buffered(file, write)?;
-                let undisturbed = self.lock.holds(path);
+                let is_stale = |lock: &Lock| matches!(lock.holds(path), Ok(false));
                 ensure!(
-                    undisturbed,
+                    !self.lock.as_ref().is_some_and(is_stale),
                     "another program replaced it meanwhile; run this again"
                 );
                 Ok(())
             })
         };
-        written.with_context(|| format!("cannot write {}", path.display()))
+        written.map_err(|error| {
+            let is_denial = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+            let hint = match cfg!(windows) && error.downcast_ref().is_some_and(is_denial) {
+                true => ", which another program may have open",
+                false => "",
+            };
+            error.context(format!("cannot write {}{hint}", path.display()))
+        })
     }
 }
 

@@ -124,6 +124,9 @@ mod external;
 mod file;
 mod guard;
 #[cfg(all(feature = "std", any(unix, windows)))]
+#[doc(hidden)]
+pub mod lock;
+#[cfg(all(feature = "std", any(unix, windows)))]
 mod mapped;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod mapped_mut;

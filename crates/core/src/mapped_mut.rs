@@ -10,6 +10,7 @@ use std::vec::Vec;
 
 use memmap2::{Mmap, MmapOptions};
 
+use crate::batch;
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, addressable};
 use crate::hash::key::is_integer;
@@ -18,9 +19,9 @@ use crate::header::Header;
 use crate::journal::{self, Journal};
 use crate::keys::{Keys, are_integers};
 use crate::layout::Layout;
+use crate::lock::Lock;
 use crate::names::Ability;
 use crate::types::{AnyHash, AnyKind};
-use crate::{batch, replace};
 
 /// The changed words that wait in memory, at most.
 const MOST_WAITING: usize = 1 << 19;
@@ -40,7 +41,7 @@ const PAGE: usize = 4096;
 pub struct MappedMut {
     // Before the file, so that the lock is the last to go.
     map: Mmap,
-    file: File,
+    held: Held,
     header: Header,
     /// The bits to set, by the offset of their word in the file.
     waiting: HashMap<u64, u64>,
@@ -77,7 +78,7 @@ impl MappedMut {
     }
 
     unsafe fn lock_and_map(path: &Path) -> Result<(Self, bool)> {
-        let file = locked(path)?;
+        let (lock, file) = Lock::with_file(path)?;
         // SAFETY: the lock, and the caller's promise, keep other writers away.
         let whole = unsafe { Mmap::map(&file) }?;
         let header = Header::parse(&whole)?;
@@ -92,7 +93,11 @@ impl MappedMut {
         let map = unsafe { MmapOptions::new().len(len).map(&file) }?;
         let mut mapped = Self {
             map,
-            file,
+            held: Held {
+                file,
+                uncut: None,
+                _lock: lock,
+            },
             header,
             waiting: HashMap::new(),
         };
@@ -187,8 +192,9 @@ impl MappedMut {
         }));
         changes.sort_unstable();
         let journal = journal::encode(&self.map, &changes)?;
+        self.held.uncut = None;
         self.write(self.header.file_len(), &journal)?;
-        self.file.sync_data()?;
+        self.held.file.sync_data()?;
         self.apply(&journal)?;
         self.drop_journal();
         self.waiting.clear();
@@ -198,11 +204,11 @@ impl MappedMut {
     /// A commit that failed half way left its journal, without which its bits would never verify.
     fn finish_failed_commit(&mut self) -> Result<()> {
         let (end, mut tail) = (self.header.file_len(), Vec::new());
-        let len = addressable(self.file.metadata()?.len().saturating_sub(end))?;
+        let len = addressable(self.held.file.metadata()?.len().saturating_sub(end))?;
         tail.try_reserve_exact(len)
             .map_err(|_| Error::OutOfMemory)?;
-        self.file.seek(SeekFrom::Start(end))?;
-        std::io::Read::read_to_end(&mut self.file, &mut tail)?;
+        self.held.file.seek(SeekFrom::Start(end))?;
+        std::io::Read::read_to_end(&mut self.held.file, &mut tail)?;
         self.apply(&tail).map(drop)
     }
 
@@ -227,21 +233,21 @@ impl MappedMut {
             }
             self.write(first, page)?;
         }
-        self.file.sync_data()?;
+        self.held.file.sync_data()?;
         let (offset, crcs) = journal.seal();
         self.write(offset, &crcs)?;
-        Ok(self.file.sync_data().map(|()| true)?)
+        Ok(self.held.file.sync_data().map(|()| true)?)
     }
 
     fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.file.seek(SeekFrom::Start(offset))?;
-        Ok(self.file.write_all(bytes)?)
+        self.held.file.seek(SeekFrom::Start(offset))?;
+        Ok(self.held.file.write_all(bytes)?)
     }
 
-    /// Windows may refuse to shorten a mapped file. Readers ignore the journal, and it no longer
-    /// matches the header.
-    fn drop_journal(&self) {
-        let _ = self.file.set_len(self.header.file_len());
+    /// A journal that stays does no harm: readers ignore it, and it no longer matches the header.
+    fn drop_journal(&mut self) {
+        let len = self.header.file_len();
+        self.held.uncut = self.held.file.set_len(len).is_err().then_some(len);
     }
 }
 
@@ -251,19 +257,17 @@ impl Drop for MappedMut {
     }
 }
 
-/// The file at `path`, locked. Whoever held the lock may have renamed another over it meanwhile.
-fn locked(path: &Path) -> Result<File> {
-    loop {
-        let file = replace::open(path, true)?;
-        file.lock()?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            let (ours, named) = (file.metadata()?, replace::open(path, false)?.metadata()?);
-            if (ours.dev(), ours.ino()) != (named.dev(), named.ino()) {
-                continue;
-            }
-        }
-        return Ok(file);
+/// A filter's file, locked.
+#[derive(Debug)]
+struct Held {
+    file: File,
+    /// The length to cut the file to once it is unmapped, if Windows refused that before.
+    uncut: Option<u64>,
+    _lock: Lock,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        let _ = self.uncut.map(|len| self.file.set_len(len));
     }
 }

@@ -36,6 +36,13 @@ pub fn open(path: &Path, writable: bool) -> io::Result<File> {
     Name::new(path)?.open(access)
 }
 
+/// Whether `path` leads to `file`.
+#[cfg(unix)]
+pub(crate) fn names(path: &Path, file: &File) -> io::Result<bool> {
+    let named = Name::new(path)?.status()?;
+    named.ok_or(rustix::io::Errno::NOENT)?.is_of(file)
+}
+
 /// Puts what `write` writes in the place of `path`, or on any failure leaves that file as it was.
 ///
 /// The new file is written beside the old one, flushed and renamed, and takes over its permissions
@@ -205,6 +212,11 @@ mod system {
     impl Status {
         pub fn is_file(&self) -> bool {
             FileType::from_raw_mode(self.0.st_mode) == FileType::RegularFile
+        }
+
+        pub fn is_of(&self, file: &File) -> io::Result<bool> {
+            let other = fs::fstat(file)?;
+            Ok((self.0.st_dev, self.0.st_ino) == (other.st_dev, other.st_ino))
         }
 
         pub fn pass_on(&self, file: &File) -> io::Result<()> {

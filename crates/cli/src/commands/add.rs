@@ -8,7 +8,7 @@ use bloomwire::{Ability, Error, Filter, Hasher, Kind, MappedMut, Secret};
 
 use super::update::Update;
 use crate::digests::{self, DigestSpool};
-use crate::replace::{self, Destination};
+use crate::replace;
 use crate::stored::{self, Stored};
 use crate::{clock, terminal};
 
@@ -20,8 +20,8 @@ const BYTES_PER_KEY: u64 = 1024;
 
 /// Add keys to a filter
 ///
-/// Reads standard input if no keys are named. The file changes only when the input has ended. A classic or blocked filter of 64 MiB or more
-/// takes a few keys in place; any other is rewritten.
+/// Reads standard input if no keys are named. The file changes only when the input has ended. A
+/// classic or blocked filter of 64 MiB or more takes a few keys in place; any other is rewritten.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire add users.bloom signups.txt
@@ -43,8 +43,7 @@ impl Add {
     pub fn run(self) -> Result<()> {
         let path = &self.update.filter;
         let len = fs::metadata(path).map_or(0, |file| file.len());
-        // On Windows the library's lock would stop the file's readers.
-        let may = cfg!(unix) && len >= LARGE && !self.rewrite && !self.update.metadata.is_given();
+        let may = len >= LARGE && !self.rewrite && !self.update.metadata.is_given();
         if self.in_place || may {
             let kind = Stored::open(path)?.header()?.geometry().kind();
             if self.in_place {
@@ -99,13 +98,13 @@ impl Add {
         (keys.hashed(&hasher)?).for_each(|_, digests| spool.push(digests))?;
 
         if self.in_place || spool.count() <= len / BYTES_PER_KEY {
-            let _turn = take_turn(path)?;
             match open(path, secret) {
                 Ok(mut mapped) => {
                     check_hasher(path, mapped.hasher(), &hasher)?;
                     let inserted = spool.for_each(|digests| Ok(mapped.insert_batch(digests)?));
                     let committed = inserted.and_then(|()| Ok(mapped.commit()?));
                     committed.with_context(|| format!("cannot write {}", path.display()))?;
+                    drop(mapped);
                     return warn_if_overfull(path, secret);
                 }
                 Err(error) if self.in_place => {
@@ -120,11 +119,6 @@ impl Add {
             spool.for_each(|digests| digests::insert(filter, digests))
         })
     }
-}
-
-/// The library takes the very lock that the other commands take, except on Windows.
-fn take_turn(path: &Path) -> Result<Option<Destination>> {
-    cfg!(windows).then(|| Destination::lock(path)).transpose()
 }
 
 #[allow(unsafe_code)]
@@ -181,7 +175,6 @@ impl Mend {
     #[allow(unsafe_code)]
     pub fn run(self) -> Result<()> {
         let (path, name) = (&self.filter, terminal::escaped(self.filter.display()));
-        let _turn = take_turn(path)?;
         // SAFETY: every Bloomwire writer takes the file's lock, or replaces the file by renaming.
         match unsafe { MappedMut::mend(path) } {
             Ok(true) => terminal::print(format_args!("{name} is mended")),
