@@ -144,9 +144,13 @@ static void saving_leaves_a_mapped_file_whole(void) {
   OK(bloomwire_map(&mapped, "caf\xc3\xa9 list.bloom", NULL));
   OK(bloomwire_clear(&filter));
   bloomwire_status saved = bloomwire_save(&filter, "caf\xc3\xa9 list.bloom");
+#ifdef _WIN32
+  DWORD cause = GetLastError();
+#endif
   CHECK(found_in_range(&mapped, 0, 500) == 500);
 #ifdef _WIN32 /* which may refuse to replace a file that is in use, and leaves it whole */
   if (saved == BLOOMWIRE_ERROR_IO) {
+    CHECK(cause == ERROR_ACCESS_DENIED);
     bloomwire_free(&mapped);
     OK(bloomwire_load(&loaded, "caf\xc3\xa9 list.bloom", NULL));
     CHECK(found_in_range(&loaded, 0, 500) == 500);
@@ -161,14 +165,14 @@ static void saving_leaves_a_mapped_file_whole(void) {
   bloomwire_free(&mapped);
 
 #ifdef _WIN32 /* where the cause is the system's own code */
-#define LEAVES_ERRNO(number, call) (SetLastError(0), FAILS(IO, call), CHECK(GetLastError() != 0))
+#define LEAVES(number, code, call) (SetLastError(0), FAILS(IO, call), CHECK(GetLastError() == code))
 #else
-#define LEAVES_ERRNO(number, call) (errno = 0, FAILS(IO, call), CHECK(errno == number))
+#define LEAVES(number, code, call) (errno = 0, FAILS(IO, call), CHECK(errno == number))
 #endif
-  LEAVES_ERRNO(ENOENT, bloomwire_load(&loaded, "missing", NULL));
-  LEAVES_ERRNO(ENOENT, bloomwire_map(&loaded, "missing", NULL));
-  LEAVES_ERRNO(ENOENT, bloomwire_save(&filter, "missing/file"));
-  LEAVES_ERRNO(EISDIR, bloomwire_load(&loaded, ".", NULL));
+  LEAVES(ENOENT, ERROR_FILE_NOT_FOUND, bloomwire_load(&loaded, "missing", NULL));
+  LEAVES(ENOENT, ERROR_FILE_NOT_FOUND, bloomwire_map(&loaded, "missing", NULL));
+  LEAVES(ENOENT, ERROR_PATH_NOT_FOUND, bloomwire_save(&filter, "missing/file"));
+  LEAVES(EISDIR, ERROR_ACCESS_DENIED, bloomwire_load(&loaded, ".", NULL));
   bloomwire_free(&filter);
 }
 

@@ -3,17 +3,17 @@
 #![allow(unsafe_code)]
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use bloomwire::Filter;
+use bloomwire::{Error, Filter, MappedMut};
 
 fn start(folder: &Path, arguments: &str) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bloomwire"));
     command.args(arguments.split(' ')).current_dir(folder);
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    piped.spawn().unwrap()
+    piped.stderr(Stdio::piped()).spawn().unwrap()
 }
 
 #[track_caller]
@@ -66,14 +66,20 @@ fn add_beside<T>(folder: &Path, key: &str, user: T, check: impl Fn(&T)) {
         format!("add f -e {key}"),
         fs::read(folder.join("f")).unwrap(),
     );
-    let status = start(folder, &add).wait().unwrap();
+    let output = start(folder, &add).wait_with_output().unwrap();
     check(&user);
     drop(user);
-    if cfg!(windows) && status.code() == Some(2) {
+    if cfg!(windows) && output.status.code() == Some(2) {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            complaint.contains("cannot write f, which another program may have open"),
+            "{complaint}"
+        );
+        assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
         assert_eq!(fs::read(folder.join("f")).unwrap(), before);
         run(folder, &add, b"");
     } else {
-        assert!(status.success());
+        assert!(output.status.success(), "{output:?}");
     }
 }
 
@@ -88,9 +94,89 @@ fn saving_over_an_open_or_mapped_file_leaves_it_whole() {
     add_beside(folder, "cy", mapped, |mapped| {
         assert!(mapped.contains("bob") && !mapped.contains("cy"));
     });
-    run(folder, "build --like f -o g", b"dee\n");
+    assert_eq!(run(folder, "query f -c", b"ada\nbob\ncy\n"), b"3\n");
+}
+
+#[test]
+fn the_library_saves_over_a_mapped_file_or_leaves_it_whole() {
+    let scratch = tempfile::tempdir().unwrap();
+    let path = scratch.path().join("Zoë 목록.bloom");
+    let [old, new] = ["ada", "bob"].map(|key| {
+        let mut filter = Filter::new(100, 0.01).unwrap();
+        filter.insert(key).unwrap();
+        filter
+    });
+    old.save(&path).unwrap();
+    // SAFETY: the file is only ever replaced by a rename.
+    let mapped = unsafe { Filter::map(&path, None) }.unwrap();
+    let saved = new.save(&path);
+    assert_eq!(mapped, old);
+    drop(mapped);
+    if cfg!(windows) && saved.is_err() {
+        const ACCESS_DENIED: i32 = 5;
+        assert_eq!(saved, Err(Error::Io(ACCESS_DENIED)));
+        assert_eq!(Filter::load(&path, None).unwrap(), old);
+        new.save(&path).unwrap();
+    }
+    assert_eq!(Filter::load(&path, None).unwrap(), new);
+    assert_eq!(fs::read_dir(&scratch).unwrap().count(), 1);
+}
+
+#[test]
+fn a_command_may_replace_a_filter_that_it_reads() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    run(folder, "build -n 1000 -p 1e-9 -o f", b"");
+    run(folder, "build --like f -o f", b"ada\n");
+    run(folder, "build --like f -o g", b"bob\n");
     run(folder, "merge g f -o f", b"");
-    assert_eq!(run(folder, "query f -c", b"ada\nbob\ncy\ndee\n"), b"4\n");
+    run(folder, "build --like f -o g", b"ada\nbob\ncy\n");
+    run(folder, "patch f - -o f", &run(folder, "diff f g -o -", b""));
+    run(folder, "fold f -p 1e-6 -o f", b"");
+    assert_eq!(run(folder, "query f -c", b"ada\nbob\ncy\ndee\n"), b"3\n");
+}
+
+#[test]
+fn the_library_and_the_command_share_one_lock_that_stops_no_reader() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, path) = (scratch.path(), scratch.path().join("f"));
+    run(folder, "build -n 100 -o f", b"ada\n");
+    // SAFETY: the file's other writers take its lock.
+    let mut mapped = unsafe { MappedMut::open(&path, None) }.unwrap();
+    mapped.insert("bob").unwrap();
+    mapped.commit().unwrap();
+    assert!(Filter::load(&path, None).unwrap().contains("bob"));
+    let writers =
+        ["add f --in-place -e cy", "add f --rewrite -e dee"].map(|add| start(folder, add));
+    mapped.insert("eve").unwrap();
+    drop(mapped);
+    for writer in writers {
+        let output = writer.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    run(folder, "add f --in-place -e flo", b"");
+    let all = b"ada\nbob\ncy\ndee\neve\nflo\n";
+    assert_eq!(
+        fs::read(&path).unwrap(),
+        run(folder, "build --like f -o -", all)
+    );
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_query_ends_quietly_when_its_reader_leaves() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    fs::write(folder.join("keys"), keys("key-", 100_000)).unwrap();
+    run(folder, "build keys -o f", b"");
+    let mut query = start(folder, "query f keys");
+    let first = BufReader::new(query.stdout.take().unwrap()).lines().next();
+    assert_eq!(first.unwrap().unwrap(), "key-0");
+    let output = query.wait_with_output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
 }
 
 #[test]

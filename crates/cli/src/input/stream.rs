@@ -75,7 +75,10 @@ impl<T: Default + Send + 'static> Stream<T> {
             .collect::<Result<Vec<_>>>()?;
         let mut progress = Progress::bytes(sizes.into_iter().sum());
         if io::stdin().is_terminal() && sources.iter().any(|s| matches!(s, Source::Stdin)) {
-            terminal::status("reading keys from the terminal, one on each line; end with Ctrl-D");
+            let end = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
+            terminal::status(format_args!(
+                "reading keys from the terminal, one on each line; end with {end}"
+            ));
             progress.hide();
         }
         let (promiser, promises) = mpsc::channel();

@@ -27,9 +27,6 @@ const TARGETS: [[&str; 4]; 3] = [
     ],
 ];
 
-/// Test modules that take minutes under an emulator.
-pub const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
-
 /// The tests that hold every kernel's bytes and answers to the reference's and the release's.
 const BYTES: [&str; 5] = [
     "vectors::",

@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
-use super::portability::STATISTICAL;
 use crate::native::{golden, suite};
 use crate::{library, project, tools};
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const MINGW: &str = "x86_64-w64-mingw32";
+
+/// Test modules that take minutes without optimisation, and make no call to the system.
+const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
+
+/// It takes for granted that a mapped file can be replaced. `portable` tests what Windows does.
+const UNIX_ONLY: &str = "files::a_saved_filter_loads_and_maps";
 
 /// What a program that links the archive needs besides.
 const SYSTEM_LIBS: &[&str] = &["-lntdll", "-luserenv", "-lws2_32", "-ldbghelp"];
@@ -80,7 +85,10 @@ impl Windows {
 
     fn cargo(&self, subcommand: &str) -> Result<Cmd<'_>> {
         let cargo = tools::cargo_for(&self.sh, subcommand, TARGET, "std")?;
-        Ok(cargo.arg("--quiet"))
+        Ok(cargo.args([
+            "--quiet",
+            "--config=profile.dev.package.bloomwire.opt-level=0",
+        ]))
     }
 
     /// Makes `bloomwire.dll`, its import library and the archive.
@@ -163,9 +171,11 @@ impl Windows {
                 "--test=core",
                 "--test=calls",
                 "--test=portable",
+                "--test=reader",
                 "--no-fail-fast",
                 "--",
             ])
+            .args(["--skip", UNIX_ONLY])
             .args(STATISTICAL.iter().flat_map(|name| ["--skip", name]))
             .run()?;
         Ok(())
