@@ -46,6 +46,8 @@ fn main() -> Result<()> {
         &[
             (&this, "--decode"),
             (bloomwire, "build ids.parquet --column id -o ids.bloom"),
+            // What is left with no disk to wait for.
+            (bloomwire, "build ids.parquet --column id -o -"),
             (
                 bloomwire,
                 "build ids.parquet --column id --hash mix64 -o ids.bloom",

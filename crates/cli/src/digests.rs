@@ -67,6 +67,16 @@ pub fn insert(filter: &mut Filter<impl StorageMut>, digests: &[Digest]) -> Resul
     Ok(filter.insert_batch(digests)?)
 }
 
+/// How many digests equal the one before, which for the first is `last`. That then moves on.
+pub fn repeats(last: &mut Option<Digest>, digests: &[Digest]) -> usize {
+    let [first, rest @ ..] = digests else {
+        return 0;
+    };
+    let before = std::mem::replace(last, digests.last().copied());
+    let inside = digests.iter().zip(rest).filter(|(one, next)| one == next);
+    usize::from(before == Some(*first)) + inside.count()
+}
+
 /// Digests that wait for their filter, which cannot be sized until they are counted.
 #[derive(Default)]
 pub struct DigestSpool {
@@ -87,9 +97,7 @@ impl DigestSpool {
 
     pub fn push(&mut self, digests: &[Digest]) -> Result<()> {
         self.count += digests.len() as u64;
-        for &digest in digests {
-            self.runs += u64::from(self.last.replace(digest) != Some(digest));
-        }
+        self.runs += (digests.len() - repeats(&mut self.last, digests)) as u64;
         self.spool
             .push(|block| block.extend(digests.iter().flat_map(|digest| digest.to_bytes())))
     }

@@ -30,7 +30,7 @@ use crate::{clock, foreign};
   bloomwire build export.csv --column email --ignore-case -o users.bloom
   bloomwire build sha1-counts.txt --column 1 --delimiter : --key-type hex -o leaked.bloom
   bloomwire build blocked.txt --kind static --never allowed.txt -o blocked.bloom
-  bloomwire build today.txt --kind window --for 24h -n 1M -o seen.bloom
+  bloomwire build today.txt --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
 pub struct Build {
     /// The filter file to write; - is standard output
@@ -63,7 +63,8 @@ pub struct Build {
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
 
-    /// With --kind window: remember each key for this long, such as 24h; -n is the keys in that time
+    /// Make a timed filter, a window that remembers each key this long, such as 24h; -n is the
+    /// keys in that time
     #[arg(long = "for", value_name = "TIME", value_parser = number::duration)]
     duration: Option<Duration>,
 
@@ -170,7 +171,9 @@ impl Build {
     fn settle_kind(&mut self) -> Result<()> {
         match (self.kind, self.duration) {
             (None | Some(Kind::Window | Kind::Timed), Some(_)) => self.kind = Some(Kind::Timed),
-            (Some(kind), Some(_)) => bail!("--for goes with --kind window, and not with {kind}"),
+            (Some(kind), Some(_)) => {
+                bail!("--for goes with --kind timed or window, and not with {kind}")
+            }
             (Some(Kind::Timed), None) => bail!("say how long to remember keys, as in --for 24h"),
             (_, None) => {}
         }
@@ -276,7 +279,7 @@ impl Build {
         };
         let (mut last, mut count) = (None, 0);
         let warnings = self.keys.hashed(&hasher)?.try_all(|digests| {
-            if !digests.iter().all(|&new| last.replace(new) != Some(new)) {
+            if digests::repeats(&mut last, digests) > 0 {
                 return Ok(false);
             }
             count += digests.len() as u64;

@@ -200,6 +200,15 @@ impl Batch {
         &self.warnings
     }
 
+    /// Adds many integers, in a loop that is vectorized.
+    pub(super) fn push_integers<T: Copy>(&mut self, all: &[T], widen: impl Fn(T) -> u64) {
+        let start = self.integers.len();
+        self.integers.resize(start + 8 * all.len(), 0);
+        for (key, &integer) in self.integers[start..].as_chunks_mut().0.iter_mut().zip(all) {
+            *key = widen(integer).to_le_bytes();
+        }
+    }
+
     fn integers(&self) -> &[[u8; 8]] {
         self.integers.as_chunks().0
     }

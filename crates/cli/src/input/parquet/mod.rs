@@ -220,13 +220,10 @@ macro_rules! stored {
             }
 
             fn push_all(all: &[Self::T], values: Values, batch: &mut Batch) -> bool {
-                let keys = &mut batch.integers;
                 match (values.are_bare(), values.meaning) {
                     (false, _) => return false,
-                    (true, Meaning::Unsigned) => {
-                        keys.extend(all.iter().flat_map(|n| u64::from(n.cast_unsigned()).to_le_bytes()))
-                    }
-                    (true, _) => keys.extend(all.iter().flat_map(|&n| i64::from(n).to_le_bytes())),
+                    (true, Meaning::Unsigned) => batch.push_integers(all, |n| n.cast_unsigned().into()),
+                    (true, _) => batch.push_integers(all, |n| i64::from(n).cast_unsigned()),
                 }
                 true
             }
