@@ -82,7 +82,7 @@ fn native(filter: &Filter<View>) -> Value {
         "layers": (filter.layers() > 1).then(|| filter.layers()),
         "generations": stated(geometry.generations().into()),
         "duration": clock.map(|clock| clock.duration),
-        "time": clock.map(|clock| clock.now),
+        "now": clock.map(|clock| clock.now),
         "hash": hasher.hash().name(),
         "seed": hasher.seed(),
         "secret": hasher.has_secret(),
@@ -111,7 +111,7 @@ fn whole(estimate: f64) -> Option<u64> {
 
 /// One line for each fact that applies.
 fn text(facts: &Value) -> String {
-    let our_clock = facts["time"].as_u64().is_some_and(clock::is_ours);
+    let our_clock = facts["now"].as_u64().is_some_and(clock::is_ours);
     let bound = facts["bound_bits_per_key"].as_f64();
     let facts = facts
         .as_object()
@@ -129,9 +129,12 @@ fn text(facts: &Value) -> String {
             (_, Some(ticks)) if our_clock && name == "duration" => {
                 humantime::format_duration(Duration::from_millis(ticks)).to_string()
             }
-            (_, Some(ticks)) if our_clock && name == "time" => {
-                humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(ticks))
-                    .to_string()
+            (_, Some(ticks)) if our_clock && name == "now" => {
+                let time = UNIX_EPOCH + Duration::from_millis(ticks);
+                format!(
+                    "{} (when it last changed)",
+                    humantime::format_rfc3339_seconds(time)
+                )
             }
             _ if name == "bits_per_key" => {
                 let bound =

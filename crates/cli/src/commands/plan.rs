@@ -97,7 +97,7 @@ impl Plan {
         if self.json {
             let mut json = json(&kinds, &unfit, textbook);
             if let Some((kind, why)) = advice {
-                json["advice"] = json!({ "kind": kind.name(), "why": why });
+                json["advice"] = json!({ "kind": kind.name(), "reason": why });
             }
             return terminal::print(format_args!("{json:#}"));
         }

@@ -15,7 +15,7 @@ use encoding_rs::Encoding;
 pub struct Options {
     /// Read this column of a CSV, TSV or Parquet table, or this dotted path in JSON lines. A
     /// number counts from 1, in a table with no header
-    #[arg(long, visible_alias = "field", value_name = "NAME|NUMBER", value_parser = Column::parse)]
+    #[arg(long, value_name = "NAME|NUMBER", value_parser = Column::parse)]
     pub column: Option<Column>,
 
     /// What is between columns: a character, `tab`, or `whitespace` for any run of spaces and

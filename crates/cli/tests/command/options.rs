@@ -116,7 +116,7 @@ fn a_window_with_a_duration_forgets_by_the_clock() {
     assert_eq!(sh.count("a keys") + sh.count("b keys"), 2000);
     assert!(sh.ok("bloomwire info a").contains("1day"));
 
-    let now = facts["time"].as_u64().unwrap();
+    let now = facts["now"].as_u64().unwrap();
     for (age, present) in [(HOUR / 2, 1), (2 * HOUR, 0)] {
         save_timed(&sh, now - age);
         assert_eq!(sh.count("f -e ada"), present);
@@ -126,7 +126,7 @@ fn a_window_with_a_duration_forgets_by_the_clock() {
     sh.fails("bloomwire build keys --kind timed -o f", "--for");
     sh.fails(
         "bloomwire build keys --kind classic --for 1h -o f",
-        "--kind window",
+        "--kind timed or window",
     );
 }
 
