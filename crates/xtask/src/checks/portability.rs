@@ -28,7 +28,7 @@ const TARGETS: [[&str; 4]; 3] = [
 ];
 
 /// The tests that hold every kernel's bytes and answers to the reference's and the release's.
-const BYTES: [&str; 5] = [
+pub const BYTES: [&str; 5] = [
     "vectors::",
     "frozen",
     "agree_with_the_reference",

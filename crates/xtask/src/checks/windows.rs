@@ -1,4 +1,4 @@
-//! Cross-builds the libraries and the command with MinGW, and tests them under Wine.
+//! Cross-builds the libraries and the command with MinGW, unoptimised, and tests them under Wine.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -6,17 +6,27 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
+use super::portability::BYTES;
 use crate::native::{golden, suite};
 use crate::{library, project, tools};
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const MINGW: &str = "x86_64-w64-mingw32";
 
-/// Test modules that take minutes without optimisation, and make no call to the system.
-const STATISTICAL: [&str; 4] = ["rates::", "scalable::", "window::", "sets::folding_goes"];
+/// The core's tests that use files, threads or the CPU's features. Most of the rest are statistics,
+/// which take minutes without optimisation.
+const SYSTEM: [&str; 6] = [
+    "files::",
+    "mapped_mut::",
+    "concurrent::",
+    "the_bytes_depend",
+    "the_best_kernel",
+    "unicode",
+];
 
-/// It takes for granted that a mapped file can be replaced. `portable` tests what Windows does.
-const UNIX_ONLY: &str = "files::a_saved_filter_loads_and_maps";
+/// These replace or shorten a file while it is mapped, which Windows may refuse. The command's
+/// `portable` tests hold it to what is promised instead.
+const UNIX_ONLY: [&str; 2] = ["a_saved_filter_loads_and_maps", "commits_give_the_bytes"];
 
 /// What a program that links the archive needs besides.
 const SYSTEM_LIBS: &[&str] = &["-lntdll", "-luserenv", "-lws2_32", "-ldbghelp"];
@@ -161,22 +171,16 @@ impl Windows {
     }
 
     fn test_rust(&self) -> Result<()> {
-        (self.cargo("test")?)
-            .args([
-                "--package=bloomwire",
-                "--package=bloomwire-capi",
-                "--package=bloomwire-cli",
-            ])
-            .args([
-                "--test=core",
-                "--test=calls",
-                "--test=portable",
-                "--test=reader",
-                "--no-fail-fast",
-                "--",
-            ])
-            .args(["--skip", UNIX_ONLY])
-            .args(STATISTICAL.iter().flat_map(|name| ["--skip", name]))
+        // Naming the same packages each time builds what they share once.
+        let packages = ["bloomwire", "bloomwire-capi", "bloomwire-cli"].map(|name| ["-p", name]);
+        let test = || anyhow::Ok(self.cargo("test")?.args(packages.as_flattened()));
+        test()?
+            .args(["--test=calls", "--test=portable", "--test=reader"])
+            .run()?;
+        test()?
+            .args(["--test=core", "--"])
+            .args(BYTES.iter().chain(&SYSTEM))
+            .args(UNIX_ONLY.iter().flat_map(|name| ["--skip", name]))
             .run()?;
         Ok(())
     }
