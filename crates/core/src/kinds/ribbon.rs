@@ -204,7 +204,7 @@ impl Layout for Static {
         kernel.run(probe::Single(source, digest))
     }
 
-    /// `contains_chunk` fetches in two stages of its own.
+    /// `contains_chunk` fetches for itself.
     fn fetch(_: &Geometry, _: &[u8], _: Chunk<'_>, _: usize) {}
 
     fn contains_chunk(

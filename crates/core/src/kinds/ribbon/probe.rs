@@ -1,16 +1,16 @@
 //! Queries, eight columns at a time.
 
 use super::part::{Band, Part, Shard};
-use super::row::{Row, scale};
+use super::row::Row;
 use crate::arch::{Backend, Job, prefetch};
-use crate::batch::{CACHED_BYTES, Chunk};
+use crate::batch::Chunk;
 use crate::error::Result;
 use crate::hash::Digest;
 use crate::storage::Source;
 
 /// Firmware has little stack and flash to spare, and no cache to fetch into.
 const SMALL: bool = cfg!(target_os = "none");
-/// The keys whose blocks are fetched before any is probed.
+/// The keys whose bands are found before any is probed.
 const GROUP: usize = if SMALL { 1 } else { 32 };
 
 /// The bytes from a band's offset that whole vectors of eight columns cover.
@@ -68,7 +68,7 @@ impl<S: Source> Job for Single<'_, S> {
     }
 }
 
-/// Many queries. A key's table entry is fetched well before its blocks are.
+/// Many queries.
 pub(super) struct Batch<'a> {
     pub(super) payload: &'a [u8],
     pub(super) chunk: Chunk<'a>,
@@ -95,8 +95,61 @@ impl Job for Batch<'_> {
     }
 }
 
-/// Clears the result of each digest that a part refuses. Each field of a group's shards and bands
-/// is an array of its own, so that the compiler computes them a vector of keys at a time.
+/// A group's bands. Each field is an array of its own, so that the compiler computes them a vector
+/// of keys at a time.
+struct Bands {
+    slots: [u64; GROUP],
+    rows: [u64; GROUP],
+    offsets: [u64; GROUP],
+    columns: [u64; GROUP],
+    masks: [[u64; GROUP]; 2],
+}
+
+impl Bands {
+    const NONE: Self = Self {
+        slots: [0; GROUP],
+        rows: [0; GROUP],
+        offsets: [0; GROUP],
+        columns: [0; GROUP],
+        masks: [[0; GROUP]; 2],
+    };
+
+    #[inline(always)]
+    fn find(&mut self, mut payload: &[u8], part: &Part, group: &[Digest]) -> Result<()> {
+        // Until the second loop, `rows` has the shards' seeds and `offsets` their first slots.
+        for (i, digest) in (0..GROUP).zip(group) {
+            let shard = part.shard_of(&mut payload, digest.0)?;
+            (self.rows[i], self.offsets[i]) = (shard.seed.into(), shard.first);
+            self.slots[i] = shard.slots.into();
+        }
+        for (i, digest) in (0..GROUP).zip(group) {
+            let shard = Shard {
+                seed: self.rows[i] as u8,
+                first: self.offsets[i],
+                slots: self.slots[i] as u32,
+            };
+            let band = part.band(shard, digest.0);
+            (self.rows[i], self.offsets[i]) = (band.row.0, band.offset);
+            self.columns[i] = band.columns.into();
+            [self.masks[0][i], self.masks[1][i]] = band.masks;
+        }
+        Ok(())
+    }
+
+    /// None if the key's shard is empty.
+    #[inline(always)]
+    fn get(&self, i: usize) -> Option<Band> {
+        (self.slots[i] != 0).then(|| Band {
+            row: Row(self.rows[i]),
+            offset: self.offsets[i],
+            columns: self.columns[i] as u32,
+            masks: [self.masks[0][i], self.masks[1][i]],
+        })
+    }
+}
+
+/// Clears the result of each digest that a part refuses. A later key's blocks are fetched at each
+/// probe, so that memory is never idle.
 #[inline(always)]
 fn narrow_down(
     cpu: impl Backend,
@@ -105,56 +158,37 @@ fn narrow_down(
     chunk: Chunk<'_>,
     results: &mut [bool],
 ) -> Result<()> {
-    let (base, uncached) = (payload.as_ptr(), !SMALL && payload.size() > CACHED_BYTES);
-    let fetch = |offset: u64| prefetch(base.wrapping_add(offset as usize));
-    let mut ahead = chunk.ahead.chunks(GROUP);
-    let [mut seeds, mut firsts, mut slots] = [[0u64; GROUP]; 3];
-    let [mut rows, mut offsets, mut columns, mut lows, mut highs] = [[0u64; GROUP]; 5];
+    // At a rate that is a power of two, only the last blocks are wide.
+    let last = reach(part.columns + u32::from(part.blocks - part.narrow > 2)) - 1;
+    let base = payload.as_ptr();
+    let fetch = |offset: u64| {
+        let first = base.wrapping_add(offset as usize);
+        let mut line = 0;
+        while line < last {
+            prefetch(first.wrapping_add(line as usize));
+            line += 64;
+        }
+        prefetch(first.wrapping_add(last as usize));
+    };
+    let mut ahead = if SMALL { &[] } else { chunk.ahead }.chunks(GROUP);
+    let (mut bands, mut later) = (Bands::NONE, Bands::NONE);
     for (group, results) in chunk.digests.chunks(GROUP).zip(results.chunks_mut(GROUP)) {
-        for later in ahead.next().unwrap_or_default() {
-            fetch(part.entry(scale(later.0, part.shards)));
-        }
-        for (i, (digest, result)) in (0..GROUP).zip(group.iter().zip(&mut *results)) {
-            let shard = part.shard_of(&mut payload, digest.0)?;
-            (seeds[i], firsts[i], slots[i]) = (shard.seed.into(), shard.first, shard.slots.into());
-            if shard.slots == 0 {
-                *result = false;
-            }
-        }
-        for (i, digest) in (0..GROUP).zip(group) {
-            let shard = Shard {
-                seed: seeds[i] as u8,
-                first: firsts[i],
-                slots: slots[i] as u32,
-            };
-            let band = part.band(shard, digest.0);
-            (rows[i], offsets[i], columns[i]) = (band.row.0, band.offset, band.columns.into());
-            [lows[i], highs[i]] = band.masks;
-        }
-        if uncached {
-            // At a rate that is a power of two, only the last blocks are wide.
-            let last = reach(part.columns + u32::from(part.blocks - part.narrow > 2)) - 1;
-            for (&offset, _) in offsets.iter().zip(&*results).filter(|&(_, &result)| result) {
-                fetch(offset);
-                let mut line = 64;
-                while line < last {
-                    fetch(offset + line);
-                    line += 64;
-                }
-                fetch(offset + last);
-            }
-        }
+        let next = ahead.next().unwrap_or_default();
+        bands.find(payload, part, group)?;
+        later.find(payload, part, next)?;
         for (i, result) in (0..GROUP).zip(results) {
-            if *result {
-                let band = Band {
-                    row: Row(rows[i]),
-                    offset: offsets[i],
-                    columns: columns[i] as u32,
-                    masks: [lows[i], highs[i]],
-                };
-                *result = holds(cpu, &mut payload, &band)?;
+            if i < next.len() {
+                fetch(later.offsets[i]);
             }
+            *result = match bands.get(i) {
+                Some(band) if *result => holds(cpu, &mut payload, &band)?,
+                _ => false,
+            };
         }
+    }
+    for next in ahead {
+        later.find(payload, part, next)?;
+        (later.offsets.iter().take(next.len())).for_each(|&offset| fetch(offset));
     }
     Ok(())
 }
