@@ -70,7 +70,8 @@ impl Subject {
         match &mut subject {
             Self::Single(filter) => each.try_for_each(|key| filter.insert(key).map(drop))?,
             Self::Batch(filter) => filter.insert_batch(keys)?,
-            Self::Cuckoofilter(filter) => each.try_for_each(|key| filter.add(key))?,
+            Self::Cuckoofilter(filter) => (each.try_for_each(|key| filter.add(key)))
+                .context("the peer is full: n is too near a power of two")?,
             Self::Qfilter(filter) => each.try_for_each(|key| filter.insert_duplicated(key))?,
         }
         Ok(subject)

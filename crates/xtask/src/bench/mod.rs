@@ -55,7 +55,7 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["quick", "case", "cell", "rate", "rounds", "list"])]
     billion: bool,
     /// Write the figures into docs/performance.md, and draw docs/performance.svg
-    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds"])]
+    #[arg(long, conflicts_with_all = ["case", "cell", "rate"])]
     write_docs: bool,
 }
 
@@ -112,8 +112,10 @@ impl Task {
             print!("{}", instructions::text(count));
         }
         if let Some(count) = count.filter(|_| options.write_docs) {
-            let flags = if options.quick { " --quick" } else { "" };
-            docs::write(&rows, count, flags, &harness)?;
+            let quick = if options.quick { " --quick" } else { "" };
+            let rounds = options.rounds.map(|rounds| format!(" --rounds {rounds}"));
+            let flags = format!("{quick}{}", rounds.unwrap_or_default());
+            docs::write(&rows, count, &flags, &harness)?;
         }
         Ok(())
     }
