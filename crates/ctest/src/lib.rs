@@ -3,3 +3,4 @@
 #![cfg(doctest)]
 #![doc = include_str!("../../../README.md")]
 #![doc = include_str!("../../../docs/rust.md")]
+#![doc = include_str!("../../../docs/static.md")]
