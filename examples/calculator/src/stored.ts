@@ -51,7 +51,7 @@ export function facts(filter: Filter): [name: string, value: string][] {
     layers: filter.layers > 1 ? String(filter.layers) : "",
     generations: stated(geometry.generations),
     duration: clock?.duration.toLocaleString("en-US") ?? "",
-    time: clock?.now.toLocaleString("en-US") ?? "",
+    now: clock?.now.toLocaleString("en-US") ?? "",
     hash: hasher.hash,
     seed: String(hasher.seed),
     secret: yesOrNo(hasher.hasSecret),

@@ -58,7 +58,7 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
 test("a timed file shows its clock, and does not call a key that it may have forgotten absent", () =>
   visit("", async (page) => {
     await drop(page, { "day.bloom": build("day", ["ada"], "--kind", "window", "--for", "24h", "-n", "99") });
-    await assertText(page, ".facts", /kindtimed.*duration86,400,000time1,/);
+    await assertText(page, ".facts", /kindtimed.*duration86,400,000now1,/);
     assert.deepEqual(await ask(page, "ada\nbob"), ["maybe", "not there at the file’s time"]);
   }));
 

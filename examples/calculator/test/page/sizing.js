@@ -172,8 +172,8 @@ test("its advice is that of `bloomwire plan`, and picks the kind", () =>
     ]) {
       await page.selectOption(`#${question}`, answer);
       const flags = await page.locator("#chooser select").evaluateAll((all) => all.flatMap(({ id, value }) => [`--${id}`, value]));
-      const { kind, why } = JSON.parse(run("bloomwire", "plan", "-n", "1M", "--json", ...flags)).advice;
-      assert.deepEqual([await page.textContent("#advice"), await page.textContent(".tag")], [`Take ${kind}. ${why}`, kind]);
+      const { kind, reason } = JSON.parse(run("bloomwire", "plan", "-n", "1M", "--json", ...flags)).advice;
+      assert.deepEqual([await page.textContent("#advice"), await page.textContent(".tag")], [`Take ${kind}. ${reason}`, kind]);
       kinds.add(kind);
     }
     assert.equal(kinds.size, 8);
