@@ -1,7 +1,7 @@
 //! Python, Spark, Java and Go, and the test that crosses every language.
 
 mod cases;
-mod go;
+pub mod go;
 mod interop;
 pub mod java;
 pub mod python;

@@ -1,4 +1,4 @@
-//! Compares the C ABI with the released one.
+//! Compares the C ABI with that of each release.
 //!
 //! The real library's debug information describes Rust types, so abidiff is shown an empty
 //! library compiled from the header. `library::build` proves that the real one has each function.
@@ -8,7 +8,11 @@ use xshell::{Shell, cmd};
 
 use crate::{project, tools};
 
-const BASELINE: &str = "tests/frozen/libbloomwire.abi";
+/// The record of each release.
+const BASELINES: &[&str] = &[
+    "tests/frozen/libbloomwire.abi",
+    "tests/frozen/release-2/libbloomwire.abi",
+];
 /// The structs that start with their size may grow at their end.
 const MAY_GROW: &str = "[suppress_type]
 name_regexp = ^bloomwire_(options|sizing|info|flash|round)$
@@ -25,23 +29,23 @@ pub fn run(record: bool) -> Result<()> {
         let _inside = sh.push_dir(&dir);
         cmd!(sh, "gcc -std=c2x -w -g -shared -fPIC abi.c -o abi.so").run()?;
     }
-    if !record || sh.path_exists(BASELINE) {
-        sh.write_file(dir.join("may-grow"), MAY_GROW)?;
+    sh.write_file(dir.join("may-grow"), MAY_GROW)?;
+    for baseline in BASELINES {
+        if record && !sh.path_exists(baseline) {
+            let bare = [
+                "--no-corpus-path",
+                "--no-comp-dir-path",
+                "--no-show-locs",
+                "--no-elf-needed",
+            ];
+            cmd!(sh, "abidw {bare...} --out-file {baseline} {dir}/abi.so").run()?;
+        }
         cmd!(
             sh,
-            "abidiff --no-added-syms --suppressions {dir}/may-grow {BASELINE} {dir}/abi.so"
+            "abidiff --no-added-syms --suppressions {dir}/may-grow {baseline} {dir}/abi.so"
         )
         .run()
-        .context("this change would break programs built for the last release")?;
-    }
-    if record {
-        let bare = [
-            "--no-corpus-path",
-            "--no-comp-dir-path",
-            "--no-show-locs",
-            "--no-elf-needed",
-        ];
-        cmd!(sh, "abidw {bare...} --out-file {BASELINE} {dir}/abi.so").run()?;
+        .context("this change would break programs built for a release")?;
     }
     Ok(())
 }

@@ -8,17 +8,20 @@ use clap::ValueEnum;
 use serde_json::Value;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::bindings::{java, python};
+use crate::bindings::{go, java, python};
 use crate::native::compiler::compile;
 use crate::{library, project, redis, tools, web};
 
 const FOLDER: &str = "tests/frozen";
-/// One folder of programs for each release.
-const RELEASES: &[&str] = &["v1-programs"];
+/// Each release's folder of programs, and the oldest Java that it served.
+const RELEASES: &[(&str, &str)] = &[("v1-programs", "22"), ("release-2", "11")];
 const LAST_RELEASE: &str = "283fef2";
+/// The crates that the Rust programs name.
+const CRATES: &str = "bloomwire bloomwire_foreign embedded_storage heapless serde uuid";
 
 #[derive(ValueEnum, Clone, Copy)]
 pub enum Language {
+    // First, since its programs record the files that the others read.
     Rust,
     C,
     Cpp,
@@ -26,120 +29,187 @@ pub enum Language {
     Python,
     Javascript,
     Java,
+    Go,
     Redis,
 }
 
 pub fn run(languages: &[Language], record: bool) -> Result<()> {
     if !record {
-        check_unedited()?;
+        check_sums(record)?;
     }
     let languages = match languages {
         [] => Language::value_variants(),
         chosen => chosen,
     };
-    for release in RELEASES {
-        for &language in languages {
-            let scratch = tempfile::tempdir()?;
-            let sh = Shell::new()?;
-            sh.change_dir(scratch.path());
-            let folder = project::root().join(FOLDER).join(release);
-            Programs { sh, folder, record }.check(language)?;
-        }
+    let programs = Programs { record };
+    (languages.iter()).try_for_each(|&language| programs.check(language))?;
+    if record {
+        check_sums(record)?;
     }
     Ok(())
 }
 
-/// Every frozen file must be listed in `SHA256SUMS`, and still have that sum.
-fn check_unedited() -> Result<()> {
+/// Every frozen file must be listed in `SHA256SUMS`, and still have that sum. Recording lists new ones.
+fn check_sums(record: bool) -> Result<()> {
     let sh = project::shell()?;
     sh.change_dir(FOLDER);
     let check = cmd!(sh, "sha256sum --check --quiet --strict SHA256SUMS");
     (check.quiet().run()).context("a frozen file was edited: restore it, and fix the code")?;
     let sums = sh.read_file("SHA256SUMS")?;
-    for file in cmd!(sh, "find {RELEASES...} -type f").read()?.lines() {
-        let listed = sums.contains(&format!("  {file}\n"));
-        ensure!(listed, "{FOLDER}/SHA256SUMS does not list {file}");
+    let found = cmd!(sh, "find . -type f -printf '%P\\n'").read()?;
+    let mut unlisted = Vec::from_iter(found.lines().filter(|file| {
+        !["README.md", "SHA256SUMS"].contains(file) && !sums.contains(&format!("  {file}\n"))
+    }));
+    unlisted.sort_unstable();
+    if !unlisted.is_empty() {
+        ensure!(record, "{FOLDER}/SHA256SUMS does not list {unlisted:?}");
+        let added = cmd!(sh, "sha256sum {unlisted...}").read()?;
+        sh.write_file("SHA256SUMS", format!("{sums}{added}\n"))?;
     }
     Ok(())
 }
 
-/// One release's programs, and a shell in an empty folder to run them in.
+/// The programs of every release.
 struct Programs {
-    sh: Shell,
-    folder: PathBuf,
+    record: bool,
+}
+
+/// One of them, and a shell in an empty folder to run it in.
+struct Program<'a> {
+    sh: &'a Shell,
+    source: &'a Path,
+    folder: &'a Path,
+    /// Where a compiler may put its result.
+    built: &'a Path,
+    oldest_java: &'a str,
     record: bool,
 }
 
 impl Programs {
     fn check(&self, language: Language) -> Result<()> {
-        let (sh, folder) = (&self.sh, &self.folder);
-        let program = sh.current_dir().join("program");
         match language {
             Language::Rust => {
-                let slow = "--config=profile.dev.package.bloomwire.opt-level=0";
-                let core = ["--package=bloomwire", "--no-default-features", slow];
+                let all = ["files.rs", "plans.rs", "hosted.rs", "foreign.rs"];
+                let core = [
+                    "--package=bloomwire",
+                    "--no-default-features",
+                    "--config=profile.dev.package.bloomwire.opt-level=0",
+                ];
+                let with = |features| [&core[..], &[features]].concat();
+                let all = [&all[..], &["bare.rs", "heap.rs"]].concat();
+                self.rust(&["--package=bloomwire-cli"], &all)?;
                 self.rust(&core, &["bare.rs"])?;
-                self.rust(&[&core[..], &["--features=alloc"]].concat(), &["heap.rs"])?;
-                let all = ["bare.rs", "heap.rs", "hosted.rs", "foreign.rs"];
-                self.rust(&["--package=bloomwire-cli"], &all)
+                self.rust(&with("--features=alloc"), &["heap.rs"])?;
+                let others = with("--features=embedded-storage,heapless,serde,uuid");
+                self.rust(&others, &["features.rs"])
             }
             Language::C => {
-                let (library, source) = (library::build()?, folder.join("program.c"));
-                compile(&source, &library.archive, &[], &program)?;
-                self.expect("program.c", cmd!(sh, "{program}"))?;
+                let library = library::build()?;
+                self.each(&["program.c", "inline.c"], |program| {
+                    let (sh, source, built) = (program.sh, program.source, program.built);
+                    compile(source, &library.archive, &[], built)?;
+                    program.expect(cmd!(sh, "{built}"))?;
 
-                // A binary of that time: it knows only its own header's structs and constants.
-                let (shared, dir) = (library.shared, library.dir);
-                let build = cmd!(sh, "cc -I {folder}/include {source} {shared} -o {program}");
-                build.quiet().run()?;
-                let relinked = cmd!(sh, "{program}").env("LD_LIBRARY_PATH", dir);
-                self.expect("program.c", relinked)
+                    // A binary of that time: it knows only its own headers' structs and constants.
+                    let (folder, shared) = (program.folder, &library.shared);
+                    let build = cmd!(sh, "cc -I {folder}/include {source} {shared} -o {built}");
+                    build.quiet().run()?;
+                    program.expect(cmd!(sh, "{built}").env("LD_LIBRARY_PATH", &library.dir))
+                })
             }
             Language::Cpp => {
-                let source = folder.join("program.cpp");
-                compile(&source, &library::build()?.archive, &[], &program)?;
-                self.expect("program.cpp", cmd!(sh, "{program}"))
+                let archive = library::build()?.archive;
+                self.each(&["program.cpp"], |program| {
+                    let built = compile(program.source, &archive, &[], program.built)?;
+                    program.expect(program.sh.cmd(built))
+                })
             }
             Language::Command => {
-                sh.set_var("BLOOMWIRE_COMMAND", project::debug_command()?);
-                self.expect("command.sh", cmd!(sh, "bash {folder}/command.sh"))
+                let command = project::debug_command()?;
+                self.each(&["command.sh"], |program| {
+                    let script = program.through("bash");
+                    program.expect(script.env("BLOOMWIRE_COMMAND", &command))
+                })
             }
             Language::Python => {
-                sh.set_var("PYTHONPATH", python::package()?);
-                self.expect("program.py", cmd!(sh, "python3 {folder}/program.py"))
+                let site = python::package()?;
+                self.each(&["program.py"], |program| {
+                    program.expect(program.through("python3").env("PYTHONPATH", &site))
+                })
             }
             Language::Javascript => {
-                let (package, modules) = (web::package()?, sh.create_dir("node_modules")?);
-                let link = cmd!(sh, "ln -s {package} {modules}/bloomwire");
-                link.quiet().run()?;
-                sh.copy_file(folder.join("program.mjs"), ".")?;
-                self.expect("program.mjs", cmd!(sh, "node program.mjs"))
+                let package = web::package()?;
+                self.each(&["program.mjs"], |program| {
+                    let (sh, modules) = (program.sh, program.sh.create_dir("node_modules")?);
+                    let link = cmd!(sh, "ln -s {package} {modules}/bloomwire");
+                    link.quiet().run()?;
+                    sh.copy_file(program.source, ".")?;
+                    program.expect(cmd!(sh, "node program.mjs"))
+                })
             }
             Language::Java => {
-                let (jar, classes) = (java::jar()?, sh.current_dir());
-                let inputs = [&jar, &folder.join("Program.java")];
-                // The release needed Java 22, so its programs may use that language.
-                let jdk = tools::jdk()?;
-                let javac = cmd!(sh, "{jdk}/bin/javac --release 22 -d {classes} -cp");
-                javac.args(inputs).quiet().run()?;
-                let start = java::java(sh, &jar, &classes)?.arg("Program");
-                self.expect("Program.java", start)
+                let (jar, jdk) = (java::jar()?, tools::jdk()?);
+                self.each(&["Program.java"], |program| {
+                    let (sh, oldest) = (program.sh, program.oldest_java);
+                    let javac = cmd!(sh, "{jdk}/bin/javac --release {oldest} -d . -cp {jar}");
+                    javac.arg(program.source).quiet().run()?;
+                    program.expect(java::java(sh, &jar, &sh.current_dir())?.arg("Program"))
+                })
             }
+            Language::Go => self.each(&["program.go"], |program| {
+                let sh = program.sh;
+                let built = go::program(&sh.read_file(program.source)?, &sh.current_dir())?;
+                program.expect(sh.cmd(built))
+            }),
             Language::Redis => {
-                let builder = project::shell()?;
+                let (builder, [server, ..]) = (project::shell()?, redis::servers()?);
                 redis::build(&builder)?;
-                for name in ["BLOOMWIRE_MODULE", "BLOOMWIRE_COMMAND"] {
-                    sh.set_var(name, builder.var(name)?);
-                }
-                let [server, ..] = redis::servers()?;
-                self.expect("redis.sh", cmd!(sh, "bash {folder}/redis.sh {server}"))
+                self.each(&["redis.sh"], |program| {
+                    for name in ["BLOOMWIRE_MODULE", "BLOOMWIRE_COMMAND"] {
+                        program.sh.set_var(name, builder.var(name)?);
+                    }
+                    program.expect(program.through("bash").arg(&server))
+                })
             }
         }
     }
 
-    /// Runs `sources` against the crates that `cargo build` makes with `selection`.
-    fn rust(&self, selection: &[&str], sources: &[&str]) -> Result<()> {
-        let (sh, folder, builder) = (&self.sh, &self.folder, project::shell()?);
+    /// Checks the programs with these names, in each release that has one.
+    fn each(&self, names: &[&str], check: impl Fn(&Program) -> Result<()>) -> Result<()> {
+        for name in names {
+            let mut found = false;
+            for &(release, oldest_java) in RELEASES {
+                let folder = &project::root().join(FOLDER).join(release);
+                let (sh, scratch, source) =
+                    (&Shell::new()?, tempfile::tempdir()?, &folder.join(name));
+                if !source.exists() {
+                    continue;
+                }
+                found = true;
+                sh.change_dir(scratch.path());
+                if self.record {
+                    sh.set_var("BLOOMWIRE_RECORD", "1");
+                }
+                let (built, record) = (&scratch.path().join("program"), self.record);
+                check(&Program {
+                    sh,
+                    source,
+                    folder,
+                    built,
+                    oldest_java,
+                    record,
+                })
+                .with_context(|| format!("{release}/{name} does not work as it did"))?;
+                println!("ok  {release}/{name}");
+            }
+            ensure!(found, "no release has {name}");
+        }
+        Ok(())
+    }
+
+    /// Runs `names` against the crates that `cargo build` makes with `selection`.
+    fn rust(&self, selection: &[&str], names: &[&str]) -> Result<()> {
+        let builder = project::shell()?;
         let build = cmd!(builder, "cargo build --quiet {selection...}");
         let messages = build.arg("--message-format=json-render-diagnostics");
         let mut crates = Vec::new();
@@ -151,35 +221,39 @@ impl Programs {
             let metadata = files.filter_map(Value::as_str).map(Path::new);
             let mut metadata =
                 metadata.filter(|file| file.extension() == Some(OsStr::new("rmeta")));
-            if let (Some(file), "bloomwire" | "bloomwire_foreign") = (metadata.next(), name) {
+            if let Some(file) = metadata.next()
+                && CRATES.split(' ').any(|wanted| wanted == name)
+            {
                 let library = file.with_extension("rlib");
                 crates.push(format!("--extern={name}={}", library.display()));
             }
         }
         let (crates, deps) = (&crates, project::target_dir().join("debug/deps"));
-        let program = sh.current_dir().join("program");
-        for source in sources {
-            let rustc = cmd!(
-                sh,
-                "rustc --edition=2024 -L {deps} {crates...} -o {program}"
-            );
-            rustc.arg(folder.join(source)).quiet().run()?;
-            self.expect(source, cmd!(sh, "{program}"))?;
-        }
-        Ok(())
+        self.each(names, |program| {
+            let (sh, built) = (program.sh, program.built);
+            let rustc = cmd!(sh, "rustc --edition=2024 -L {deps} {crates...} -o {built}");
+            rustc.arg(program.source).quiet().run()?;
+            program.expect(sh.cmd(built))
+        })
+    }
+}
+
+impl Program<'_> {
+    fn through(&self, interpreter: &str) -> Cmd<'_> {
+        self.sh.cmd(interpreter).arg(self.source)
     }
 
-    /// Compares what `program` prints with what it printed on the release.
-    fn expect(&self, source: &str, program: Cmd<'_>) -> Result<()> {
-        let (sh, expected) = (&self.sh, self.folder.join(format!("{source}.out")));
-        let printed = program.read()? + "\n";
+    /// Compares what `run` prints with what the program printed on its release.
+    fn expect(&self, run: Cmd<'_>) -> Result<()> {
+        let (sh, printed) = (self.sh, run.read()? + "\n");
+        let expected = PathBuf::from(format!("{}.out", self.source.display()));
         if self.record && !sh.path_exists(&expected) {
             sh.write_file(&expected, &printed)?;
         }
-        let compare = cmd!(sh, "diff -u {expected} -").stdin(printed).quiet();
-        (compare.run()).with_context(|| format!("{source} prints something else now"))?;
-        println!("ok  {source}");
-        Ok(())
+        Ok(cmd!(sh, "diff -u {expected} -")
+            .stdin(printed)
+            .quiet()
+            .run()?)
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Task {
     },
     /// Check that the header still offers all that the released one did
     Abi {
-        /// Then record today's header as the released one
+        /// Record today's header for a release that has no record yet
         #[arg(long)]
         record: bool,
     },
@@ -29,7 +29,7 @@ pub enum Task {
     Frozen {
         /// Run only these [default: all]
         languages: Vec<frozen::Language>,
-        /// Write down the output of programs that have none yet. Run it on the release itself
+        /// Write the outputs, files and sums that are missing. Run it on the release itself
         #[arg(long)]
         record: bool,
     },
