@@ -22,8 +22,8 @@
  * detected features.
  *
  * No function panics, throws or aborts, and a failed allocation is an error. The exceptions need
- * the heap: a key with dozens of combining marks in a row under a Unicode rule, and on Windows
- * the copy of a file's path.
+ * the heap: a key with dozens of combining marks in a row under a Unicode rule, a builder's
+ * threads and spill files, and on Windows the copy of a file's path.
  *
  * Functions marked "Hosted" use the heap or files, and are not in the firmware archives.
  */
