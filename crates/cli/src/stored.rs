@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bloomwire::{Ability, Error, Filter, Geometry, Hasher, Header, Kind, Secret, Storage, View};
-use memmap2::Mmap;
+use memmap2::MmapOptions;
 
 use crate::number::{show_bytes, show_count, show_rate};
 use crate::replace::Destination;
@@ -64,11 +64,17 @@ impl Stored {
 #[allow(unsafe_code)]
 fn read(path: &Path) -> io::Result<Box<dyn AsRef<[u8]>>> {
     let mut file = File::open(path)?;
-    if file.metadata()?.is_file() {
+    while file.metadata()?.is_file() {
+        let len = file.metadata()?.len();
+        let size = usize::try_from(len).map_err(io::Error::other)?;
         // SAFETY: the map is read-only. Bloomwire's writers replace a filter by renaming, which
         // leaves a mapped file as it was, or in place only set bits and CRCs, on which no length
         // depends. The manual warns against overwriting a filter by other means.
-        return Ok(Box::new(unsafe { Mmap::map(&file) }?));
+        match unsafe { MmapOptions::new().len(size).map(&file) } {
+            // An `add` has just cut off its journal, and Windows maps nothing past a file's end.
+            Err(_) if file.metadata()?.len() < len => {}
+            map => return Ok(Box::new(map?)),
+        }
     }
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
