@@ -177,11 +177,42 @@ static void long_paths(void) {
   bloomwire_free(&subject);
 }
 
+/* A call that fails may keep what it had gathered, so each try starts anew. */
+static bloomwire_status build_a_list(void) {
+  bloomwire_builder builder;
+  bloomwire_status status = bloomwire_builder_create(&builder, 0.01, NULL);
+  for (uint64_t key = 0; key < 20 && !status; key++) {
+    status = key % 2 ? bloomwire_builder_exclude(&builder, &key, sizeof key)
+                     : bloomwire_builder_insert(&builder, &key, sizeof key);
+  }
+  if (!status) status = bloomwire_builder_build(&builder, &made);
+  bloomwire_builder_free(&builder);
+  return status;
+}
+
+static bloomwire_status add_in_place(void) {
+  bloomwire_mapped_mut mapped;
+  bloomwire_status status = bloomwire_mapped_mut_open(&mapped, "filter.bloom", NULL);
+  if (!status) status = bloomwire_mapped_mut_insert(&mapped, "key", 3);
+  if (status >= 0) status = bloomwire_mapped_mut_commit(&mapped);
+  bloomwire_mapped_mut_free(&mapped);
+  return status;
+}
+
+static void other_handles(void) {
+  subject = filled(BLOOMWIRE_KIND_CLASSIC, NULL, 100);
+  ALLOCATES(build_a_list());
+  OK(bloomwire_save(&subject, "filter.bloom"));
+  ALLOCATES(add_in_place());
+  bloomwire_free(&subject);
+}
+
 int main(void) {
   EACH_KIND(kind) each_call(kind);
   growing();
   shrinking();
   long_paths();
+  other_handles();
   CHECK(live == 0);
   return 0;
 }

@@ -171,6 +171,15 @@ static void misuse(void) {
   FAILS(INVALID_HANDLE, bloomwire_slots_begin(&slots));
   FAILS(INVALID_HANDLE, bloomwire_slots_commit(NULL));
   bloomwire_slots_free(NULL);
+
+  const bloomwire_flash sound = flash();
+  FAILS(INVALID_ARGUMENT,
+        bloomwire_slots_open(&slots, &sound, NULL, bloomwire_use_siphash13(), NULL, buffer, UNIT));
+  FAILS(INVALID_ARGUMENT,
+        bloomwire_slots_open(&slots, &sound, bloomwire_use_blocked(), NULL, NULL, buffer, UNIT));
+  start();
+  bloomwire_slots_free(&slots);
+  CHECK(all_bytes_are(0, &slots, sizeof slots));
 }
 
 int main(void) {

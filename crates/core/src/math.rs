@@ -161,7 +161,8 @@ mod tests {
                 close(one_minus_exp_neg(x * 3.0), -(-x * 3.0).exp_m1());
             }
         }
-        assert_eq!(exp_neg(1e9), 0.0);
+        close(exp_neg(700.0), (-700f64).exp());
+        assert_eq!([exp_neg(701.0), exp_neg(1e300)], [0.0; 2]);
         assert_eq!(
             [ceil(0.0), ceil(2.0), ceil(2.1), ceil(1e30)],
             [0, 2, 3, u64::MAX]

@@ -96,6 +96,8 @@ fn misuse_is_an_error() {
     c!(bloomwire_builder_free(&mut builder));
     c!(bloomwire_builder_free(&mut builder));
     c!(bloomwire_builder_free(null_mut()));
+    let status = c!(bloomwire_builder_set_threads(&mut builder, 1));
+    assert_eq!(status, BLOOMWIRE_ERROR_INVALID_HANDLE);
     assert_eq!(
         built_by(&mut builder).err(),
         Some(BLOOMWIRE_ERROR_INVALID_HANDLE)
@@ -158,4 +160,11 @@ fn a_round_gives_the_builders_bytes() {
     round.number = 1;
     let refused = open!(bloomwire_round_join(&round, &base.0, &piece, 1));
     assert_eq!(refused.err(), Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT));
+    (round.excluded, round.passed) = (500_000, 70_000);
+    assert_eq!(output!(bloomwire_round_pieces(&round)), Ok(2));
+    round.keys = 0;
+    assert_eq!(
+        output!(bloomwire_round_pieces(&round)),
+        Err(BLOOMWIRE_ERROR_INVALID_ARGUMENT)
+    );
 }

@@ -318,3 +318,25 @@ fn a_missing_file_leaves_its_cause_in_errno() {
         std::io::ErrorKind::NotFound
     );
 }
+
+#[test]
+fn a_resumed_filter_grows_to_the_end_of_its_memory_and_no_further() {
+    let grown = built(Kind::Scalable, Hasher::default(), 0..200);
+    for (len, last) in [
+        (grown.file_len(), 0),
+        (grown.file_len() - 1, BLOOMWIRE_ERROR_FULL),
+    ] {
+        let mut memory = sample(Kind::Scalable).to_bytes().unwrap();
+        memory.resize(2 * len, 0);
+        let mut handle = open!(bloomwire_resume(room(&mut memory), len, null())).unwrap();
+        assert_eq!((50..200).map(|key| handle.insert(key)).min(), Some(last));
+    }
+}
+
+#[test]
+fn mending_reports_a_file_that_it_cannot_open() {
+    assert_eq!(
+        c!(bloomwire_mend(c"no/such/file".as_ptr())),
+        BLOOMWIRE_ERROR_IO
+    );
+}

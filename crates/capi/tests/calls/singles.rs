@@ -118,3 +118,14 @@ fn a_timed_filter_follows_its_clock() {
         (10, 120, BLOOMWIRE_ABSENT)
     );
 }
+
+#[test]
+fn a_prefix_rule_keeps_its_meaning() {
+    let hasher = Hasher::default().with_prefix(2);
+    let mut filter = Filter::create(plan(Kind::Blocked, 100, 0.01).unwrap(), hasher).unwrap();
+    let mut handle = Handle::copy_of(&filter);
+    filter.insert("abc").unwrap();
+    assert_eq!(c!(bloomwire_insert(&mut handle.0, data(b"abd"), 3)), 0);
+    assert_eq!(c!(bloomwire_contains(&handle.0, data(b"abe"), 3)), 1);
+    handle.assert_equals(&filter);
+}

@@ -133,9 +133,6 @@ impl Static {
 
     pub(crate) const fn solve(request: &Sizing) -> Result<Geometry> {
         let bytes = match (request.keys, request.bytes, request.bits_per_key) {
-            (Some(_), None, Some(bits)) if bits.is_nan() || bits <= 0.0 => {
-                return Err(Error::InvalidGeometry);
-            }
             (Some(keys), None, Some(bits)) => Some(math::ceil(keys as f64 * bits / 8.0)),
             (_, bytes, None) => bytes,
             _ => return Err(Error::InvalidSizing),

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use bloomwire::{Digest, Error, Kind, Sizing};
+use bloomwire::{Error, Kind, Sizing};
 
 use crate::*;
 
@@ -45,6 +45,12 @@ fn plans_never_change() {
     assert_eq!(shape(1_000_000, 0.1).unwrap().1, 5);
     assert_eq!(shape(1_000_000_000, 0.1).unwrap().1, 7);
     assert_eq!(shape(100_000_000_000, 0.01).unwrap().1, 8);
+    // Two lengths of fingerprint can tie on the way to the best.
+    let tiny = Sizing::new().kind(Kind::Cuckoo).bytes(104).rate(0.001);
+    assert_eq!(
+        tiny.plan().map(|plan| (plan.capacity(), plan.hashes())),
+        Ok((14, 10))
+    );
     assert_eq!(shape(1000, 1e-17), Err(Error::RateUnreachable));
     assert_eq!(shape(1 << 48, 0.01), Err(Error::TooLarge));
 }
@@ -215,9 +221,7 @@ fn copies_are_counted_up_to_five() {
 
 #[test]
 fn different_keys_that_look_alike_share_the_stash_safely() {
-    let alike = Vec::from_iter(
-        (0..11_u64).map(|low| Digest::from_bytes((1 << 63 | 1 << 30 | low).to_le_bytes())),
-    );
+    let alike = Vec::from_iter((0..11).map(|low| digest(1 << 63 | 1 << 30 | low)));
     for first in 0..alike.len() {
         let mut filter = empty(Kind::Cuckoo, 100, 0.01);
         filter.insert_batch(&alike).unwrap();
@@ -261,4 +265,90 @@ fn no_payload_makes_a_call_panic_or_half_done() {
         }
     }
     assert!(malformed > 0);
+}
+
+/// The counts and CRCs are from `tests/reference/cuckoo.py`.
+#[test]
+fn a_full_table_has_the_references_bytes() {
+    for (slots, bits, refused, crc) in [(300, 5, 298, 0xb3aa_deee), (700, 30, 680, 0xf1fc_45ee)] {
+        let mut filter = sized(Kind::Cuckoo, slots, bits);
+        let first = (1..).find(|&key| filter.insert(digest(spread(key))).is_err());
+        assert_eq!(
+            (first, crc32fast::hash(filter.payload())),
+            (Some(refused), crc)
+        );
+    }
+}
+
+/// A filter whose slots of 16 bits hold these entries, with an empty stash.
+fn holding(entries: &[u16]) -> Filter {
+    let geometry = Geometry::new(Kind::Cuckoo, entries.len() as u64, 14, 0, 0, 0.0).unwrap();
+    let mut payload = vec![0; 64];
+    payload.extend(entries.iter().flat_map(|entry| entry.to_le_bytes()));
+    payload.resize(geometry.bytes() as usize, 0);
+    let view = Filter::view_payload(geometry, xxh3(), &payload);
+    view.unwrap().to_heap().unwrap()
+}
+
+/// The reference comes to these two slots at its 16,384th look and the next, and not before.
+#[test]
+fn a_search_ends_after_its_last_look() {
+    for (free, in_stash) in [(38_320, 0), (38_321, 1)] {
+        let mut entries = Vec::from_iter((0..60_000).map(|slot| (spread(slot) >> 48) as u16 | 4));
+        entries[free] = 0;
+        let mut filter = holding(&entries);
+        assert_eq!(filter.insert(digest(spread(1))), Ok(true));
+        assert_eq!(stashed(&filter), in_stash);
+    }
+}
+
+#[test]
+fn a_key_is_found_in_any_of_its_slots_and_in_several() {
+    let mut filter = holding(&[0; 40]);
+    filter.insert_batch(&[7; 4]).unwrap();
+    let table = filter.payload()[64..].as_chunks().0[..40].iter();
+    let all: Vec<u16> = table.copied().map(u16::from_le_bytes).collect();
+    for kept in 0..16u32 {
+        // An entry ends with the number of its slot among the key's four.
+        let keep = |&entry: &u16| entry * (kept >> (entry % 4) & 1) as u16;
+        let filter = holding(&Vec::from_iter(all.iter().map(keep)));
+        assert_eq!(filter.count(7), Ok(kept.count_ones()));
+        assert_eq!(filter.contains(7), kept != 0);
+    }
+}
+
+#[test]
+fn a_fifth_copy_with_no_room_is_too_many_and_not_full() {
+    let mut filter = sized(Kind::Cuckoo, 50, 30);
+    filter.insert_batch(&["hot"; 4]).unwrap();
+    let refused = fill(&mut filter, 0);
+    assert_eq!(filter.insert(refused), Err(Error::Full));
+    assert_eq!(filter.insert("hot"), Err(Error::TooManyCopies));
+}
+
+#[test]
+fn one_key_past_the_capacity_is_overfull() {
+    let mut filter = empty(Kind::Cuckoo, 100, 0.01);
+    for keys in 1..103 {
+        filter.insert(keys).unwrap();
+        assert_eq!(filter.is_overfull(), keys > 100);
+    }
+}
+
+#[test]
+fn the_least_rate_is_that_of_colliding_digests() {
+    let geometry = Geometry::new(Kind::Cuckoo, 1 << 40, 55, 0, 0, 0.0).unwrap();
+    assert_near(geometry.rate_at(1) * 2f64.powi(63), 1.0, 1e-6);
+}
+
+/// Only the pages of these few keys are touched.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_batch_finds_its_keys_past_two_to_the_32_slots() {
+    let filter = with_keys(sized(Kind::Cuckoo, (1 << 32) + 1000, 1), 0..4);
+    let mut results = [false; 64];
+    filter
+        .contains_batch(&[0, 1, 2, 3].repeat(16), &mut results)
+        .unwrap();
+    assert_eq!(results, [true; 64]);
 }

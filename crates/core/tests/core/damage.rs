@@ -86,7 +86,7 @@ fn what_is_unknown_is_refused_by_name() {
 
 #[test]
 fn fields_that_contradict_each_other_are_refused() {
-    let forgeries: [(Kind, usize, &[u8]); 16] = [
+    let forgeries: [(Kind, usize, &[u8]); 22] = [
         (Kind::Classic, 7, &[1]),           // a secret with XXH3
         (Kind::Classic, 8, &[0]),           // no hashes
         (Kind::Classic, 9, &[2]),           // generations
@@ -100,6 +100,12 @@ fn fields_that_contradict_each_other_are_refused() {
         (Kind::Window, 129, &[1]),          // the same, in a higher byte
         (Kind::Window, 136, &[21]),         // more inserts than the window
         (Kind::Window, 191, &[1]),          // the record's spare bytes
+        (Kind::Timed, 9, &[1]),             // a single generation
+        (Kind::Timed, 128, &[1]),           // a turn before the clock has started
+        (Kind::Timed, 144, &[1]),           // a time likewise
+        (Kind::Timed, 136, &[1; 17]),       // a started clock, and the record's spare bytes
+        (Kind::Cuckoo, 136, &[1; 16]),      // two equal digests past the stash's end
+        (Kind::Scalable, 9, &[2]),          // generations
         (Kind::Scalable, 136, &[1]),        // a layer's hashes
         (Kind::Scalable, 146, &[1]),        // more set bits than the limit
         (Kind::Scalable, 30, &[99]),        // a capacity that the first layer lacks

@@ -102,6 +102,7 @@ fn one_key_counts_as_one_and_its_rate_is_that_of_a_colliding_digest() {
     for (kind, cells, collision) in [
         (Kind::Blocked, 1024, 2f64.powi(-33)),
         (Kind::Classic, 1 << 16, 2f64.powi(-63)),
+        (Kind::Counting, 1 << 16, 2f64.powi(-63)),
     ] {
         let mut filter = with_keys(sized(kind, cells, 16), 0..1);
         let exact = if kind == Kind::Blocked { 1e-9 } else { 1e-3 };

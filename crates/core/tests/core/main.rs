@@ -1,5 +1,6 @@
 //! The core through its public API. Every random choice is seeded.
 
+mod advice;
 mod batches;
 mod concurrent;
 mod counting;
@@ -27,7 +28,7 @@ mod typed;
 mod vectors;
 mod window;
 
-use bloomwire::{Ability, Filter, Geometry, HashFunction, Hasher, Kind, Storage, plan};
+use bloomwire::{Ability, Digest, Filter, Geometry, HashFunction, Hasher, Kind, Storage, plan};
 
 const SECRET: [u8; 16] = *b"0123456789abcdef";
 /// Tests insert integers below this and ask about those above.
@@ -42,6 +43,16 @@ fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
 
 fn xxh3() -> Hasher {
     Hasher::new(HashFunction::Xxh3)
+}
+
+/// Evenly spread numbers from a formula that is as short in Python, for figures from the reference.
+fn spread(number: u64) -> u64 {
+    let x = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (x ^ x >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+fn digest(value: u64) -> Digest {
+    Digest::from_bytes(value.to_le_bytes())
 }
 
 fn empty(kind: Kind, keys: u64, rate: f64) -> Filter {

@@ -36,6 +36,12 @@ fn commits_give_the_bytes_of_a_filter_in_memory() {
             assert_eq!(mapped.contains(key), filter.contains(key));
             assert_eq!(mapped.insert(key), filter.insert(key));
         }
+        // Windows lets nobody else read a locked file.
+        #[cfg(unix)]
+        assert_eq!(
+            count_present(&Filter::load(&path, None).unwrap(), 0..350),
+            100
+        );
         mapped.commit().unwrap();
         assert!(fs::read(&path).unwrap() == filter.to_bytes().unwrap());
         mapped
@@ -172,4 +178,46 @@ fn a_kill_loses_no_committed_key() {
         mend(&path).unwrap();
         assert_holds(&Filter::load(&path, None).unwrap(), 0..committed);
     }
+}
+
+#[test]
+fn a_journal_that_points_outside_the_payloads_words_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ids.bloom");
+    let filter = empty(Kind::Classic, 100, 0.01);
+    let old = filter.to_bytes().unwrap();
+    let mut journal = journal(&old, &with_keys(filter, 0..1).to_bytes().unwrap());
+    for offset in [56, 65, old.len() as u64] {
+        journal[32..40].copy_from_slice(&offset.to_le_bytes());
+        let (rest, crc) = journal.split_last_chunk_mut().unwrap();
+        *crc = crc32fast::hash(rest).to_le_bytes();
+        let file = [&old[..], &journal].concat();
+        fs::write(&path, &file).unwrap();
+        assert_eq!(mend(&path), Err(Error::Malformed));
+        assert_eq!(fs::read(&path).unwrap(), file);
+    }
+}
+
+/// The test leaves what a failed write would, which Windows forbids while the file is locked.
+#[test]
+#[cfg(unix)]
+fn a_commit_that_failed_half_way_can_be_tried_again() {
+    use std::os::unix::fs::FileExt;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ids.bloom");
+    let file = |keys: u64| {
+        with_keys(empty(Kind::Classic, 100, 0.01), 0..keys)
+            .to_bytes()
+            .unwrap()
+    };
+    fs::write(&path, file(0)).unwrap();
+    let mut mapped = open(&path).unwrap();
+    mapped.insert_batch(&Vec::from_iter(0..20)).unwrap();
+    let disk = fs::File::options().write(true).open(&path).unwrap();
+    let journal = journal(&file(0), &file(20));
+    disk.write_all_at(&journal, file(0).len() as u64).unwrap();
+    disk.write_all_at(&file(20)[64..128], 64).unwrap();
+    mapped.insert(20).unwrap();
+    mapped.commit().unwrap();
+    assert_eq!(fs::read(&path).unwrap(), file(21));
 }

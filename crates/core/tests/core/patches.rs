@@ -255,3 +255,41 @@ fn seal(bytes: &mut [u8]) {
     let (rest, crc) = bytes.split_last_chunk_mut().unwrap();
     *crc = crc32fast::hash(rest).to_le_bytes();
 }
+
+#[test]
+fn instructions_that_stop_short_under_a_right_crc_are_damage() {
+    let [old, new] = [0..0, 0..200].map(|keys| file(Kind::Classic, 200, keys, b""));
+    let made = diff(&old, &new).unwrap();
+    for len in 36..made.len() {
+        let mut short = made[..len].to_vec();
+        seal(&mut short);
+        assert_eq!(patch(&old, &short), Err(Error::DamagedPatch), "{len}");
+    }
+}
+
+#[test]
+fn a_block_is_copied_unless_zeros_save_over_16_flips() {
+    let with_bits = |bits: usize| {
+        let geometry = *sized(Kind::Classic, 512, 1).geometry();
+        let mut payload = [0; 64];
+        payload[..bits].fill(1);
+        let view = Filter::view_payload(geometry, xxh3(), &payload);
+        view.unwrap().to_bytes().unwrap()
+    };
+    // The header is a copy of 64 bytes with no flips, and the payload needs no seek.
+    for (bits, rest) in [
+        (16, [&[0x82, 0x00, 1][..], &[8; 15], &[0]].concat()),
+        (17, vec![0x82, 0x01, 0]),
+    ] {
+        let mut made: Vec<u8> = Vec::new();
+        let len = bloomwire::diff_to(&with_bits(bits), &with_bits(0), |piece| {
+            made.extend(piece);
+            Ok(())
+        });
+        assert_eq!(len, Ok(made.len() as u64));
+        assert_eq!(
+            made[32..made.len() - 4],
+            [&[0x82, 0x00, 0], &rest[..]].concat()
+        );
+    }
+}

@@ -4,7 +4,7 @@ use bloomwire::raw::Round;
 use bloomwire::{Builder, Digest, Error, External, Filter, Kernel, Kind, Sizing, plan};
 use serde_json::Value;
 
-use crate::{STRANGERS, assert_holds, assert_near, count_present, measured_rate, noise, xxh3};
+use crate::*;
 
 type Keys = std::ops::Range<u64>;
 
@@ -27,8 +27,13 @@ fn bits_a_key(filter: &Filter) -> f64 {
     8.0 * filter.file_len() as f64 / filter.geometry().capacity() as f64
 }
 
-fn digest(value: u64) -> Digest {
-    Digest::from_bytes(value.to_le_bytes())
+fn of_digests(values: impl Iterator<Item = u64>, rate: f64) -> Filter {
+    let digests: Vec<_> = values.map(digest).collect();
+    let mut builder = Builder::new(rate, xxh3()).unwrap();
+    builder.insert_batch(&digests).unwrap();
+    let filter = builder.build().unwrap();
+    assert!(digests.iter().all(|digest| filter.contains(digest)));
+    filter
 }
 
 #[test]
@@ -175,17 +180,15 @@ fn a_builder_goes_on_after_a_build() {
 #[test]
 fn digests_that_crowd_together_build() {
     let crowds = [0..20_000, u64::MAX - 3000..u64::MAX];
-    let digests: Vec<_> = crowds
-        .into_iter()
-        .flatten()
-        .chain([u64::MAX])
-        .map(digest)
-        .collect();
-    let mut builder = Builder::new(0.01, xxh3()).unwrap();
-    builder.insert_batch(&digests).unwrap();
-    let filter = builder.build().unwrap();
-    assert!(digests.iter().all(|digest| filter.contains(digest)));
+    let filter = of_digests(crowds.into_iter().flatten().chain([u64::MAX]), 0.01);
     assert!(measured_rate(&filter, 100_000) < 0.01);
+    // The last shard has one more column than the first, so this outgrows its plan.
+    let outgrown = of_digests(u64::MAX - 3000..u64::MAX, 0.4);
+    assert!(outgrown.geometry().bytes() > plan(Kind::Static, 3000, 0.4).unwrap().bytes() + 100);
+    assert_eq!(
+        of_digests((1..200).map(|i| i % 2), 0.01),
+        of_digests(0..2, 0.01)
+    );
 }
 
 #[test]
@@ -436,5 +439,182 @@ fn the_builder_and_every_kernel_agree_with_the_reference() {
                 assert_eq!(probe["result"], view.contains(key(probe)), "{probe}");
             }
         }
+    }
+}
+
+/// The CRCs are from `tests/reference/ribbon.py`. The first list takes two pieces, and the second
+/// is one shard that needs 21 tries.
+#[test]
+fn long_lists_have_the_references_bytes() {
+    let crc = |filter: Filter| crc32fast::hash(filter.payload());
+    assert_eq!(crc(of_digests((0..70_000).map(spread), 0.1)), 0xb630_8d85);
+    assert_eq!(crc(of_digests(0..12_000, 0.3)), 0x55b5_a70a);
+}
+
+#[test]
+fn one_thread_builds_more_pieces_than_it_holds_at_a_time() {
+    let mut builder = builder(0.5, 0..2_200_000, 0..0);
+    builder.set_threads(1);
+    assert_holds(&builder.build().unwrap(), 0..2_200_000);
+}
+
+/// Linux shows a process its own nameless files.
+#[test]
+#[cfg(target_os = "linux")]
+fn digests_go_to_the_disk_once_they_pass_their_share_of_the_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let place = folder.path().canonicalize().unwrap();
+    let spilled = || -> u64 {
+        let open = std::fs::read_dir("/proc/self/fd").unwrap();
+        open.map(|entry| entry.unwrap().path())
+            .filter(|link| link.read_link().is_ok_and(|file| file.starts_with(&place)))
+            .map(|link| link.metadata().unwrap().len() / 8)
+            .sum()
+    };
+    let mut builder = Builder::new(0.01, xxh3()).unwrap();
+    builder.spill_to(&place, 8 * 20_000).unwrap();
+    (0..9_999).for_each(|key| builder.insert(key).unwrap());
+    assert_eq!(spilled(), 0);
+    (9_999..25_000).for_each(|key| builder.insert(key).unwrap());
+    assert_eq!(spilled(), 20_000);
+    (25_000..31_000).for_each(|key| builder.exclude(key).unwrap());
+    assert_eq!(spilled(), 25_000 + 5000);
+}
+
+#[test]
+fn a_length_rule_can_be_set_after_the_keys() {
+    let mut builder = builder(0.01, 0..10, 0..0);
+    builder.set_key_length(8);
+    assert_eq!(
+        *builder.build().unwrap().hasher(),
+        xxh3().with_key_length(8)
+    );
+}
+
+#[test]
+fn other_counts_of_keys_are_judged_as_if_built_anew() {
+    let filter = plain(1000, 0.01);
+    assert_eq!(
+        (filter.estimated_keys(), filter.is_overfull()),
+        (1000.0, false)
+    );
+    let geometry = filter.geometry();
+    assert_eq!([geometry.rate_at(1), geometry.rate_at(1000)], [0.01; 2]);
+    // Twice the keys have half the bits each.
+    assert_near(geometry.rate_at(2000), 0.1, 0.01);
+    let unstated = Geometry::new(
+        Kind::Static,
+        geometry.cells(),
+        geometry.hashes(),
+        0,
+        1000,
+        0.0,
+    );
+    assert_near(unstated.unwrap().rate_at(1000), 0.01, 0.001);
+
+    let planned = |keys: u64| plan(Kind::Static, keys, 0.01).unwrap().bytes();
+    assert_eq!(geometry.bytes_at(5000), planned(5000));
+    let larger = *exact(1000, 1000, 0.01).geometry();
+    assert!(larger.bytes_at(1000) == larger.bytes() && larger.bytes() > planned(1000));
+}
+
+#[test]
+fn colliding_digests_are_a_quarter_of_the_least_rate() {
+    let least = 4.0 * 3000.0 / 2f64.powi(64);
+    assert_near(plain(3000, least).estimated_rate() / least, 1.0, 0.02);
+    assert_eq!(
+        plan(Kind::Static, 3000, least.next_down()),
+        Err(Error::RateUnreachable)
+    );
+}
+
+#[test]
+fn a_geometry_or_a_request_is_checked_to_its_limits() {
+    let new = |cells, hashes, generations| {
+        Geometry::new(Kind::Static, cells, hashes, generations, 0, 0.0).map(drop)
+    };
+    assert_eq!([new(256, 1, 0), new(320, 64, 0)], [Ok(()); 2]);
+    for (cells, hashes, generations) in [
+        (192, 1, 0),
+        (264, 1, 0),
+        (256, 0, 0),
+        (256, 65, 0),
+        (256, 1, 2),
+    ] {
+        assert_eq!(new(cells, hashes, generations), Err(Error::InvalidGeometry));
+    }
+
+    let sizing = Sizing::new().kind(Kind::Static).rate(0.01);
+    let within = |bytes: u64| sizing.bytes(bytes).plan().map(|plan| plan.capacity());
+    assert_eq!(within((1 << 48) - 1), Ok(1 << 36));
+    assert_eq!(within(1 << 48), Err(Error::TooLarge));
+    assert_eq!(
+        sizing.keys(99).hashes(7).plan(),
+        plan(Kind::Static, 99, 0.01)
+    );
+    assert_eq!(
+        sizing.keys(99).hashes(8).plan(),
+        Err(Error::InvalidGeometry)
+    );
+}
+
+#[test]
+fn a_record_that_fits_its_payload_must_still_make_sense() {
+    // Shards, blocks, narrow blocks and columns; then a table of zeros.
+    let part = |record: [u32; 4], table: usize| {
+        [record.map(u32::to_le_bytes).as_flattened(), &vec![0; table]].concat()
+    };
+    let open = |parts: &[&[u8]]| {
+        let payload = parts.concat();
+        let geometry = Geometry::new(Kind::Static, 8 * payload.len() as u64, 1, 0, 0, 0.0);
+        Filter::view_payload(geometry.unwrap(), xxh3(), &payload).map(drop)
+    };
+    let sound = part([1, 0, 0, 0], 16);
+    assert_eq!(open(&[&sound, &part([1, 0, 0, 63], 16)]), Ok(()));
+    for bad in [
+        &[&part([0, 0, 0, 0], 8)[..], &sound][..],
+        &[&part([1, 0, 1, 0], 16)],
+        &[&sound, &part([1, 0, 0, 64], 16)],
+        &[&sound, &[0; 8]],
+        &[&sound, &sound, &sound],
+    ] {
+        assert_eq!(open(bad), Err(Error::Malformed), "{bad:?}");
+    }
+}
+
+#[test]
+fn a_round_refuses_what_is_not_its_own() {
+    let round = |keys: u64, passed: Option<u64>| Round {
+        rate: 0.25,
+        keys,
+        excluded: 1,
+        passed,
+    };
+    let (member, other) = ([digest(1)], [digest(2)]);
+    assert_eq!(round(1, None).solve(1, &[], &[]), Err(Error::InvalidBatch));
+    assert_eq!(
+        round(1, None).solve(0, &member, &other),
+        Err(Error::InvalidBatch)
+    );
+    // An index, one shard, and one block of the exact column.
+    let piece = round(1, Some(1)).solve(0, &member, &other).unwrap();
+    assert_eq!(piece.len(), 3 * 8);
+    let again = round(1, Some(1)).join(&exact(1, 1, 0.25), &[piece]);
+    assert_eq!(again, Err(Error::InvalidGeometry));
+
+    assert_eq!(round(1 << 36, Some((3 << 36) - 1)).pieces(), Ok(1 << 22));
+    assert_eq!(round(1 << 36, Some(3 << 36)).pieces(), Err(Error::TooLarge));
+
+    // A piece of 64 shards that lacks its blocks, of which a record can count 2^32 - 2.
+    for (slots, error) in [
+        (u32::MAX, Error::TooLarge),
+        (u32::MAX - 1, Error::Malformed),
+    ] {
+        let entries = (u64::from(slots) << 8).to_le_bytes().repeat(64);
+        let piece = [&[0; 8], &entries[..]].concat();
+        assert_eq!(
+            round(65_536, None).join(&plain(0, 0.5), &[piece]),
+            Err(error)
+        );
     }
 }

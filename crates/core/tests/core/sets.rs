@@ -236,3 +236,11 @@ fn folding_finds_a_divisor_that_beats_the_sizes_around_it() {
         assert_holds(&filter, 0..2000);
     }
 }
+
+#[test]
+fn a_filter_folds_to_the_very_rate_that_it_has() {
+    let mut filter = with_keys(sized(Kind::Blocked, 512, 8), 0..40);
+    let before = filter.clone();
+    assert_eq!(filter.fold(before.estimated_rate()), Ok(()));
+    assert_eq!(filter.payload(), before.payload());
+}

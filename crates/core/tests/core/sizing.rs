@@ -192,6 +192,37 @@ fn the_limits_themselves_are_allowed() {
     ] {
         assert!(Geometry::new(kind, cells, hashes, 0, most, 1.0).is_ok());
     }
+    let sizing = |kind: Kind| Sizing::new().kind(kind);
+    let ring = sizing(Kind::Window).generations(255).keys(1000);
+    assert!(ring.bytes(most).plan().is_ok());
+    let crowded = sizing(Kind::Classic).bytes(most / 8).rate(0.9).plan();
+    assert_eq!(crowded.map(|plan| plan.capacity()), Ok(most));
+    let largest = Geometry::new(Kind::Classic, most - 63, 1, 0, 0, 0.0).unwrap();
+    let rated = sizing(Kind::Classic)
+        .hashes(1)
+        .rate(largest.rate_at(1 << 40));
+    assert_eq!(
+        rated.keys(1 << 40).plan().map(|plan| plan.cells()),
+        Ok(most - 63)
+    );
+    // These are refused for another reason than the count.
+    assert_eq!(
+        plan(Kind::Scalable, most, 1e-6),
+        Err(Error::RateUnreachable)
+    );
+    let cuckoo = |keys: u64| sizing(Kind::Cuckoo).keys(keys).bytes(1000).plan();
+    assert_eq!(cuckoo(most), Err(Error::InvalidGeometry));
+    assert_eq!(cuckoo(most + 1), Err(Error::TooLarge));
+    assert_eq!(cuckoo(most + 2), Err(Error::TooLarge));
+    for kind in [Kind::Classic, Kind::Cuckoo] {
+        // Colliding digests may take half of the rate.
+        let least = 2f64.powi(10 - 62);
+        assert!(plan(kind, 1 << 10, least).is_ok());
+        assert_eq!(
+            plan(kind, 1 << 10, least.next_down()),
+            Err(Error::RateUnreachable)
+        );
+    }
     let roomy = Sizing::new().kind(Kind::Classic).keys(1).bytes(16);
     assert_eq!(roomy.plan().map(|plan| plan.hashes() >= 63), Ok(true));
 }
@@ -232,6 +263,13 @@ fn impossible_requests_are_errors() {
         assert_eq!(plan(kind, u64::MAX, 0.01), Err(Error::TooLarge));
         assert_eq!(plan(kind, 1 << 47, 0.01), Err(Error::TooLarge), "{kind}");
     }
+    for &kind in Kind::KNOWN.iter().filter(|&&kind| kind != Kind::Scalable) {
+        let keys = Sizing::new().kind(kind).keys(10);
+        for bits in [0.0, -1.0, f64::NAN].map(|bits| keys.bits_per_key(bits)) {
+            assert_eq!(bits.plan(), Err(Error::InvalidGeometry), "{bits:?}");
+            assert_eq!(bits.rate(0.1).plan(), Err(Error::InvalidSizing), "{bits:?}");
+        }
+    }
     assert!(Error::InvalidRate.to_string().contains(" p "));
 
     let keys = Sizing::new().keys(10);
@@ -254,6 +292,8 @@ fn impossible_requests_are_errors() {
         rated.hashes(5).kind(Kind::Blocked),
         rated.hashes(2).kind(Kind::Scalable),
         rated.generations(3),
+        rated.generations(3).kind(Kind::Scalable),
+        rated.generations(1).kind(Kind::Timed),
         rated.generations(1).kind(Kind::Window),
     ] {
         assert_eq!(sizing.plan(), Err(Error::InvalidGeometry), "{sizing:?}");
@@ -293,6 +333,15 @@ fn a_geometry_given_outright_is_checked() {
     }
     assert_eq!(
         Geometry::new(Kind::Blocked, 1 << 41, 8, 0, 0, 0.0),
+        Err(Error::TooLarge)
+    );
+    // Two faults at once do not cancel.
+    assert_eq!(
+        Geometry::new(Kind::Blocked, 513, 8, 1, 0, 0.0),
+        Err(Error::InvalidGeometry)
+    );
+    assert_eq!(
+        Geometry::new(Kind::Window, 1 << 47, 8, 16, 1 << 48, 0.0),
         Err(Error::TooLarge)
     );
     assert_eq!(

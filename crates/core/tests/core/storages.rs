@@ -176,6 +176,11 @@ fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
             (external.geometry(), external.hasher()),
             (filter.geometry(), filter.hasher())
         );
+        let mut start = [0; 5];
+        assert_eq!(
+            (external.read_metadata(&mut start), &start),
+            (Ok(8), b"in fl")
+        );
         reads.set(0);
         assert!((0..1000).all(|key| external.contains(key) == Ok(filter.contains(key))));
         assert_eq!(reads.get() == 1000, kind == Kind::Blocked);
@@ -183,4 +188,29 @@ fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
         assert!((0..1000).all(|key| external.contains(key) == Err(Error::Io(5))));
         assert_eq!(External::open(read, None).unwrap_err(), Error::Io(5));
     }
+}
+
+#[test]
+fn an_array_of_just_the_payloads_size_is_enough() {
+    use bloomwire::{Concurrent, FixedAtomic, Typed, hash::Xxh3, kinds::Classic};
+    const WORDS: usize = 64 / size_of::<usize>();
+    let geometry = Geometry::new(Kind::Classic, 512, 3, 0, 0, 0.0).unwrap();
+    let short = Some(Error::BufferTooSmall);
+    assert_eq!(
+        Typed::<Classic, Xxh3>::fixed::<64>(geometry, xxh3()).err(),
+        None
+    );
+    assert_eq!(
+        Typed::<Classic, Xxh3>::fixed::<63>(geometry, xxh3()).err(),
+        short
+    );
+    assert_eq!(
+        Concurrent::<FixedAtomic<WORDS>>::fixed(geometry, xxh3()).err(),
+        None
+    );
+    assert_eq!(
+        Concurrent::<FixedAtomic<{ WORDS - 1 }>>::fixed(geometry, xxh3()).err(),
+        short
+    );
+    assert_eq!(bloomwire::raw::fixed_bytes(Ok(geometry)), 64);
 }

@@ -89,6 +89,7 @@ fn the_clock_starts_once_and_outlives_a_clear() {
     filter.start_clock(10, 1000).unwrap();
     assert_eq!(filter.start_clock(10, 1000), Err(Error::InvalidClock));
     assert_eq!(filter.advance(1010), Ok(true));
+    assert_eq!(filter.advance(1010), Ok(false));
     assert_holds(&filter, 0..5);
     filter.clear();
     assert_eq!(

@@ -113,6 +113,9 @@ fn a_planned_filter_is_the_filter_that_plan_gives() {
             (Ok(false), Ok(true), true)
         );
         assert_eq!(seen.filter().into_dynamic(), with_keys(filter, 1..4));
+        seen.clear();
+        assert!(!seen.contains(1));
+        seen.insert(1).unwrap();
         seen.reset(secret).unwrap();
     }
     assert!(matches!(seen.reset(xxh3()), Err(Error::WrongHash { .. })));

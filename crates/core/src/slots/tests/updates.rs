@@ -1,5 +1,6 @@
 //! Updates with the power on.
 
+use crate::slots::{Flash, Layout, Store};
 use crate::{Hasher, Kind, diff, plan};
 
 use super::*;
@@ -138,4 +139,65 @@ fn unsound_layouts_and_small_buffers_are_refused() {
     }
     let refusal = start(&chip).unwrap().update(&mut [0; 3]).err();
     assert_eq!(refusal, Some(Error::BufferTooSmall));
+}
+
+#[test]
+fn an_update_erases_the_sectors_that_it_writes_and_no_others() {
+    fn erased<const WRITE: usize>(len: usize) -> Vec<usize> {
+        let (chip, mut padded) = (chip::Chip::<WRITE, 256>::holding(vec![0x5a; CHIP]), file(1));
+        padded.resize(len, 0);
+        send(&start(&chip).unwrap(), &padded, false).unwrap();
+        let bytes = chip.bytes.borrow();
+        let sectors = bytes.chunks(256).enumerate();
+        let changed = sectors.filter(|(_, sector)| *sector != [0x5a; 256]);
+        let changed: Vec<_> = changed.map(|(index, _)| index).collect();
+        assert_eq!(chip.erases.get() as usize, changed.len());
+        changed
+    }
+    // The first slot is sectors 6 to 11.
+    assert_eq!(erased::<4>(768), [6, 7, 8, 11]);
+    assert_eq!(erased::<4>(769), [6, 7, 8, 9, 11]);
+    assert_eq!(erased::<4>(1500), [6, 7, 8, 9, 10, 11]);
+    assert_eq!(erased::<256>(768), [6, 7, 8, 10, 11]);
+}
+
+#[test]
+fn any_range_is_read_from_a_chip_that_reads_whole_units() {
+    let file = file(1);
+    let chip = chip::Chip::<4, 256, 24>::holding(image(&[&file]));
+    let slots = start(&chip).unwrap();
+    for offset in 0..50 {
+        let mut bytes = [0; 150];
+        slots.newest().unwrap().read(offset, &mut bytes).unwrap();
+        assert_eq!(bytes, file[offset as usize..][..150]);
+    }
+}
+
+#[test]
+fn a_slot_holds_more_than_a_header_and_may_end_with_the_address_space() {
+    struct Blank;
+    impl Flash for Blank {
+        fn read(&mut self, _: u32, buffer: &mut [u8]) -> bool {
+            buffer.fill(0xff);
+            true
+        }
+        fn program(&mut self, _: u32, _: &[u8]) -> bool {
+            false
+        }
+        fn erase(&mut self, _: u32) -> bool {
+            false
+        }
+    }
+    let capacity = |second: u32, slot_bytes: u32| {
+        let layout = Layout {
+            addresses: [0, second],
+            slot_bytes,
+            sector_bytes: 1,
+            write_bytes: 1,
+        };
+        Store::open(&mut Blank, layout).map(|store| store.capacity())
+    };
+    assert_eq!(capacity(u32::MAX - 80, 81), Ok(65));
+    assert_eq!(capacity(u32::MAX - 79, 81), Err(Error::InvalidFlash));
+    assert_eq!(capacity(100, 80), Err(Error::InvalidFlash));
 }
