@@ -31,7 +31,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 fn options(flags: u8, layout: u8) -> Options {
-    let columns = [None, Some("email"), Some("1"), Some("2")];
+    // The second way to ask for text also asks for a path in JSON lines.
+    let name = if flags & 3 == 3 { "a.1.b" } else { "email" };
+    let columns = [None, Some(name), Some("1"), Some("2")];
     let encodings = [None, None, Some("utf-16le"), Some("shift_jis")];
     let key_types = [KeyType::Text, KeyType::Hex, KeyType::Int, KeyType::Text];
     let [comma, colon] = [b',', b':'].map(|byte| Some(Delimiter::Byte(byte)));

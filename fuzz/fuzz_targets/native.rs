@@ -7,7 +7,7 @@ use std::os::fd::AsRawFd;
 use bloomwire::{
     Error, External, Filter, Hasher, Header, Kernel, Kind, Secret, Storage, StorageMut, plan,
 };
-use bloomwire_fuzz::{on_disk, within};
+use bloomwire_fuzz::{on_disk, seal, within};
 
 const SECRET: Secret = *b"0123456789abcdef";
 /// Enough to fill a scalable filter's smallest layer.
@@ -39,10 +39,8 @@ fn repair(file: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
         file[36..40].copy_from_slice(&model.to_bytes().unwrap()[36..40]);
     }
     let end = 64 + field(22, 2).next_multiple_of(64) + field(24, 6);
-    let body = crc32fast::hash(&file[64..file.len().min(end as usize)]);
-    file[56..60].copy_from_slice(&body.to_le_bytes());
-    let own = crc32fast::hash(&file[..60]);
-    file[60..64].copy_from_slice(&own.to_le_bytes());
+    let end = file.len().min(end as usize);
+    seal(&mut file[..end]);
     Some((file, secret))
 }
 
@@ -177,7 +175,20 @@ fn change(
         };
         check(&filter);
     }
-    let _ = (filter.remove(&keys[0][..]), filter.turn());
+    let _ = filter.start_clock(choice, choice >> 8);
+    if let Ok(clock) = filter.clock() {
+        let later = clock.now.saturating_add(choice >> 4);
+        let foreseen = filter.contains_at(&keys[0][..], later);
+        assert_eq!(filter.advance(later), Ok(later > clock.now));
+        assert_eq!(foreseen, Ok(filter.contains(&keys[0][..])));
+        if later - clock.now <= clock.duration && held[0] && !before.contains(&keys[0][..]) {
+            assert_eq!(foreseen, Ok(true));
+        }
+    }
+    if let Ok(count) = filter.count(&keys[0][..]) {
+        assert_eq!(filter.remove(&keys[0][..]), Ok(count > 0));
+    }
+    let _ = filter.turn();
     estimate(&filter);
     filter.clear();
     assert!(!answers(&filter, keys).contains(&true));

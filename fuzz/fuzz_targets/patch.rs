@@ -3,6 +3,7 @@
 #![no_main]
 
 use bloomwire::{Error, PatchFiles, Patcher, diff, patch};
+use bloomwire_fuzz::seal;
 
 /// Metadata, and a payload as bytes with the number of zeros after each.
 type Contents<'a> = (&'a [u8], Vec<(u8, u8)>);
@@ -42,10 +43,7 @@ fn file((metadata, payload): Contents) -> Vec<u8> {
     file[16..22].copy_from_slice(&(8 * len).to_le_bytes()[..6]);
     file[22..24].copy_from_slice(&(metadata.len() as u16).to_le_bytes());
     file[24..30].copy_from_slice(&len.to_le_bytes()[..6]);
-    let body = crc32fast::hash(&file[64..]);
-    file[56..60].copy_from_slice(&body.to_le_bytes());
-    let own = crc32fast::hash(&file[..60]);
-    file[60..64].copy_from_slice(&own.to_le_bytes());
+    seal(&mut file);
     file
 }
 

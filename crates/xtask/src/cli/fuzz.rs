@@ -44,7 +44,7 @@ pub struct Args {
     /// Also check the targets with rustfmt and clippy
     #[arg(long)]
     lint: bool,
-    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch"])]
+    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch", "journal", "slots"])]
     targets: Vec<Target>,
 }
 
@@ -56,12 +56,16 @@ pub enum Target {
     Foreign,
     /// RocksDB's and LevelDB's tables, manifests and logs
     Tables,
-    /// The command's lists and tables
+    /// The command's lists, tables and JSON lines
     Keys,
     /// Sequences of C calls, against an exact set
     Calls,
     /// Patches between any two files, and crafted ones
     Patch,
+    /// The journal of a file that takes keys in place
+    Journal,
+    /// Two slots of flash in any state, and updates that lose power
+    Slots,
     /// Whole Parquet files, and values of each column type; slow to build
     Parquet,
 }

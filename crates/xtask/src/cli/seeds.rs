@@ -12,7 +12,7 @@ use crate::project;
 const FOREIGN: &str = "crates/foreign/tests/fixtures";
 
 /// Two bytes of flags for the `keys` target, and then a file.
-const LISTS: [&[u8]; 9] = [
+const LISTS: [&[u8]; 11] = [
     b"\0\0ada\nbob\r\n\n cy \ncaf\xc3\xa9\ncaf\xe9",
     b"\x30\0\xef\xbb\xbfada\rbob\r",
     b"\0\0\xff\xfea\0\r\0\n\0b\0",
@@ -22,6 +22,8 @@ const LISTS: [&[u8]; 9] = [
     b"\x41\x0a0123456789abcdef:3\n0xFEDCBA9876543210:14\n",
     b"\x02\x03Ids\na,-9223372036854775808\nb,18446744073709551615\n",
     b"\x0c\0\x83\x65\x83\x58\x83\x67\n",
+    b"\0\x21{\"email\":\"Zo\\u00eb\"}\r\n\n{\"id\":[1.5e3,{}],\"email\":null}\n{\"email\":-7}",
+    b"\x83\x01# note\n{\"a\":[true,{\"b\":\"x\"}]}\n{\"a.1\":{\"b\":18446744073709551616}}\n",
 ];
 
 /// Values of each Parquet type.
@@ -46,7 +48,7 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
             ["sst", "ldb", "log", ""].contains(&extension)
         })?,
         Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
-        Target::Calls | Target::Patch => (0..64)
+        Target::Calls | Target::Patch | Target::Journal | Target::Slots => (0..64)
             .map(|seed| (0..200).map(|at| scatter(seed << 8 | at) as u8).collect())
             .collect(),
         Target::Parquet => files(&root.join(FOREIGN), &|extension| extension == "parquet")?,
