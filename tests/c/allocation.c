@@ -204,6 +204,12 @@ static void other_handles(void) {
   ALLOCATES(build_a_list());
   OK(bloomwire_save(&subject, "filter.bloom"));
   ALLOCATES(add_in_place());
+  /* Blocks of many sizes start at many places within a cache line. */
+  for (uint64_t keys = 50; keys <= 1000; keys += 50) {
+    const bloomwire_geometry geometry = planned(BLOOMWIRE_KIND_CLASSIC, keys, 0.01);
+    ALLOCATES(bloomwire_concurrent_create(&shared, &geometry, NULL));
+    bloomwire_concurrent_free(&shared);
+  }
   bloomwire_free(&subject);
 }
 

@@ -340,3 +340,23 @@ fn mending_reports_a_file_that_it_cannot_open() {
         BLOOMWIRE_ERROR_IO
     );
 }
+
+#[test]
+fn each_unicode_rule_has_its_option() {
+    use bloomwire::Unicode;
+    for (code, rule) in [
+        (BLOOMWIRE_UNICODE_NFC, Unicode::Nfc),
+        (BLOOMWIRE_UNICODE_CASELESS, Unicode::Caseless),
+    ] {
+        let options = bloomwire_options {
+            unicode: code.into(),
+            ..options()
+        };
+        let handle = open!(bloomwire_create(&geometry(Kind::Classic), &options)).unwrap();
+        handle.assert_equals(&built(
+            Kind::Classic,
+            Hasher::default().with_unicode(rule),
+            0..0,
+        ));
+    }
+}

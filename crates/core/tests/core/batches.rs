@@ -211,6 +211,21 @@ fn threads_lose_nothing_when_most_keys_fall_in_one_region() {
 }
 
 #[test]
+fn threads_take_the_fewest_keys_that_they_share_in_any_filter() {
+    let keys: Vec<u64> = (0..1 << 18).collect();
+    for (kind, capacity, threads) in [
+        (Kind::Blocked, 100_000, 0),
+        (Kind::Blocked, 100_000, 32),
+        (Kind::Classic, 1, 2),
+        (Kind::Counting, 1000, 2),
+    ] {
+        let mut threaded = empty(kind, capacity, 0.01);
+        threaded.insert_parallel(&keys, threads).unwrap();
+        assert!(threaded == with_keys(empty(kind, capacity, 0.01), 0..1 << 18));
+    }
+}
+
+#[test]
 fn threads_build_the_same_bytes() {
     let keys: Vec<u64> = (0..1_300_001).collect();
     for (kind, capacity, count) in [

@@ -133,3 +133,25 @@ fn a_stranger_that_two_generations_match_counts_once() {
         noise(0.25, 20_000),
     );
 }
+
+/// The payload's first `set` bits are set, in a filter of 4 hashes for 10,000 keys.
+fn with_fill(kind: Kind, cells: u64, set: usize) -> Filter {
+    let geometry = Geometry::new(kind, cells, 4, 0, 10_000, 0.0).unwrap();
+    let mut payload = vec![0; cells as usize / 8];
+    (0..set).for_each(|bit| payload[bit / 8] |= 1 << (bit % 8));
+    let view = Filter::view_payload(geometry, xxh3(), &payload);
+    view.unwrap().to_heap().unwrap()
+}
+
+#[test]
+fn estimates_follow_from_the_fill_to_the_bit() {
+    let keys = 0.5f64.ln() / (4.0 * (63.0f64 / 64.0).ln());
+    assert_near(
+        with_fill(Kind::Classic, 64, 32).estimated_keys(),
+        keys,
+        1e-9,
+    );
+    // The expected fill and four standard deviations come to 28,025.02 bits.
+    let overfull = [28_025, 28_026].map(|set| with_fill(Kind::Blocked, 51_200, set).is_overfull());
+    assert_eq!(overfull, [false, true]);
+}

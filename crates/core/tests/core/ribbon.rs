@@ -442,13 +442,14 @@ fn the_builder_and_every_kernel_agree_with_the_reference() {
     }
 }
 
-/// The CRCs are from `tests/reference/ribbon.py`. The first list takes two pieces, and the second
-/// is one shard that needs 21 tries.
+/// The CRCs are from `tests/reference/ribbon.py`. The first list takes two pieces, the second is
+/// one shard that needs 21 tries, and in the third a whole band of equations waits for slots.
 #[test]
 fn long_lists_have_the_references_bytes() {
     let crc = |filter: Filter| crc32fast::hash(filter.payload());
     assert_eq!(crc(of_digests((0..70_000).map(spread), 0.1)), 0xb630_8d85);
     assert_eq!(crc(of_digests(0..12_000, 0.3)), 0x55b5_a70a);
+    assert_eq!(crc(of_digests(108_000..110_000, 0.5)), 0x35fc_9a32);
 }
 
 #[test]

@@ -244,3 +244,27 @@ fn a_filter_folds_to_the_very_rate_that_it_has() {
     assert_eq!(filter.fold(before.estimated_rate()), Ok(()));
     assert_eq!(filter.payload(), before.payload());
 }
+
+/// Filters that are folded alike must still merge, so the sizes may not drift.
+#[test]
+fn folding_always_chooses_the_same_size() {
+    let folded = |mut filter: Filter, rate: f64| {
+        filter.fold(rate).unwrap();
+        assert!(filter.estimated_rate() <= rate);
+        filter.geometry().cells()
+    };
+    for (cells, keys, least) in [(448, 3, 32), (3904, 20, 122)] {
+        assert_eq!(
+            folded(with_keys(sized(Kind::Classic, cells, 3), 0..keys), 0.1),
+            least
+        );
+    }
+    // The end is a little fuller than the start, from which the search samples.
+    let at_the_end = (8000..8300).map(|key| spread(key) | 15 << 60);
+    let digests = Vec::from_iter((0..8000).map(spread).chain(at_the_end).map(digest));
+    for (cells, rate, least) in [(1_000_003, 0.03, 373_376), (600_000, 0.027, 600_000)] {
+        let mut filter = sized(Kind::Classic, cells, 1);
+        filter.insert_batch(&digests).unwrap();
+        assert_eq!(folded(filter, rate), least);
+    }
+}

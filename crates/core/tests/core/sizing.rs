@@ -292,6 +292,7 @@ fn impossible_requests_are_errors() {
         rated.hashes(5).kind(Kind::Blocked),
         rated.hashes(2).kind(Kind::Scalable),
         rated.generations(3),
+        rated.generations(3).kind(Kind::Counting),
         rated.generations(3).kind(Kind::Scalable),
         rated.generations(1).kind(Kind::Timed),
         rated.generations(1).kind(Kind::Window),
