@@ -813,6 +813,7 @@ typedef struct bloomwire_flash {
 
 /**
  * A read callback failed, or a file operation did; `errno` then has the cause.
+ * On Windows `GetLastError()` has it instead.
  */
 #define BLOOMWIRE_ERROR_IO -29
 

@@ -45,7 +45,7 @@ class status {
   [[nodiscard]] constexpr bool ok() const noexcept { return code_ == BLOOMWIRE_OK; }
   /// `BLOOMWIRE_OK` or a `BLOOMWIRE_ERROR_` value.
   [[nodiscard]] constexpr bloomwire_status code() const noexcept { return code_; }
-  /// The `errno` of a failed file operation, else 0.
+  /// The `errno` of a failed file operation, else 0. It is always 0 on Windows.
   [[nodiscard]] constexpr int system_error() const noexcept { return system_error_; }
   [[nodiscard]] const char* message() const noexcept { return bloomwire_strerror(code_); }
   /// Such as "KEY_LENGTH", or null if there was no error.
@@ -100,7 +100,11 @@ BLOOMWIRE_DETAIL_INLINE bloomwire_status report(bloomwire_status code, status* o
 }
 
 inline void report_file(bloomwire_status code, status* out) {
+#ifdef _WIN32  // where the cause is in GetLastError(), and errno is stale
+  report(code, out);
+#else
   report(code, out, code == BLOOMWIRE_ERROR_IO ? errno : 0);
+#endif
 }
 
 /// A query's answer, in which an error counts as "maybe".

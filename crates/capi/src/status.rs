@@ -74,6 +74,7 @@ pub const BLOOMWIRE_ERROR_SECRET_UNSUPPORTED: bloomwire_status = -27;
 /// Metadata is longer than 65,535 bytes.
 pub const BLOOMWIRE_ERROR_METADATA_TOO_LONG: bloomwire_status = -28;
 /// A read callback failed, or a file operation did; `errno` then has the cause.
+/// On Windows `GetLastError()` has it instead.
 pub const BLOOMWIRE_ERROR_IO: bloomwire_status = -29;
 /// Two filters differ in kind, or a file is not of the kind that its constructor names.
 pub const BLOOMWIRE_ERROR_MISMATCH_KIND: bloomwire_status = -30;
