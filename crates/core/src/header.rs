@@ -323,7 +323,6 @@ pub fn check_secret(hasher: &Hasher, hash: Hash, check: u32) -> Result<()> {
 }
 
 /// Where a header's two CRCs start. They end it.
-#[cfg(all(feature = "std", any(unix, windows)))]
 pub(crate) const CRCS: usize = at::BODY_CRC;
 
 /// Gives a header another body's CRC, and its own to match.

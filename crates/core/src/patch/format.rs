@@ -31,7 +31,7 @@ pub(super) const BLOCK: usize = 64;
 /// Where a filter's header has its two CRCs, which between them cover the whole file. One CRC of
 /// the whole file could not name it: a header with its own CRC leaves the same remainder whatever
 /// it says.
-pub(super) const SUMS: usize = 56;
+pub(super) const SUMS: usize = crate::header::CRCS;
 
 /// That remainder: the CRC of any bytes that end in their own CRC.
 pub(super) const RESIDUE: u32 = 0x2144_df1c;
