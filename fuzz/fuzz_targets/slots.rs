@@ -44,8 +44,7 @@ libfuzzer_sys::fuzz_target!(|input: ([Slot; 2], Vec<Update>)| {
         let found = newest(&mut chip);
         let is_new = found.as_ref().is_some_and(|found| file.starts_with(found));
         assert!(is_new || outcome.is_err() && found == old, "{outcome:?}");
-        // With no whole file to count on from, the other slot's record may keep the higher number.
-        assert!(outcome.is_err() || old.is_none() || !open(&mut chip).fell_back());
+        assert!(outcome.is_err() || !open(&mut chip).fell_back());
     }
 });
 

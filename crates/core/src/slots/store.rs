@@ -173,8 +173,12 @@ impl Store {
             (units.get_mut(self.progress.waiting..).unwrap_or_default()).fill(ERASED);
             done(self.flush(flash, units))?;
         }
-        let sequence = self.newest.map_or(0, |file| file.sequence) + 1;
-        whole(flash, self.spare, len, sequence)
+        // With no whole file, the other slot may still have a damaged one's number.
+        let before = match self.newest {
+            Some(file) => Some(file.sequence),
+            None => self.sequence(flash, self.layout.addresses[1])?,
+        };
+        whole(flash, self.spare, len, before.unwrap_or(0) + 1)
     }
 
     /// Makes the file that `finish` gave the newest.

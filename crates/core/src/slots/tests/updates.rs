@@ -89,6 +89,21 @@ fn decay_of_the_newest_file_is_reported() {
 }
 
 #[test]
+fn an_update_outranks_two_damaged_files() {
+    let chip = chip_with(&[1, 2]);
+    for _ in 0..2 {
+        let address = start(&chip).unwrap().newest().unwrap().address();
+        chip.bytes.borrow_mut()[address as usize + 200] ^= 4;
+    }
+    let slots = start(&chip).unwrap();
+    assert!(slots.fell_back() && newest(&slots).is_none());
+    send(&slots, &file(3), false).unwrap();
+    let slots = start(&chip).unwrap();
+    assert!(!slots.fell_back());
+    assert_eq!(newest(&slots), Some(file(3)));
+}
+
+#[test]
 fn a_filter_is_saved_and_resumed_on_a_used_chip() {
     let mut random = fastrand::Rng::with_seed(1);
     let chip = Chip::holding((0..CHIP).map(|_| random.u8(..)).collect());
