@@ -295,3 +295,18 @@ impl fmt::Debug for Builder {
             .finish_non_exhaustive()
     }
 }
+
+#[test]
+fn the_last_check_finds_a_key_on_the_wrong_side() {
+    let built = |members: &[u64], excluded: &[u64]| {
+        let mut builder = Builder::new(1e-6, Hasher::default()).unwrap();
+        builder.insert_batch(members).unwrap();
+        builder.exclude_batch(excluded).unwrap();
+        (builder.build().unwrap(), builder)
+    };
+    let (_, builder) = built(&[1, 2], &[3]);
+    let verify = |(filter, _): (Filter, _)| builder.verify(filter.geometry(), filter.payload());
+    assert_eq!(verify(built(&[1, 2], &[])), Ok(()));
+    assert_eq!(verify(built(&[1], &[])), Err(Error::Malformed));
+    assert_eq!(verify(built(&[1, 2, 3], &[])), Err(Error::Malformed));
+}

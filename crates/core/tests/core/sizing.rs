@@ -39,7 +39,6 @@ fn plans_are_frozen() {
     assert_eq!(lines, 200);
 }
 
-/// The bindings find a geometry's bytes this way.
 #[test]
 fn the_bytes_at_no_keys_are_the_geometrys_own() {
     for &kind in Kind::KNOWN {
