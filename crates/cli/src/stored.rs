@@ -64,8 +64,10 @@ impl Stored {
 #[allow(unsafe_code)]
 fn read(path: &Path) -> io::Result<Box<dyn AsRef<[u8]>>> {
     let mut file = File::open(path)?;
-    while file.metadata()?.is_file() {
-        let len = file.metadata()?.len();
+    while let status = file.metadata()?
+        && status.is_file()
+    {
+        let len = status.len();
         let size = usize::try_from(len).map_err(io::Error::other)?;
         // SAFETY: the map is read-only. Bloomwire's writers replace a filter by renaming, which
         // leaves a mapped file as it was, or in place only set bits and CRCs, on which no length
