@@ -2,11 +2,11 @@
 
 use std::time::{Duration, SystemTime};
 
-use bloomwire::{Filter, Storage};
+use bloomwire::{Clock, Filter, Storage};
 
-/// Whether `time` is from 2001 to 2286. Any other is in another unit, or counts from another start.
+/// False if `time` is in another unit, or counts from another start.
 pub fn is_ours(time: u64) -> bool {
-    (1_000_000_000_000..10_000_000_000_000).contains(&time)
+    Clock::UNIX_MILLIS.contains(&time)
 }
 
 /// `duration` in the clock's unit, rounded up.

@@ -42,6 +42,13 @@ pub struct Clock {
     pub now: u64,
 }
 
+impl Clock {
+    /// The times that the command and the Redis module take for milliseconds since 1970: the years
+    /// 2001 to 2286. Seconds, microseconds and most ticks lie outside them.
+    #[doc(hidden)]
+    pub const UNIX_MILLIS: core::ops::Range<u64> = 1_000_000_000_000..10_000_000_000_000;
+}
+
 /// A kind's operations on a payload that has passed `validate`. Those under an ability's name are
 /// called only for a kind that has that ability.
 #[allow(unused_variables, reason = "defaults name their arguments")]

@@ -1,14 +1,10 @@
 //! The time of timed filters: milliseconds since 1970, as the command counts it.
 
-use std::ops::Range;
 use std::time::UNIX_EPOCH;
 
-use bloomwire::{Ability, Filter};
+use bloomwire::{Ability, Clock, Filter};
 
 use crate::error::{Error, Result};
-
-/// The years 2001 to 2286, as for the command. Seconds, microseconds and most ticks lie outside it.
-const PLAUSIBLE: Range<u64> = 1_000_000_000_000..10_000_000_000_000;
 
 pub fn now() -> u64 {
     UNIX_EPOCH
@@ -26,7 +22,7 @@ pub fn check(filter: &Filter) -> Result<()> {
     if timed
         && !filter
             .clock()
-            .is_ok_and(|clock| PLAUSIBLE.contains(&clock.now))
+            .is_ok_and(|clock| Clock::UNIX_MILLIS.contains(&clock.now))
     {
         return Err(Error::Text(
             "ERR the file's clock does not count milliseconds since 1970",
