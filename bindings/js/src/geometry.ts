@@ -10,7 +10,7 @@ export type Kind = "classic" | "blocked" | "counting" | "scalable" | "window" | 
 const KIND = new Names<Kind>(c.bloomwire_kind_name, 1);
 
 /** Every kind. Ask {@link supports} what each can do. */
-export const KNOWN_KINDS: readonly Kind[] = Object.freeze(KIND.all);
+export const ALL_KINDS: readonly Kind[] = Object.freeze(KIND.all);
 
 /** The kinds that take any number of inserts, and need no clock. */
 export const KINDS = Object.freeze(["classic", "blocked", "counting", "scalable", "window"] as const);

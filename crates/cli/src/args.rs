@@ -154,7 +154,7 @@ impl Spelling {
 #[derive(clap::Args)]
 pub struct Hashing {
     /// The hash function; xxh3 is faster, for keys that you trust, and mix64 fastest, for integers
-    #[arg(long, default_value = "siphash13", value_parser = one_of(HashFunction::KNOWN, HashFunction::name))]
+    #[arg(long, default_value = "siphash13", value_parser = one_of(HashFunction::ALL, HashFunction::name))]
     hash: HashFunction,
 
     /// Treat A to Z as a to z
@@ -163,7 +163,7 @@ pub struct Hashing {
 
     /// Treat Unicode text as one key however it is composed (nfc), or whatever its case and width
     /// too (caseless)
-    #[arg(long, value_name = "RULE", value_parser = one_of(Unicode::KNOWN, Unicode::name))]
+    #[arg(long, value_name = "RULE", value_parser = one_of(Unicode::ALL, Unicode::name))]
     unicode: Option<Unicode>,
 }
 
@@ -236,7 +236,7 @@ pub fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn kind() -> impl TypedValueParser<Value = Kind> {
-    one_of(Kind::KNOWN, Kind::name)
+    one_of(Kind::ALL, Kind::name)
 }
 
 /// Parses a name that goes into C or Rust source.

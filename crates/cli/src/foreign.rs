@@ -24,8 +24,7 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
             _ => value,
         }
     };
-    PossibleValuesParser::new(Format::KNOWN.iter().map(value))
-        .try_map(|name| name.parse::<Format>())
+    PossibleValuesParser::new(Format::ALL.iter().map(value)).try_map(|name| name.parse::<Format>())
 }
 
 fn key_type(spelling: Spelling) -> KeyType {

@@ -193,7 +193,7 @@ pub fn warn_of_forgetting(geometry: &Geometry, inserted: u64) {
 
 /// Refuses the filter at `path` unless its kind has the ability, which `verb` names.
 pub fn require(path: &Path, kind: Kind, ability: Ability, verb: &str) -> Result<()> {
-    let able = Kind::KNOWN.iter().filter(|kind| kind.supports(ability));
+    let able = Kind::ALL.iter().filter(|kind| kind.supports(ability));
     let able: Vec<_> = able.map(|kind| kind.name()).collect();
     ensure!(
         kind.supports(ability),

@@ -56,120 +56,67 @@ macro_rules! expect {
     };
 }
 
-// Each group uses only the groups above it. A test refuses any circle.
+// Each folder imports only from those above it, and a test holds them to that.
 #[macro_use]
-mod list;
-
-mod names;
-
-#[doc(hidden)]
-pub mod advice;
-mod checksum;
-mod error;
-mod math;
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub mod replace;
-
-mod geometry;
-mod storage;
-mod types;
+mod base;
 
 #[macro_use]
 pub mod hash;
-#[cfg(feature = "alloc")]
-mod heap;
-#[cfg(not(feature = "alloc"))]
-mod heap {
-    /// The default storage, which cannot be made without the `alloc` feature.
-    #[derive(Debug)]
-    #[non_exhaustive]
-    pub struct Heap;
-}
-mod request;
 
 mod arch;
-mod textbook;
-
-mod keys;
 
 mod batch;
 
 #[macro_use]
-mod layout;
-
-mod cells;
-
 pub mod kinds;
 
-#[macro_use]
-mod dispatch;
-
-mod header;
-mod sizing;
+mod format;
 
 mod filter;
-#[cfg(all(feature = "std", any(unix, windows)))]
-mod journal;
-mod patch;
-
-pub mod slots;
-mod typed;
 
 #[cfg(feature = "alloc")]
 mod builder;
-mod create;
-mod external;
-#[cfg(feature = "std")]
-mod file;
-mod guard;
-#[cfg(all(feature = "std", any(unix, windows)))]
-#[doc(hidden)]
-pub mod lock;
-#[cfg(all(feature = "std", any(unix, windows)))]
-mod mapped;
-#[cfg(all(feature = "std", any(unix, windows)))]
-mod mapped_mut;
-mod planned;
-#[cfg(feature = "serde")]
-mod serde;
 
-#[cfg(target_has_atomic = "ptr")]
-mod concurrent;
+mod stores;
+
+#[cfg(feature = "std")]
+mod fs;
+
 #[doc(hidden)]
 pub mod raw;
 
 pub use arch::Kernel;
+pub use base::error::{Error, Field, Result};
+pub use base::geometry::Geometry;
+pub use base::heap::Heap;
+pub use base::names::{Ability, HashFunction, KeyType, Kind};
+pub use base::sizing::Sizing;
+pub use base::storage::{Borrowed, Fixed, Storage, StorageMut, View};
+pub use batch::keys::{FixedKeys, Keys, OffsetKeys};
 #[cfg(feature = "alloc")]
 pub use builder::Builder;
-#[cfg(target_has_atomic = "ptr")]
-pub use concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};
-pub use error::{Error, Field, Result};
-pub use external::External;
 pub use filter::Filter;
-pub use geometry::Geometry;
-pub use guard::{Guard, GuardCounts};
+pub use filter::guard::{Guard, GuardCounts};
+pub use filter::typed::Typed;
+pub use format::header::Header;
+pub use format::patch::{PatchFiles, Patcher, diff_to};
+#[cfg(feature = "alloc")]
+pub use format::patch::{diff, patch};
+#[cfg(feature = "std")]
+pub use fs::*;
 pub use hash::digest::Digest;
 pub use hash::hasher::{Hasher, Secret, Unicode};
 pub use hash::key::Key;
-pub use header::Header;
-pub use heap::Heap;
-pub use keys::{FixedKeys, Keys, OffsetKeys};
-pub use layout::Clock;
-#[cfg(all(feature = "std", any(unix, windows)))]
-pub use mapped::Mapped;
-#[cfg(all(feature = "std", any(unix, windows)))]
-pub use mapped_mut::MappedMut;
-pub use names::{Ability, HashFunction, KeyType, Kind};
-pub use patch::{PatchFiles, Patcher, diff_to};
-#[cfg(feature = "alloc")]
-pub use patch::{diff, patch};
-pub use planned::Planned;
-pub use request::Sizing;
-pub use sizing::plan;
-pub use storage::{Borrowed, Fixed, Storage, StorageMut, View};
-pub use textbook::{Textbook, textbook};
-pub use typed::Typed;
+#[doc(hidden)]
+pub use kinds::advice;
+pub use kinds::layout::Clock;
+pub use kinds::planning::plan;
+pub use kinds::textbook::{Textbook, textbook};
+#[cfg(target_has_atomic = "ptr")]
+pub use stores::concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};
+pub use stores::external::External;
+pub use stores::planned::Planned;
+pub use stores::slots;
 
 /// The bytes that a [`Fixed`] filter needs for `n` keys at rate `p`, found at compile time.
 ///

@@ -4,18 +4,18 @@
 #![allow(missing_docs)]
 
 pub use crate::arch::{Backend, Job, line_index};
+use crate::base::error::Result;
+use crate::base::geometry::Geometry;
+use crate::base::storage::Fixed;
+pub use crate::base::storage::{Readable, Source, Writable, check_metadata, part};
 #[cfg(feature = "alloc")]
 pub use crate::builder::Round;
-pub use crate::dispatch::{contains, measure, start, unchecked, validate_measured};
-use crate::error::Result;
 use crate::filter::Filter;
-use crate::geometry::Geometry;
+pub use crate::format::header::{Read, check_secret};
 use crate::hash::Hasher;
 pub use crate::hash::hasher::{Hash, hash_of};
-pub use crate::header::{Read, check_secret};
 pub use crate::kinds::blocked::USUAL_HASHES;
-use crate::storage::Fixed;
-pub use crate::storage::{Readable, Source, Writable, check_metadata, part};
+pub use crate::kinds::dispatch::{contains, measure, start, unchecked, validate_measured};
 pub use crate::with_hashes;
 
 pub const fn fixed_bytes(geometry: Result<Geometry>) -> usize {

@@ -33,21 +33,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// The formats of the first release. [`KNOWN`](Self::KNOWN) has the later ones too.
-    pub const ALL: &[Self] = &[
-        Self::Parquet,
-        Self::Guava,
-        Self::Guava32,
-        Self::Spark,
-        Self::SparkV1,
-        Self::Redis,
-        Self::RedisNonScaling,
-        Self::RocksDb,
-        Self::LevelDb,
-    ];
-
     /// Every format.
-    pub const KNOWN: &[Self] = &[
+    pub const ALL: &[Self] = &[
         Self::Parquet,
         Self::Guava,
         Self::Guava32,
@@ -87,7 +74,7 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let mut all = Self::KNOWN.iter().copied();
+        let mut all = Self::ALL.iter().copied();
         all.find(|format| format.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::Unsupported(format!("the format {name:?}")))
     }

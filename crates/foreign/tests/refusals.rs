@@ -30,7 +30,7 @@ fn every_truncation_and_extension_is_refused() {
 fn another_systems_file_is_refused() {
     let system = |format: Format| format.name().split('-').next().unwrap();
     for case in cases() {
-        let others = Format::KNOWN
+        let others = Format::ALL
             .iter()
             .filter(|&&format| system(format) != system(case.format));
         for &format in others {
@@ -46,7 +46,7 @@ fn another_systems_file_is_refused() {
 #[test]
 fn a_mistaken_file_is_named() {
     let native = [b"BLMW".as_slice(), &[0; 67], &[6]].concat();
-    for &format in Format::KNOWN {
+    for &format in Format::ALL {
         let list = "ada@example.org\r\nzoë@example.org\r\n";
         assert!(refusal(format, list.as_bytes()).starts_with("this is text"));
         assert!(refusal(format, &native).starts_with("this is a Bloomwire filter"));
@@ -141,7 +141,7 @@ fn the_cause_is_named() {
 
 #[test]
 fn an_empty_file_is_not_an_empty_set() {
-    for &format in Format::KNOWN {
+    for &format in Format::ALL {
         assert!(refusal(format, &[]).starts_with("malformed"), "{format}");
     }
 }

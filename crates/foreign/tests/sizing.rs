@@ -78,7 +78,7 @@ fn info_sees_that_a_large_leveldb_filter_is_worse_than_the_textbook_says() {
 
 #[test]
 fn the_smallest_filters_work() {
-    for &format in Format::KNOWN {
+    for &format in Format::ALL {
         for (keys, rate) in [(0, 0.01), (1, 0.01), (3, 0.99), (1, 1e-6)] {
             if format == Format::RocksDbLegacy && rate < 1e-3 {
                 continue;
@@ -98,7 +98,7 @@ fn the_smallest_filters_work() {
 #[test]
 fn impossible_requests_are_errors() {
     let message = |format, keys, size| Filter::new(format, keys, size).unwrap_err().to_string();
-    for &format in Format::KNOWN {
+    for &format in Format::ALL {
         for rate in [0.0, 1.0, -0.5, f64::NAN] {
             assert!(message(format, 10, Size::Rate(rate)).contains("rate p"));
         }

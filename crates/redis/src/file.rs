@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn every_change_by_a_repeated_key_is_replicated() {
-        for &kind in Kind::KNOWN
+        for &kind in Kind::ALL
             .iter()
             .filter(|kind| kind.supports(Ability::Insert))
         {

@@ -14,10 +14,22 @@ fn combinations() -> impl Iterator<Item = (Kind, Hasher, Parts)> {
         bloomwire_use_window(),
     ];
     let hashes = [bloomwire_use_siphash13(), bloomwire_use_xxh3()];
-    Kind::ALL.iter().zip(kinds).flat_map(move |(&kind, part)| {
-        let hashers = HashFunction::ALL.iter().copied().map(Hasher::new);
-        (hashers.zip(hashes)).map(move |(hasher, hash)| (kind, hasher, (part, hash)))
-    })
+    [
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+        .iter()
+        .zip(kinds)
+        .flat_map(move |(&kind, part)| {
+            let hashers = [HashFunction::SipHash13, HashFunction::Xxh3][..]
+                .iter()
+                .copied()
+                .map(Hasher::new);
+            (hashers.zip(hashes)).map(move |(hasher, hash)| (kind, hasher, (part, hash)))
+        })
 }
 
 fn options_of(hasher: Hasher) -> bloomwire_options {

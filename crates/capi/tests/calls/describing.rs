@@ -13,9 +13,9 @@ fn text(name: *const c_char) -> Option<&'static str> {
 
 #[test]
 fn names_and_abilities_are_the_cores() {
-    for &kind in Kind::KNOWN {
+    for &kind in Kind::ALL {
         assert_eq!(text(bloomwire_kind_name(kind as u32)), Some(kind.name()));
-        for &ability in Ability::KNOWN {
+        for &ability in Ability::ALL {
             assert_eq!(
                 bloomwire_kind_supports(kind as u32, ability as u32),
                 kind.supports(ability).into()
@@ -32,7 +32,7 @@ fn names_and_abilities_are_the_cores() {
         BLOOMWIRE_ABILITY_EXPIRE,
     ];
     assert!(
-        Ability::KNOWN
+        Ability::ALL
             .iter()
             .map(|&ability| ability as u32)
             .eq(abilities)

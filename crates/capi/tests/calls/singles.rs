@@ -6,7 +6,7 @@ use crate::*;
 
 #[test]
 fn every_hash_kernel_and_hash_count_answers_as_the_core_does() {
-    for &function in HashFunction::KNOWN {
+    for &function in HashFunction::ALL {
         for (hashes, seed) in [(4, 0), (8, 0), (8, 7), (16, 0)] {
             for kernel in Kernel::available() {
                 let sizing = Sizing::new().kind(Kind::Blocked).keys(99).rate(0.1);

@@ -85,7 +85,7 @@ impl Plan {
             return terminal::print(macros(&self.name.to_uppercase(), &chosen));
         }
         let (mut kinds, mut unfit) = (Vec::new(), Vec::new());
-        for &kind in self.kind.as_ref().map_or(Kind::KNOWN, std::slice::from_ref) {
+        for &kind in self.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref) {
             match sizing.kind(kind).plan() {
                 Ok(geometry) => kinds.push(geometry),
                 Err(error) => unfit.push((kind, error)),

@@ -11,7 +11,16 @@ fn a_plan_gives_the_textbook_figures_and_every_kind() {
     assert_eq!(report["textbook"]["bits"], 9_585_059);
     assert_eq!(report["textbook"]["hashes"], 7);
     assert!((report["textbook"]["mib"].as_f64().unwrap() - 1.142_628_074).abs() < 1e-9);
-    for (index, &kind) in Kind::ALL.iter().enumerate() {
+    for (index, &kind) in [
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+        .iter()
+        .enumerate()
+    {
         let entry = &report["kinds"][index];
         assert_eq!(entry["kind"], kind.name());
         assert_eq!(entry["bytes"], plan(kind, 1_000_000, 0.01).unwrap().bytes());
@@ -61,7 +70,14 @@ fn the_command_writes_the_librarys_bytes() {
     let hasher = Hasher::new(HashFunction::Xxh3)
         .with_seed(42)
         .with_ignore_case(true);
-    for &kind in Kind::ALL {
+    for &kind in &[
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+    {
         let mut filter = Filter::create(plan(kind, 1000, 0.001).unwrap(), hasher).unwrap();
         filter.set_metadata(b"v7").unwrap();
         for key in lines("key-", 0..1000).lines() {

@@ -14,7 +14,7 @@ fn a_plan_too_large_for_some_kinds_shows_the_others() {
     assert!(table.contains("No blocked filter: the filter would be too large"));
     let planned = sh.json("bloomwire plan -n 1e12 --json");
     let count = |list: &str| planned[list].as_array().unwrap().len();
-    assert_eq!(count("kinds") + count("unfit"), Kind::KNOWN.len());
+    assert_eq!(count("kinds") + count("unfit"), Kind::ALL.len());
     sh.fails("bloomwire plan -n 1e12 --kind blocked", "too large");
 }
 

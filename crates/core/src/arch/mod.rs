@@ -30,10 +30,10 @@ mod vector;
 
 use line::Line;
 
+use crate::base::math::mulhi;
 use crate::hash::Digest;
 use crate::hash::function::{Function, Keying};
 use crate::hash::words::{GROUP, Scalar, unrolled};
-use crate::math::mulhi;
 
 /// What a CPU does faster in its own way.
 #[allow(
@@ -151,7 +151,7 @@ impl Kernel {
 
     /// `scalar`, `avx2`, `avx512` or `neon`.
     pub const fn name(self) -> &'static str {
-        crate::names::text(self.c_name())
+        crate::base::names::text(self.c_name())
     }
 
     #[doc(hidden)]

@@ -8,7 +8,7 @@ use super::sort::Sorter;
 #[cfg(feature = "std")]
 use super::spill::Spill;
 use super::threads::Threads;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::hash::Digest;
 
 /// The digests that a thread takes at a time, about. They should fit in its core's cache.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[inline]
 pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {

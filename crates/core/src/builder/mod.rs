@@ -22,18 +22,18 @@ use self::shard::{Shard, Solver};
 use self::threads::Threads;
 use self::writer::Writer;
 use crate::arch::Kernel;
-use crate::batch::{self, Chunk};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Geometry;
+use crate::base::heap::Heap;
+use crate::base::storage::Readable;
+use crate::batch::keys::{Keys, are_integers};
+use crate::batch::pipeline::{self, Chunk};
 use crate::filter::Filter;
-use crate::geometry::Geometry;
 use crate::hash::Digest;
 use crate::hash::hasher::Hasher;
 use crate::hash::key::{Key, is_integer};
-use crate::heap::Heap;
-use crate::keys::{Keys, are_integers};
 use crate::kinds::Static;
-use crate::layout::Layout;
-use crate::storage::Readable;
+use crate::kinds::layout::Layout;
 
 /// The digests that are handled at a time.
 const CHUNK: usize = 256;
@@ -261,7 +261,7 @@ fn each_chunk(
     mut take: impl FnMut(&[Digest]) -> Result<()>,
 ) -> Result<()> {
     hasher.admit(are_integers(keys))?;
-    batch::stream(keys, hasher, Kernel::best(), 0, &mut |_, chunk| {
+    pipeline::stream(keys, hasher, Kernel::best(), 0, &mut |_, chunk| {
         chunk.digests.chunks(CHUNK).try_for_each(&mut take)
     })
 }

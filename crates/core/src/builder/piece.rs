@@ -6,9 +6,9 @@ use core::ops::{Range, RangeInclusive};
 use super::memory::{refill, resize};
 use super::shard::{Shard, Solver};
 use crate::arch::{Backend, Job};
-use crate::error::Result;
-use crate::kinds::ribbon::plan::Plan;
-use crate::kinds::ribbon::row::{BAND, scale};
+use crate::base::error::Result;
+use crate::kinds::static_::plan::Plan;
+use crate::kinds::static_::row::{BAND, scale};
 
 /// A solved run of shards: a word with its index, one for each shard with its seed in the low byte
 /// and its slots above, and then blocks of [`Plan::width`] words.

@@ -8,16 +8,16 @@ use super::shard::{Shard, Solver};
 use super::sort::Sorter;
 use super::writer::Writer;
 use crate::arch::Kernel;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Geometry, addressable};
+use crate::base::heap::Heap;
+use crate::base::sizing::check_rate;
+use crate::base::storage::{Readable, Storage, Writable};
 use crate::filter::Filter;
-use crate::geometry::{Geometry, addressable};
 use crate::hash::Digest;
-use crate::heap::Heap;
-use crate::kinds::ribbon::plan::Plan;
-use crate::kinds::ribbon::row::scale;
-use crate::kinds::ribbon::{self, is_exact};
-use crate::request::check_rate;
-use crate::storage::{Readable, Storage, Writable};
+use crate::kinds::static_::plan::Plan;
+use crate::kinds::static_::row::scale;
+use crate::kinds::static_::{self, is_exact};
 
 /// All that the makers of a part's pieces must agree on. Counts are of distinct digests.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +45,7 @@ impl Round {
 
     /// That of a payload of `bytes`.
     pub(super) fn geometry(&self, bytes: usize) -> Result<Geometry> {
-        Ok(ribbon::geometry(
+        Ok(static_::geometry(
             bytes as u64,
             self.first()?.columns,
             self.keys,

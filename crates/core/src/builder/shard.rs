@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::num::NonZero;
 
 use super::memory::{refill, resize};
-use crate::error::{Error, Result};
-use crate::kinds::ribbon::row::{BAND, Row, place};
+use crate::base::error::{Error, Result};
+use crate::kinds::static_::row::{BAND, Row, place};
 
 /// The equations that are reduced in step, since each is a chain of loads that wait for one
 /// another. More would not fit x86's registers.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::memory::{refill, resize};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The most digests in a bin for which an insertion sort is quick.
 const CROWDED: u32 = 64;

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::digests::within;
 use super::memory::{push, resize};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// One digest in this many stays in memory, to say where a range lies in the file.
 const STRIDE: usize = 1024;

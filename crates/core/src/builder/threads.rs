@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::memory::refill;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A thread is worth starting for this many digests.
 const LEAST_SHARE: u64 = 1 << 14;

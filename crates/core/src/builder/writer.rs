@@ -1,12 +1,12 @@
 //! Joins pieces, bit to bit, into a stored part.
 
 use super::piece;
-use crate::error::{Error, Result};
-use crate::heap::Heap;
-use crate::kinds::ribbon::part::Part;
-use crate::kinds::ribbon::plan::{ALL, Plan};
-use crate::kinds::ribbon::row::{BAND, place};
-use crate::storage::{Readable, Writable};
+use crate::base::error::{Error, Result};
+use crate::base::heap::Heap;
+use crate::base::storage::{Readable, Writable};
+use crate::kinds::static_::part::Part;
+use crate::kinds::static_::plan::{ALL, Plan};
+use crate::kinds::static_::row::{BAND, place};
 
 pub(super) struct Writer<'a> {
     /// Zeros from the part's start on. It grows if it must.

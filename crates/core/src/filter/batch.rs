@@ -1,15 +1,15 @@
 //! Many keys at a time.
 
 use super::Filter;
-use crate::batch::{Chunk, Results, check_results, stream};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::names::Ability;
+use crate::base::storage::{Storage, StorageMut};
+use crate::base::types::{HashType, Insert, KindType};
+use crate::batch::keys::{Keys, Waiting, are_integers};
+use crate::batch::pipeline::{Chunk, Results, check_results, stream};
 use crate::hash::{Digest, Key};
-use crate::keys::{Keys, Waiting, are_integers};
 use crate::kinds::blocked::integers::Integers;
-use crate::layout::Layout;
-use crate::names::Ability;
-use crate::storage::{Storage, StorageMut};
-use crate::types::{HashType, Insert, KindType};
+use crate::kinds::layout::Layout;
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// [`contains`](Self::contains) for each key, and much faster. `results` must be as long as

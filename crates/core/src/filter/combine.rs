@@ -1,14 +1,14 @@
 //! Unions and intersections.
 
 use super::Filter;
-use crate::error::{Error, Field, Result};
-use crate::geometry::Geometry;
+use crate::base::error::{Error, Field, Result};
+use crate::base::geometry::Geometry;
+use crate::base::math::at_least;
+use crate::base::names::Ability;
+use crate::base::storage::{Storage, StorageMut};
+use crate::base::types::{HashType, Merge};
 use crate::hash::Hasher;
-use crate::layout::Layout;
-use crate::math::at_least;
-use crate::names::Ability;
-use crate::storage::{Storage, StorageMut};
-use crate::types::{HashType, Merge};
+use crate::kinds::layout::Layout;
 
 impl<S: Storage, K: Merge, H: HashType> Filter<S, K, H> {
     /// Whether this filter's bits mean what they would under another geometry and hasher.

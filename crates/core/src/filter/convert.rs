@@ -3,11 +3,11 @@
 use core::marker::PhantomData;
 
 use super::{Filter, is_usual};
-use crate::error::Result;
+use crate::base::error::Result;
 #[cfg(feature = "alloc")]
-use crate::heap::Heap;
-use crate::storage::{Borrowed, Fixed, Storage, StorageMut, check_metadata};
-use crate::types::{self, HashType, KindType};
+use crate::base::heap::Heap;
+use crate::base::storage::{Borrowed, Fixed, Storage, StorageMut, check_metadata};
+use crate::base::types::{self, HashType, KindType};
 
 impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     /// The same filter, with its kind and hash in its type. Nothing is copied. If they are others,

@@ -1,12 +1,12 @@
 //! What the bits say about the keys and the rate.
 
 use super::Filter;
-use crate::kinds::ribbon;
-use crate::layout::Layout;
-use crate::math::at_most;
-use crate::names::Kind;
-use crate::storage::Storage;
-use crate::types::{HashType, KindType};
+use crate::base::math::at_most;
+use crate::base::names::Kind;
+use crate::base::storage::Storage;
+use crate::base::types::{HashType, KindType};
+use crate::kinds::layout::Layout;
+use crate::kinds::static_;
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The number of different keys, estimated from the bits. A window counts a key once for each
@@ -31,7 +31,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 
     /// Whether this is a static filter that was built with keys that must test absent.
     pub fn is_exact(&self) -> bool {
-        self.kind() == Kind::Static && ribbon::is_exact(self.payload())
+        self.kind() == Kind::Static && static_::is_exact(self.payload())
     }
 
     /// Whether the filter clearly holds more keys than it was planned for: its set bits exceed

@@ -1,11 +1,11 @@
 //! Forgetting by the caller's clock.
 
 use super::Filter;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::storage::{Storage, StorageMut};
+use crate::base::types::{Expire, HashType};
 use crate::hash::Key;
-use crate::layout::{Clock, Layout};
-use crate::storage::{Storage, StorageMut};
-use crate::types::{Expire, HashType};
+use crate::kinds::layout::{Clock, Layout};
 
 impl<S: Storage, K: Expire, H: HashType> Filter<S, K, H> {
     /// A timed filter's duration and time, once [`start_clock`](Self::start_clock) has set them.

@@ -1,14 +1,14 @@
 //! Shrinking a filter without its keys.
 
 use super::Filter;
-use crate::error::{Error, Result};
-use crate::layout::{Grid, Layout};
-use crate::math::divisor;
-use crate::names::Ability;
-use crate::request::check_rate;
-use crate::sizing::{cells_within, grid};
-use crate::storage::StorageMut;
-use crate::types::{Fold, HashType};
+use crate::base::error::{Error, Result};
+use crate::base::math::divisor;
+use crate::base::names::Ability;
+use crate::base::sizing::check_rate;
+use crate::base::storage::StorageMut;
+use crate::base::types::{Fold, HashType};
+use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::planning::{cells_within, grid};
 
 /// The new units that are enough to tell a size's rate while searching.
 const SAMPLE: u64 = 1 << 18;

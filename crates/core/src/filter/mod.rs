@@ -3,30 +3,35 @@
 mod batch;
 mod combine;
 mod convert;
+mod create;
 mod estimate;
 mod expire;
 mod fold;
+pub(crate) mod guard;
 #[cfg(feature = "std")]
 mod parallel;
+#[cfg(feature = "serde")]
+mod serde;
 mod serialize;
+pub(crate) mod typed;
 
 use core::fmt;
 use core::marker::PhantomData;
 
 use crate::arch::{Kernel, line_index};
-use crate::dispatch;
-use crate::error::{Error, Result};
-use crate::geometry::Geometry;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Geometry;
+use crate::base::heap::Heap;
+use crate::base::names::{Ability, HashFunction, Kind};
+use crate::base::storage::{Storage, StorageMut};
+use crate::base::types::{self, AnyHash, AnyKind, HashType, Insert, KindType, Remove, Turn};
 use crate::hash::hasher::{hash_of, only_length};
 use crate::hash::key::is_integer;
 use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
-use crate::heap::Heap;
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
-use crate::layout::Layout;
-use crate::names::{Ability, HashFunction, Kind};
-use crate::storage::{Storage, StorageMut};
-use crate::types::{self, AnyHash, AnyKind, HashType, Insert, KindType, Remove, Turn};
+use crate::kinds::dispatch;
+use crate::kinds::layout::Layout;
 
 /// A filter in any [`Storage`]. Its [`Kind`] and hash function are chosen at run time, unless it
 /// was made by [`Typed`](crate::Typed).

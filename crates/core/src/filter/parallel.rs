@@ -11,15 +11,15 @@ use std::vec::Vec;
 
 use super::Filter;
 use crate::arch::{Kernel, prefetch};
-use crate::error::Result;
-use crate::geometry::Geometry;
+use crate::base::error::Result;
+use crate::base::geometry::Geometry;
+use crate::base::heap::advise_huge_pages;
+use crate::base::names::Ability;
+use crate::base::storage::StorageMut;
+use crate::base::types::{HashType, Insert};
+use crate::batch::keys::Keys;
 use crate::hash::{Digest, Hasher};
-use crate::heap::advise_huge_pages;
-use crate::keys::Keys;
-use crate::layout::Layout;
-use crate::names::Ability;
-use crate::storage::StorageMut;
-use crate::types::{HashType, Insert};
+use crate::kinds::layout::Layout;
 
 /// The most items of work in a round, at 8 bytes each.
 const ROUND: usize = 1 << 22;

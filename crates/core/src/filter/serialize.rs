@@ -1,9 +1,9 @@
 //! Writing a filter as a file.
 
 use super::Filter;
-use crate::header::{Header, padding, payload_start};
-use crate::storage::Storage;
-use crate::types::{HashType, KindType};
+use crate::base::storage::Storage;
+use crate::base::types::{HashType, KindType};
+use crate::format::header::{Header, padding, payload_start};
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The length of the filter's file.
@@ -62,10 +62,10 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 
     /// The filter's file.
     #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> crate::error::Result<alloc::vec::Vec<u8>> {
+    pub fn to_bytes(&self) -> crate::base::error::Result<alloc::vec::Vec<u8>> {
         let mut file = alloc::vec::Vec::new();
         file.try_reserve_exact(self.file_len())
-            .map_err(|_| crate::error::Error::OutOfMemory)?;
+            .map_err(|_| crate::base::error::Error::OutOfMemory)?;
         for piece in self.pieces(&self.header()) {
             file.extend_from_slice(piece);
         }

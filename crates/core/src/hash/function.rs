@@ -56,8 +56,8 @@ macro_rules! function {
         #[derive(Clone, Copy, Debug)]
         pub enum $Hash {}
 
-        impl $crate::types::Sealed<$crate::names::HashFunction> for $Hash {
-            const FIXED: Option<$crate::names::HashFunction> = Some($crate::names::HashFunction::$Hash);
+        impl $crate::base::types::Sealed<$crate::base::names::HashFunction> for $Hash {
+            const FIXED: Option<$crate::base::names::HashFunction> = Some($crate::base::names::HashFunction::$Hash);
         }
     };
 }

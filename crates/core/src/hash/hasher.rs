@@ -7,8 +7,8 @@ use super::function::{Function, Keying, write_lowercase};
 use super::key::Key;
 #[cfg(feature = "unicode")]
 use super::unicode;
-use crate::error::{Error, Field, Result};
-use crate::names::{HashFunction, KeyType};
+use crate::base::error::{Error, Field, Result};
+use crate::base::names::{HashFunction, KeyType};
 
 /// 128 random bits that keep outsiders from choosing keys that collide. It is never stored.
 pub type Secret = [u8; 16];
@@ -26,7 +26,7 @@ pub enum Unicode {
 
 impl Unicode {
     /// Every rule that this release knows.
-    pub const KNOWN: &[Self] = &[Self::Nfc, Self::Caseless];
+    pub const ALL: &[Self] = &[Self::Nfc, Self::Caseless];
 
     /// The name that the command line and the docs use.
     pub const fn name(self) -> &'static str {

@@ -9,7 +9,7 @@
 macro_rules! match_hash {
     ([$hash:expr, $F:ident, $body:expr] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {
         match $hash {
-            $($crate::names::HashFunction::$Hash => {
+            $($crate::base::names::HashFunction::$Hash => {
                 type $F = $crate::hash::$module::$Hash;
                 $body
             })*
@@ -42,7 +42,7 @@ pub(crate) use digest::Digest;
 pub(crate) use hasher::{Hasher, Secret};
 pub(crate) use key::Key;
 
-pub use crate::types::{AnyHash, HashType};
+pub use crate::base::types::{AnyHash, HashType};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::error::{Error, Result};
-use crate::names::KeyType;
+use crate::base::error::{Error, Result};
+use crate::base::names::KeyType;
 
 impl KeyType {
     /// Appends the bytes of the key that `text` spells. After an error, `key` is as it was.

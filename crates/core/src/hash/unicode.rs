@@ -11,7 +11,7 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 use writeable::Writeable;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The key as text, if it is UTF-8 and all its characters are assigned.
 pub(super) fn text(key: &[u8]) -> Result<&str> {

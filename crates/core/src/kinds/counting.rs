@@ -2,13 +2,13 @@
 //! knows how many keys rest on it.
 
 use crate::arch::Kernel;
-use crate::batch::Chunk;
-use crate::cells::{self, Fill, estimates_from_fill, fold};
-use crate::error::{Error, Result};
-use crate::geometry::{Geometry, whole_words};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Geometry, whole_words};
+use crate::base::storage::{Source, Writable};
+use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::layout::{Grid, Layout};
-use crate::storage::{Source, Writable};
+use crate::kinds::cells::{self, Fill, estimates_from_fill, fold};
+use crate::kinds::layout::{Grid, Layout};
 
 kind!(Counting: Insert, Remove, Merge, Fold);
 

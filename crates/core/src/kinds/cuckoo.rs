@@ -6,16 +6,16 @@
 //! A key for which no moves make room goes to the record's stash, as its whole digest.
 
 use crate::arch::{Backend, Job, Kernel, prefetch};
-use crate::batch::Chunk;
-use crate::cells;
-use crate::error::{Error, Result};
-use crate::geometry::{Geometry, MAX_COUNT, whole_words};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Geometry, MAX_COUNT, whole_words};
+use crate::base::math::{self, divisor};
+use crate::base::names::Kind;
+use crate::base::sizing::Sizing;
+use crate::base::storage::{Source, Writable};
+use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::layout::{Layout, RECORD};
-use crate::math::{self, divisor};
-use crate::names::Kind;
-use crate::request::Sizing;
-use crate::storage::{Source, Writable};
+use crate::kinds::cells;
+use crate::kinds::layout::{Layout, RECORD};
 
 kind!(Cuckoo: Insert, Remove);
 

@@ -1,17 +1,30 @@
 //! The kinds as types, and what they can do as traits, for [`Typed`](crate::Typed) filters.
 
+#[macro_use]
+pub(crate) mod layout;
+
+pub(crate) mod cells;
+
 pub(crate) mod blocked;
 pub(crate) mod classic;
 pub(crate) mod counting;
 pub(crate) mod cuckoo;
-pub(crate) mod ribbon;
 pub(crate) mod scalable;
+pub(crate) mod static_;
 pub(crate) mod timed;
 pub(crate) mod window;
 
+#[macro_use]
+pub(crate) mod dispatch;
+
 #[doc(hidden)]
-pub use crate::types::Share;
-pub use crate::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Turn};
+pub mod advice;
+pub(crate) mod planning;
+pub(crate) mod textbook;
+
+#[doc(hidden)]
+pub use crate::base::types::Share;
+pub use crate::base::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Turn};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {

@@ -6,15 +6,15 @@
 //! links no floating point.
 
 use crate::arch::Kernel;
-use crate::batch::{CACHED_BYTES, Chunk};
-use crate::cells::{self, Fill};
-use crate::error::{Error, Result};
-use crate::geometry::{Geometry, MAX_COUNT, addressable, whole_words};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Geometry, MAX_COUNT, addressable, whole_words};
+use crate::base::names::Kind;
+use crate::base::sizing::Sizing;
+use crate::base::storage::{Source, Writable, part_mut};
+use crate::batch::pipeline::{CACHED_BYTES, Chunk};
 use crate::hash::Digest;
-use crate::layout::{Layout, RECORD};
-use crate::names::Kind;
-use crate::request::Sizing;
-use crate::storage::{Source, Writable, part_mut};
+use crate::kinds::cells::{self, Fill};
+use crate::kinds::layout::{Layout, RECORD};
 
 kind!(Scalable: Insert);
 

@@ -4,14 +4,14 @@
 //! The keys of a whole duration may arrive in one span, so each generation has room for them all.
 
 use crate::arch::Kernel;
-use crate::batch::Chunk;
-use crate::cells::{self, Fill, ring};
-use crate::error::{Error, Result};
-use crate::geometry::Geometry;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Geometry;
+use crate::base::math::divisor;
+use crate::base::storage::{Source, Writable};
+use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::layout::{Clock, Grid, Layout, RECORD};
-use crate::math::divisor;
-use crate::storage::{Source, Writable};
+use crate::kinds::cells::{self, Fill, ring};
+use crate::kinds::layout::{Clock, Grid, Layout, RECORD};
 
 kind!(Timed: Insert, Expire);
 

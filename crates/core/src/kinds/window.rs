@@ -2,14 +2,14 @@
 //! cover the window.
 
 use crate::arch::Kernel;
-use crate::batch::Chunk;
-use crate::cells::{self, Fill, ring};
-use crate::error::Result;
-use crate::geometry::Geometry;
+use crate::base::error::Result;
+use crate::base::geometry::Geometry;
+use crate::base::math::divisor;
+use crate::base::storage::{Source, Writable};
+use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::layout::{Grid, Layout};
-use crate::math::divisor;
-use crate::storage::{Source, Writable};
+use crate::kinds::cells::{self, Fill, ring};
+use crate::kinds::layout::{Grid, Layout};
 
 kind!(Window: Insert, Turn);
 

@@ -72,7 +72,11 @@ fn our_siphash_is_the_standard_one() {
 fn parts_and_rules_equal_doing_it_by_hand() {
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..4000 {
-        let plain = Hasher::new(*rng.choice(HashFunction::ALL).unwrap()).with_seed(rng.u64(..2));
+        let plain = Hasher::new(
+            *rng.choice(&[HashFunction::SipHash13, HashFunction::Xxh3][..])
+                .unwrap(),
+        )
+        .with_seed(rng.u64(..2));
         let hasher = plain
             .with_ignore_case(rng.bool())
             .with_prefix(rng.choice([0, 0, 1, 8, 70, 300]).unwrap());

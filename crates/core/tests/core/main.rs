@@ -35,7 +35,7 @@ const SECRET: [u8; 16] = *b"0123456789abcdef";
 const STRANGERS: u64 = 1 << 40;
 
 fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
-    Kind::KNOWN
+    Kind::ALL
         .iter()
         .copied()
         .filter(move |kind| kind.supports(ability))

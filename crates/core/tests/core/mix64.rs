@@ -76,7 +76,7 @@ fn structured_keys_get_the_rate_in_every_kind() {
         let seed = [0, number as u64, random.u64(..)][number % 3];
         let hasher = Hasher::new(HashFunction::Mix64).with_seed(seed);
         // Blocked filters lean hardest on the digest, so they take every shape.
-        let other = Kind::KNOWN[number / 2 % Kind::KNOWN.len()];
+        let other = Kind::ALL[number / 2 % Kind::ALL.len()];
         for (kind, rate, queries) in [
             (Kind::Blocked, 0.01, 200_000),
             (Kind::Blocked, 1e-4, strangers.len()),

@@ -60,7 +60,14 @@ impl PatchFiles for Strict<'_> {
 fn any_file_becomes_any_other_within_the_bound() {
     let mut random = fastrand::Rng::with_seed(18);
     let mut files = Vec::new();
-    for &kind in Kind::ALL {
+    for &kind in &[
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+    {
         for (capacity, keys) in [(1, 1), (700, 0), (700, 60), (700, 650), (700, 3000)] {
             let metadata_len = random.choice([0, 0, 1, 20, 63, 64, 65, 300]).unwrap();
             let metadata: Vec<_> = (0..metadata_len).map(|_| random.u8(..)).collect();

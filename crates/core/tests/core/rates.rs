@@ -35,7 +35,7 @@ fn random_sequential_and_shared_prefix_keys_get_the_rate() {
         ),
     ];
     for (width, list) in &lists {
-        for &function in HashFunction::ALL {
+        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
             let hasher = Hasher::new(function);
             let mut digests = vec![Digest::default(); KEYS + QUERIES];
             hasher

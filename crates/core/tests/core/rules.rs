@@ -25,7 +25,7 @@ fn unicode_rules_join_just_the_spellings_that_they_should() {
         ("Ada", "ada", false, true),
         ("\u{e9}", "e", false, false),
     ] {
-        for &function in HashFunction::ALL {
+        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
             for (rule, same) in [
                 (Unicode::Nfc, under_nfc),
                 (Unicode::Caseless, under_caseless),
@@ -55,8 +55,8 @@ fn batches_of_unicode_keys_equal_single_calls() {
         }
     };
     let keys: Vec<_> = (0..300).map(key).collect();
-    for &rule in Unicode::KNOWN {
-        for &function in HashFunction::ALL {
+    for &rule in Unicode::ALL {
+        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
             let mut single = with(Hasher::new(function).with_unicode(rule));
             keys.iter()
                 .for_each(|key| assert_eq!(single.insert(key), Ok(true)));

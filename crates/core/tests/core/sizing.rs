@@ -24,7 +24,13 @@ fn plans_are_frozen() {
         .skip(1)
     {
         let fields: Vec<_> = line.split('\t').collect();
-        let kind = *Kind::ALL
+        let kind = *&[
+            Kind::Classic,
+            Kind::Blocked,
+            Kind::Counting,
+            Kind::Scalable,
+            Kind::Window,
+        ][..]
             .iter()
             .find(|kind| kind.to_string() == fields[0])
             .unwrap();
@@ -41,7 +47,7 @@ fn plans_are_frozen() {
 
 #[test]
 fn the_bytes_at_no_keys_are_the_geometrys_own() {
-    for &kind in Kind::KNOWN {
+    for &kind in Kind::ALL {
         let geometry = plan(kind, 1000, 0.01).unwrap();
         assert_eq!(geometry.bytes_at(0), geometry.bytes(), "{kind}");
     }
@@ -228,7 +234,14 @@ fn the_limits_themselves_are_allowed() {
 
 #[test]
 fn odd_requests_give_working_filters() {
-    for &kind in Kind::ALL {
+    for &kind in &[
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+    {
         assert_eq!(plan(kind, 0, 0.01), plan(kind, 1, 0.01));
         for (keys, rate) in [
             (0, 0.01),
@@ -247,7 +260,14 @@ fn odd_requests_give_working_filters() {
 
 #[test]
 fn impossible_requests_are_errors() {
-    for &kind in Kind::ALL {
+    for &kind in &[
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+    {
         for rate in [0.0, -0.0, 1.0, -0.5, 2.0, f64::NAN, f64::INFINITY] {
             assert_eq!(plan(kind, 10, rate), Err(Error::InvalidRate));
             assert_eq!(textbook(10, rate), Err(Error::InvalidRate));
@@ -262,7 +282,7 @@ fn impossible_requests_are_errors() {
         assert_eq!(plan(kind, u64::MAX, 0.01), Err(Error::TooLarge));
         assert_eq!(plan(kind, 1 << 47, 0.01), Err(Error::TooLarge), "{kind}");
     }
-    for &kind in Kind::KNOWN.iter().filter(|&&kind| kind != Kind::Scalable) {
+    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Scalable) {
         let keys = Sizing::new().kind(kind).keys(10);
         for bits in [0.0, -1.0, f64::NAN].map(|bits| keys.bits_per_key(bits)) {
             assert_eq!(bits.plan(), Err(Error::InvalidGeometry), "{bits:?}");
@@ -311,7 +331,14 @@ fn impossible_requests_are_errors() {
 
 #[test]
 fn a_geometry_given_outright_is_checked() {
-    for &kind in Kind::ALL {
+    for &kind in &[
+        Kind::Classic,
+        Kind::Blocked,
+        Kind::Counting,
+        Kind::Scalable,
+        Kind::Window,
+    ][..]
+    {
         let g = plan(kind, 1000, 0.01).unwrap();
         let new = |cells, capacity, rate| {
             Geometry::new(kind, cells, g.hashes(), g.generations(), capacity, rate)

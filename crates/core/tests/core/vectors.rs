@@ -51,7 +51,7 @@ fn secret(vector: &Value) -> Option<[u8; 16]> {
 
 fn create(vector: &Value) -> Filter {
     let (g, h) = (&vector["geometry"], &vector["hasher"]);
-    let kind = *Kind::KNOWN
+    let kind = *Kind::ALL
         .iter()
         .find(|kind| g["kind"] == kind.name())
         .unwrap();
@@ -64,7 +64,7 @@ fn create(vector: &Value) -> Filter {
         g["rate"].as_f64().unwrap(),
     );
     let hasher = Hasher::new(
-        *HashFunction::KNOWN
+        *HashFunction::ALL
             .iter()
             .find(|hash| h["hash"] == hash.name())
             .unwrap(),
@@ -74,14 +74,12 @@ fn create(vector: &Value) -> Filter {
     .with_prefix(number(&h["prefix"]))
     .with_key_length(number(&h["key_length"]))
     .with_key_type(
-        *KeyType::KNOWN
+        *KeyType::ALL
             .iter()
             .find(|key_type| h["key_type"] == key_type.name())
             .unwrap(),
     );
-    let rule = Unicode::KNOWN
-        .iter()
-        .find(|rule| h["unicode"] == rule.name());
+    let rule = Unicode::ALL.iter().find(|rule| h["unicode"] == rule.name());
     let hasher = rule.map_or(hasher, |&rule| hasher.with_unicode(rule));
     let hasher = secret(vector).map_or(hasher, |secret| hasher.with_secret(&secret).unwrap());
     let mut filter = Filter::create(geometry.unwrap(), hasher).unwrap();

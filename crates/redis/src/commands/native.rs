@@ -58,7 +58,7 @@ impl<'a> Request<'a> {
             let not_a_number = || refuse("is not a whole number in range");
             match &*word {
                 "KIND" => {
-                    let all = Kind::KNOWN.iter().copied();
+                    let all = Kind::ALL.iter().copied();
                     let kinds = Vec::from_iter(all.filter(|kind| kind.supports(Ability::Insert)));
                     request.kind = Some(one_of(&word, value()?, &kinds, Kind::name)?);
                 }
@@ -72,15 +72,15 @@ impl<'a> Request<'a> {
                     request.sizing = request.sizing.generations(generations);
                 }
                 "HASH" => {
-                    request.hash = one_of(&word, value()?, HashFunction::KNOWN, HashFunction::name)?
+                    request.hash = one_of(&word, value()?, HashFunction::ALL, HashFunction::name)?
                 }
                 "SEED" => request.seed = number(value()?).ok_or_else(not_a_number)?,
                 "KEYTYPE" => {
-                    request.key_type = one_of(&word, value()?, KeyType::KNOWN, KeyType::name)?
+                    request.key_type = one_of(&word, value()?, KeyType::ALL, KeyType::name)?
                 }
                 "IGNORECASE" => request.ignore_case = true,
                 "UNICODE" => {
-                    request.unicode = Some(one_of(&word, value()?, Unicode::KNOWN, Unicode::name)?)
+                    request.unicode = Some(one_of(&word, value()?, Unicode::ALL, Unicode::name)?)
                 }
                 "METADATA" => request.metadata = value()?,
                 _ => return Err(refuse("is not an option of BLOOMWIRE.RESERVE")),

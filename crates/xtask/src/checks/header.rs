@@ -6,7 +6,7 @@ use xshell::cmd;
 use crate::{project, tools};
 
 #[macro_use]
-#[path = "../../../core/src/list.rs"]
+#[path = "../../../core/src/base/list.rs"]
 mod list;
 
 /// A description, a code and a name.

@@ -66,7 +66,7 @@ pub fn mutants(arguments: &[String]) -> Result<()> {
 fn copy_without_unsafe_fn(sh: &Shell, to: &Path) -> Result<()> {
     let files = cmd!(sh, "git ls-files --cached --others --exclude-standard").read()?;
     for file in files.lines().filter(|file| sh.path_exists(file)) {
-        if file.starts_with("crates/capi/src/") || file.starts_with("crates/core/src/mapped") {
+        if file.starts_with("crates/capi/src/") || file.starts_with("crates/core/src/fs/mapped") {
             let source = (sh.read_file(file)?)
                 .replace("unsafe fn ", "fn ")
                 .replace("unsafe extern \"C\" fn ", "extern \"C\" fn ");

@@ -2,8 +2,8 @@
 
 use crate::arch::line::Line;
 use crate::arch::{Backend, Job, line_index, prefetch};
-use crate::batch::{Chunk, Place, Results};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::batch::pipeline::{Chunk, Place, Results};
 use crate::hash::Digest;
 use crate::hash::words::{GROUP, WIDE, unrolled};
 use crate::with_hashes;

@@ -6,12 +6,12 @@
 use super::USUAL_HASHES;
 use super::batch::Lines;
 use crate::arch::{Backend, Job};
-use crate::batch::{CACHED_BYTES, Place, Results};
+use crate::base::names::HashFunction;
+use crate::batch::keys::Keys;
+use crate::batch::pipeline::{CACHED_BYTES, Place, Results};
 use crate::hash::function::{Function, Keying};
 use crate::hash::words::GROUP;
 use crate::hash::{Digest, Hasher, Mix64, Xxh3};
-use crate::keys::Keys;
-use crate::names::HashFunction;
 
 /// The keys between a line's fetch and its probe.
 const AHEAD: usize = 64;

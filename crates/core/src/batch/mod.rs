@@ -1,0 +1,4 @@
+//! Many keys at a time.
+
+pub(crate) mod keys;
+pub(crate) mod pipeline;

@@ -1,0 +1,116 @@
+//! Making and opening filters whose kind and hash are chosen at run time.
+
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Geometry;
+use crate::base::names::Kind;
+use crate::base::storage::{Borrowed, Fixed, Storage, StorageMut, View, Writable};
+use crate::filter::Filter;
+use crate::filter::typed::Typed;
+use crate::hash::{Hasher, Secret};
+use crate::kinds::Counting;
+#[cfg(feature = "alloc")]
+use crate::{base::heap::Heap, hash::Key};
+
+#[cfg(feature = "alloc")]
+impl Filter<Heap> {
+    /// An empty filter for `keys` keys at false-positive rate `rate`, with the default kind and
+    /// hasher.
+    pub fn new(keys: u64, rate: f64) -> Result<Self> {
+        Typed::new(keys, rate)
+    }
+
+    /// A filter of these keys, sized for them at false-positive rate `rate`.
+    pub fn from_keys(
+        keys: impl IntoIterator<Item: Key, IntoIter: ExactSizeIterator>,
+        rate: f64,
+    ) -> Result<Self> {
+        Typed::from_keys(keys, rate)
+    }
+
+    /// An empty filter on the heap.
+    pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Self> {
+        Typed::create(geometry, hasher)
+    }
+
+    /// Checks a file and copies it to the heap. Nothing is allocated for a file that is refused.
+    pub fn from_bytes(file: &[u8], secret: Option<&Secret>) -> Result<Self> {
+        Typed::from_bytes(file, secret)
+    }
+}
+
+impl<const N: usize> Filter<Fixed<N>> {
+    /// An empty filter that holds its own `N` bytes. [`fixed!`](crate::fixed) is the short way.
+    pub const fn fixed(geometry: Geometry, hasher: Hasher) -> Result<Self> {
+        Typed::fixed(geometry, hasher)
+    }
+}
+
+impl<'a> Filter<Borrowed<'a>> {
+    /// An empty filter in the caller's memory, of at least [`Geometry::bytes`] bytes at any
+    /// alignment. It is fastest at an address that 64 divides.
+    pub fn init(geometry: Geometry, hasher: Hasher, buffer: &'a mut [u8]) -> Result<Self> {
+        Typed::init(geometry, hasher, buffer)
+    }
+
+    /// Checks the file at the start of `buffer` and goes on with it in place, to take more keys.
+    /// The header in the buffer is not kept up to date: save the filter to get a file again.
+    pub fn resume(buffer: &'a mut [u8], secret: Option<&Secret>) -> Result<Self> {
+        Typed::resume(buffer, secret)
+    }
+}
+
+impl<'a> Filter<View<'a>> {
+    /// Checks a file and queries it in place, at any alignment. Bytes after its end are ignored.
+    pub fn view(file: &'a [u8], secret: Option<&Secret>) -> Result<Self> {
+        Typed::view(file, secret)
+    }
+
+    /// Like [`view`](Self::view), without reading the bits: the payload's CRC is not checked, so
+    /// damage there can make a stored key test absent.
+    pub fn view_unverified(file: &'a [u8], secret: Option<&Secret>) -> Result<Self> {
+        Typed::view_unverified(file, secret)
+    }
+
+    /// Queries a bare [`payload`](Filter::payload). Only its length can be checked: with another
+    /// geometry or hasher than it was built with, stored keys test absent.
+    pub fn view_payload(geometry: Geometry, hasher: Hasher, payload: &'a [u8]) -> Result<Self> {
+        Typed::view_payload(geometry, hasher, payload)
+    }
+}
+
+impl<S: StorageMut> Filter<S> {
+    /// An empty filter in a storage that can change its length, such as a `heapless::Vec<u8, N>`.
+    /// What the storage held is lost.
+    pub fn in_storage(geometry: Geometry, hasher: Hasher, storage: S) -> Result<Self> {
+        Typed::in_storage(geometry, hasher, storage)
+    }
+}
+
+impl<S: Storage> Filter<S> {
+    /// The classic filter that gives this counting filter's answers, in a quarter of the bytes.
+    #[cfg(feature = "alloc")]
+    pub fn to_classic(&self) -> Result<Filter> {
+        let mut classic = Filter::create(self.classic_geometry()?, self.hasher)?;
+        classic.set_metadata(self.metadata())?;
+        Counting::export(self.payload(), classic.storage.payload_mut());
+        Ok(classic)
+    }
+
+    /// Like [`to_classic`](Self::to_classic), in the caller's memory and without the metadata.
+    pub fn to_classic_in<'a>(&self, buffer: &'a mut [u8]) -> Result<Filter<Borrowed<'a>>> {
+        let mut classic = Filter::init(self.classic_geometry()?, self.hasher, buffer)?;
+        Counting::export(self.payload(), classic.storage.payload_mut());
+        Ok(classic)
+    }
+
+    #[doc(hidden)]
+    pub fn classic_geometry(&self) -> Result<Geometry> {
+        if self.geometry.kind != Kind::Counting {
+            return Err(Error::Unsupported);
+        }
+        Ok(Geometry {
+            kind: Kind::Classic,
+            ..self.geometry
+        })
+    }
+}

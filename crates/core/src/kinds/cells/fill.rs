@@ -1,0 +1,114 @@
+//! What the cells in use say about the keys and the rate.
+
+use super::collisions;
+use crate::arch::{Backend, Job, Kernel};
+use crate::base::geometry::Geometry;
+use crate::base::math::{at_most, exp_neg, ln_1m, pow};
+
+/// Counts the cells in use in either of two arrays. The function leaves one bit for each.
+struct Occupied<'a, F>([&'a [u8]; 2], F);
+
+impl<F: Fn(u64) -> u64> Job for Occupied<'_, F> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run(self, _: impl Backend) -> u64 {
+        let (Self([a, b], used), mut count) = (self, 0);
+        for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+            count += u64::from(used(u64::from_le_bytes(*a) | u64::from_le_bytes(*b)).count_ones());
+        }
+        count
+    }
+}
+
+/// One array of cells, and how many of them are in use.
+#[derive(Clone, Copy)]
+pub(crate) struct Fill {
+    pub(crate) cells: u64,
+    pub(crate) hashes: u8,
+    pub(crate) set: u64,
+    /// The bits of the line that holds all of a key's cells, or 0 if they lie anywhere.
+    pub(crate) line: u64,
+}
+
+impl Fill {
+    /// The fill of two arrays together, where `used` turns a word into a bit for each cell in use.
+    pub(crate) fn of(
+        geometry: &Geometry,
+        kernel: Kernel,
+        both: [&[u8]; 2],
+        used: impl Fn(u64) -> u64,
+    ) -> Self {
+        let Geometry { cells, hashes, .. } = *geometry;
+        let set = kernel.run(Occupied(both, used)).min(cells);
+        Self {
+            cells,
+            hashes,
+            set,
+            line: 0,
+        }
+    }
+
+    pub(crate) fn of_bits(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Self {
+        Self::of(geometry, kernel, both, |word| word)
+    }
+
+    /// −ln of the chance that one key leaves a given cell clear.
+    fn wear(&self) -> f64 {
+        let (cells, hashes) = (self.cells.max(2) as f64, f64::from(self.hashes));
+        if self.line > 0 {
+            -ln_1m(hashes / cells)
+        } else {
+            -hashes * ln_1m(1.0 / cells)
+        }
+    }
+
+    /// The number of keys at which this fill is expected. A full array counts as half a cell short.
+    pub(crate) fn keys(self) -> f64 {
+        let set = at_most(self.set as f64, self.cells as f64 - 0.5);
+        (-ln_1m(set / self.cells as f64) / self.wear()).abs()
+    }
+
+    /// The rate under classic probes.
+    pub(crate) fn rate(self) -> f64 {
+        pow(self.set as f64 / self.cells as f64, self.hashes.into()) + collisions(self.keys())
+    }
+
+    /// The rate at which any of some arrays answers "maybe".
+    pub(crate) fn rate_of_any(arrays: impl Iterator<Item = Self>) -> f64 {
+        arrays.fold(0.0, |rate, array| rate + (1.0 - rate) * array.rate())
+    }
+
+    /// Whether the fill is four standard deviations above its expectation at `keys` keys.
+    pub(crate) fn exceeds(self, keys: u64) -> bool {
+        let (cells, load) = (self.cells as f64, self.wear() * keys as f64);
+        let clear = exp_neg(load);
+        let mut variance = clear - clear * clear * (1.0 + load);
+        if self.line > 0 {
+            // A line's lanes all take the same number of keys, so they rise and fall together.
+            let lane = self.line as f64 / f64::from(self.hashes);
+            variance += (self.line as f64 - lane) * pow(clear * load / lane, 2) / 2.0;
+        }
+        let excess = self.set as f64 - cells * (1.0 - clear);
+        // Half a cell allows for the count's being a whole number.
+        excess > 0.5 && excess * excess > 16.0 * cells * variance
+    }
+}
+
+/// The estimates of a kind that is one array, from its `fn fill(geometry, kernel, both) -> Fill`.
+macro_rules! estimates_from_fill {
+    () => {
+        fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+            fill(geometry, kernel, [payload; 2]).keys()
+        }
+
+        fn is_overfull(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> bool {
+            fill(geometry, kernel, [payload; 2]).exceeds(geometry.capacity)
+        }
+
+        fn keys_in_either(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Result<f64> {
+            Ok(fill(geometry, kernel, both).keys())
+        }
+    };
+}
+pub(crate) use estimates_from_fill;

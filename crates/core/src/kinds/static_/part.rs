@@ -1,0 +1,185 @@
+//! One system of equations as it is stored: a record, a table of shards, and blocks of columns.
+
+use super::row::{BAND, Row, place, scale};
+use crate::base::error::{Error, Result};
+use crate::base::storage::Source;
+
+/// The bytes of a part's record, and of an entry in its table.
+const RECORD: u64 = 16;
+const ENTRY: u64 = 6;
+
+/// A part's record, and its place in the payload.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) start: u64,
+    pub(crate) shards: u32,
+    pub(crate) blocks: u32,
+    /// The blocks at the start that have `columns` words. The others have one more.
+    pub(crate) narrow: u32,
+    pub(crate) columns: u32,
+}
+
+/// A shard's seed and slots. It has none, or at least a band of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Shard {
+    pub(crate) seed: u8,
+    pub(crate) first: u64,
+    pub(crate) slots: u32,
+}
+
+/// A digest's equation, and where its slots are stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Band {
+    pub(crate) row: Row,
+    /// Of the block with the first slot. The next block follows `columns` words later.
+    pub(crate) offset: u64,
+    pub(crate) columns: u32,
+    /// The coefficients, lined up with that block's words and with the next one's.
+    pub(crate) masks: [u64; 2],
+}
+
+impl Part {
+    /// The record at `start`, as it stands.
+    #[inline(always)]
+    pub(crate) fn read(source: &mut impl Source, start: u64) -> Result<Self> {
+        let part = source.with(
+            start,
+            #[inline(always)]
+            |record: &[u8; RECORD as usize]| {
+                let field = |i: usize| u32::from_le_bytes(record.as_chunks().0[i]);
+                Self {
+                    start,
+                    shards: field(0),
+                    blocks: field(1),
+                    narrow: field(2),
+                    columns: field(3),
+                }
+            },
+        )?;
+        if part.shards == 0 || part.narrow > part.blocks || part.columns >= u64::BITS {
+            return Err(Error::Malformed);
+        }
+        Ok(part)
+    }
+
+    /// Only an exact list's first part is not.
+    #[inline(always)]
+    pub(crate) fn is_last(&self, source: &impl Source) -> bool {
+        self.start != 0 || self.end() >= source.size()
+    }
+
+    #[inline(always)]
+    pub(crate) fn next(&self, source: &mut impl Source) -> Result<Option<Self>> {
+        if self.is_last(source) {
+            Ok(None)
+        } else {
+            Self::read(source, self.end()).map(Some)
+        }
+    }
+
+    /// The offset of a shard's entry.
+    #[inline(always)]
+    pub(crate) const fn entry(&self, shard: u32) -> u64 {
+        self.start + RECORD + ENTRY * shard as u64
+    }
+
+    /// The offset of a block.
+    #[inline(always)]
+    pub(crate) const fn block(&self, block: u32) -> u64 {
+        let wide = block.saturating_sub(self.narrow) as u64;
+        let first = (self.entry(self.shards) + ENTRY + 7) & !7;
+        first + 8 * (block as u64 * self.columns as u64 + wide)
+    }
+
+    /// The words in a block.
+    #[inline(always)]
+    pub(crate) const fn width(&self, block: u32) -> u32 {
+        self.columns + (block >= self.narrow) as u32
+    }
+
+    #[inline(always)]
+    pub(crate) const fn end(&self) -> u64 {
+        self.block(self.blocks)
+    }
+
+    /// Reads a shard's entry and the next. Damage that would lead outside the part is an error.
+    #[inline(always)]
+    pub(crate) fn shard(&self, source: &mut impl Source, shard: u32) -> Result<Shard> {
+        let (entry, next) = source.with(
+            self.entry(shard),
+            #[inline(always)]
+            |bytes: &[u8; 12]| {
+                let word =
+                    |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
+                (word(bytes.first_chunk()), word(bytes.last_chunk()))
+            },
+        )?;
+        let (seed, first, end) = (entry as u8, entry << 16 >> 24, next >> 24);
+        match u32::try_from(end.wrapping_sub(first)) {
+            Ok(slots @ (0 | BAND..)) if end <= u64::from(self.blocks) * u64::from(BAND) => {
+                Ok(Shard { seed, first, slots })
+            }
+            _ => Err(Error::Malformed),
+        }
+    }
+
+    /// Checks that the shards fill the blocks from end to end.
+    pub(crate) fn check(&self, source: &mut impl Source) -> Result<()> {
+        let mut end = 0;
+        for shard in 0..self.shards {
+            let Shard { first, slots, .. } = self.shard(source, shard)?;
+            if first != end {
+                return Err(Error::Malformed);
+            }
+            end += u64::from(slots);
+        }
+        if end.div_ceil(BAND.into()) == u64::from(self.blocks) {
+            Ok(())
+        } else {
+            Err(Error::Malformed)
+        }
+    }
+
+    /// A digest's shard.
+    #[inline(always)]
+    pub(crate) fn shard_of(&self, source: &mut impl Source, digest: u64) -> Result<Shard> {
+        self.shard(source, scale(digest, self.shards))
+    }
+
+    /// A digest's band, which means nothing if its shard has no slots.
+    #[inline(always)]
+    pub(crate) fn band(&self, shard: Shard, digest: u64) -> Band {
+        let row = Row::new(digest, (self.start != 0).into(), shard.seed);
+        let slot = shard.first + u64::from(place(row.0, shard.slots));
+        let (block, shift) = ((slot / u64::from(BAND)) as u32, slot % u64::from(BAND));
+        let coefficients = row.coefficients();
+        Band {
+            row,
+            offset: self.block(block),
+            columns: self.width(block),
+            masks: [coefficients << shift, coefficients >> 1 >> (63 - shift)],
+        }
+    }
+}
+
+impl Band {
+    /// Whether every column gives its bit of the row, reading only as far as the first that fails.
+    #[inline(always)]
+    pub(crate) fn holds(&self, source: &mut impl Source) -> Result<bool> {
+        let ([low, high], mut target) = (self.masks, self.row.0);
+        let mut offset = self.offset;
+        for _ in 0..self.columns {
+            let mut terms = u64::from_le_bytes(source.read(offset)?) & low;
+            // A band that is a whole block may be the last one.
+            if high != 0 {
+                let next = source.read(offset + u64::from(8 * self.columns))?;
+                terms ^= u64::from_le_bytes(next) & high;
+            }
+            if ((terms as u32 ^ (terms >> 32) as u32).count_ones() ^ target as u32) & 1 != 0 {
+                return Ok(false);
+            }
+            (offset, target) = (offset + 8, target >> 1);
+        }
+        Ok(true)
+    }
+}

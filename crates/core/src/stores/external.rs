@@ -1,0 +1,127 @@
+//! Filters that are read through a callback, such as those in external flash.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::arch::Kernel;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Geometry;
+use crate::base::storage::Source;
+use crate::base::types::{self, AnyHash, AnyKind, HashType, KindType};
+use crate::filter::typed::Typed;
+use crate::format::header::{Header, Read};
+use crate::hash::{Hasher, Key, Secret};
+use crate::kinds::dispatch;
+
+/// A filter file that is not in memory. `R` fills a buffer of up to 64 bytes from an offset in the
+/// file. A query of a blocked filter makes one read; other kinds make one for each probe.
+///
+/// ```
+/// use bloomwire::{Error, External, Filter};
+///
+/// let mut filter = Filter::new(1000, 0.01)?;
+/// filter.insert("key")?;
+/// let flash = filter.to_bytes()?;
+///
+/// let read = |offset: u64, buffer: &mut [u8]| {
+///     let range = offset as usize..offset as usize + buffer.len();
+///     buffer.copy_from_slice(flash.get(range).ok_or(Error::Truncated)?);
+///     Ok(())
+/// };
+/// assert!(External::open(read, None)?.contains("key")?);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct External<R, K = AnyKind, H = AnyHash> {
+    header: Header,
+    read: R,
+    types: PhantomData<(K, H)>,
+}
+
+/// The payload of an external file.
+struct Reader<'a>(&'a Header, Read<'a>);
+
+impl Source for Reader<'_> {
+    fn size(&self) -> u64 {
+        self.0.payload_len
+    }
+
+    #[inline]
+    fn with<const N: usize, T>(
+        &mut self,
+        offset: u64,
+        look: impl FnOnce(&[u8; N]) -> T,
+    ) -> Result<T> {
+        // Ones, so that a callback that forgets to fill the buffer cannot make a key absent.
+        let mut bytes = [0xff; N];
+        if offset.saturating_add(N as u64) > self.size() {
+            return Err(Error::Malformed);
+        }
+        (self.1)(self.0.payload_start() as u64 + offset, &mut bytes)?;
+        Ok(look(&bytes))
+    }
+}
+
+impl<K: KindType, H: HashType> Typed<K, H> {
+    /// As [`External::open`].
+    pub fn external<R>(mut read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
+    where
+        R: FnMut(u64, &mut [u8]) -> Result<()>,
+    {
+        let mut bytes = [0; Header::BYTES];
+        read(0, &mut bytes)?;
+        let header = Header::unlock::<K, H>(&bytes, secret)?;
+        header.verify_from(&mut read)?;
+        let kind = types::kind::<K>(header.geometry.kind);
+        dispatch::validate(kind, &header.geometry, &mut Reader(&header, &mut read))?;
+        Ok(External {
+            header,
+            read,
+            types: PhantomData,
+        })
+    }
+}
+
+impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
+    /// Checks the file, which reads all of it once. An error from `read` is passed on.
+    pub fn open(read: R, secret: Option<&Secret>) -> Result<Self> {
+        Typed::external(read, secret)
+    }
+}
+
+impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<R, K, H> {
+    /// Whether the key may be present. A failed read is an error, never "absent".
+    pub fn contains(&mut self, key: impl Key) -> Result<bool> {
+        let Header {
+            geometry, hasher, ..
+        } = &self.header;
+        let digest = hasher.digest_as(types::hash::<H>(hasher.function), &key)?;
+        let (kind, mut reader) = (
+            types::kind::<K>(geometry.kind),
+            Reader(&self.header, &mut self.read),
+        );
+        dispatch::contains(kind, geometry, Kernel::best(), &mut reader, digest)
+    }
+
+    /// Copies as much of the metadata as fits in `buffer`, and gives its whole length.
+    pub fn read_metadata(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        self.header.read_metadata(&mut self.read, buffer)
+    }
+
+    /// The filter's kind and size.
+    pub fn geometry(&self) -> &Geometry {
+        &self.header.geometry
+    }
+
+    /// The filter's hasher.
+    pub fn hasher(&self) -> &Hasher {
+        &self.header.hasher
+    }
+}
+
+impl<R, K, H> fmt::Debug for External<R, K, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("External")
+            .field("header", &self.header)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,7 @@
+//! Other homes for a filter's bytes.
+
+#[cfg(target_has_atomic = "ptr")]
+pub(crate) mod concurrent;
+pub(crate) mod external;
+pub(crate) mod planned;
+pub mod slots;
