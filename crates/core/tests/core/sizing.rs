@@ -32,6 +32,7 @@ fn plans_are_frozen() {
             Kind::Window,
         ][..]
             .iter()
+            .copied()
             .find(|kind| kind.to_string() == fields[0])
             .unwrap();
         let geometry = plan(kind, fields[1].parse().unwrap(), fields[2].parse().unwrap()).unwrap();
