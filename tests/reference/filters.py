@@ -9,7 +9,19 @@ from typing import TypeVar
 
 from cuckoo import Cuckoo
 from hashing import Hasher
-from kinds import Blocked, Classic, Counting, Geometry, Kind, Ring, Scalable, Timed, Window, require
+from kinds import (
+    Blocked,
+    Classic,
+    Counting,
+    Geometry,
+    Kind,
+    Ring,
+    Scalable,
+    Timed,
+    Window,
+    ceil_div,
+    require,
+)
 from ribbon import Static
 
 # Each kind's code and class.
@@ -25,9 +37,9 @@ KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
 }
 KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
 HASHES = ["siphash13", "xxh3", "mix64"]
-UNICODE = [None, "nfc", "caseless"]  # in the order of flags div 4
+UNICODE = [None, "nfc", "caseless"]  # in the order of (flags div 4) mod 4
 KEY_TYPES = ["text", "hex", "int"]
-HAS_SECRET, IGNORES_CASE = 1, 2
+HAS_SECRET, IGNORES_CASE, JOINS_SPELLINGS = 1, 2, 16
 
 # The header's fields from the version to the body CRC, with their sizes in bytes.
 FIELDS = {
@@ -88,6 +100,9 @@ class Filter:
     def start_clock(self, duration: int, now: int) -> None:
         self._as(Timed).start_clock(duration, now)
 
+    def set_clock_unit(self, unit: int) -> None:
+        self._as(Timed).set_unit(unit)
+
     def advance(self, now: int) -> bool:
         return self._as(Timed).advance(now)
 
@@ -96,6 +111,14 @@ class Filter:
 
     def intersect(self, other: "Filter") -> None:
         self._as(Classic).intersect(self._partner(other))
+
+    def to_bare(self) -> bytes:
+        require(self.geometry.kind == "classic", "only a classic filter has a bare payload")
+        return self.kind.payload()[: ceil_div(self.geometry.cells, 8)]
+
+    def union_bare(self, bare: bytes) -> None:
+        require(len(bare) == len(self.to_bare()), "length of a bare payload")
+        self._as(Classic).union(Classic(self.geometry, bare + bytes(-len(bare) % 8)))
 
     def fold(self, cells: int) -> None:
         self._as(Classic).fold(cells)
@@ -110,7 +133,8 @@ class Filter:
             "hash": HASHES.index(hasher.hash) + 1,
             "flags": HAS_SECRET * (hasher.secret is not None)
             | IGNORES_CASE * hasher.ignore_case
-            | 4 * UNICODE.index(hasher.unicode),
+            | 4 * UNICODE.index(hasher.unicode)
+            | JOINS_SPELLINGS * (not hasher.verbatim),
             "hashes": geometry.hashes,
             "generations": geometry.generations,
             "key_type": KEY_TYPES.index(hasher.key_type),
@@ -141,7 +165,8 @@ class Filter:
             prefix=field["prefix"],
             key_length=field["key_length"],
             key_type=KEY_TYPES[field["key_type"]],
-            unicode=UNICODE[field["flags"] // 4],
+            unicode=UNICODE[field["flags"] // 4 % 4],
+            verbatim=not field["flags"] & JOINS_SPELLINGS,
         )
         require(field["secret_check"] == hasher.secret_check(), "secret")
         geometry = Geometry(
@@ -186,7 +211,7 @@ def _read_header(data: bytes) -> dict[str, int]:
     require(zlib.crc32(data[:60]) == int.from_bytes(data[60:64], "little"), "header CRC")
     require(field["kind"] in KIND_NAMES, "kind")
     require(1 <= field["hash"] <= len(HASHES), "hash")
-    require(field["flags"] // 4 < len(UNICODE), "flags")
+    require(field["flags"] < 32 and field["flags"] // 4 % 4 < len(UNICODE), "flags")
     require(field["hash"] == 1 or not field["flags"] & HAS_SECRET, "flags")
     rules = (field["key_length"], field["prefix"], field["flags"])
     require(field["hash"] != 3 or rules == (8, 0, 0), "key rules of mix64")

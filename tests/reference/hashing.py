@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import xxhash
 
+import spellings
+
 MASK = 2**64 - 1
 
 
@@ -85,23 +87,39 @@ class Hasher:
     key_length: int = 0
     key_type: str = "text"
     unicode: str | None = None
+    verbatim: bool = True
 
     def __post_init__(self) -> None:
         if self.secret is not None and (self.hash != "siphash13" or len(self.secret) != 16):
             raise ValueError("a secret is 16 bytes, and only SipHash takes one")
-        rules = (self.key_length, self.prefix, self.ignore_case, self.unicode)
-        if self.hash == "mix64" and rules != (8, 0, False, None):
+        rules = (self.key_length, self.prefix, self.ignore_case, self.unicode, self.verbatim)
+        if self.hash == "mix64" and rules != (8, 0, False, None, True):
             raise ValueError("mix64 takes keys of 8 bytes, and no other rule")
 
     def admit(self, key: bytes | int) -> None:
         """Refuses to insert an integer under a rule for text."""
-        if (self.ignore_case or self.unicode) and (isinstance(key, int) or self.key_type == "int"):
+        for_text = self.ignore_case or self.unicode or (self.prefix and not self.verbatim)
+        if for_text and (isinstance(key, int) or self.key_type == "int"):
             raise RefusalError("INTEGER_AS_TEXT")
 
     def digest(self, key: bytes | int) -> int:
         data = key_bytes(key)
-        if self.key_length not in (0, len(data)):
+        has_text_rule = self.ignore_case or self.unicode or self.prefix
+        if not self.verbatim and has_text_rule and isinstance(key, int):
+            raise RefusalError("INTEGER_AS_TEXT")
+        forms = [data] if self.verbatim or has_text_rule else self._forms(data)
+        counted = forms[:1] if self.key_type == "hex" else forms
+        if self.key_length and self.key_length not in map(len, counted):
             raise RefusalError("KEY_LENGTH")
+        wants_integers = self.hash == "mix64" or (self.key_type == "int" and self.verbatim)
+        if (
+            wants_integers
+            and key == data
+            and len(data) == 8
+            and spellings.ANY_DECIMAL.fullmatch(data)
+        ):
+            raise RefusalError("AMBIGUOUS_KEY")
+        data = forms[-1]
         if self.unicode:
             data = normalised(self.unicode, data)
         if self.prefix:
@@ -113,6 +131,16 @@ class Hasher:
         if self.hash == "mix64":
             return mix64(self.seed, int.from_bytes(data, "little"))
         return self._siphash(data)
+
+    def _forms(self, key: bytes) -> list[bytes]:
+        """A key, and what each step makes of it."""
+        decoded = (
+            spellings.from_hex(key) if (self.key_type, self.key_length) == ("hex", 0) else None
+        )
+        if decoded and len(decoded) > spellings.LONGEST_HEX:
+            raise RefusalError("KEY_LENGTH")
+        after = decoded or spellings.step(key, self.key_type)
+        return [key, *self._forms(after)] if after else [key]
 
     def secret_check(self) -> int:
         return 0 if self.secret is None else self._siphash(b"bloomwire-secret") % 2**32

@@ -4,6 +4,8 @@ import struct
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from hashing import RefusalError
+
 RECORD = 64
 LINE = 512
 
@@ -224,20 +226,27 @@ class Window(Ring):
 
 class Timed(Ring):
     def __init__(self, geometry: Geometry, payload: bytes | None = None) -> None:
-        super().__init__(geometry, payload, 3)
-        duration, now = self.state
-        require(duration > 0 or self.current == now == 0, "clock has run without a duration")
+        super().__init__(geometry, payload, 4)
+        duration, now, unit = self.state
+        require(duration > 0 or self.current == now == unit == 0, "clock has no duration")
+        require(unit <= 4, "unit of the clock")
 
     def start_clock(self, duration: int, now: int) -> None:
         require(duration > 0 and self.state[0] == 0, "a clock starts once")
-        self.state = [duration, now]
+        self.state = [duration, now, 0]
+
+    def set_unit(self, unit: int) -> None:
+        require(self.state[0] > 0 and self.state[2] in (0, unit), "a unit is stated once")
+        self.state[2] = unit
 
     def advance(self, now: int) -> bool:
-        duration, before = self.state
+        duration, before, unit = self.state
+        if before - now > duration:
+            raise RefusalError("CLOCK_BEHIND")
         span = ceil_div(duration, len(self.ring) - 1)
         for _ in range(min(now // span - before // span, len(self.ring))):
             self.turn()
-        self.state = [duration, max(now, before)]
+        self.state = [duration, max(now, before), unit]
         return now > before
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from filters import Filter
 from hashing import Hasher
 from ribbon import build
-from spelling import Json, Key, parameters, spelled
+from vector_json import Json, Key, parameters, spelled
 
 
 @dataclass(frozen=True)

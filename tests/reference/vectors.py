@@ -8,7 +8,7 @@ import ribbon_vectors
 from filters import Filter
 from hashing import Hasher, RefusalError
 from kinds import Geometry, LayerPlan
-from spelling import Json, Key, parameters, spelled
+from vector_json import Json, Key, parameters, spelled
 
 # A call with a key, with times, or with nothing.
 Operation = tuple[str, Key | tuple[int, ...] | None]
@@ -201,6 +201,115 @@ def cuckoo_cases() -> Iterator[Case]:
     yield Case("empty-cuckoo", Geometry("cuckoo", 9, 5, 0, 1, 0.01), plain, [], [b"", 0])
 
 
+def wide(number: int) -> list[Key]:
+    return [b"%d" % number, (number % 2**128).to_bytes(16, "little")]
+
+
+UUID = "123e4567-e89b-12d3-a456-426614174000"
+# Each group is one key, in several spellings.
+ONE_KEY: list[list[Key]] = [
+    [0, b"0", bytes(8)],
+    [42, b"42"],
+    [-7, b"-7", b"18446744073709551609"],
+    [2**64 - 1, b"18446744073709551615", b"-1"],
+    [-(2**63), b"-9223372036854775808"],
+    *map(wide, (2**64, -(2**63) - 1, -(2**64), 2**128 - 1, -(2**127))),
+    # The bytes of the first integer are the digits of the last.
+    [0x3837363534333231, b"4050765991979987505", b"12345678", 12345678],
+    [0x342E332E322E3031, b"10.2.3.4", bytes([10, 2, 3, 4])],
+    [UUID.encode(), UUID.upper().encode(), bytes.fromhex(UUID.replace("-", ""))],
+    [b"192.0.2.255", bytes([192, 0, 2, 255])],
+    [b"49.50.51.52", b"1234", 1234],
+    [b"::", b"0:0:0:0:0:0:0:0", b"::0.0.0.0", bytes(16)],
+    [b"2001:db8::7", b"2001:0DB8:0:0::0:7", b"2001:db8::0.0.0.7", b"2001:db8:0:0:0:0:0.0.0.7"],
+    [b"1:2:3:4:5:6:7::", b"1:2:3:4:5:6:7:0"],
+    [b"::2:3:4:5:6:7:8", b"0:2:3:4:5:6:7:8"],
+]
+# These come close to a spelling, and stay text.
+NEAR_MISSES: list[Key] = [
+    *(
+        b"",
+        b"-",
+        b"+",
+        b"-0",
+        b"+42",
+        b"042",
+        b"00",
+        b" 42",
+        b"42 ",
+        b"4.2",
+        b"4-2",
+        b"42\0",
+        b"2a",
+    ),
+    *(b"%d" % 2**128, b"%d" % (-(2**127) - 1), b"%d" % (2**136 + 42), b"/", b":"),
+    *(UUID[:-1].encode() + b"g", UUID.replace("-", "").encode(), UUID.encode() + b"0"),
+    *(b"123e456-7e89b-12d3-a456-426614174000", UUID.replace("-", ":").encode()),
+    *(
+        b"1.2.3",
+        b"1.2.3.4.5",
+        b"1.2.3.",
+        b".1.2.3",
+        b"1..2.3",
+        b"1.2.3.256",
+        b"01.2.3.4",
+        b"a.2.3.4",
+    ),
+    *(b":::", b":1::", b"::1:", b"1::2::3", b"12345::", b"00000::", b"::g", b"::1%1", b"[::1]"),
+    *(b"1:2:3:4:5:6:7", b"1:2:3:4:5:6:7:8:9", b"1:2:3:4::5:6:7:8", b"1:2:3:4:5:6:7:8::"),
+    *(b"1.2.3.4::", b"::1.2.3.4:5", b"::1.2.3", b"1:1.2.3.4", b"1:2:3:4:5:6::1.2.3.4"),
+    *(b"1:2:3:4:5:6:7:1.2.3.4", b"aa:bb:cc:dd:ee:ff", b"\x10::", b"::\x11"),
+]
+
+
+def spelling_cases() -> Iterator[Case]:
+    """One spelling of each key goes in, and all are asked for."""
+    joined, geometry = Hasher(verbatim=False), Geometry("classic", 1001, 9)
+    stored = inserts([group[0] for group in ONE_KEY])
+    asked = [key for group in ONE_KEY for key in group]
+    for hasher in (joined, replace(joined, hash="xxh3", seed=SEED)):
+        assert all(len(set(map(hasher.digest, group))) == 1 for group in ONE_KEY)
+        assert all(
+            hasher.digest(k) == replace(hasher, verbatim=True).digest(k) for k in NEAR_MISSES
+        )
+    yield Case("spellings", geometry, joined, stored, asked)
+    yield Case("spellings-xxh3", Geometry("blocked", 1024, 8), hasher, stored, asked)
+    yield Case("spellings-near", geometry, joined, inserts(NEAR_MISSES[::2]), NEAR_MISSES)
+    yield Case("spellings-verbatim", geometry, Hasher(), inserts([42]), [42, b"42", b"12345678"])
+
+    numbers: list[Key] = [42, b"42", b"+42", b"0" * 60 + b"42", b"-0", b"-042", b"12345678"]
+    numbers += [b"+1234567", b"1234567x", b"+", b"%d" % 2**64, b"1.2.3.4", 0x3837363534333231]
+    some = inserts([42, 0, -42, b"00000007"])
+    for name, hasher in {
+        "int": replace(joined, key_type="int"),
+        "int-8": replace(joined, key_type="int", key_length=8),
+        "length-8": replace(joined, key_length=8, secret=SECRET),
+        "ambiguous": Hasher(key_type="int"),
+        "ambiguous-mix64": Hasher("mix64", key_length=8),
+        "ignore-case": replace(joined, ignore_case=True),
+        "nfc": replace(joined, unicode="nfc"),
+        "prefix": replace(joined, prefix=4),
+    }.items():
+        yield Case(f"spellings-{name}", geometry, hasher, some, numbers)
+
+    digits: list[Key] = [
+        b"\xc0\xff",
+        b"c0ff",
+        b"0xC0FF",
+        b"0Xc0ff",
+        b"\\xc0ff",
+        b"c0f",
+        b"0x",
+        b"c0fg",
+    ]
+    digits += [b"3132", b"12", b"\x12", b"123", 123, b"2d37", -7, b"ab" * 16, b"\xab" * 16]
+    digits += [b"ab" * 65, UUID.encode(), b"1234567890123456"]
+    some = inserts([b"c0ff", b"\x12", b"313233", b"\xab" * 16, bytes.fromhex("1234567890123456")])
+    for length in (0, 8):
+        hasher = replace(joined, key_type="hex", key_length=length)
+        yield Case(f"spellings-hex-{length}", geometry, hasher, some, digits)
+
+
 def cases() -> Iterator[Case]:
     for name in ("siphash13", "xxh3"):
         for case in (*kind_cases(Hasher(name)), *hasher_cases(Hasher(name))):
@@ -280,6 +389,36 @@ def combination(geometry: Geometry, folded_cells: int) -> Json:
     }
 
 
+def bare(cells: int, hashes: int) -> Json:
+    first, second = (
+        Filter(Geometry("classic", cells, hashes), Hasher(verbatim=False)) for _ in "12"
+    )
+    keys = words(0, 1 + cells // 16)
+    for key in keys:
+        first.insert(key)
+    second.insert(b"received")
+    sent = first.to_bare()
+    first.union_bare(second.to_bare())
+    return {
+        "name": f"bare-{cells}",
+        **parameters(first),
+        "keys": list(map(spelled, keys)),
+        "bare": sent.hex(),
+        "received": second.to_bare().hex(),
+        "union": first.to_bare().hex(),
+    }
+
+
+def clock(unit: int) -> Json:
+    filter = Filter(Geometry("timed", 64, 3, 2, 4, 0.01), Hasher())
+    filter.start_clock(2**63, 1000)
+    filter.insert(b"key")
+    before = filter.to_bytes()
+    filter.set_clock_unit(unit)
+    after = Filter.from_bytes(filter.to_bytes()).to_bytes()
+    return {"name": f"unit-{unit}", "unit": unit, "before": before.hex(), "after": after.hex()}
+
+
 def render(value: object, indent: str = "") -> str:
     """JSON with one operation or probe on each line."""
     inner = indent + "  "
@@ -300,7 +439,10 @@ def main() -> None:
     ]
     filters = [vector(case) for case in cases()]
     static = [ribbon_vectors.vector(case, probe) for case in ribbon_vectors.cases()]
-    print(render({"filters": filters, "combinations": combinations, "static": static}))
+    lists = {"filters": filters, "combinations": combinations, "static": static}
+    lists["bare"] = [bare(*size) for size in ((8, 2), (21, 3), (104, 5), (192, 7))]
+    lists["clocks"] = [clock(unit) for unit in range(1, 5)]
+    print(render(lists))
 
 
 if __name__ == "__main__":
