@@ -8,8 +8,9 @@ use crate::base::types::{HashType, Insert, KindType};
 use crate::batch::keys::{Keys, Waiting, are_integers};
 use crate::batch::pipeline::{Chunk, Results, check_results, stream};
 use crate::hash::{Digest, Key};
+use crate::kinds::abilities::InsertChunk;
 use crate::kinds::blocked::integers::Integers;
-use crate::kinds::layout::Layout;
+use crate::kinds::layout::QueryChunk;
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// [`contains`](Self::contains) for each key, and much faster. `results` must be as long as
@@ -109,7 +110,7 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     fn insert_chunk(&mut self, chunk: Chunk<'_>, results: impl Results) -> Result<()> {
         let (kind, kernel) = (self.kind(), self.kernel());
         let (geometry, storage) = (&self.geometry, &mut self.storage);
-        with_kind!(kind, |L| L::insert_chunk(
+        with_ability!(kind, |L: Insert| L::insert_chunk(
             geometry, kernel, storage, chunk, results
         ))
     }

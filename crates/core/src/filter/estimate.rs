@@ -5,7 +5,7 @@ use crate::base::math::at_most;
 use crate::base::names::Kind;
 use crate::base::storage::Storage;
 use crate::base::types::{HashType, KindType};
-use crate::kinds::layout::Layout;
+use crate::kinds::layout::Estimate;
 use crate::kinds::static_;
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {

@@ -19,7 +19,7 @@ use crate::base::storage::StorageMut;
 use crate::base::types::{HashType, Insert};
 use crate::batch::keys::Keys;
 use crate::hash::{Digest, Hasher};
-use crate::kinds::layout::Layout;
+use crate::kinds::abilities::Scatter;
 
 /// The most items of work in a round, at 8 bytes each.
 const ROUND: usize = 1 << 22;
@@ -71,7 +71,12 @@ impl Build {
 
     /// The most items that a chunk of keys gives.
     fn chunk_items(&self) -> usize {
-        CHUNK * with_kind!(self.geometry.kind, |L| L::items(&self.geometry))
+        CHUNK
+            * with_kind!(
+                self.geometry.kind,
+                |L: Share| L::items(&self.geometry),
+                unreachable!()
+            )
     }
 
     /// A sorter for up to `most` items in a round, if there is the memory.
@@ -130,22 +135,24 @@ impl Build {
             items[*end] = item;
             *end += 1;
         };
-        with_kind!(geometry.kind, |L| for &digest in digests {
-            L::scatter(&geometry, digest, &mut push);
-        });
+        with_kind!(
+            geometry.kind,
+            |L: Share| for &digest in digests {
+                L::scatter(&geometry, digest, &mut push);
+            },
+            unreachable!()
+        );
     }
 
     /// Does all the sorted work of one region.
     fn apply(&self, sorters: &[Sorter], region: usize, bytes: &mut [u8]) {
         let (geometry, first) = (&self.geometry, region << self.shift);
         for work in sorters.iter().map(|sorter| sorter.work(region)) {
-            with_kind!(geometry.kind, |L| L::gather(
-                geometry,
-                self.kernel,
-                bytes,
-                first,
-                work
-            ));
+            with_kind!(
+                geometry.kind,
+                |L: Share| L::gather(geometry, self.kernel, bytes, first, work),
+                unreachable!()
+            );
         }
     }
 }

@@ -6,13 +6,14 @@ use crate::base::geometry::{Geometry, whole_words};
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::kinds::cells::{self, Fill, estimates_from_fill, fold};
-use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::abilities::{Insert, Share};
+use crate::kinds::cells::{self, Array, fold};
+use crate::kinds::layout::{Fetch, Grid, Layout};
 
-kind!(Classic: Insert, Merge, Fold, Share);
+kind!(Classic);
 
 impl Classic {
-    defaults!(bytes_at, start, solve, loads);
+    pub(crate) const GRID: Grid = cells::GRID;
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
@@ -29,15 +30,7 @@ impl Classic {
     }
 }
 
-fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
-    Fill::of_bits(geometry, kernel, both)
-}
-
 impl Layout for Classic {
-    const GRID: Option<Grid> = Some(cells::GRID);
-
-    estimates_from_fill!();
-
     #[inline(always)]
     fn contains(
         geometry: &Geometry,
@@ -47,18 +40,18 @@ impl Layout for Classic {
     ) -> Result<bool> {
         cells::contains(source, 0, cells::of(digest, geometry))
     }
+}
 
+impl Fetch for Classic {
     #[inline]
     fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
         if let Some(&digest) = chunk.ahead.get(index) {
             cells::cells(digest, geometry.cells, geometry.hashes.min(8)).fetch(payload, 0, 3);
         }
     }
+}
 
-    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
-        fill(geometry, kernel, [payload; 2]).rate()
-    }
-
+impl Insert for Classic {
     #[inline(always)]
     fn insert(
         geometry: &Geometry,
@@ -68,12 +61,14 @@ impl Layout for Classic {
     ) -> Result<bool> {
         Ok(cells::insert(storage.payload_mut(), cells::of(digest, geometry))? > 0)
     }
+}
 
+impl Array for Classic {
     fn folded_rate(geometry: &Geometry, payload: &[u8], cells: u64, sample: u64, keys: f64) -> f64 {
         fold::rate(geometry, payload, 1, cells, sample) + cells::collisions(keys)
     }
 
-    fn fold(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
+    fn fold_cells(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
         for (new, old) in (0u64..).zip(fold::overlaps(geometry.cells, cells)) {
             let set = fold::any_set(payload, old);
             let byte = payload
@@ -84,9 +79,29 @@ impl Layout for Classic {
         fold::pad(payload, cells);
         Ok(())
     }
+}
 
+impl Share for Classic {
     #[inline(always)]
     fn each_bit(geometry: &Geometry, digest: Digest, visit: impl FnMut(u64)) {
         cells::of(digest, geometry).for_each(visit);
+    }
+}
+
+#[cfg(feature = "std")]
+impl crate::kinds::abilities::Scatter for Classic {
+    fn items(geometry: &Geometry) -> usize {
+        geometry.hashes.into()
+    }
+
+    #[inline(always)]
+    fn scatter(geometry: &Geometry, digest: Digest, mut push: impl FnMut(u64, Digest)) {
+        Self::each_bit(geometry, digest, |bit| push(bit / 512, Digest(bit)));
+    }
+
+    fn gather(_: &Geometry, _: Kernel, region: &mut [u8], first: usize, items: &[Digest]) {
+        for bit in items.iter().map(|bit| bit.0 - first as u64 * 512) {
+            region[(bit / 8) as usize] |= 1 << (bit % 8);
+        }
     }
 }

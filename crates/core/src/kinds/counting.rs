@@ -7,10 +7,11 @@ use crate::base::geometry::{Geometry, whole_words};
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::kinds::cells::{self, Fill, estimates_from_fill, fold};
-use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::abilities::{Insert, Remove};
+use crate::kinds::cells::{self, Array, Fill, fold};
+use crate::kinds::layout::{Fetch, Grid, Layout};
 
-kind!(Counting: Insert, Remove, Merge, Fold);
+kind!(Counting);
 
 const STUCK: u8 = 15;
 
@@ -73,12 +74,8 @@ fn add(a: u8, b: u8) -> u8 {
     ((a & 15) + (b & 15)).min(STUCK) | ((a >> 4) + (b >> 4)).min(STUCK) << 4
 }
 
-fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
-    Fill::of(geometry, kernel, both, occupied)
-}
-
 impl Counting {
-    defaults!(bytes_at, start, solve, loads);
+    pub(crate) const GRID: Grid = cells::GRID;
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
@@ -107,10 +104,6 @@ impl Counting {
 }
 
 impl Layout for Counting {
-    const GRID: Option<Grid> = Some(cells::GRID);
-
-    estimates_from_fill!();
-
     #[inline(always)]
     fn contains(
         geometry: &Geometry,
@@ -120,18 +113,18 @@ impl Layout for Counting {
     ) -> Result<bool> {
         Ok(least(geometry, source, digest)? > 0)
     }
+}
 
+impl Fetch for Counting {
     #[inline]
     fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
         if let Some(&digest) = chunk.ahead.get(index) {
             cells::cells(digest, geometry.cells, geometry.hashes.min(8)).fetch(payload, 0, 1);
         }
     }
+}
 
-    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
-        fill(geometry, kernel, [payload; 2]).rate()
-    }
-
+impl Insert for Counting {
     fn insert(
         geometry: &Geometry,
         _: Kernel,
@@ -140,8 +133,11 @@ impl Layout for Counting {
     ) -> Result<bool> {
         update(geometry, storage.payload_mut(), digest, |count| count + 1)
     }
+}
 
-    fn remove(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Result<bool> {
+impl Remove for Counting {
+    fn remove(geometry: &Geometry, storage: &mut impl Writable, digest: Digest) -> Result<bool> {
+        let payload = storage.payload_mut();
         let present = least(geometry, &mut &*payload, digest)? > 0;
         if present {
             update(geometry, payload, digest, |count| count.saturating_sub(1))?;
@@ -157,16 +153,22 @@ impl Layout for Counting {
             least.into()
         })
     }
+}
+
+impl Array for Counting {
+    fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
+        Fill::of(geometry, kernel, both, occupied)
+    }
 
     #[inline(always)]
-    fn unite(ours: u8, theirs: u8) -> u8 {
+    fn either(ours: u8, theirs: u8) -> u8 {
         add(ours, theirs)
     }
 
     /// A counter that both use keeps the inserts of both, so that undoing any of them takes
     /// nothing from another key. The lesser counter would not.
     #[inline(always)]
-    fn intersect(ours: u8, theirs: u8) -> u8 {
+    fn both(ours: u8, theirs: u8) -> u8 {
         let shared = occupied(ours.into()) & occupied(theirs.into());
         add(ours, theirs) & (shared as u8 * 15)
     }
@@ -175,7 +177,7 @@ impl Layout for Counting {
         fold::rate(geometry, payload, 4, cells, sample) + cells::collisions(keys)
     }
 
-    fn fold(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
+    fn fold_cells(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
         for (new, old) in (0u64..).zip(fold::overlaps(geometry.cells, cells)) {
             let count = |cell: u64| {
                 payload

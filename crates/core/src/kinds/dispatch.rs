@@ -7,32 +7,43 @@ use crate::base::geometry::{Geometry, MAX_COUNT, addressable};
 use crate::base::math::at_most;
 use crate::base::names::{Ability, Kind};
 use crate::base::storage::{Source, Writable};
+use crate::base::types;
 use crate::hash::Digest;
-use crate::kinds::layout::Layout;
+use crate::kinds::layout::{Layout, Validate};
 
-macro_rules! match_kind {
-    ([$kind:expr, $L:ident, $body:expr] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {
-        match $kind {
-            $($crate::base::names::Kind::$Kind => {
-                type $L = $crate::kinds::$Kind;
-                $body
-            })*
+macro_rules! mark {
+    ([$Ability:ident] $($Kind:ident)*) => {
+        $(impl types::$Ability for crate::kinds::$Kind {})*
+    };
+}
+
+macro_rules! abilities {
+    ($($Ability:ident),*) => {
+        $(kinds_with!($Ability mark [$Ability]);)*
+
+        impl Kind {
+            /// Whether filters of this kind can do something.
+            #[inline(always)]
+            pub const fn supports(self, ability: Ability) -> bool {
+                match ability {
+                    $(Ability::$Ability => with_kind!(self, |L: $Ability| true, false),)*
+                }
+            }
         }
     };
 }
 
-/// Evaluates `$body` with `$L` as the kind's type.
-macro_rules! with_kind {
-    ($kind:expr, |$L:ident| $body:expr) => {
-        each_kind!(match_kind, $kind, $L, $body)
-    };
-}
+abilities!(Insert, Remove, Merge, Fold, Turn, Share, Expire);
 
 impl Kind {
-    /// Whether filters of this kind can do something.
+    /// The error for what this kind cannot do.
     #[inline(always)]
-    pub const fn supports(self, ability: Ability) -> bool {
-        with_kind!(self, |L| L::ABILITIES) >> ability as u32 & 1 == 1
+    pub(crate) const fn lacking(self) -> Error {
+        if self.supports(Ability::Insert) {
+            Error::Unsupported
+        } else {
+            Error::Immutable
+        }
     }
 
     #[inline(always)]
@@ -40,7 +51,7 @@ impl Kind {
         if self.supports(ability) {
             Ok(())
         } else {
-            Err(with_kind!(self, |L| L::LACKING))
+            Err(self.lacking())
         }
     }
 }
@@ -116,7 +127,7 @@ impl Geometry {
     /// The bytes of payload expected at `keys` different keys. A scalable filter's layers close by
     /// their set bits, so leave a margin when sizing a buffer by this.
     pub const fn bytes_at(&self, keys: u64) -> u64 {
-        with_kind!(self.kind, |L| L::bytes_at(self, keys))
+        with_kind!(self.kind, |L: Start| L::bytes_at(self, keys), self.bytes())
     }
 }
 
@@ -158,7 +169,7 @@ pub const fn measure(kind: Kind, geometry: &Geometry) -> u64 {
 /// short gives `Truncated`.
 #[inline(always)]
 pub const fn start(kind: Kind, geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
-    with_kind!(kind, |L| L::start(geometry, payload))
+    with_kind!(kind, |L: Start| L::start(geometry, payload), Ok(()))
 }
 
 /// Checks a geometry, and that a payload's length and state agree with it.
@@ -178,10 +189,10 @@ pub fn validate_measured(
     if geometry.check_measured(bytes).is_err() {
         return Err(Error::Malformed);
     }
-    if !with_kind!(kind, |L| L::VARIES) && source.size() != bytes {
+    if !with_kind!(kind, |L: Growth| true, false) && source.size() != bytes {
         return Err(Error::Malformed);
     }
-    with_kind!(kind, |L| L::validate(geometry, source))
+    with_kind!(kind, |L: Validate| L::validate(geometry, source), Ok(()))
 }
 
 /// Whether a digest may be present.
@@ -205,5 +216,7 @@ pub(crate) fn insert(
     storage: &mut impl Writable,
     digest: Digest,
 ) -> Result<bool> {
-    with_kind!(kind, |L| L::insert(geometry, kernel, storage, digest))
+    with_ability!(kind, |L: Insert| L::insert(
+        geometry, kernel, storage, digest
+    ))
 }

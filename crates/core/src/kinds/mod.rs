@@ -1,7 +1,13 @@
 //! The kinds as types, and what they can do as traits, for [`Typed`](crate::Typed) filters.
 
 #[macro_use]
+mod table;
+
+#[macro_use]
 pub(crate) mod layout;
+
+pub(crate) mod abilities;
+pub(crate) mod clock;
 
 pub(crate) mod cells;
 
@@ -14,11 +20,11 @@ pub(crate) mod static_;
 pub(crate) mod timed;
 pub(crate) mod window;
 
-#[macro_use]
 pub(crate) mod dispatch;
 
 #[doc(hidden)]
 pub mod advice;
+mod folding;
 pub(crate) mod planning;
 pub(crate) mod textbook;
 

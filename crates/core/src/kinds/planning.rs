@@ -7,7 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, MAX_COUNT, MAX_HASHES};
 use crate::base::names::Kind;
 use crate::base::sizing::{Sizing, check_rate};
-use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::Window;
+use crate::kinds::layout::Grid;
 use crate::{base::math, kinds::cells};
 
 /// The smallest filter of a kind whose expected false-positive rate at `keys` keys is at most
@@ -46,10 +47,11 @@ impl Sizing {
     }
 
     const fn solve(self, kind: Kind) -> Result<Geometry> {
-        let solved = attempt!(match with_kind!(kind, |L| (L::GRID, L::GENERATIONS)) {
-            (Some(grid), generations) => self.search(self.draft(kind, grid.step, generations)),
-            (None, _) => with_kind!(kind, |L| L::solve(&self)),
-        });
+        let solved = attempt!(with_kind!(
+            kind,
+            |L: Solve| L::solve(&self),
+            self.search(self.draft(kind, grid(kind).step, grid(kind).generations))
+        ));
         attempt!(solved.check());
         Ok(solved)
     }
@@ -140,15 +142,16 @@ impl Unknown {
 
 /// The kind's grid. Only kinds that have one are searched or folded.
 pub(crate) const fn grid(kind: Kind) -> Grid {
-    match with_kind!(kind, |L| L::GRID) {
-        Some(grid) => grid,
-        None => cells::GRID,
-    }
+    with_kind!(kind, |L: Grid| L::GRID, cells::GRID)
 }
 
 /// The keys that one array of cells holds.
 const fn part_keys(draft: &Geometry) -> u64 {
-    with_kind!(draft.kind, |L| L::loads(draft)).0
+    if let Kind::Window = draft.kind {
+        Window::generation_calls(draft)
+    } else {
+        draft.capacity
+    }
 }
 
 /// The rate that one array of cells may have.
@@ -221,6 +224,10 @@ impl Geometry {
 
     /// The expected rate at capacity. For a window, with every generation full.
     pub(crate) const fn worst_rate(&self) -> f64 {
-        self.rate_at(with_kind!(self.kind, |L| L::loads(self)).1)
+        self.rate_at(if let Kind::Window = self.kind {
+            u64::MAX
+        } else {
+            self.capacity
+        })
     }
 }

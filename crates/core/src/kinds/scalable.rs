@@ -13,10 +13,11 @@ use crate::base::sizing::Sizing;
 use crate::base::storage::{Source, Writable, part_mut};
 use crate::batch::pipeline::{CACHED_BYTES, Chunk};
 use crate::hash::Digest;
+use crate::kinds::abilities::Insert;
 use crate::kinds::cells::{self, Fill};
-use crate::kinds::layout::{Layout, RECORD};
+use crate::kinds::layout::{Estimate, Fetch, Layout, RECORD, Validate};
 
-kind!(Scalable: Insert);
+kind!(Scalable);
 
 /// Fixed-point numbers here have 16 bits of fraction.
 const ONE: u64 = 1 << 16;
@@ -233,7 +234,9 @@ fn fills(payload: &[u8]) -> impl Iterator<Item = Fill> {
 }
 
 impl Scalable {
-    defaults!(loads);
+    pub(crate) fn layers(payload: &[u8]) -> usize {
+        layers(payload).count()
+    }
 
     /// `start` and `validate` check that the cells and hashes are the first layer's.
     #[inline(always)]
@@ -285,8 +288,19 @@ impl Scalable {
 }
 
 impl Layout for Scalable {
-    const VARIES: bool = true;
+    fn contains(_: &Geometry, _: Kernel, source: &mut impl Source, digest: Digest) -> Result<bool> {
+        Ok(last_if_absent(source, digest)?.is_none())
+    }
 
+    fn clear(geometry: &mut Geometry, storage: &mut impl Writable) {
+        // Neither step can fail: this storage already held the empty filter.
+        let _ = storage.resize(Self::bytes(geometry) as usize);
+        storage.payload_mut().fill(0);
+        let _ = Self::start(geometry, storage.payload_mut());
+    }
+}
+
+impl Validate for Scalable {
     /// Every record must be the one that growth gives, and the last layer must end the payload.
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
         let mut expected = Layer::first(geometry);
@@ -307,11 +321,9 @@ impl Layout for Scalable {
             expected = layer.next();
         }
     }
+}
 
-    fn contains(_: &Geometry, _: Kernel, source: &mut impl Source, digest: Digest) -> Result<bool> {
-        Ok(last_if_absent(source, digest)?.is_none())
-    }
-
+impl Fetch for Scalable {
     fn fetch(_: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
         let Some(digest) = chunk.soon(index, payload) else {
             return;
@@ -327,7 +339,9 @@ impl Layout for Scalable {
             }
         }
     }
+}
 
+impl Estimate for Scalable {
     fn estimated_keys(_: &Geometry, _: Kernel, payload: &[u8]) -> f64 {
         fills(payload).map(Fill::keys).sum()
     }
@@ -339,18 +353,9 @@ impl Layout for Scalable {
     fn is_overfull(_: &Geometry, _: Kernel, _: &[u8]) -> bool {
         false
     }
+}
 
-    fn layers(payload: &[u8]) -> usize {
-        layers(payload).count()
-    }
-
-    fn clear(geometry: &mut Geometry, storage: &mut impl Writable) {
-        // Neither step can fail: this storage already held the empty filter.
-        let _ = storage.resize(Self::bytes(geometry) as usize);
-        storage.payload_mut().fill(0);
-        let _ = Self::start(geometry, storage.payload_mut());
-    }
-
+impl Insert for Scalable {
     fn insert(
         _: &Geometry,
         _: Kernel,

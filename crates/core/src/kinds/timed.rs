@@ -10,10 +10,12 @@ use crate::base::math::divisor;
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
+use crate::kinds::abilities::Insert;
 use crate::kinds::cells::{self, Fill, ring};
-use crate::kinds::layout::{Clock, Grid, Layout, RECORD};
+use crate::kinds::clock::{Clock, Expire};
+use crate::kinds::layout::{Estimate, Fetch, Grid, Layout, RECORD, Validate};
 
-kind!(Timed: Insert, Expire);
+kind!(Timed);
 
 /// The record's words after the current generation.
 const DURATION: usize = 1;
@@ -42,7 +44,10 @@ impl Clock {
 }
 
 impl Timed {
-    defaults!(bytes_at, start, solve, loads);
+    pub(crate) const GRID: Grid = Grid {
+        generations: 2,
+        ..cells::GRID
+    };
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
@@ -61,15 +66,6 @@ impl Timed {
 }
 
 impl Layout for Timed {
-    const GRID: Option<Grid> = Some(cells::GRID);
-    const GENERATIONS: u8 = 2;
-
-    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-        let started = ring::word(source, DURATION as u64)? != 0;
-        let limits = [ring::last(geometry), u64::MAX, u64::MAX];
-        ring::validate(source, if started { &limits } else { &[] })
-    }
-
     fn contains(
         geometry: &Geometry,
         _: Kernel,
@@ -79,10 +75,31 @@ impl Layout for Timed {
         ring::contains(geometry, source, digest, 0..geometry.generations)
     }
 
+    /// The clock runs on.
+    fn clear(_: &mut Geometry, storage: &mut impl Writable) {
+        storage
+            .payload_mut()
+            .get_mut(RECORD..)
+            .unwrap_or_default()
+            .fill(0);
+    }
+}
+
+impl Validate for Timed {
+    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+        let started = ring::word(source, DURATION as u64)? != 0;
+        let limits = [ring::last(geometry), u64::MAX, u64::MAX];
+        ring::validate(source, if started { &limits } else { &[] })
+    }
+}
+
+impl Fetch for Timed {
     fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
         ring::fetch(geometry, payload, chunk, index);
     }
+}
 
+impl Estimate for Timed {
     fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
         ring::fills(geometry, kernel, payload).map(Fill::keys).sum()
     }
@@ -94,16 +111,9 @@ impl Layout for Timed {
     fn is_overfull(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> bool {
         ring::fills(geometry, kernel, payload).any(|fill| fill.exceeds(geometry.capacity))
     }
+}
 
-    /// The clock runs on.
-    fn clear(_: &mut Geometry, storage: &mut impl Writable) {
-        storage
-            .payload_mut()
-            .get_mut(RECORD..)
-            .unwrap_or_default()
-            .fill(0);
-    }
-
+impl Insert for Timed {
     /// Keys that come before the clock is started count as inserted at its start.
     fn insert(
         geometry: &Geometry,
@@ -114,7 +124,9 @@ impl Layout for Timed {
         let seen = Self::contains(geometry, kernel, &mut storage.payload(), digest)?;
         ring::insert(geometry, storage.payload_mut(), digest).map(|()| !seen)
     }
+}
 
+impl Expire for Timed {
     fn clock(mut payload: &[u8]) -> Result<Clock> {
         Clock::read(&mut payload)
     }

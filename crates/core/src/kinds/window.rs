@@ -8,16 +8,20 @@ use crate::base::math::divisor;
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
+use crate::kinds::abilities::{Insert, Turn};
 use crate::kinds::cells::{self, Fill, ring};
-use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::layout::{Estimate, Fetch, Grid, Layout, Validate};
 
-kind!(Window: Insert, Turn);
+kind!(Window);
 
 /// The record's word for the insert calls that the current generation has taken.
 const CALLS: usize = 1;
 
 impl Window {
-    defaults!(bytes_at, start, solve);
+    pub(crate) const GRID: Grid = Grid {
+        generations: 4,
+        ..cells::GRID
+    };
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
@@ -29,10 +33,11 @@ impl Window {
         ring::offset(geometry, geometry.generations)
     }
 
-    /// The insert calls that fill a generation; the rate is worst with every generation full.
-    pub(crate) const fn loads(geometry: &Geometry) -> (u64, u64) {
-        let others = divisor(geometry.generations as u64 - 1);
-        (geometry.capacity.div_ceil(others), u64::MAX)
+    /// The insert calls that fill a generation.
+    pub(crate) const fn generation_calls(geometry: &Geometry) -> u64 {
+        geometry
+            .capacity
+            .div_ceil(divisor(geometry.generations as u64 - 1))
     }
 
     pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
@@ -42,7 +47,7 @@ impl Window {
             generations,
             ..
         } = *geometry;
-        let each = divisor(Self::loads(geometry).0);
+        let each = divisor(Self::generation_calls(geometry));
         let full = cells::rate(cells, hashes, each);
         if keys / each >= generations as u64 {
             full * generations as f64
@@ -53,14 +58,6 @@ impl Window {
 }
 
 impl Layout for Window {
-    const GRID: Option<Grid> = Some(cells::GRID);
-    const GENERATIONS: u8 = 4;
-
-    #[inline(always)]
-    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-        ring::validate(source, &[ring::last(geometry), geometry.capacity])
-    }
-
     #[cfg_attr(target_os = "none", inline(always))]
     fn contains(
         geometry: &Geometry,
@@ -70,11 +67,22 @@ impl Layout for Window {
     ) -> Result<bool> {
         ring::contains(geometry, source, digest, 0..geometry.generations)
     }
+}
 
+impl Validate for Window {
+    #[inline(always)]
+    fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
+        ring::validate(source, &[ring::last(geometry), geometry.capacity])
+    }
+}
+
+impl Fetch for Window {
     fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
         ring::fetch(geometry, payload, chunk, index);
     }
+}
 
+impl Estimate for Window {
     fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
         ring::fills(geometry, kernel, payload).map(Fill::keys).sum()
     }
@@ -86,7 +94,9 @@ impl Layout for Window {
     fn is_overfull(_: &Geometry, _: Kernel, _: &[u8]) -> bool {
         false
     }
+}
 
+impl Insert for Window {
     /// Every call writes and counts, even for a key already seen. Without the write, the key would
     /// be forgotten too early; without the count, generations would overfill.
     #[cfg_attr(target_os = "none", inline(always))]
@@ -107,7 +117,9 @@ impl Layout for Window {
         ring::set_word(payload, CALLS, calls + 1)?;
         Ok(!seen)
     }
+}
 
+impl Turn for Window {
     fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
         ring::turn(geometry, payload)?;
         ring::set_word(payload, CALLS, 0)

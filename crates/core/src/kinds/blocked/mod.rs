@@ -14,11 +14,12 @@ use crate::base::math::{divisor, mulhi, multiply32, pow};
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::{Chunk, Results};
 use crate::hash::Digest;
-use crate::kinds::cells::{Fill, estimates_from_fill, fold::overlaps};
-use crate::kinds::layout::{Grid, Layout};
+use crate::kinds::abilities::{Insert, InsertChunk, Share};
+use crate::kinds::cells::{Array, Fill, fold::overlaps};
+use crate::kinds::layout::{Estimate, Grid, Layout, QueryChunk};
 use crate::with_hashes;
 
-kind!(Blocked: Insert, Merge, Fold, Share);
+kind!(Blocked);
 
 /// With more lines, the choice of line would use up the 32 bits that choose within it.
 const MAX_LINES: u64 = u32::MAX as u64;
@@ -134,15 +135,14 @@ const fn collisions(keys: f64, lines: u64) -> f64 {
     keys / lines as f64 / (1u64 << 32) as f64
 }
 
-fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
-    Fill {
-        line: LINE_BITS,
-        ..Fill::of_bits(geometry, kernel, both)
-    }
-}
-
 impl Blocked {
-    defaults!(bytes_at, start, solve, loads);
+    pub(crate) const GRID: Grid = Grid {
+        step: LINE_BITS,
+        most_steps: MAX_LINES,
+        hashes: &[8, 4, 16],
+        unit: LINE_BITS,
+        generations: 0,
+    };
 
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
@@ -203,15 +203,6 @@ impl Blocked {
 }
 
 impl Layout for Blocked {
-    const GRID: Option<Grid> = Some(Grid {
-        step: LINE_BITS,
-        most_steps: MAX_LINES,
-        hashes: &[8, 4, 16],
-        unit: LINE_BITS,
-    });
-
-    estimates_from_fill!();
-
     #[inline(always)]
     fn contains(
         geometry: &Geometry,
@@ -225,10 +216,9 @@ impl Layout for Blocked {
             |line: &Line| kernel.run(Probe(line, digest, geometry.hashes)),
         )
     }
+}
 
-    /// `Batch` fetches for itself.
-    fn fetch(_: &Geometry, _: &[u8], _: Chunk<'_>, _: usize) {}
-
+impl QueryChunk for Blocked {
     fn contains_chunk(
         geometry: &Geometry,
         kernel: Kernel,
@@ -244,16 +234,9 @@ impl Layout for Blocked {
             results,
         })
     }
+}
 
-    fn estimated_rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
-        let (lines, keys) = (
-            payload.as_chunks().0,
-            Self::estimated_keys(geometry, kernel, payload),
-        );
-        kernel.run(LineRates(lines, geometry.hashes)) / lines.len() as f64
-            + collisions(keys, lines.len() as u64)
-    }
-
+impl Insert for Blocked {
     #[inline(always)]
     fn insert(
         geometry: &Geometry,
@@ -267,7 +250,9 @@ impl Layout for Blocked {
             .ok_or(Error::Truncated)?;
         Ok(kernel.run(Probe(line, digest, geometry.hashes)))
     }
+}
 
+impl InsertChunk for Blocked {
     fn insert_chunk(
         geometry: &Geometry,
         kernel: Kernel,
@@ -283,6 +268,24 @@ impl Layout for Blocked {
             results,
         })
     }
+}
+
+impl Array for Blocked {
+    fn fill(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Fill {
+        Fill {
+            line: LINE_BITS,
+            ..Fill::of_bits(geometry, kernel, both)
+        }
+    }
+
+    fn rate(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
+        let (lines, keys) = (
+            payload.as_chunks().0,
+            Self::estimated_keys(geometry, kernel, payload),
+        );
+        kernel.run(LineRates(lines, geometry.hashes)) / lines.len() as f64
+            + collisions(keys, lines.len() as u64)
+    }
 
     fn folded_rate(geometry: &Geometry, payload: &[u8], cells: u64, sample: u64, keys: f64) -> f64 {
         let sum: f64 = (overlaps(geometry.cells / LINE_BITS, cells / LINE_BITS).zip(0..sample))
@@ -291,7 +294,7 @@ impl Layout for Blocked {
         sum / sample as f64 + collisions(keys, cells / LINE_BITS)
     }
 
-    fn fold(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
+    fn fold_cells(geometry: &Geometry, payload: &mut [u8], cells: u64) -> Result<()> {
         for (new, old) in overlaps(geometry.cells / LINE_BITS, cells / LINE_BITS).enumerate() {
             let merged = merged_line(payload, old);
             *payload
@@ -302,25 +305,27 @@ impl Layout for Blocked {
         }
         Ok(())
     }
+}
 
+impl Share for Blocked {
     #[inline(always)]
     fn each_bit(geometry: &Geometry, digest: Digest, mut visit: impl FnMut(u64)) {
         let start = line_of(digest, geometry) * LINE_BITS;
         bits(digest, geometry.hashes).for_each(|bit| visit(start + bit as u64));
     }
+}
 
-    #[cfg(feature = "std")]
+#[cfg(feature = "std")]
+impl crate::kinds::abilities::Scatter for Blocked {
+    fn items(_: &Geometry) -> usize {
+        1
+    }
+
     #[inline(always)]
     fn scatter(geometry: &Geometry, digest: Digest, mut push: impl FnMut(u64, Digest)) {
         push(line_of(digest, geometry), digest);
     }
 
-    #[cfg(feature = "std")]
-    fn items(_: &Geometry) -> usize {
-        1
-    }
-
-    #[cfg(feature = "std")]
     fn gather(
         geometry: &Geometry,
         kernel: Kernel,

@@ -94,21 +94,3 @@ impl Fill {
         excess > 0.5 && excess * excess > 16.0 * cells * variance
     }
 }
-
-/// The estimates of a kind that is one array, from its `fn fill(geometry, kernel, both) -> Fill`.
-macro_rules! estimates_from_fill {
-    () => {
-        fn estimated_keys(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> f64 {
-            fill(geometry, kernel, [payload; 2]).keys()
-        }
-
-        fn is_overfull(geometry: &Geometry, kernel: Kernel, payload: &[u8]) -> bool {
-            fill(geometry, kernel, [payload; 2]).exceeds(geometry.capacity)
-        }
-
-        fn keys_in_either(geometry: &Geometry, kernel: Kernel, both: [&[u8]; 2]) -> Result<f64> {
-            Ok(fill(geometry, kernel, both).keys())
-        }
-    };
-}
-pub(crate) use estimates_from_fill;

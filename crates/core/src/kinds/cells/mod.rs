@@ -1,10 +1,12 @@
 //! Classic probes: k cells anywhere in an array. Bits, counters, layers and generations use them.
 
+mod array;
 mod fill;
 pub(crate) mod fold;
 pub(crate) mod ring;
 
-pub(crate) use fill::{Fill, estimates_from_fill};
+pub(crate) use array::Array;
+pub(crate) use fill::Fill;
 
 use crate::arch::prefetch;
 use crate::base::error::{Error, Result};
@@ -19,6 +21,7 @@ pub(crate) const GRID: Grid = Grid {
     most_steps: MAX_COUNT / 64,
     hashes: &[],
     unit: 1,
+    generations: 0,
 };
 
 /// A multiplier with good spectral properties modulo 2^64. Each step gives a fresh 64-bit

@@ -20,9 +20,9 @@ use crate::base::sizing::Sizing;
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
-use crate::kinds::layout::Layout;
+use crate::kinds::layout::{Estimate, Layout, QueryChunk, Validate};
 
-kind!(Static:);
+kind!(Static);
 
 /// The payload of a filter of no keys: a record and a table.
 const LEAST_BYTES: u64 = 32;
@@ -103,8 +103,6 @@ pub(crate) fn is_exact(mut payload: &[u8]) -> bool {
 }
 
 impl Static {
-    defaults!(loads);
-
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
         let Geometry { cells, hashes, .. } = *geometry;
@@ -173,8 +171,32 @@ impl Static {
 }
 
 impl Layout for Static {
-    const LACKING: Error = Error::Immutable;
+    #[inline]
+    fn contains(
+        _: &Geometry,
+        kernel: Kernel,
+        source: &mut impl Source,
+        digest: Digest,
+    ) -> Result<bool> {
+        kernel.run(probe::Single(source, digest))
+    }
 
+    /// Leaves the filter of no keys, which takes none either.
+    fn clear(geometry: &mut Geometry, storage: &mut impl Writable) {
+        if storage.resize(LEAST_BYTES as usize).is_ok()
+            && let Some(payload) = storage
+                .payload_mut()
+                .first_chunk_mut::<{ LEAST_BYTES as usize }>()
+        {
+            *payload = [0; _];
+            // The record's count of shards, and its columns.
+            (payload[0], payload[12]) = (1, geometry.hashes - 1);
+            (geometry.cells, geometry.capacity) = (8 * LEAST_BYTES, 0);
+        }
+    }
+}
+
+impl Validate for Static {
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
         let mut part = Part::read(source, 0)?;
         if part.columns + 1 != u32::from(geometry.hashes) {
@@ -190,20 +212,9 @@ impl Layout for Static {
         }
         Err(Error::Malformed)
     }
+}
 
-    #[inline]
-    fn contains(
-        _: &Geometry,
-        kernel: Kernel,
-        source: &mut impl Source,
-        digest: Digest,
-    ) -> Result<bool> {
-        kernel.run(probe::Single(source, digest))
-    }
-
-    /// `contains_chunk` fetches for itself.
-    fn fetch(_: &Geometry, _: &[u8], _: Chunk<'_>, _: usize) {}
-
+impl QueryChunk for Static {
     fn contains_chunk(
         _: &Geometry,
         kernel: Kernel,
@@ -217,7 +228,9 @@ impl Layout for Static {
             results,
         })
     }
+}
 
+impl Estimate for Static {
     fn estimated_keys(geometry: &Geometry, _: Kernel, _: &[u8]) -> f64 {
         geometry.capacity as f64
     }
@@ -235,19 +248,5 @@ impl Layout for Static {
 
     fn is_overfull(_: &Geometry, _: Kernel, _: &[u8]) -> bool {
         false
-    }
-
-    /// Leaves the filter of no keys, which takes none either.
-    fn clear(geometry: &mut Geometry, storage: &mut impl Writable) {
-        if storage.resize(LEAST_BYTES as usize).is_ok()
-            && let Some(payload) = storage
-                .payload_mut()
-                .first_chunk_mut::<{ LEAST_BYTES as usize }>()
-        {
-            *payload = [0; _];
-            // The record's count of shards, and its columns.
-            (payload[0], payload[12]) = (1, geometry.hashes - 1);
-            (geometry.cells, geometry.capacity) = (8 * LEAST_BYTES, 0);
-        }
     }
 }
