@@ -33,7 +33,7 @@ use crate::hash::Digest;
 use crate::hash::hasher::Hasher;
 use crate::hash::key::{Key, is_integer};
 use crate::kinds::Static;
-use crate::kinds::layout::Layout;
+use crate::kinds::layout::{QueryChunk, Validate};
 
 /// The digests that are handled at a time.
 const CHUNK: usize = 256;

@@ -5,19 +5,19 @@ use crate::base::error::Result;
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{Expire, HashType};
 use crate::hash::Key;
-use crate::kinds::layout::{Clock, Layout};
+use crate::kinds::clock::Clock;
 
 impl<S: Storage, K: Expire, H: HashType> Filter<S, K, H> {
     /// A timed filter's duration and time, once [`start_clock`](Self::start_clock) has set them.
     pub fn clock(&self) -> Result<Clock> {
-        with_kind!(self.kind(), |L| L::clock(self.payload()))
+        with_ability!(self.kind(), |L: Expire| L::clock(self.payload()))
     }
 
     /// What [`contains`](Self::contains) would say after [`advance`](Self::advance), with no change
     /// to the filter.
     pub fn contains_at(&self, key: impl Key, now: u64) -> Result<bool> {
         let digest = self.digest(key)?;
-        with_kind!(self.kind(), |L| L::contains_at(
+        with_ability!(self.kind(), |L: Expire| L::contains_at(
             &self.geometry,
             self.payload(),
             digest,
@@ -46,7 +46,7 @@ impl<S: StorageMut, K: Expire, H: HashType> Filter<S, K, H> {
     /// # Ok::<(), bloomwire::Error>(())
     /// ```
     pub fn start_clock(&mut self, duration: u64, now: u64) -> Result<()> {
-        with_kind!(self.kind(), |L| L::start_clock(
+        with_ability!(self.kind(), |L: Expire| L::start_clock(
             self.storage.payload_mut(),
             duration,
             now
@@ -57,7 +57,7 @@ impl<S: StorageMut, K: Expire, H: HashType> Filter<S, K, H> {
     /// the latest time given, so call this before them. An earlier time changes nothing, and gives
     /// false.
     pub fn advance(&mut self, now: u64) -> Result<bool> {
-        with_kind!(self.kind(), |L| L::advance(
+        with_ability!(self.kind(), |L: Expire| L::advance(
             &self.geometry,
             self.storage.payload_mut(),
             now

@@ -30,8 +30,8 @@ use crate::hash::key::is_integer;
 use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
-use crate::kinds::dispatch;
 use crate::kinds::layout::Layout;
+use crate::kinds::{Scalable, dispatch};
 
 /// A filter in any [`Storage`]. Its [`Kind`] and hash function are chosen at run time, unless it
 /// was made by [`Typed`](crate::Typed).
@@ -190,7 +190,11 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 
     /// The number of layers in a scalable filter. Other kinds have one.
     pub fn layers(&self) -> usize {
-        with_kind!(self.kind(), |L| L::layers(self.payload()))
+        if let Kind::Scalable = self.kind() {
+            Scalable::layers(self.payload())
+        } else {
+            1
+        }
     }
 
     /// The bare payload, with no header or CRC, for [`Filter::view_payload`].
@@ -272,7 +276,7 @@ impl<S: Storage, K: Remove, H: HashType> Filter<S, K, H> {
     pub fn count(&self, key: impl Key) -> Result<u32> {
         self.kind().require(Ability::Remove)?;
         let digest = self.digest(key)?;
-        with_kind!(self.kind(), |L| L::count(
+        with_ability!(self.kind(), |L: Remove| L::count(
             &self.geometry,
             self.payload(),
             digest
@@ -287,9 +291,9 @@ impl<S: StorageMut, K: Remove, H: HashType> Filter<S, K, H> {
     pub fn remove(&mut self, key: impl Key) -> Result<bool> {
         self.kind().require(Ability::Remove)?;
         let digest = self.digest(key)?;
-        with_kind!(self.kind(), |L| L::remove(
+        with_ability!(self.kind(), |L: Remove| L::remove(
             &self.geometry,
-            self.storage.payload_mut(),
+            &mut self.storage,
             digest
         ))
     }
@@ -299,7 +303,7 @@ impl<S: StorageMut, K: Turn, H: HashType> Filter<S, K, H> {
     /// Makes a window forget its oldest generation now. The window is shorter until the generation
     /// that this cut short has been forgotten in its turn.
     pub fn turn(&mut self) -> Result<()> {
-        with_kind!(self.kind(), |L| L::turn(
+        with_ability!(self.kind(), |L: Turn| L::turn(
             &self.geometry,
             self.storage.payload_mut()
         ))

@@ -21,7 +21,7 @@ use crate::format::journal::{self, Journal};
 use crate::fs::lock::Lock;
 use crate::hash::key::is_integer;
 use crate::hash::{Digest, Hasher, Key, Secret};
-use crate::kinds::layout::Layout;
+use crate::kinds::abilities::Share;
 
 /// The changed words that wait in memory, at most.
 const MOST_WAITING: usize = 1 << 19;
@@ -122,11 +122,16 @@ impl MappedMut {
     /// Visits the word and mask of each of a digest's bits that is clear in the file.
     fn each_clear(header: &Header, file: &[u8], digest: Digest, mut visit: impl FnMut(u64, u64)) {
         let (geometry, start) = (&header.geometry, header.payload_start() as u64);
-        with_kind!(geometry.kind, |L| L::each_bit(geometry, digest, |bit| {
+        let step = |bit: u64| {
             if file[(start + bit / 8) as usize] >> (bit % 8) & 1 == 0 {
                 visit(start + bit / 64 * 8, 1 << (bit % 64));
             }
-        }));
+        };
+        with_kind!(
+            geometry.kind,
+            |L: Share| L::each_bit(geometry, digest, step),
+            ()
+        );
     }
 
     /// As [`Filter::contains`](crate::Filter::contains), for committed and waiting keys alike.

@@ -18,7 +18,7 @@ use crate::batch::pipeline::{check_results, stream};
 use crate::filter::Filter;
 use crate::hash::key::is_integer;
 use crate::hash::{Digest, Hasher, Key};
-use crate::kinds::layout::Layout;
+use crate::kinds::abilities::Share as _;
 
 const WORD: usize = size_of::<usize>();
 const BITS: u64 = usize::BITS as u64;
@@ -183,7 +183,11 @@ impl<A: AtomicStorage> Concurrent<A> {
             let word = words.get((bit / BITS) as usize);
             any |= word.is_some_and(|word| visit(word, 1 << (bit % BITS)));
         };
-        with_kind!(geometry.kind, |L| L::each_bit(geometry, digest, step));
+        with_kind!(
+            geometry.kind,
+            |L: Share| L::each_bit(geometry, digest, step),
+            ()
+        );
         any
     }
 
