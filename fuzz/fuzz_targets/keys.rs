@@ -4,7 +4,8 @@
 
 use std::io::{self, Cursor, Read};
 
-use bloomwire_cli::input::{Batch, Column, Delimiter, KeyType, MAX_LINE, Options, Reader};
+use bloomwire::KeyType;
+use bloomwire_cli::input::{Batch, Column, Delimiter, MAX_LINE, Options, Reader};
 use bloomwire_fuzz::within;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -6,66 +6,14 @@ use std::io::Read;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use bloomwire::{Filter, HashFunction, Hasher, Kind, Secret, Sizing, Unicode};
+use anyhow::{Context, Result, ensure};
+use bloomwire::{Filter, HashFunction, Hasher, KeyType, Kind, Secret, Sizing, Unicode};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use crate::digests::{self, Hashed};
-use crate::input::{KeyType, Options, Source};
 
 pub const DEFAULT_RATE: f64 = 0.01;
 
 /// The refusal to size a filter by an empty list, which is what a failed export leaves.
 pub const NO_KEYS: &str = "no keys were read; to make an empty filter, give its capacity with -n";
-
-/// The keys that a command reads.
-#[derive(clap::Args)]
-pub struct Keys {
-    /// Lists, tables, JSON lines or Parquet, plain or compressed; - is standard input
-    #[arg(value_name = "KEYS")]
-    pub files: Vec<PathBuf>,
-
-    /// One key, in place of standard input; may be repeated
-    #[arg(
-        short = 'e',
-        long = "key",
-        value_name = "KEY",
-        allow_hyphen_values = true
-    )]
-    pub arguments: Vec<OsString>,
-
-    /// Threads that read and hash; the result does not depend on it [default: the cores, up to 4]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
-    threads: Option<u8>,
-
-    #[command(flatten)]
-    pub options: Options,
-}
-
-impl Keys {
-    pub fn sources(&self) -> Vec<Source> {
-        Source::list(&self.arguments, &self.files)
-    }
-
-    /// The files that are read, with `-` for standard input.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        let path = |source| match source {
-            Source::File(path) => Some(path),
-            Source::Stdin => Some("-".into()),
-            Source::Argument(_) => None,
-        };
-        self.sources().into_iter().filter_map(path).collect()
-    }
-
-    pub fn threads(&self) -> Option<usize> {
-        self.threads.map(usize::from)
-    }
-
-    /// Starts to read the keys, spelled and hashed as `hasher` says.
-    pub fn hashed(&self, hasher: &Hasher) -> Result<Hashed> {
-        digests::stream(self.sources(), &self.options, hasher, self.threads())
-    }
-}
 
 /// The secret of a filter that has one.
 #[derive(clap::Args)]
@@ -123,33 +71,6 @@ impl Metadata {
     }
 }
 
-/// How text spells a key, in any format.
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
-pub enum Spelling {
-    /// The bytes as they stand
-    #[default]
-    Text,
-    /// Two hex digits for each byte
-    Hex,
-    /// A decimal integer of up to 64 bits
-    Int,
-    /// With --format: a decimal integer of 32 bits
-    Int32,
-    /// With --format: text that is hashed as UTF-16
-    Utf16,
-}
-
-impl Spelling {
-    pub fn native(self) -> Result<KeyType> {
-        Ok(match self {
-            Self::Text => KeyType::Text,
-            Self::Hex => KeyType::Hex,
-            Self::Int => KeyType::Int,
-            Self::Int32 | Self::Utf16 => bail!("--key-type int32 and utf16 go only with --format"),
-        })
-    }
-}
-
 /// The hasher of a new filter.
 #[derive(clap::Args)]
 pub struct Hashing {
@@ -190,11 +111,8 @@ impl Hashing {
         let hasher = Hasher::new(self.hash).with_ignore_case(self.ignore_case);
         let hasher = self.unicode.into_iter().fold(hasher, Hasher::with_unicode);
         let hasher = match key_type {
-            KeyType::Text => hasher,
-            KeyType::Hex => hasher.with_key_type(bloomwire::KeyType::Hex),
-            KeyType::Int => hasher
-                .with_key_type(bloomwire::KeyType::Int)
-                .with_key_length(8),
+            KeyType::Int => hasher.with_key_type(key_type).with_key_length(8),
+            _ => hasher.with_key_type(key_type),
         };
         Ok(secret.map_or(Ok(hasher), |secret| hasher.with_secret(&secret))?)
     }
@@ -203,7 +121,7 @@ impl Hashing {
 /// Makes `hasher` keep only the first `bytes` bytes of each key.
 pub fn with_prefix(hasher: Hasher, bytes: NonZero<u16>) -> Result<Hasher> {
     ensure!(
-        hasher.key_type() != bloomwire::KeyType::Int,
+        hasher.key_type() != KeyType::Int,
         "--prefix is for text and hex keys"
     );
     Ok(hasher.with_prefix(bytes.get()))

@@ -6,7 +6,7 @@ use anyhow::Result;
 use bloomwire::{Digest, Filter, Hasher, Storage, StorageMut};
 
 use crate::clock;
-use crate::input::{Batch, Options, Source, Stream};
+use crate::input::{Batch, Keys, Options, Source, Stream};
 use crate::spool::Spool;
 
 /// Batches of keys, each with its digests.
@@ -14,6 +14,13 @@ pub type Hashed = Stream<Vec<Digest>>;
 
 /// More threads than this only wait for their turn to read.
 const MOST_THREADS: usize = 4;
+
+impl Keys {
+    /// Starts to read the keys, spelled and hashed as `hasher` says.
+    pub fn hashed(&self, hasher: &Hasher) -> Result<Hashed> {
+        stream(self.sources(), &self.options, hasher, self.threads())
+    }
+}
 
 /// Starts to read `sources`, spelled and hashed as `hasher` says.
 pub fn stream(

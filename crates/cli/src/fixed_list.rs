@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use bloomwire::{Builder, Digest, Error, Filter, Hasher, KeyType};
 
-use crate::args::Keys;
 use crate::digests::{self, Hashed};
-use crate::input::Source;
+use crate::input::{Keys, Source};
 use crate::number::show_count;
 use crate::{spool, terminal};
 

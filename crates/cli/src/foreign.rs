@@ -5,14 +5,13 @@ mod describe;
 mod open;
 mod query;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bloomwire_foreign::{Format, KeyType};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 pub use self::build::{Request, merge};
 pub use self::open::{Opened, open};
-use crate::args::{Keys, Spelling};
-use crate::input::{Options, Stream};
+use crate::input::{Keys, Options, Stream};
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
     let value = |format: &Format| {
@@ -27,18 +26,42 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::ALL.iter().map(value)).try_map(|name| name.parse::<Format>())
 }
 
-fn key_type(spelling: Spelling) -> KeyType {
-    match spelling {
-        Spelling::Text => KeyType::Text,
-        Spelling::Hex => KeyType::Hex,
-        Spelling::Int => KeyType::Int,
-        Spelling::Int32 => KeyType::Int32,
-        Spelling::Utf16 => KeyType::Utf16,
-    }
+/// Parses `--key-type` for a command that also takes `--format`.
+pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
+    const ALL: [(KeyType, &str, &str); 5] = [
+        (KeyType::Text, "text", "The text as it stands"),
+        (KeyType::Hex, "hex", "Two hex digits for each byte"),
+        (KeyType::Int, "int", "A decimal integer of up to 64 bits"),
+        (
+            KeyType::Int32,
+            "int32",
+            "With --format: a decimal integer of 32 bits",
+        ),
+        (
+            KeyType::Utf16,
+            "utf16",
+            "With --format: text that is hashed as UTF-16",
+        ),
+    ];
+    let values = ALL.map(|(_, name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(values).try_map(|name| {
+        let known = ALL.into_iter().find(|known| known.1 == name);
+        known.map(|known| known.0).ok_or("unknown name")
+    })
+}
+
+/// The same key type for a Bloomwire filter, if it has one.
+pub fn native(key_type: KeyType) -> Result<bloomwire::KeyType> {
+    Ok(match key_type {
+        KeyType::Text => bloomwire::KeyType::Text,
+        KeyType::Hex => bloomwire::KeyType::Hex,
+        KeyType::Int => bloomwire::KeyType::Int,
+        _ => bail!("--key-type int32 and utf16 go only with --format"),
+    })
 }
 
 /// Reads keys as text, since each format turns text into bytes in its own way.
-fn stream(keys: &Keys, mut options: Options, spelling: Spelling) -> Result<Stream<()>> {
-    options.trim |= !matches!(spelling, Spelling::Text | Spelling::Utf16);
+fn stream(keys: &Keys, mut options: Options, spelling: KeyType) -> Result<Stream<()>> {
+    options.trim |= !matches!(spelling, KeyType::Text | KeyType::Utf16);
     Stream::plain(keys.sources(), &options)
 }

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bloomwire::{Ability, Filter, Geometry, Hasher, KeyType, Kind, Sizing};
-use bloomwire_foreign::{Format, Size};
+use bloomwire_foreign::{Format, KeyType as Spelling, Size};
 
-use crate::args::{self, DEFAULT_RATE, Hashing, Keys, Metadata, SecretFile, Spelling};
+use crate::args::{self, DEFAULT_RATE, Hashing, Metadata, SecretFile};
 use crate::digests::{self, DigestSpool};
 use crate::distinct::distinct;
 use crate::fixed_list::{self, Never};
-use crate::input::{Purpose, Survey};
+use crate::input::{Keys, Purpose, Survey};
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::replace::{self, Destination};
 use crate::stored::{self, Stored};
@@ -90,7 +90,7 @@ pub struct Build {
     prefix: Option<NonZero<u16>>,
 
     /// How a line spells a key [default: text; int with --hash mix64]
-    #[arg(long, value_name = "TYPE")]
+    #[arg(long, value_name = "TYPE", value_parser = foreign::key_type())]
     key_type: Option<Spelling>,
 
     #[command(flatten)]
@@ -217,7 +217,7 @@ impl Build {
         }
         let hasher = self
             .hashing
-            .hasher(self.spelling().native()?, secret)?
+            .hasher(foreign::native(self.spelling())?, secret)?
             .with_seed(self.seed);
         let hasher = self
             .prefix

@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use bloomwire::{Digest, Filter, Hasher, Kind, Sizing, plan};
+use bloomwire::{Digest, Filter, Hasher, KeyType, Kind, Sizing, plan};
 
-use crate::args::{Hashing, Keys, SecretFile};
-use crate::input::{KeyType, Purpose, Source};
+use crate::args::{Hashing, SecretFile};
+use crate::input::{self, Keys, Purpose, Source};
 use crate::{clock, digests, number, stored, terminal};
 
 /// Pass on the first sighting of each line; drops up to about P of the unique lines
@@ -45,7 +45,7 @@ pub struct Dedup {
     secret: SecretFile,
 
     /// How a line spells a key
-    #[arg(long, value_name = "TYPE", default_value = "text")]
+    #[arg(long, value_name = "TYPE", default_value = "text", value_parser = input::key_type())]
     key_type: KeyType,
 
     #[command(flatten)]

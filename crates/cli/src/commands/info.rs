@@ -8,7 +8,7 @@ use bloomwire::{Filter, Kind, Unicode, View};
 use bloomwire_foreign::Format;
 use serde_json::{Value, json};
 
-use crate::args::{SecretFile, Spelling};
+use crate::args::SecretFile;
 use crate::foreign::{self, Opened};
 use crate::input::Column;
 use crate::number::{show_bytes, show_count, show_rate};
@@ -46,7 +46,7 @@ impl Info {
             &self.filter,
             self.format,
             self.column.as_ref(),
-            Spelling::Text,
+            Default::default(),
         )?;
         ensure!(
             self.column.is_none()

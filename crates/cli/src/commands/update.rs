@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bloomwire::Filter;
 
-use crate::args::{Keys, Metadata, SecretFile};
+use crate::args::{Metadata, SecretFile};
+use crate::input::Keys;
 use crate::replace::{self, Destination};
 use crate::stored;
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::tally::Tally;
-use crate::args::{Keys, SecretFile};
+use crate::args::SecretFile;
+use crate::input::Keys;
 use crate::number::show_count;
 use crate::stored::{self, Stored};
 use crate::{digests, terminal};

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bloomwire_foreign::{Filter, Format, Size};
+use bloomwire_foreign::{Filter, Format, KeyType, Size};
 
-use super::{key_type, open, stream};
-use crate::args::{Keys, Spelling};
+use super::{open, stream};
+use crate::input::Keys;
 use crate::number::show_rate;
 use crate::replace::{self, Destination};
 use crate::spool::KeySpool;
@@ -23,7 +23,7 @@ fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
 /// A filter to build.
 pub struct Request {
     pub format: Format,
-    pub spelling: Spelling,
+    pub spelling: KeyType,
     pub keys: Option<u64>,
     pub size: Size,
     pub seed: u64,
@@ -70,7 +70,7 @@ impl Request {
     }
 
     fn for_each_key(&self, keys: &Keys, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (key_type, mut buffer) = (key_type(self.spelling), Vec::new());
+        let (key_type, mut buffer) = (self.spelling, Vec::new());
         stream(keys, keys.options.clone(), self.spelling)?.for_each(|batch, ()| {
             batch.spellings().enumerate().try_for_each(|(index, text)| {
                 let key = key_type.encode(self.format, text, &mut buffer);

@@ -4,10 +4,8 @@ use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use bloomwire_foreign::{Database, Filter, Format, ParquetColumn, Table};
+use bloomwire_foreign::{Database, Filter, Format, KeyType, ParquetColumn, Table};
 
-use super::key_type;
-use crate::args::Spelling;
 use crate::input::Column;
 use crate::stored::Stored;
 
@@ -51,7 +49,7 @@ pub fn open(
     path: &Path,
     format: Option<Format>,
     column: Option<&Column>,
-    spelling: Spelling,
+    spelling: KeyType,
 ) -> Result<Opened> {
     let name = || path.display().to_string();
     if path.is_dir() {
@@ -105,9 +103,9 @@ pub fn filter(path: &Path, format: Format) -> Result<Filter> {
     Filter::from_vec(format, read(path)?).with_context(|| path.display().to_string())
 }
 
-fn parquet(file: &[u8], column: Option<&Column>, spelling: Spelling) -> Result<Contents> {
+fn parquet(file: &[u8], column: Option<&Column>, spelling: KeyType) -> Result<Contents> {
     let name = column.context("this is a Parquet file; name a column with --column")?;
-    let column = ParquetColumn::from_bytes(file, &name.to_string(), key_type(spelling))?;
+    let column = ParquetColumn::from_bytes(file, &name.to_string(), spelling)?;
     Ok(Contents::Column(column))
 }
 

@@ -1,12 +1,11 @@
 //! `query`, on what another system wrote.
 
 use anyhow::{Context, Result};
-use bloomwire_foreign::{Database, Error, Format, ParquetColumn};
+use bloomwire_foreign::{Database, Error, Format, KeyType, ParquetColumn};
 
 use super::open::{Contents, Source};
-use super::{key_type, stream};
-use crate::args::{Keys, Spelling};
-use crate::input::Batch;
+use super::stream;
+use crate::input::{Batch, Keys};
 use crate::terminal;
 
 /// Output is sent on once this much has gathered.
@@ -17,7 +16,7 @@ impl Contents {
     pub fn query(
         &self,
         keys: &Keys,
-        spelling: Spelling,
+        key_type: KeyType,
         mut visit: impl FnMut(&Batch, &[bool]) -> Result<()>,
     ) -> Result<()> {
         let mut options = keys.options.clone();
@@ -30,12 +29,12 @@ impl Contents {
             Self::Filter(..) | Self::Table(_) => {}
         }
         let (mut buffer, mut answers) = (Vec::new(), Vec::new());
-        stream(keys, options, spelling)?
+        stream(keys, options, key_type)?
             .prints()
             .for_each(|batch, ()| {
                 answers.clear();
                 for (index, text) in batch.spellings().enumerate() {
-                    let answer = self.contains(text, spelling, &mut buffer);
+                    let answer = self.contains(text, key_type, &mut buffer);
                     answers.push(answer.with_context(|| batch.place(index))?);
                 }
                 visit(batch, &answers)
@@ -45,10 +44,9 @@ impl Contents {
     fn contains(
         &self,
         text: &[u8],
-        spelling: Spelling,
+        key_type: KeyType,
         buffer: &mut Vec<u8>,
     ) -> Result<bool, Error> {
-        let key_type = key_type(spelling);
         Ok(match self {
             Self::Column(column) => column.contains(text)?,
             Self::Filter(format, filter) => {
@@ -64,14 +62,14 @@ impl Contents {
 
     /// For a database, prints each key that may be present, a tab, and the files that may hold it.
     /// Says whether it printed any; or gives nothing, and reads no key, if this is no database.
-    pub fn print_holders(&self, keys: &Keys, spelling: Spelling) -> Result<Option<bool>> {
+    pub fn print_holders(&self, keys: &Keys, key_type: KeyType) -> Result<Option<bool>> {
         let Self::Database(database) = self else {
             return Ok(None);
         };
         warn_of_bare_files(database);
-        let (key_type, mut buffer) = (key_type(spelling), Vec::new());
+        let mut buffer = Vec::new();
         let (mut lines, mut found) = (Vec::new(), false);
-        stream(keys, keys.options.clone(), spelling)?
+        stream(keys, keys.options.clone(), key_type)?
             .prints()
             .for_each(|batch, ()| {
                 for (index, text) in batch.spellings().enumerate() {

@@ -9,6 +9,8 @@ mod batch;
 mod bytes;
 mod doubts;
 mod json;
+#[cfg(feature = "command")]
+mod keys;
 mod lines;
 mod options;
 #[cfg(feature = "command")]
@@ -24,7 +26,9 @@ mod text;
 
 pub use batch::Batch;
 pub use bytes::MAX_LINE;
-pub use options::{Column, Delimiter, KeyType, Options, Purpose};
+#[cfg(feature = "command")]
+pub use keys::Keys;
+pub use options::{Column, Delimiter, Options, Purpose, key_type};
 pub use reader::Reader;
 #[cfg(feature = "command")]
 pub use source::{Source, Survey};

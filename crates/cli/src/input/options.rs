@@ -5,7 +5,8 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use bloomwire::{Hasher, Unicode};
+use bloomwire::{Hasher, KeyType, Unicode};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 /// How keys are laid out and spelled.
@@ -94,14 +95,8 @@ pub enum Purpose {
 impl Options {
     /// Spells and checks keys as a filter with this hasher needs them.
     pub fn for_hasher(self, hasher: &Hasher) -> Result<Self> {
-        let key_type = match hasher.key_type() {
-            bloomwire::KeyType::Text => KeyType::Text,
-            bloomwire::KeyType::Hex => KeyType::Hex,
-            bloomwire::KeyType::Int => KeyType::Int,
-            other => bail!("this command cannot spell {} keys", other.name()),
-        };
         Ok(Self {
-            key_type,
+            key_type: hasher.key_type(),
             key_len: Some(hasher.key_length().into()).filter(|&length| length > 0),
             ignore_case: hasher.ignore_case() && hasher.unicode() != Some(Unicode::Caseless),
             normalizes: hasher.unicode().is_some(),
@@ -139,16 +134,19 @@ pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extension.is_some_and(|extension| extensions.contains(&extension))
 }
 
-/// How text spells a key.
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum KeyType {
-    /// The bytes as they stand
-    #[default]
-    Text,
-    /// Two hex digits for each byte
-    Hex,
-    /// A decimal integer of up to 64 bits
-    Int,
+/// Parses `--key-type`.
+pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
+    let value = |key_type: &KeyType| {
+        PossibleValue::new(key_type.name()).help(match key_type {
+            KeyType::Hex => "Two hex digits for each byte",
+            KeyType::Int => "A decimal integer of up to 64 bits",
+            _ => "The text as it stands",
+        })
+    };
+    PossibleValuesParser::new(KeyType::ALL.iter().map(value)).try_map(|name| {
+        let mut all = KeyType::ALL.iter().copied();
+        all.find(|known| known.name() == name).ok_or("unknown name")
+    })
 }
 
 /// The column of a table that holds the keys.

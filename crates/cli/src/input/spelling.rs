@@ -1,13 +1,13 @@
 //! From a key's spelling to its bytes.
 
 use anyhow::{Result, bail};
-use bloomwire::KeyType as Spelled;
+use bloomwire::KeyType;
 use bstr::ByteSlice;
 
 use super::batch::{Batch, Origin, Span};
 use super::bytes::{has_rough_edge, is_space, trim, without_bom};
 use super::doubts::{self, Doubts};
-use super::options::{KeyType, Options};
+use super::options::Options;
 
 pub struct Speller {
     options: Options,
@@ -35,7 +35,7 @@ impl Speller {
             match options.key_type {
                 KeyType::Hex => spell_hex(batch)?,
                 KeyType::Int => spell_integers(batch)?,
-                KeyType::Text => {
+                _ => {
                     self.doubts.check(batch, options, rough_edges);
                     self.doubts.count_integers(batch, options);
                 }
@@ -94,7 +94,7 @@ fn spell_hex(batch: &mut Batch) -> Result<()> {
     let decode = |text| {
         batch
             .decoded
-            .push_with(|key| Spelled::Hex.decode(text, key))
+            .push_with(|key| KeyType::Hex.decode(text, key))
     };
     let bad = batch
         .text
@@ -105,7 +105,7 @@ fn spell_hex(batch: &mut Batch) -> Result<()> {
 }
 
 fn spell_integers(batch: &mut Batch) -> Result<()> {
-    let is_bad = |text| Spelled::Int.decode(text, &mut batch.integers).is_err();
+    let is_bad = |text| KeyType::Int.decode(text, &mut batch.integers).is_err();
     let bad = batch.text.iter().position(is_bad);
     refuse(batch, bad, "is not a decimal integer of up to 64 bits")
 }

@@ -13,14 +13,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use bloomwire::Hasher;
+use bloomwire::{Hasher, KeyType};
 
 use self::contestant::Design;
 use self::counter::Counter;
 use self::sqlite::Database;
 use self::trial::{Store, Workload};
 use crate::args::{self, Hashing};
-use crate::input::{Column, KeyType, Options, Source, Stream};
+use crate::input::{self, Column, Options, Source, Stream};
 use crate::spool::KeySpool;
 use crate::{number, replace, terminal};
 
@@ -74,7 +74,7 @@ pub struct Replay {
     hashing: Hashing,
 
     /// How a line spells a key [default: text, or as suits the database's column]
-    #[arg(long, value_name = "TYPE")]
+    #[arg(long, value_name = "TYPE", value_parser = input::key_type())]
     key_type: Option<KeyType>,
 
     /// Print JSON

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Statement};
 
-use crate::input::KeyType;
 use crate::terminal;
+use bloomwire::KeyType;
 
 pub struct Database {
     connection: Connection,
@@ -107,9 +107,9 @@ impl Lookup<'_> {
     /// Fetches the key's row, and says whether there is one.
     pub fn finds(&mut self, key: &[u8]) -> Result<bool> {
         let value = match self.key_type {
-            KeyType::Text => ValueRef::Text(key),
             KeyType::Hex => ValueRef::Blob(key),
             KeyType::Int => ValueRef::Integer(i64::from_le_bytes(key.try_into()?)),
+            _ => ValueRef::Text(key),
         };
         self.statement.exists([value]).context("a lookup failed")
     }

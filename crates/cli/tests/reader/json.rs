@@ -1,6 +1,7 @@
 //! A field of JSON lines.
 
-use bloomwire_cli::input::{KeyType, Options};
+use bloomwire::KeyType;
+use bloomwire_cli::input::Options;
 
 use crate::{assert_clean, assert_refused, column, gzip, read, utf16};
 

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read};
 
-use bloomwire_cli::input::{Batch, KeyType, MAX_LINE, Options, Purpose, Reader};
+use bloomwire::KeyType;
+use bloomwire_cli::input::{Batch, MAX_LINE, Options, Purpose, Reader};
 
 use crate::{assert_clean, assert_refused, column, drain, gzip, read, typed, utf16};
 

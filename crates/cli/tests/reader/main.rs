@@ -10,7 +10,8 @@ mod writer;
 
 use std::io::{self, Cursor, Read, Write};
 
-use bloomwire_cli::input::{Batch, Column, KeyType, Options, Reader};
+use bloomwire::KeyType;
+use bloomwire_cli::input::{Batch, Column, Options, Reader};
 
 type Keys = Vec<Vec<u8>>;
 

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use bloomwire_cli::input::{KeyType, Options};
+use bloomwire::KeyType;
+use bloomwire_cli::input::Options;
 use parquet::basic::Compression;
 use parquet::data_type::{
     ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type,

@@ -1,6 +1,7 @@
 //! CSV, TSV, and words between white space.
 
-use bloomwire_cli::input::{Delimiter, KeyType, Options};
+use bloomwire::KeyType;
+use bloomwire_cli::input::{Delimiter, Options};
 
 use crate::{Dice, assert_clean, assert_refused, column, drain, read, utf16};
 

@@ -6,11 +6,11 @@ mod output;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use bloomwire_foreign::Format;
+use bloomwire_foreign::{Format, KeyType};
 
-use crate::args::{Keys, SecretFile, Spelling};
+use crate::args::SecretFile;
 use crate::foreign::{self, Opened};
-use crate::input::{Column, Purpose, Source};
+use crate::input::{Column, Keys, Purpose, Source};
 use crate::stored::Stored;
 use crate::terminal;
 use filters::Filters;
@@ -74,8 +74,8 @@ pub struct Query {
     format: Option<Format>,
 
     /// How a line spells a key, for a format that does not record it [default: text]
-    #[arg(long, value_name = "TYPE")]
-    key_type: Option<Spelling>,
+    #[arg(long, value_name = "TYPE", value_parser = foreign::key_type())]
+    key_type: Option<KeyType>,
 
     #[command(flatten)]
     keys: Keys,
@@ -189,7 +189,7 @@ impl Query {
         let hasher = filters.hasher();
         if let Some(given) = self.key_type {
             ensure!(
-                given.native()? == self.keys.options.clone().for_hasher(&hasher)?.key_type,
+                foreign::native(given)? == hasher.key_type(),
                 "{} was built with --key-type {}",
                 self.filter.display(),
                 hasher.key_type().name()

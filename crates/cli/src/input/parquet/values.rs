@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, bail, ensure};
+use bloomwire::KeyType;
 use chrono::NaiveDate;
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::schema::types::ColumnDescriptor;
@@ -10,7 +11,7 @@ use uuid::Uuid;
 
 use crate::input::batch::Batch;
 use crate::input::bytes::MAX_LINE;
-use crate::input::options::{KeyType, Options, Purpose};
+use crate::input::options::{Options, Purpose};
 
 const DAYS_BEFORE_1970: i32 = 719_163;
 
