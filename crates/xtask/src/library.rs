@@ -10,7 +10,7 @@ use xshell::cmd;
 use crate::project;
 
 /// The shared library's name at run time. The number changes only if the ABI breaks.
-pub const SONAME: &str = "libbloomwire.so.1";
+pub const SONAME: &str = "libbloomwire.so.2";
 
 /// What a program that links the archive needs besides.
 pub const SYSTEM_LIBS: &[&str] = &["-lpthread", "-ldl", "-lm"];

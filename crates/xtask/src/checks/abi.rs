@@ -1,25 +1,18 @@
-//! Compares the C ABI with that of each release.
+//! Compares the C ABI with its one record, which is named after the SONAME.
 //!
 //! The real library's debug information describes Rust types, so abidiff is shown an empty
 //! library compiled from the header. `library::build` proves that the real one has each function.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::library::SONAME;
 use crate::{project, tools};
 
-/// The record of each release.
-const BASELINES: &[&str] = &[
-    "tests/frozen/libbloomwire.abi",
-    "tests/frozen/release-2/libbloomwire.abi",
-];
-/// The structs that start with their size may grow at their end.
-const MAY_GROW: &str = "[suppress_type]
-name_regexp = ^bloomwire_(options|sizing|info|flash|round)$
-has_data_member_inserted_at = end
-";
+const FOLDER: &str = "tests/abi";
 const HEADER: &str = "include/bloomwire.h";
 
+/// Additions pass. Any other change passes only with a new SONAME, even when recording.
 pub fn run(record: bool) -> Result<()> {
     tools::apt(&["abigail-tools"])?;
     let (sh, dir) = (project::shell()?, project::out_dir("abi")?);
@@ -29,23 +22,25 @@ pub fn run(record: bool) -> Result<()> {
         let _inside = sh.push_dir(&dir);
         cmd!(sh, "gcc -std=c2x -w -g -shared -fPIC abi.c -o abi.so").run()?;
     }
-    sh.write_file(dir.join("may-grow"), MAY_GROW)?;
-    for baseline in BASELINES {
-        if record && !sh.path_exists(baseline) {
-            let bare = [
-                "--no-corpus-path",
-                "--no-comp-dir-path",
-                "--no-show-locs",
-                "--no-elf-needed",
-            ];
-            cmd!(sh, "abidw {bare...} --out-file {baseline} {dir}/abi.so").run()?;
-        }
-        cmd!(
-            sh,
-            "abidiff --no-added-syms --suppressions {dir}/may-grow {baseline} {dir}/abi.so"
-        )
-        .run()
-        .context("this change would break programs built for a release")?;
+    let recorded = format!("{FOLDER}/{SONAME}.abi");
+    if sh.path_exists(&recorded) {
+        let compare = cmd!(sh, "abidiff --no-added-syms {recorded} {dir}/abi.so").run();
+        compare.with_context(|| {
+            format!(
+                "this breaks programs built for {SONAME}: undo it, or raise SONAME in library.rs"
+            )
+        })?;
+    } else {
+        ensure!(
+            record,
+            "{SONAME} has no record: run `cargo xtask abi --record`"
+        );
+    }
+    if record {
+        sh.remove_path(FOLDER)?;
+        sh.create_dir(FOLDER)?;
+        let bare = "--no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed".split(' ');
+        cmd!(sh, "abidw {bare...} --out-file {recorded} {dir}/abi.so").run()?;
     }
     Ok(())
 }

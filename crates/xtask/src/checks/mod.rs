@@ -1,9 +1,9 @@
 //! Checks of the core and the C ABI.
 
 mod abi;
-mod frozen;
 mod header;
 mod portability;
+mod released;
 mod scrutiny;
 mod windows;
 
@@ -19,22 +19,17 @@ pub enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Check that the header still offers all that the released one did
+    /// Check that the header still offers all that the record of this SONAME has
     Abi {
-        /// Record today's header for a release that has no record yet
+        /// Then add what is new to the record, or start one for a new SONAME
         #[arg(long)]
         record: bool,
     },
-    /// Check that programs written for each release still build, run and print the same
-    Frozen {
+    /// Run the programs in the last release's manual, after the changelog's upgrade steps
+    Released {
         /// Run only these [default: all]
-        languages: Vec<frozen::Language>,
-        /// Write the outputs, files and sums that are missing. Run it on the release itself
-        #[arg(long)]
-        record: bool,
+        languages: Vec<released::Language>,
     },
-    /// Compare the published crates' interfaces with the release's, using cargo-semver-checks
-    Semver,
     /// Cross-build the libraries and the command with MinGW, and test them under Wine
     Windows,
     /// Run the core's tests on aarch64, armv7 and big-endian s390x, under QEMU
@@ -65,8 +60,7 @@ impl Task {
             }
             Self::Header { check } => header::run(check),
             Self::Abi { record } => abi::run(record),
-            Self::Frozen { languages, record } => frozen::run(&languages, record),
-            Self::Semver => frozen::semver(),
+            Self::Released { languages } => released::run(&languages),
             Self::Cross { quick } => portability::cross(quick),
             Self::Windows => windows::run(),
             Self::Msrv => portability::msrv(),

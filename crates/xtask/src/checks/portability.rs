@@ -30,7 +30,7 @@ const TARGETS: [[&str; 4]; 3] = [
 /// The tests that hold every kernel's bytes and answers to the reference's and the release's.
 pub const BYTES: [&str; 5] = [
     "vectors::",
-    "frozen",
+    "stored::",
     "agree_with_the_reference",
     "storages::",
     "typed::",

@@ -71,14 +71,18 @@ fn harness() -> Result<(Shell, PathBuf)> {
 }
 
 /// Builds the module and the command, and names them in the shell's variables.
-pub fn build(sh: &Shell) -> Result<()> {
-    let target = project::target_dir();
-    cmd!(sh, "cargo build --quiet --release -p bloomwire-redis").run()?;
-    let module = format!("release/{DLL_PREFIX}bloomwire_redis{DLL_SUFFIX}");
-    sh.set_var("BLOOMWIRE_MODULE", target.join(module));
-
+fn build(sh: &Shell) -> Result<()> {
+    sh.set_var("BLOOMWIRE_MODULE", module()?);
     sh.set_var("BLOOMWIRE_COMMAND", project::debug_command()?);
     Ok(())
+}
+
+/// Builds the module, and gives its path.
+pub fn module() -> Result<PathBuf> {
+    let sh = project::shell()?;
+    cmd!(sh, "cargo build --quiet --release -p bloomwire-redis").run()?;
+    let module = format!("release/{DLL_PREFIX}bloomwire_redis{DLL_SUFFIX}");
+    Ok(project::target_dir().join(module))
 }
 
 /// Debian's Redis, and conda-forge's Redis and Valkey.

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use xshell::cmd;
+use xshell::{Shell, cmd};
 
 use super::cases::fixtures;
+use crate::native::snippets;
 use crate::project;
 
 /// The page's part on the formats, and its part on the examples.
@@ -18,12 +19,8 @@ fn parts() -> Result<(String, String)> {
     Ok((formats.into(), examples.into()))
 }
 
-fn blocks<'a>(text: &'a str, language: &str) -> Result<Vec<&'a str>> {
-    let fenced = text.split("```").skip(1).step_by(2);
-    let blocks: Vec<_> = fenced
-        .filter_map(|block| block.strip_prefix(language))
-        .filter(|block| block.starts_with('\n'))
-        .collect();
+fn blocks(text: &str, language: &str) -> Result<Vec<String>> {
+    let blocks = snippets::fenced(text, language);
     ensure!(!blocks.is_empty(), "the page has no {language} block");
     Ok(blocks)
 }
@@ -44,11 +41,22 @@ pub fn check_examples(service: &Path) -> Result<()> {
     let source = fs::read_to_string(project::root().join("examples/sqlite/users.c"))?;
     for block in blocks(&text, "c")? {
         ensure!(
-            squeeze(&source).contains(&squeeze(block)),
+            squeeze(&source).contains(&squeeze(&block)),
             "users.c does not contain:{block}"
         );
     }
     run_commands(&text, service)
+}
+
+/// Puts the files that the pages' commands read in the shell's folder.
+pub fn lay_out_samples(sh: &Shell) -> Result<()> {
+    sh.copy_file(fixtures().join("parquet/int64.parquet"), "data.parquet")?;
+    sh.copy_file(fixtures().join("rocksdb/version-7.sst"), "000042.sst")?;
+    sh.create_dir("db")?;
+    for file in sh.read_dir(fixtures().join("databases/rocksdb"))? {
+        sh.copy_file(file, "db")?;
+    }
+    Ok(())
 }
 
 /// Runs each command with `program` on the path, and compares what it prints.
@@ -56,25 +64,17 @@ fn run_commands(text: &str, program: &Path) -> Result<()> {
     let sh = project::shell()?;
     let scratch = sh.create_temp_dir()?;
     sh.change_dir(scratch.path());
-    sh.copy_file(fixtures().join("parquet/int64.parquet"), "data.parquet")?;
-    sh.copy_file(fixtures().join("rocksdb/version-7.sst"), "000042.sst")?;
-    sh.create_dir("db")?;
-    for file in sh.read_dir(fixtures().join("databases/rocksdb"))? {
-        sh.copy_file(file, "db")?;
-    }
+    lay_out_samples(&sh)?;
     let folder = program.parent().context("the program has no folder")?;
     sh.set_var("PATH", format!("{}:{}", folder.display(), sh.var("PATH")?));
 
-    for block in blocks(text, "console")? {
-        for step in block.split("\n$ ").skip(1) {
-            let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-            let script = format!("exec 2>&1; {command}");
-            let printed = cmd!(sh, "sh -c {script}").ignore_status().read()?;
-            ensure!(
-                printed == shown.trim_end(),
-                "`{command}` printed:\n{printed}"
-            );
-        }
+    for (command, shown) in snippets::exchanges(&blocks(text, "console")?.concat()) {
+        let script = format!("exec 2>&1; {command}");
+        let printed = cmd!(sh, "sh -c {script}").ignore_status().read()?;
+        ensure!(
+            printed == shown.trim_end(),
+            "`{command}` printed:\n{printed}"
+        );
     }
     println!("ok  the manual's commands");
     Ok(())

@@ -8,6 +8,8 @@ mod peers;
 mod recovery;
 mod tables;
 
+pub use manual::lay_out_samples;
+
 #[derive(clap::Subcommand)]
 pub enum Task {
     /// Checks `--format` both ways against the real Guava, Spark, pyarrow, DuckDB, RocksDB and LevelDB
