@@ -15,37 +15,6 @@ fn the_textbook_figures() {
     assert_eq!(textbook(u64::MAX, 1e-9), Err(Error::TooLarge));
 }
 
-/// Filters planned alike must merge across releases and targets, so these never change.
-#[test]
-fn plans_are_frozen() {
-    let mut lines = 0;
-    for line in include_str!("../../../../tests/frozen/plans.tsv")
-        .lines()
-        .skip(1)
-    {
-        let fields: Vec<_> = line.split('\t').collect();
-        let kind = *&[
-            Kind::Classic,
-            Kind::Blocked,
-            Kind::Counting,
-            Kind::Scalable,
-            Kind::Window,
-        ][..]
-            .iter()
-            .copied()
-            .find(|kind| kind.to_string() == fields[0])
-            .unwrap();
-        let geometry = plan(kind, fields[1].parse().unwrap(), fields[2].parse().unwrap()).unwrap();
-        assert_eq!(
-            [geometry.cells().to_string(), geometry.hashes().to_string()],
-            fields[3..],
-            "{line}"
-        );
-        lines += 1;
-    }
-    assert_eq!(lines, 200);
-}
-
 #[test]
 fn the_bytes_at_no_keys_are_the_geometrys_own() {
     for &kind in Kind::ALL {

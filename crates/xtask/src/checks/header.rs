@@ -52,21 +52,12 @@ fn add_listed(mut header: String) -> Result<String> {
     Ok(header)
 }
 
-/// Marks each function that returns a status. Programs of the first release, whose header is
-/// `released`, may ignore one and build with `-Werror`, so those warn only on request.
-fn mark_statuses(header: &str, released: &str) -> String {
+/// Marks each function that returns a status, so that compilers warn if it is ignored.
+fn mark_statuses(header: &str) -> String {
     let mut marked = String::new();
     for line in header.lines() {
-        if let Some((name, _)) = line
-            .strip_prefix("bloomwire_status ")
-            .and_then(|rest| rest.split_once('('))
-        {
-            let lenient = released.contains(&format!(" {name}("));
-            marked += if lenient {
-                "BLOOMWIRE_SHOULD_USE\n"
-            } else {
-                "BLOOMWIRE_MUST_USE\n"
-            };
+        if line.starts_with("bloomwire_status ") && line.contains('(') {
+            marked += "BLOOMWIRE_MUST_USE\n";
         }
         marked = marked + line + "\n";
     }
@@ -81,8 +72,7 @@ pub fn run(check: bool) -> Result<()> {
         sh,
         "{cbindgen} --quiet --config crates/capi/cbindgen.toml crates/capi/src/lib.rs"
     );
-    let released = sh.read_file("tests/frozen/v1-programs/include/bloomwire.h")?;
-    let header = mark_statuses(&add_listed(generate.read()?)?, &released);
+    let header = mark_statuses(&add_listed(generate.read()?)?);
     if check {
         ensure!(
             sh.read_file("include/bloomwire.h")? == header,
