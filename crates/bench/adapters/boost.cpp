@@ -1,8 +1,6 @@
-// Boost.Bloom in its fastest layout, with the cheapest hashes that keep its rate on random
-// keys. If MIX64 is 1, it hashes integers as Bloomwire does.
+// Boost.Bloom in its fastest layout, with the cheapest hashes that keep its rate on random keys.
 #include "adapter.hpp"
 
-#include <bloomwire_inline.h>
 #include <boost/bloom.hpp>
 #include <boost/stl_interfaces/iterator_interface.hpp>
 #include <cstring>
@@ -20,7 +18,7 @@ struct Hash {
 
   // By default Boost gives an integer one multiplication.
   std::uint64_t operator()(std::uint64_t key) const {
-    return MIX64 ? bwi_mix64(bwi_mix64_mask(0), key) : boost::bloom::detail::mulx64(key);
+    return boost::bloom::detail::mulx64(key);
   }
 
   // One multiplication more, to fold the halves together.
@@ -72,7 +70,7 @@ class Filter {
       filter;
 
 public:
-  static constexpr bool has_batch = true, ints_only = MIX64;
+  static constexpr bool has_batch = true, ints_only = false;
 
   Filter(std::uint64_t keys, double rate) : filter(keys, rate) {}
 

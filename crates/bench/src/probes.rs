@@ -97,6 +97,8 @@ pub fn run(setup: &Setup, trials: &[Trial]) -> Result<Vec<Figures>> {
         let filter = (trial.subject, trial.shape);
         let rate = match rates.get(&filter) {
             Some(&rate) => rate,
+            // Too few keys are asked to tell a rate of the subject's own, which may be far lower.
+            None if trial.subject.contains(':') => f64::NAN,
             None => measured_rate(setup, subject, trial.shape)?,
         };
         rates.insert(filter, rate);
@@ -151,7 +153,7 @@ impl Arena<'_> {
             .entry((trial.shape, trial.operation))
             .or_insert_with(|| Stream::new(setup, trial.shape, trial.operation));
         subject.tune(trial.setting)?;
-        let warm = if setup.n > CACHED_KEYS { 1 } else { 4 };
+        let warm = if setup.n > CACHED_KEYS { 1 } else { 8 };
         let mut answers = [false; SLICE];
         for slice in 0..warm + TIMED {
             let time = if trial.operation == Operation::Insert {

@@ -8,7 +8,7 @@ mod peers;
 mod single;
 
 use anyhow::{Result, ensure};
-use bloomwire::{HashFunction, Typed, hash::Mix64, kinds::Blocked};
+use bloomwire::{Filter, HashFunction, Hasher, Kind, Typed, hash::Mix64, kinds::Blocked, plan};
 
 use crate::Setup;
 use crate::keys::Keys;
@@ -52,12 +52,21 @@ pub trait Subject: Send {
     }
 }
 
-/// An empty filter for the setup's keys and rate. A name that is not Rust code's is an adapter's.
+/// An empty filter for the setup's keys and rate, or the rate in a name such as `classic:1e-6`.
+/// A name that is not Rust code's is an adapter's.
 pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
-    let (n, rate) = (setup.n, setup.rate);
+    let (name, rate) = match name.split_once(':') {
+        Some((name, rate)) => (name, rate.parse()?),
+        None => (name, setup.rate),
+    };
+    let n = setup.n;
+    let ours = |kind, function| Filter::create(plan(kind, n, rate)?, Hasher::new(function));
     Ok(match name {
-        "defaults" => Box::new(bloomwire::Filter::new(n, rate)?),
-        "xxh3" => Box::new(ours::blocked(n, rate, HashFunction::Xxh3)?),
+        "defaults" => Box::new(Filter::new(n, rate)?),
+        "xxh3" => Box::new(ours(Kind::Blocked, HashFunction::Xxh3)?),
+        "mix64" => Box::new(ours(Kind::Blocked, HashFunction::Mix64)?),
+        "classic" => Box::new(ours(Kind::Classic, HashFunction::default())?),
+        "counting" => Box::new(ours(Kind::Counting, HashFunction::default())?),
         "rust-mix64" => Box::new(Typed::<Blocked, Mix64>::new(n, rate)?),
         "fastbloom" => Box::new(huge(|| peers::fastbloom(n, rate))),
         "foldhash" => Box::new(huge(|| peers::foldhash(n, rate))),

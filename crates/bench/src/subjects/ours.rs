@@ -1,17 +1,12 @@
 //! Bloomwire, through its Rust API.
 
 use anyhow::{Context, Result, bail};
-use bloomwire::{Filter, HashFunction, Hasher, Heap, Kernel, Kind, OffsetKeys, plan};
+use bloomwire::{Filter, HashFunction, Heap, Kernel, OffsetKeys};
 use bloomwire::{hash::Mix64, kinds::Blocked};
 
 use super::single::{self, Key, Single};
 use super::{Call, Subject};
 use crate::keys::Keys;
-
-pub fn blocked(n: u64, rate: f64, function: HashFunction) -> Result<Filter> {
-    let geometry = plan(Kind::Blocked, n, rate)?;
-    Ok(Filter::create(geometry, Hasher::new(function))?)
-}
 
 impl Single for Filter {
     #[inline(always)]
@@ -69,6 +64,10 @@ impl Subject for Filter {
 
     fn fastest_call(&self) -> Call {
         Call::Batch
+    }
+
+    fn ints_only(&self) -> bool {
+        self.hasher().hash() == HashFunction::Mix64
     }
 
     /// The setting is a kernel's name.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::cases::RATE;
+use super::case::RATE;
 use super::harness::{Harness, machine};
 use super::report::{count, number, percent};
 use super::{Options, docs};
@@ -42,10 +42,10 @@ pub fn run(options: &Options) -> Result<()> {
     } else {
         print!("{table}");
     }
-    if options.write_docs {
+    if options.write {
         let size = options.n.iter().map(|&n| format!(" --n {}", count(n)));
         let (size, machine) = (size.collect::<String>(), machine(&harness.sh)?);
-        let source = format!("From `cargo xtask bench --billion{size} --write-docs` on {machine}.");
+        let source = format!("From `cargo xtask bench --billion{size} --write` on {machine}.");
         docs::update(&[("billion", format!("{table}\n{source}\n"))])?;
     }
     Ok(())

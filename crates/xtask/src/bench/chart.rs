@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::cases::{Build, RATE, SIZES};
+use super::case::{Build, RATE, SIZES};
 use super::report::{count, number};
 use super::rows::Row;
 
@@ -35,7 +35,7 @@ const CONTESTANTS: [(&str, Build, &str); 11] = [
     ("foldhash/single", Build::Portable, "fastbloom, foldhash"),
     ("sbbf/single", Build::Native, "sbbf-rs-safe, native"),
     ("boost/single", Build::Native, "Boost.Bloom, single, native"),
-    ("boost/batch", Build::Portable, "Boost.Bloom, bulk, native"),
+    ("boost/batch", Build::Native, "Boost.Bloom, its better call"),
     ("libbloom/single", Build::Portable, "libbloom"),
 ];
 
@@ -47,7 +47,7 @@ fn find(rows: &[Row], contestant: &str, build: Build, n: u64) -> Option<f64> {
         if row.case.ours == contestant {
             Some(cell.ours.nanoseconds)
         } else {
-            (row.case.theirs == [contestant]).then_some(cell.theirs.nanoseconds)
+            (row.case.theirs[0] == contestant).then_some(cell.theirs.nanoseconds)
         }
     })
 }

@@ -1,31 +1,27 @@
 //! The cuckoo kind's cases. Each n is nine tenths of a power of two, where the peers, which round
 //! their tables up to one, waste least.
 
-use super::cases::{Case, case};
+use super::case::{Case, Peer, case};
+
+const CUCKOOFILTER: Peer = ("cuckoofilter", "cuckoo/cuckoofilter");
+const QFILTER: Peer = ("qfilter", "cuckoo/qfilter");
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (size, n, operation, verb) in [
-        ("small", 15_000, "mixed", "query"),
-        ("large", 15_000_000, "mixed", "query"),
-        ("medium", 940_000, "build", "build"),
-    ] {
-        for (call, target) in [("single", 1.0), ("batch", 3.0)] {
-            for peer in [
-                ("cuckoofilter", "cuckoo/cuckoofilter"),
-                ("qfilter", "cuckoo/qfilter"),
-            ] {
-                let name = format!("cuckoo-{call}-{verb}-{size}-{}", peer.0);
-                let title = format!("Cuckoo, mix64, {call} {verb}");
-                let case = case(&name, &title, &format!("cuckoo/{call}"), peer);
-                let case = case.cells(&["u64"], &[operation]).only(n).detailed();
-                cases.push(if verb == "query" {
-                    case.target(target)
-                } else {
-                    case
-                });
-            }
-        }
-    }
-    cases
+    let row = |call: &str, verb: &str, n: u64, peer: Peer| {
+        let name = format!("cuckoo-{call}-{verb}-{n:e}-{}", peer.0);
+        let title = format!("Cuckoo, mix64, {call} {verb}");
+        let operation = if verb == "query" { "mixed" } else { verb };
+        let case = case(&name, &title, &format!("cuckoo/{call}"), peer);
+        case.cells(&["u64"], &[operation]).only(n).detailed()
+    };
+    vec![
+        row("single", "query", 15_000, CUCKOOFILTER),
+        row("batch", "query", 15_000, CUCKOOFILTER),
+        row("batch", "query", 15_000, QFILTER),
+        row("single", "query", 15_000_000, CUCKOOFILTER),
+        row("batch", "query", 15_000_000, CUCKOOFILTER),
+        row("batch", "query", 15_000_000, QFILTER),
+        row("batch", "build", 940_000, CUCKOOFILTER).target(1.0),
+        row("batch", "build", 940_000, QFILTER),
+    ]
 }

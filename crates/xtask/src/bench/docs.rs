@@ -5,22 +5,21 @@ use std::fs;
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use super::cases::{Build, Case, Group, RATE, SIZES};
+use super::case::{Build, Case, Group, RATE, SIZES};
+use super::chart;
 use super::harness::{BOOST_VERSION, Figures, Harness, machine};
 use super::report::{count, duration, number, percent};
 use super::rows::Row;
-use super::{chart, instructions};
 use crate::project;
 
-pub fn write(rows: &[Row], instructions: f64, flags: &str, harness: &Harness) -> Result<()> {
+pub fn write(rows: &[Row], harness: &Harness) -> Result<()> {
     update(&[
         ("boost", boost(rows)),
-        ("instructions", instructions::text(instructions)),
-        ("peers", ratios(rows, Group::Peers)),
-        ("kernels", ratios(rows, Group::Kernels)),
+        ("peers", peers(rows)),
+        ("settings", settings(rows)),
         ("detailed", detailed(rows)),
         ("payload", payload(rows)),
-        ("machine", source(flags, harness)?),
+        ("machine", source(harness)?),
     ])?;
     let chart_path = project::root().join("docs/performance.svg");
     Ok(fs::write(chart_path, chart::draw(rows)?)?)
@@ -51,7 +50,7 @@ pub fn table(head: &str, lines: impl IntoIterator<Item = Vec<String>>) -> String
     format!("| {head} |\n{rule}|\n{}", lines.collect::<String>())
 }
 
-/// A group's rows at the targets' rate, case by case.
+/// A group's rows at the usual rate, case by case.
 fn group<'a>(rows: &'a [Row], group: Group) -> Vec<&'a Row<'a>> {
     let fits = |row: &&Row| row.case.group == group && row.rate == RATE;
     let mut found: Vec<&Row> = rows.iter().filter(fits).collect();
@@ -68,22 +67,13 @@ fn names(row: &Row) -> Vec<String> {
     vec![row.case.title.clone(), row.case.peer.into(), count(row.n)]
 }
 
-fn target(case: &Case) -> String {
-    case.target.map_or("–".into(), |target| target.to_string())
+fn ratio(row: &Row) -> String {
+    format!("{:.2}", row.ratio())
 }
-
-/// A ratio, in bold if it reaches its target.
-fn marked(row: &Row) -> String {
-    match row.verdict() {
-        "met" | "met on average" => format!("**{:.2}**", row.ratio()),
-        _ => format!("{:.2}", row.ratio()),
-    }
-}
-
 /// The ratios of those rows that `fits`, at each size.
 fn by_size(rows: &[&Row], fits: impl Fn(&Case) -> bool) -> String {
     let at = |n| rows.iter().find(|row| row.n == n && fits(row.case));
-    let ratios = SIZES.map(|n| at(n).map_or("–".into(), |row| marked(row)));
+    let ratios = SIZES.map(|n| at(n).map_or("–".into(), |row| ratio(row)));
     ratios.join(" / ")
 }
 
@@ -95,7 +85,7 @@ fn cases<'a>(rows: &[&'a Row]) -> impl Iterator<Item = &'a Case> {
 fn boost(rows: &[Row]) -> String {
     let rows = group(rows, Group::Boost);
     let line = |case: &Case| {
-        let mut line = vec![case.title.clone(), case.peer.into(), target(case)];
+        let mut line = vec![case.title.clone(), case.peer.into()];
         line.extend([Build::Native, Build::Avx2].map(|build| {
             by_size(&rows, |other| {
                 (&other.title, other.peer, other.build) == (&case.title, case.peer, build)
@@ -105,26 +95,25 @@ fn boost(rows: &[Row]) -> String {
     };
     let native = cases(&rows).filter(|case| case.build == Build::Native);
     table(
-        "Case | Peer | Target | Both native | Both held to AVX2",
+        "Case | Peer | Best kernel | Both held to AVX2",
         native.map(line),
     )
 }
 
-fn ratios(rows: &[Row], which: Group) -> String {
-    let rows = group(rows, which);
+fn peers(rows: &[Row]) -> String {
+    let rows = group(rows, Group::Peers);
     let line = |case: &Case| {
         let ratios = by_size(&rows, |other| other.name == case.name);
-        vec![case.title.clone(), case.peer.into(), target(case), ratios]
+        vec![case.title.clone(), case.peer.into(), ratios]
     };
-    table("Case | Peer | Target | Ratio", cases(&rows).map(line))
+    table("Case | Peer | Ratio", cases(&rows).map(line))
 }
 
 fn detailed(rows: &[Row]) -> String {
     let line = |row: &Row| {
         let mut line = names(row);
         line.extend([
-            target(row.case),
-            marked(row),
+            ratio(row),
             pair(row, |side| number(side.nanoseconds)),
             pair(row, |side| number(side.bits_per_key)),
             pair(row, |side| percent(side.rate)),
@@ -132,8 +121,24 @@ fn detailed(rows: &[Row]) -> String {
         line
     };
     table(
-        "Case | Peer | n | Target | Ratio | ns per key | Bits per key | Measured rate",
+        "Case | Peer | n | Ratio | ns per key | Bits per key | Measured rate",
         group(rows, Group::Detailed).into_iter().map(line),
+    )
+}
+
+fn settings(rows: &[Row]) -> String {
+    let line = |row: &Row| {
+        let mut line = names(row);
+        line.extend([
+            ratio(row),
+            pair(row, |side| number(side.nanoseconds)),
+            pair(row, |side| number(side.bits_per_key)),
+        ]);
+        line
+    };
+    table(
+        "Case | Beside | n | Ratio | ns per key | Bits per key",
+        group(rows, Group::Settings).into_iter().map(line),
     )
 }
 
@@ -143,7 +148,7 @@ fn payload(rows: &[Row]) -> String {
         let bytes = ours.bits_per_key * row.n as f64 / 8.0;
         let mut line = names(row);
         line.extend([
-            marked(row),
+            ratio(row),
             pair(row, |side| duration(side.nanoseconds)),
             match row.case.name == "payload-map" {
                 true => "–".into(),
@@ -158,14 +163,14 @@ fn payload(rows: &[Row]) -> String {
     )
 }
 
-fn source(flags: &str, harness: &Harness) -> Result<String> {
+fn source(harness: &Harness) -> Result<String> {
     let sh = &harness.sh;
     let version = |package: &str| -> Result<String> {
         let id = cmd!(sh, "cargo pkgid {package}").read()?;
         Ok(id.rsplit('@').next().unwrap_or_default().into())
     };
     Ok(format!(
-        "From `cargo xtask bench{flags} --write-docs` on {}, and {}. The best kernel there is `{}`.\n\n\
+        "From `cargo xtask bench --write` on {}, and {}. The best kernel there is `{}`.\n\n\
          Peers: fastbloom {} (with foldhash {}), sbbf-rs-safe {}, Boost {BOOST_VERSION} and libbloom {}.\n",
         machine(sh)?,
         cmd!(sh, "c++ --version")

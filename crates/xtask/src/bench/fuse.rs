@@ -1,6 +1,6 @@
 //! The static kind beside binary fuse filters.
 
-use super::cases::{Case, case};
+use super::case::{Case, case};
 
 pub fn cases() -> Vec<Case> {
     let row = |name: &str, title: &str, ours: &str, operation, n| {

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
-use super::cases::{Build, Case};
+use super::case::{Build, Case};
 use crate::library::{self, Library};
 use crate::{project, tools};
 
@@ -83,26 +83,21 @@ impl Harness {
                 .chain(link_bloomwire()?)
                 .collect())
         };
-        let boost = |mix64: u8| -> Result<Vec<String>> {
+        let boost = || -> Result<Vec<String>> {
             let spec = format!("libboost-headers={BOOST_VERSION}");
             let include = tools::conda("boost", &["--no-deps", &spec])?.join("include");
-            Ok(vec![
-                format!("-isystem{}", include.display()),
-                format!("-DMIX64={mix64}"),
-            ])
+            Ok(vec![format!("-isystem{}", include.display())])
         };
         let (blocked, classic) = ("KIND=BLOOMWIRE_KIND_BLOCKED", "KIND=BLOOMWIRE_KIND_CLASSIC");
         let (xxh3, mix64) = ("HASH=BLOOMWIRE_HASH_XXH3", "HASH=BLOOMWIRE_HASH_MIX64");
         let (source, mut flags) = match subject {
-            "boost" => ("boost", boost(0)?),
-            "boost-mix64" => ("boost", boost(1)?),
+            "boost" => ("boost", boost()?),
             "libbloom" => ("libbloom", vec!["-lbloom".into()]),
             "c-xxh3" => ("bloomwire", ours(&[blocked, xxh3])?),
             "c-mix64" => ("bloomwire", ours(&[blocked, mix64])?),
             "c-classic" => ("bloomwire", ours(&[classic, xxh3])?),
             "inline-mix64" => ("bloomwire", ours(&[blocked, mix64, "INLINE"])?),
-            "cpp-xxh3" => ("typed", ours(&["HASH=xxh3"])?),
-            "cpp-mix64" => ("typed", ours(&["HASH=mix64"])?),
+            "cpp-mix64" => ("typed", ours(&[])?),
             _ => return Ok(()),
         };
         if build != Build::Portable || source == "boost" {
@@ -158,7 +153,7 @@ fn cpu(build: Build) -> &'static str {
     }
 }
 
-pub fn link_bloomwire() -> Result<Vec<String>> {
+fn link_bloomwire() -> Result<Vec<String>> {
     static LIBRARY: OnceLock<Library> = OnceLock::new();
     let library = match LIBRARY.get() {
         Some(library) => library,

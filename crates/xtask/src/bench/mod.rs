@@ -1,13 +1,13 @@
 //! Benchmarks beside other libraries. `crates/bench` does the timing; this chooses and reports.
 
 mod billion;
+mod case;
 mod cases;
 mod chart;
 mod cuckoo;
 mod docs;
 mod fuse;
 mod harness;
-mod instructions;
 mod report;
 mod rows;
 
@@ -15,21 +15,18 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
-use cases::{Case, RATE, Sizes};
+use case::{Case, RATE, SIZES, Sizes};
 use harness::Harness;
 use rows::Row;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
-    /// Times Bloomwire beside fastbloom, sbbf-rs-safe, libbloom and Boost.Bloom
+    /// Times Bloomwire beside other libraries
     Bench(Options),
 }
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Fewer rounds, at 1% alone
-    #[arg(long)]
-    quick: bool,
     /// Print [{case, n, peer, ratio, target, ...}]
     #[arg(long)]
     json: bool,
@@ -42,21 +39,21 @@ pub struct Options {
     /// The keys in each filter [default: 1e4,1e6,1e8]
     #[arg(long, value_parser = parse_count, value_delimiter = ',')]
     n: Vec<u64>,
-    /// The false-positive rates [default: 0.01,0.001]
+    /// The false-positive rates [default: 0.01]
     #[arg(long, value_parser = parse_rate, value_delimiter = ',')]
     rate: Vec<f64>,
-    /// The turns that each contestant takes [default: 11, or 4 with --quick]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
-    rounds: Option<u16>,
+    /// The turns that each contestant takes
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
     /// Name the cases, and time nothing
-    #[arg(long, conflicts_with_all = ["json", "write_docs"])]
+    #[arg(long, conflicts_with_all = ["json", "write"])]
     list: bool,
     /// Build one filter of a billion keys (or of --n), for its rate, time and peak memory
-    #[arg(long, conflicts_with_all = ["quick", "case", "cell", "rate", "rounds", "list"])]
+    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds", "list"])]
     billion: bool,
     /// Write the figures into docs/performance.md, and draw docs/performance.svg
     #[arg(long, conflicts_with_all = ["case", "cell", "rate"])]
-    write_docs: bool,
+    write: bool,
 }
 
 fn parse_count(text: &str) -> Result<u64, &'static str> {
@@ -81,41 +78,28 @@ impl Task {
             return billion::run(&options);
         }
         ensure!(
-            !options.write_docs || options.n.is_empty(),
-            "--write-docs needs every size: leave out --n"
+            !options.write || options.n.is_empty(),
+            "--write needs every size: leave out --n"
         );
         let mut harness = Harness::build()?;
         let cases = options.select(cases::all(&harness.kernels()?));
-        let counts = wanted(&options.case, instructions::NAME) && options.cell.is_empty();
         ensure!(
-            counts || !cases.is_empty(),
+            !cases.is_empty(),
             "no case matches; `cargo xtask bench --list` names them"
         );
         if options.list {
             for case in cases {
                 println!("{:40}{}, beside {}", case.name, case.title, case.peer);
             }
-            if counts {
-                println!("{:40}{}", instructions::NAME, instructions::TITLE);
-            }
             return Ok(());
         }
         harness.prepare(&cases)?;
         let rows = options.measure(&harness, &cases)?;
-        let count = counts.then(|| instructions::count(&harness.sh));
-        let count = count.transpose()?;
         if options.json {
-            let mut all = report::json(&rows);
-            all.extend(count.map(instructions::json));
-            println!("{:#}", serde_json::Value::from(all));
-        } else if let Some(count) = count {
-            print!("{}", instructions::text(count));
+            println!("{:#}", report::json(&rows));
         }
-        if let Some(count) = count.filter(|_| options.write_docs) {
-            let quick = if options.quick { " --quick" } else { "" };
-            let rounds = options.rounds.map(|rounds| format!(" --rounds {rounds}"));
-            let flags = format!("{quick}{}", rounds.unwrap_or_default());
-            docs::write(&rows, count, &flags, &harness)?;
+        if options.write {
+            docs::write(&rows, &harness)?;
         }
         Ok(())
     }
@@ -141,34 +125,27 @@ impl Options {
         for case in cases.iter().filter(|_| !asked) {
             match case.sizes {
                 Sizes::Only(n) => sizes.extend([n]),
-                Sizes::All | Sizes::Large => sizes.extend(cases::SIZES),
+                Sizes::All | Sizes::Large => sizes.extend(SIZES),
             }
         }
-        let rates: &[f64] = match (self.rate.is_empty(), self.quick) {
-            (false, _) => &self.rate,
-            (true, true) => &[RATE],
-            (true, false) => &[RATE, 0.001],
+        let rates: &[f64] = if self.rate.is_empty() {
+            &[RATE]
+        } else {
+            &self.rate
         };
-        let rounds = self.rounds.unwrap_or(if self.quick { 4 } else { 11 });
         let mut rows = Vec::new();
         for &rate in rates {
             for &n in &sizes {
-                let due = |case: &&Case| {
-                    case.runs_at(n, asked)
-                        && (case.every_rate || rate == RATE || !self.rate.is_empty())
-                };
+                let due = |case: &&Case| case.runs_at(n, asked);
                 let cases: Vec<&Case> = cases.iter().filter(due).collect();
-                let new = rows::measure(harness, &cases, n, rate, rounds)?;
+                let new = rows::measure(harness, &cases, n, rate, self.rounds)?;
                 if !self.json {
                     print!("{}", report::text(&new));
                 }
                 rows.extend(new);
             }
         }
-        ensure!(
-            !rows.is_empty() || cases.is_empty(),
-            "these cases need --n 1e7 or more"
-        );
+        ensure!(!rows.is_empty(), "these cases need --n 1e7 or more");
         Ok(rows)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cases::Group;
+use super::case::Group;
 use super::harness::Figures;
 use super::rows::{Cell, Row};
 
@@ -36,7 +36,7 @@ pub fn text(rows: &[Row]) -> String {
     let mut text = String::new();
     for row in rows {
         let target = row.target().map_or(String::new(), |target| {
-            format!(", target {target}: {}", row.verdict())
+            format!(", target {target:.2}: {}", row.verdict())
         });
         text += &format!(
             "{}, n = {}, {}%, beside {}: {:.2}{target}\n",
@@ -63,7 +63,7 @@ pub fn text(rows: &[Row]) -> String {
     text
 }
 
-pub fn json(rows: &[Row]) -> Vec<Value> {
+pub fn json(rows: &[Row]) -> Value {
     let side = |side: Figures| {
         json!({
             "nanoseconds": side.nanoseconds,

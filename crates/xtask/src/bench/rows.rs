@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::cases::{Case, RATE};
+use super::case::{Case, RATE};
 use super::harness::{Figures, Harness};
 
 pub struct Cell<'a> {
@@ -56,7 +56,7 @@ impl Row<'_> {
     }
 
     pub fn target(&self) -> Option<f64> {
-        self.case.target.filter(|_| self.rate == RATE)
+        self.case.target_at(self.n).filter(|_| self.rate == RATE)
     }
 
     /// Whether the target holds for every cell, for their mean alone, or not at all.
@@ -117,8 +117,7 @@ pub fn measure<'a>(
 
 #[test]
 fn a_target_is_met_only_if_the_worst_cell_meets_it() {
-    let case = &super::cases::all(&[])[0];
-    assert_eq!(case.target, Some(1.5));
+    let case = &super::case::case("", "", "", ("", "")).targets([1.5, 9.0, 9.0]);
     let figures = |nanoseconds| Figures {
         nanoseconds,
         bits_per_key: 10.0,
