@@ -32,7 +32,7 @@ pub struct bloomwire_round {
 
 unsafe fn to_core(round: *const bloomwire_round) -> Outcome<Round> {
     // SAFETY: the caller's promise is passed on.
-    let round = unsafe { sized(round, size_of::<bloomwire_round>()) }?;
+    let round = unsafe { sized(round) }?;
     let passed = match round.number {
         0 => None,
         1 if round.keys > 0 && round.excluded > 0 => Some(round.passed),

@@ -35,8 +35,9 @@ pub struct bloomwire_info {
     pub metadata_len: usize,
     /// The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
     pub kernel: *const c_char,
-    /// As in `bloomwire_options`.
-    pub unicode: u64,
+    /// This and the next are as in `bloomwire_options`.
+    pub unicode: u32,
+    pub verbatim: u32,
 }
 
 /// Fills in `info`, whose `size` must be set.
@@ -48,7 +49,7 @@ pub unsafe extern "C" fn bloomwire_get_info(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let filter = &Open::get(filter)?.filter;
-        let size = sized(info, core::mem::offset_of!(bloomwire_info, unicode))?.size;
+        let size = sized(info)?.size;
         let hasher = filter.hasher();
         let whole = bloomwire_info {
             size,
@@ -66,11 +67,10 @@ pub unsafe extern "C" fn bloomwire_get_info(
             metadata: filter.metadata().as_ptr().cast(),
             metadata_len: filter.metadata().len(),
             kernel: filter.kernel().c_name().as_ptr(),
-            unicode: hasher.unicode().map_or(0, |rule| rule as u64),
+            unicode: hasher.unicode().map_or(0, |rule| rule as u32),
+            verbatim: hasher.verbatim().into(),
         };
-        let known = size_of_val(&whole).min(size as usize);
-        info.cast::<u8>()
-            .copy_from_nonoverlapping((&raw const whole).cast(), known);
+        info.write(whole);
         Ok(())
     })
 }

@@ -4,7 +4,7 @@
 use core::marker::PhantomData;
 
 use bloomwire::hash::HashType;
-use bloomwire::raw::{Backend, Job, USUAL_HASHES, Writable, line_index, with_hashes};
+use bloomwire::raw::{Backend, Job, Writable, line_index, with_hashes};
 use bloomwire::{Digest, Error, HashFunction, Hasher, Kind};
 
 use crate::handle::{Fused, Open};
@@ -29,16 +29,25 @@ impl Key for *const [u8] {
     fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest> {
         // SAFETY: whoever calls through `Fused` passes a slice.
         let key = unsafe { &*self };
-        hasher.check_length(key.len())?;
-        Ok(hasher.digest_exact(function::<H>(), key))
+        hasher
+            .digest_plain(function::<H>(), &key)
+            .map_or_else(|| slowly(hasher, key), Ok)
     }
 }
 
 impl Key for u64 {
     #[inline(always)]
     fn digest<H: HashType>(self, hasher: &Hasher) -> Outcome<Digest> {
-        core::ptr::from_ref(&self.to_le_bytes()[..]).digest::<H>(hasher)
+        hasher
+            .digest_plain(function::<H>(), &self)
+            .map_or_else(|| slowly(hasher, self), Ok)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn slowly(hasher: &Hasher, key: impl bloomwire::Key) -> Outcome<Digest> {
+    Ok(hasher.digest(key)?)
 }
 
 #[inline(always)]
@@ -91,34 +100,8 @@ impl<K: Key, H: HashType> Job for Call<*mut Open, K, H> {
     }
 }
 
-/// Marks a query of a filter with the usual hash count and no seed or secret, which takes integers.
-struct Usual<H>(H);
-
-impl<H: HashType> Job for Call<*const Open, u64, Usual<H>> {
-    type Output = bloomwire_status;
-
-    #[inline(always)]
-    fn run(self, cpu: impl Backend) -> bloomwire_status {
-        let digest =
-            Hasher::new(function::<H>()).digest_exact(function::<H>(), &self.1.to_le_bytes());
-        // SAFETY: whoever calls through `Fused` passes an open handle.
-        let lines = unsafe { &*self.0 }.filter.payload().as_chunks().0;
-        // Packing the answer in an `Outcome` would take eight more instructions.
-        match line_index(digest, lines.len()) {
-            Some(index) => cpu.contains(&lines[index], digest, USUAL_HASHES).into(),
-            None => crate::status::BLOOMWIRE_ERROR_TRUNCATED,
-        }
-    }
-}
-
 fn choose<B: Backend, H: HashType>(open: &mut Open, _proof: B) {
-    let (hasher, hashes) = (open.filter.hasher(), open.filter.geometry().hashes());
-    let unkeyed = hasher.seed() == 0 && !hasher.has_secret();
-    open.contains_u64 = if unkeyed && hashes == USUAL_HASHES && hasher.check_length(8).is_ok() {
-        B::enter::<_, _, Call<*const Open, u64, Usual<H>>>
-    } else {
-        B::enter::<_, _, Call<*const Open, u64, H>>
-    };
+    open.contains_u64 = B::enter::<_, _, Call<*const Open, u64, H>>;
     open.fused = Some(&Fused {
         contains: B::enter::<_, _, Call<*const Open, *const [u8], H>>,
         insert: B::enter::<_, _, Call<*mut Open, *const [u8], H>>,

@@ -54,14 +54,26 @@ impl Open {
             #[cfg(target_pointer_width = "64")]
             contains_u64: |open, key| {
                 // SAFETY: whoever calls this passes an open handle.
-                crate::status::run(|| unsafe { &*open }.contains(&key.to_le_bytes()))
+                crate::status::run(|| unsafe { &*open }.contains_u64(key))
             },
         }
     }
 
     #[inline(always)]
     pub(crate) fn digest(&self, key: &[u8]) -> Outcome<Digest> {
-        Ok(self.filter.hasher().digest_by(self.hash, key)?)
+        Ok((self.filter.hasher()).digest_by(self.hash, raw::Form::Bytes, key)?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn digest_u64(&self, key: u64) -> Outcome<Digest> {
+        let hasher = self.filter.hasher();
+        hasher.check_form(raw::Form::Word)?;
+        Ok(hasher.digest_by(self.hash, raw::Form::Word, &key.to_le_bytes())?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains_u64(&self, key: u64) -> Outcome<bloomwire_status> {
+        Ok((self.contains)(&self.filter, self.digest_u64(key)?))
     }
 
     #[inline(always)]

@@ -47,20 +47,23 @@ pub struct bloomwire_options {
     pub size: u32,
     /// A `BLOOMWIRE_HASH_` value.
     pub hash: u32,
-    /// Not 0 to treat A to Z as a to z. Such a filter refuses to insert integers.
+    /// Not 0 to treat A to Z as a to z. Under this, `prefix` or `unicode`, an integer is an error.
     pub ignore_case: u32,
     /// The bytes to keep of each key, up to 65,535; 0 for all.
     pub prefix: u32,
     /// The length that every key must have, up to 65,535; 0 for any.
     pub key_length: u32,
-    /// A `BLOOMWIRE_KEY_TYPE_` value: a note for tools, which changes no digest.
+    /// A `BLOOMWIRE_KEY_TYPE_` value: how text spells the keys.
     pub key_type: u32,
     /// The public seed.
     pub seed: u64,
     /// NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
     pub secret: *const u8,
     /// A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
-    pub unicode: u64,
+    pub unicode: u32,
+    /// Not 0 to take keys as the bytes that they are. Otherwise text that spells an integer, a UUID
+    /// or an IP address is the same key as that value.
+    pub verbatim: u32,
 }
 
 /// A hash function with its seed, secret and key rules. It owns nothing, and may be copied.
@@ -84,7 +87,7 @@ pub(crate) unsafe fn from_options(
         return Ok(Hasher::new(default));
     }
     // SAFETY: the caller's promise is passed on.
-    let options = unsafe { sized(options, core::mem::offset_of!(bloomwire_options, unicode)) }?;
+    let options = unsafe { sized(options) }?;
     // SAFETY: the same.
     let secret = unsafe { secret(options.secret) };
     let short = |value: u32| u16::try_from(value).map_err(|_| Failure::ARGUMENT);
@@ -95,14 +98,15 @@ pub(crate) unsafe fn from_options(
     };
     let hasher = Hasher::new(function)
         .with_seed(options.seed)
+        .with_verbatim(options.verbatim != 0)
         .with_ignore_case(options.ignore_case != 0)
         .with_prefix(short(options.prefix)?)
         .with_key_length(short(options.key_length)?)
         .with_key_type(names::key_type(options.key_type)?);
-    let hasher = match u32::try_from(options.unicode) {
-        Ok(BLOOMWIRE_UNICODE_NONE) => hasher,
-        Ok(BLOOMWIRE_UNICODE_NFC) => hasher.with_unicode(Unicode::Nfc),
-        Ok(BLOOMWIRE_UNICODE_CASELESS) => hasher.with_unicode(Unicode::Caseless),
+    let hasher = match options.unicode {
+        BLOOMWIRE_UNICODE_NONE => hasher,
+        BLOOMWIRE_UNICODE_NFC => hasher.with_unicode(Unicode::Nfc),
+        BLOOMWIRE_UNICODE_CASELESS => hasher.with_unicode(Unicode::Caseless),
         _ => return Err(Failure::ARGUMENT),
     };
     // Naming the one error spares firmware the conversion of them all.

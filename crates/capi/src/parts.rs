@@ -158,7 +158,11 @@ impl Parts<'_> {
     #[inline(always)]
     pub(crate) fn check(self, geometry: &Geometry, hasher: &Hasher) -> Outcome {
         if geometry.kind() != self.kind.kind {
-            return Err(Error::Mismatch(Field::Kind).into());
+            return Err(Error::WrongKind {
+                expected: self.kind.kind,
+                found: geometry.kind(),
+            }
+            .into());
         }
         self.hash.check(hasher)
     }
@@ -168,7 +172,11 @@ impl bloomwire_hash_part {
     #[inline(always)]
     fn check(&self, hasher: &Hasher) -> Outcome {
         if hasher.hash() != self.function {
-            Err(Error::Mismatch(Field::Hash).into())
+            Err(Error::WrongHash {
+                expected: self.function,
+                found: hasher.hash(),
+            }
+            .into())
         } else if hasher.folds_case() && !self.can_ignore_case {
             Err(Error::Mismatch(Field::KeyRules).into())
         } else {

@@ -80,26 +80,15 @@ pub(crate) unsafe fn output<T>(pointer: *mut T, make: impl FnOnce() -> Outcome<T
     make().map(|value| unsafe { pointer.write(value) })
 }
 
-/// Copies a struct of numbers and pointers that starts with its size as a `u32`. A program built
-/// for an earlier release has a shorter one, of at least `least` bytes, and the rest counts as
-/// zero. One built for a later release has a longer one, which serves if the rest is zero.
-#[inline]
-pub(crate) unsafe fn sized<T>(pointer: *const T, least: usize) -> Outcome<T> {
+/// Copies a struct of numbers and pointers. It starts with its size as a `u32`, which shows
+/// that the caller has this header.
+#[inline(always)]
+pub(crate) unsafe fn sized<T>(pointer: *const T) -> Outcome<T> {
     check(pointer, 1)?;
-    // SAFETY: the struct is valid for the size that it states, by the caller's promise, and zeros
-    // are valid in each of its fields.
+    // SAFETY: checked, and valid for the size that it states by the caller's promise.
     unsafe {
-        let size = pointer.cast::<u32>().read() as usize;
-        let extra = size.saturating_sub(size_of::<T>());
-        let unknown = || items(pointer.wrapping_add(1).cast::<u8>(), extra);
-        if size < least || extra > 1024 || unknown()?.iter().any(|&byte| byte != 0) {
-            return Err(Failure::ARGUMENT);
-        }
-        let mut copy = MaybeUninit::<T>::zeroed();
-        copy.as_mut_ptr()
-            .cast::<u8>()
-            .copy_from_nonoverlapping(pointer.cast(), size - extra);
-        Ok(copy.assume_init())
+        let fits = pointer.cast::<u32>().read() as usize == size_of::<T>();
+        fits.then(|| pointer.read()).ok_or(Failure::ARGUMENT)
     }
 }
 

@@ -46,11 +46,7 @@ pub unsafe extern "C" fn bloomwire_contains_u64(
             Open::get(filter).map(|open| (open.contains_u64)(open, key))
         }
         #[cfg(not(target_pointer_width = "64"))]
-        Ok(bloomwire_contains(
-            filter,
-            key.to_le_bytes().as_ptr().cast(),
-            8,
-        ))
+        Open::get(filter)?.contains_u64(key)
     })
 }
 
@@ -119,11 +115,7 @@ pub unsafe extern "C" fn bloomwire_insert_u64(
             return Ok((fused.insert_u64)(open, key));
         }
         open.filter.hasher().admit(true)?;
-        Ok(bloomwire_insert(
-            filter,
-            key.to_le_bytes().as_ptr().cast(),
-            8,
-        ))
+        open.insert(open.digest_u64(key)?)
     })
 }
 
@@ -160,7 +152,12 @@ pub unsafe extern "C" fn bloomwire_remove_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_remove(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+    run(|| unsafe {
+        Ok(bloomwire_remove_digest(
+            filter,
+            Open::get(filter)?.digest_u64(key)?.into(),
+        ))
+    })
 }
 
 /// `bloomwire_remove` for a key that is hashed already.
@@ -197,7 +194,13 @@ pub unsafe extern "C" fn bloomwire_count_u64(
     out: *mut u32,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_count(filter, key.to_le_bytes().as_ptr().cast(), 8, out) }
+    run(|| unsafe {
+        Ok(bloomwire_count_digest(
+            filter,
+            Open::get(filter)?.digest_u64(key)?.into(),
+            out,
+        ))
+    })
 }
 
 /// `bloomwire_count` for a key that is hashed already.

@@ -154,7 +154,7 @@ pub unsafe extern "C" fn bloomwire_solve(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let given = sized(sizing, size_of::<bloomwire_sizing>())?;
+        let given = sized(sizing)?;
         output(out, || Ok((&given.to_core()?.plan()?).into()))
     })
 }

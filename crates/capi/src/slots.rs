@@ -211,7 +211,7 @@ pub unsafe extern "C" fn bloomwire_slots_open(
     // SAFETY: the header's rules. Zeros are a filter handle that is not open.
     run(|| unsafe {
         let find = || -> Outcome<(bloomwire_flash, Store, *mut [u8])> {
-            let flash = sized(flash, size_of::<bloomwire_flash>())?;
+            let flash = sized(flash)?;
             let has_calls =
                 flash.read.is_some() && flash.program.is_some() && flash.erase.is_some();
             if !has_calls || kind.is_null() || hash.is_null() {

@@ -5,6 +5,7 @@
 
 pub use crate::arch::{Backend, Job, line_index};
 use crate::base::error::Result;
+pub use crate::base::error::describe;
 use crate::base::geometry::Geometry;
 use crate::base::storage::Fixed;
 pub use crate::base::storage::{Readable, Source, Writable, check_metadata, part};
@@ -13,7 +14,8 @@ pub use crate::builder::Round;
 use crate::filter::Filter;
 pub use crate::format::header::{Read, check_secret};
 use crate::hash::Hasher;
-pub use crate::hash::hasher::{Hash, hash_of};
+pub use crate::hash::key::Form;
+pub use crate::hash::rules::{Hash, hash_of};
 pub use crate::kinds::blocked::USUAL_HASHES;
 pub use crate::kinds::dispatch::{contains, measure, start, unchecked, validate_measured};
 pub use crate::with_hashes;

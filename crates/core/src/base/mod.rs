@@ -1,6 +1,8 @@
 //! Plain data and plumbing that every other folder uses.
 
 #[macro_use]
+mod error_list;
+#[macro_use]
 mod list;
 
 pub(crate) mod checksum;

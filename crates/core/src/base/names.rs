@@ -11,6 +11,14 @@ pub(crate) const fn text(message: &'static CStr) -> &'static str {
     }
 }
 
+/// A text that ends in its only NUL, for C.
+pub(crate) const fn c_text(text: &'static str) -> &'static CStr {
+    match CStr::from_bytes_with_nul(text.as_bytes()) {
+        Ok(text) => text,
+        Err(_) => c"",
+    }
+}
+
 macro_rules! named {
     ([$(#[$about:meta])* $Enum:ident] $($(#[$doc:meta])* $code:literal $Item:ident $name:literal $($module:ident)?,)*) => {
         $(#[$about])*
@@ -38,12 +46,7 @@ macro_rules! named {
             #[doc(hidden)]
             pub const fn c_name(self) -> &'static CStr {
                 match self {
-                    $(Self::$Item => const {
-                        match CStr::from_bytes_with_nul(concat!($name, "\0").as_bytes()) {
-                            Ok(name) => name,
-                            Err(_) => unreachable!(),
-                        }
-                    },)*
+                    $(Self::$Item => const { c_text(concat!($name, "\0")) },)*
                 }
             }
 

@@ -5,8 +5,8 @@ use core::array::from_fn;
 use crate::arch::{Backend, Job, Kernel};
 use crate::base::error::{Error, Result};
 use crate::hash::function::Function;
-use crate::hash::hasher::hash_of;
 use crate::hash::key::Form;
+use crate::hash::spelling::may_spell;
 use crate::hash::words::{GROUP, WIDE};
 use crate::hash::{Digest, Hasher, Key};
 
@@ -235,22 +235,23 @@ impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
             }
             return;
         }
-        // No digest can fail, since the keys have been checked.
-        let one = |key: &[u8]| {
-            hasher
-                .digest_by(hash_of(hasher.function, true), key)
-                .unwrap_or_default()
-        };
-        // Only text is worth testing for ASCII, group by group.
-        let (plain, text) = (hasher.unicode().is_none(), !B::FORM.is_word());
-        if WIDE && hasher.keeps_keys_whole() && (plain || text) {
+        let one = |key: &[u8]| hasher.digest_checked(B::FORM, key);
+        // NFC leaves ASCII as it is, and only text is worth testing for that, group by group.
+        let nfc = !B::FORM.is_word()
+            && hasher.unicode().is_some()
+            && hasher.prefix == 0
+            && !hasher.folds_case();
+        if WIDE && (hasher.is_plain() || nfc) {
             let (groups, rest) = digests.as_chunks_mut::<GROUP>();
-            let (keying, mixed) = (hasher.keying, text && !plain);
+            let (keying, spells) = (hasher.keying, !nfc && !hasher.verbatim());
             with_hash!(hasher.function, |F| for digests in groups {
                 let Some(group) = keys.group::<GROUP>(start) else {
                     return;
                 };
-                if F::KEY_LENGTH == 0 && mixed && !group.iter().all(|key| key.as_ref().is_ascii()) {
+                let any = |test: fn(&[u8]) -> bool| group.iter().any(|key| test(key.as_ref()));
+                if F::KEY_LENGTH == 0
+                    && (spells && any(may_spell) || nfc && any(|key| !key.is_ascii()))
+                {
                     for (digest, key) in digests.iter_mut().zip(&group) {
                         *digest = one(key.as_ref());
                     }
@@ -301,15 +302,15 @@ impl<K: Key> Key for Waiting<K> {
 impl Hasher {
     /// Checks every key, if there is a rule that one could break.
     pub(crate) fn check_batch<B: Keys + ?Sized>(&self, keys: &B) -> Result<()> {
-        if B::FORM.is_digest() || self.key_length == 0 && self.unicode().is_none() {
+        self.check_form(B::FORM)?;
+        // Words all have one length, and are never ambiguous.
+        let alike = B::FORM.is_word() && self.is_plain() && self.fits(8);
+        if B::FORM.is_digest() || alike || !self.can_refuse() {
             return Ok(());
         }
-        // Words all have one length.
-        let alike = B::FORM.is_word() && self.unicode().is_none();
-        let count = keys.count().min(if alike { 1 } else { usize::MAX });
-        (0..count).try_for_each(|i| {
+        (0..keys.count()).try_for_each(|i| {
             let [key] = keys.group(i).ok_or(Error::InvalidBatch)?;
-            self.check_key(key.as_ref())
+            self.check_key(B::FORM, key.as_ref())
         })
     }
 

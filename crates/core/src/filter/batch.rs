@@ -50,10 +50,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// Whether these are integers that the usual filter hashes as they are.
     #[inline(always)]
     fn takes_words<B: Keys + ?Sized>(&self, _: &B) -> bool {
-        (const { Self::HAS_SHORTCUT && B::FORM.is_word() })
-            && self.usual
-            && self.hasher.is_plain()
-            && self.hasher.check_length(8).is_ok()
+        (const { Self::HAS_SHORTCUT && B::FORM.is_word() }) && self.usual && self.hasher.fits(8)
     }
 }
 

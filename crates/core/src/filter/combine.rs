@@ -1,7 +1,7 @@
 //! Unions and intersections.
 
 use super::Filter;
-use crate::base::error::{Error, Field, Result};
+use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::math::at_least;
 use crate::base::storage::{Storage, StorageMut};
@@ -18,7 +18,7 @@ impl<S: Storage, K: Merge, H: HashType> Filter<S, K, H> {
     pub(crate) fn check_compatible(&self, theirs: &Geometry, hasher: &Hasher) -> Result<()> {
         let ours = &self.geometry;
         if ours.kind != theirs.kind {
-            return Err(Error::Mismatch(Field::Kind));
+            return Err(Error::WrongKind { expected: self.geometry.kind, found: theirs.kind });
         }
         with_ability!(self.kind(), |L: Merge| L::check_alike(ours, theirs))?;
         self.hasher.check_same(hasher)

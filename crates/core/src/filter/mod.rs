@@ -25,8 +25,8 @@ use crate::base::heap::Heap;
 use crate::base::names::{Ability, HashFunction, Kind};
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{self, AnyHash, AnyKind, HashType, Insert, KindType, Remove, Turn};
-use crate::hash::hasher::{hash_of, only_length};
 use crate::hash::key::is_integer;
+use crate::hash::rules::hash_of;
 use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
@@ -42,7 +42,7 @@ pub struct Filter<S = Heap, K = AnyKind, H = AnyHash> {
     /// None in a filter made at compile time, which cannot know its CPU.
     kernel: Option<Kernel>,
     /// Whether calls take a short way: the filter is blocked, with the usual hash count,
-    /// and keeps keys whole.
+    /// and has a plain hasher.
     usual: bool,
     pub(crate) storage: S,
     types: PhantomData<(K, H)>,
@@ -93,7 +93,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
         if !(Self::HAS_SHORTCUT && self.usual) {
             return None;
         }
-        let digest = self.hasher.digest_whole(self.function(), key)?;
+        let digest = self.hasher.digest_plain(self.function(), key)?;
         match Kernel::BUILT_IN {
             Some(kernel) if K::FIXED.is_some() => Some((kernel, digest)),
             _ => Some((self.kernel(), digest)),
@@ -131,7 +131,7 @@ const fn is_usual(geometry: &Geometry, hasher: &Hasher) -> bool {
     WIDE && matches!(
         (geometry.kind, geometry.hashes),
         (Kind::Blocked, USUAL_HASHES)
-    ) && hasher.keeps_keys_whole()
+    ) && hasher.is_plain()
 }
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
@@ -217,7 +217,6 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     #[inline(always)]
     pub fn insert(&mut self, key: impl Key) -> Result<bool> {
         if let Some((kernel, digest)) = self.shortcut(&key)
-            && (only_length(self.function()) > 0 || self.hasher.admit(is_integer(&key)).is_ok())
             && let (lines, _) = self.storage.payload_mut().as_chunks_mut()
             && let Some(index) = line_index(digest, lines.len())
         {

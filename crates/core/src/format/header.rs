@@ -6,7 +6,8 @@ use crate::base::names::{HashFunction, KeyType, Kind};
 use crate::base::storage::{Readable, View};
 use crate::base::types::{self, HashType, KindType};
 use crate::hash::function::Keying;
-use crate::hash::hasher::{Flags, Hash, hash_of, secret_words};
+use crate::hash::hasher::{Flags, secret_words};
+use crate::hash::rules::{Hash, hash_of};
 use crate::hash::{Hasher, Secret};
 use crate::{base::checksum, kinds::dispatch};
 

@@ -2,11 +2,7 @@
 
 use core::fmt;
 
-use super::digest::Digest;
-use super::function::{Function, Keying, write_lowercase};
-use super::key::Key;
-#[cfg(feature = "unicode")]
-use super::unicode;
+use super::function::{Function, Keying};
 use crate::base::error::{Error, Field, Result};
 use crate::base::names::{HashFunction, KeyType};
 
@@ -44,10 +40,11 @@ bitflags::bitflags! {
         const IGNORE_CASE = 2;
         const NFC = 4;
         const CASELESS = 8;
+        const SPELLINGS = 16;
     }
 }
 
-const UNICODE: Flags = Flags::NFC.union(Flags::CASELESS);
+pub(super) const UNICODE: Flags = Flags::NFC.union(Flags::CASELESS);
 
 /// A hash function with its seed, secret and key rules. All but the secret is stored in the file.
 ///
@@ -74,7 +71,8 @@ pub struct Hasher {
 }
 
 impl Hasher {
-    /// A hasher with seed 0, no secret and no key rules, but for the key length that mix64 needs.
+    /// A hasher with seed 0 and no secret, under which a number, a UUID or an IP address is one key
+    /// whether it comes as a value or as text. mix64 takes only keys of 8 bytes, as they are.
     pub const fn new(function: HashFunction) -> Self {
         Self {
             keying: Keying {
@@ -87,6 +85,26 @@ impl Hasher {
             function,
             key_type: KeyType::Text,
         }
+        .with_verbatim(false)
+    }
+
+    /// Takes every key as the bytes that it is, so that the text "42" and the integer 42 are two
+    /// keys. mix64 is always verbatim.
+    pub const fn with_verbatim(self, verbatim: bool) -> Self {
+        self.with_flag(
+            Flags::SPELLINGS,
+            !verbatim && only_length(self.function) == 0,
+        )
+    }
+
+    #[inline(always)]
+    const fn with_flag(self, flag: Flags, set: bool) -> Self {
+        let flags = if set {
+            self.flags.union(flag)
+        } else {
+            self.flags.difference(flag)
+        };
+        Self { flags, ..self }
     }
 
     /// Sets the public seed. Filters with different seeds have different false positives.
@@ -111,15 +129,10 @@ impl Hasher {
         })
     }
 
-    /// Treats A to Z as a to z; [`with_unicode`](Self::with_unicode) covers other letters. Such a
-    /// filter refuses to insert integers, whose bytes this would change.
+    /// Treats A to Z as a to z; [`with_unicode`](Self::with_unicode) covers other letters. Like a
+    /// Unicode rule or a prefix, this makes a filter one of text: an integer is then an error.
     pub const fn with_ignore_case(self, ignore: bool) -> Self {
-        let flags = if ignore {
-            self.flags.union(Flags::IGNORE_CASE)
-        } else {
-            self.flags.difference(Flags::IGNORE_CASE)
-        };
-        Self { flags, ..self }
+        self.with_flag(Flags::IGNORE_CASE, ignore)
     }
 
     /// Puts text keys in a Unicode normal form, before the prefix and case rules.
@@ -155,7 +168,8 @@ impl Hasher {
         }
     }
 
-    /// Notes how text spells the keys.
+    /// Says how text spells the keys. Under [`KeyType::Int`], "007" is 7 too. Under
+    /// [`KeyType::Hex`], hex text is the bytes that it spells, or an error if there is a key length.
     pub const fn with_key_type(self, key_type: KeyType) -> Self {
         Self { key_type, ..self }
     }
@@ -173,6 +187,11 @@ impl Hasher {
     /// Whether there is a secret.
     pub const fn has_secret(&self) -> bool {
         self.flags.contains(Flags::SECRET)
+    }
+
+    /// Whether keys are taken as the bytes that they are, whatever they spell.
+    pub const fn verbatim(&self) -> bool {
+        !self.flags.contains(Flags::SPELLINGS)
     }
 
     /// Whether ASCII case is ignored.
@@ -211,8 +230,7 @@ impl Hasher {
         with_hash!(self.function, |F| F::TAKES_SECRET)
     }
 
-    /// Whether the hash function takes these key rules, which every filter's does.
-    #[doc(hidden)]
+    /// Whether the hash function takes these key rules. Making a filter checks this too.
     #[inline(always)]
     pub const fn check(&self) -> Result<()> {
         self.check_as(self.function)
@@ -231,224 +249,16 @@ impl Hasher {
         }
     }
 
-    /// Whether a key may be inserted. Rules for text would make many integers one key.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn admit(&self, integer: bool) -> Result<()> {
-        let for_text = self.flags.intersects(UNICODE.union(Flags::IGNORE_CASE));
-        if for_text && (integer || self.key_type == KeyType::Int) {
-            return Err(Error::IntegerAsText);
-        }
-        Ok(())
-    }
-
-    /// A key's digest. Fails only if the key breaks the length rule or the Unicode rule.
-    #[inline(always)]
-    pub fn digest<K: Key>(&self, key: K) -> Result<Digest> {
-        self.digest_as(self.function, &key)
-    }
-
-    /// `digest`, which links only `function` if that is a constant.
-    #[inline(always)]
-    pub(crate) fn digest_as<K: Key>(&self, function: HashFunction, key: &K) -> Result<Digest> {
-        let whole = K::FORM.is_digest() || !cfg!(target_os = "none") && self.keeps_keys_whole();
-        if whole && let Some(digest) = self.digest_whole(function, key) {
-            return Ok(digest);
-        }
-        self.digest_by(hash_of(function, true), key.key_bytes().as_ref())
-    }
-
-    /// The digest of a plain key, for a hasher that keeps keys whole. Others take the long way.
-    #[inline(always)]
-    pub(crate) fn digest_whole<K: Key>(&self, function: HashFunction, key: &K) -> Option<Digest> {
-        let key = key.key_bytes();
-        let key = key.as_ref();
-        if K::FORM.is_digest() {
-            return Some(Digest::from_key(key));
-        }
-        let plain = match only_length(function) {
-            0 => self.check_length(key.len()).is_ok() && self.is_normal(key),
-            only => key.len() == only.into(),
-        };
-        if !plain {
-            return None;
-        }
-        Some(self.digest_exact(function, key))
-    }
-
-    /// The hash of bytes as they are, under no key rule.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn digest_exact(&self, function: HashFunction, bytes: &[u8]) -> Digest {
-        Digest(with_hash!(function, |F| F::hash(&self.keying, bytes)))
-    }
-
-    /// `digest`, where `hash` is this hasher's function.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn digest_by(&self, hash: Hash, key: &[u8]) -> Result<Digest> {
-        self.check_length(key.len())?;
-        if !self.is_normal(key) {
-            return self.digest_text(key);
-        }
-        Ok(hash(self, self.truncate(key)))
-    }
-
-    /// Whether the key is certainly as the Unicode rule leaves it, but for ASCII case.
-    #[inline(always)]
-    pub(crate) fn is_normal(&self, key: &[u8]) -> bool {
-        // The standard test reads whole words, in more flash.
-        let small = cfg!(target_os = "none");
-        !self.flags.intersects(UNICODE)
-            || if small {
-                key.iter().all(u8::is_ascii)
-            } else {
-                key.is_ascii()
-            }
-    }
-
-    #[cfg(not(feature = "unicode"))]
-    #[inline(always)]
-    fn digest_text(&self, _: &[u8]) -> Result<Digest> {
-        Err(Error::NoUnicode)
-    }
-
-    #[cfg(feature = "unicode")]
-    #[inline(never)]
-    fn digest_text(&self, key: &[u8]) -> Result<Digest> {
-        let text = unicode::text(key)?;
-        Ok(if self.flags.contains(Flags::CASELESS) {
-            self.feed(unicode::caseless(text)).0
-        } else if unicode::is_nfc(text) {
-            hash_of(self.function, true)(self, self.truncate(key))
-        } else {
-            self.feed(unicode::nfc(text)).0
-        })
-    }
-
-    /// Whether `digest` would succeed.
-    #[inline(always)]
-    pub(crate) fn check_key(&self, key: &[u8]) -> Result<()> {
-        self.check_length(key.len())?;
-        if self.is_normal(key) {
-            return Ok(());
-        }
-        #[cfg(feature = "unicode")]
-        return unicode::text(key).map(drop);
-        #[cfg(not(feature = "unicode"))]
-        Err(Error::NoUnicode)
-    }
-
-    /// Whether A to Z count as a to z.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub const fn folds_case(&self) -> bool {
-        self.flags
-            .intersects(Flags::IGNORE_CASE.union(Flags::CASELESS))
-    }
-
-    #[inline(always)]
-    pub(crate) const fn keeps_keys_whole(&self) -> bool {
-        self.prefix | self.folds_case() as u16 == 0
-    }
-
-    /// Whether a key is hashed as it is, if its length is right.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub const fn is_plain(&self) -> bool {
-        self.keeps_keys_whole() && self.unicode().is_none()
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn check_length(&self, len: usize) -> Result<()> {
-        if self.key_length == 0 || len == self.key_length.into() {
-            Ok(())
-        } else {
-            Err(Error::KeyLength)
-        }
-    }
-
-    #[inline(always)]
-    fn truncate<'a>(&self, key: &'a [u8]) -> &'a [u8] {
-        if self.prefix == 0 {
-            key
-        } else {
-            key.get(..self.prefix.into()).unwrap_or(key)
-        }
-    }
-
-    /// The bytes of a prefix that are hashed, if there is a prefix rule and they are enough for it.
-    /// Under a Unicode rule the next character may change them, unless it too is ASCII.
-    #[doc(hidden)]
-    #[inline]
-    pub fn select_prefix<'a>(&self, prefix: &'a [u8]) -> Option<&'a [u8]> {
-        let (kept, rest) = prefix.split_at_checked(self.prefix.into())?;
-        let settled = self.is_normal(kept) && self.is_normal(rest.get(..1).unwrap_or(&[0x80]));
-        (settled && !kept.is_empty()).then_some(kept)
-    }
-
-    /// The digest of the key that `parts` make when joined.
-    pub fn digest_parts(
-        &self,
-        parts: impl IntoIterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<Digest> {
-        #[cfg(feature = "unicode")]
-        if self.unicode().is_some() {
-            let mut key = alloc::vec::Vec::new();
-            (parts.into_iter())
-                .try_for_each(|part| KeyType::Text.decode(part.as_ref(), &mut key))?;
-            return self.digest(key);
-        }
-        let mut normal = true;
-        let parts = parts
-            .into_iter()
-            .inspect(|part| normal &= self.is_normal(part.as_ref()));
-        let (digest, len) = self.feed(parts);
-        self.check_length(len)?;
-        normal.then_some(digest).ok_or(Error::NoUnicode)
-    }
-
-    /// Applies the case and prefix rules on the way. Gives the digest and the whole key's length.
-    fn feed(&self, parts: impl Iterator<Item = impl AsRef<[u8]>>) -> (Digest, usize) {
-        with_hash!(self.function, |F| self
-            .feed_to(F::stream(&self.keying), parts))
-    }
-
-    fn feed_to(
-        &self,
-        mut state: impl core::hash::Hasher,
-        parts: impl Iterator<Item = impl AsRef<[u8]>>,
-    ) -> (Digest, usize) {
-        let wanted = if self.prefix == 0 {
-            usize::MAX
-        } else {
-            self.prefix.into()
-        };
-        let mut len = 0usize;
-        for part in parts {
-            let part = part.as_ref();
-            let kept = part.get(..wanted.saturating_sub(len)).unwrap_or(part);
-            len = len.saturating_add(part.len());
-            if self.folds_case() {
-                write_lowercase(&mut state, kept);
-            } else {
-                state.write(kept);
-            }
-        }
-        (Digest(state.finish()), len)
-    }
-
-    /// Names the first field in which two hashers differ.
-    #[doc(hidden)]
+    /// Succeeds if one hasher's digests serve the other's filters. Else names what differs.
     pub fn check_same(&self, other: &Self) -> Result<()> {
         // Integers have 8 bytes, whether or not the hasher says so.
         let stated = |hasher: &Self| match (hasher.key_type, hasher.key_length) {
             (KeyType::Int, 0) => hasher.with_key_length(8),
             _ => *hasher,
         };
-        let field = if self.function != other.function {
-            Field::Hash
+        let (expected, found) = (self.function, other.function);
+        let field = if expected != found {
+            return Err(Error::WrongHash { expected, found });
         } else if self.seed() != other.seed() {
             Field::Seed
         } else if (self.has_secret(), self.keying) != (other.has_secret(), other.keying) {
@@ -466,27 +276,6 @@ impl Hasher {
 #[inline(always)]
 pub(crate) const fn only_length(function: HashFunction) -> u16 {
     with_hash!(function, |F| F::KEY_LENGTH)
-}
-
-/// One hash function, applied to the bytes that the other key rules have left.
-pub type Hash = fn(&Hasher, &[u8]) -> Digest;
-
-/// A function's code. Unless it is `cased`, it ignores the case rule, which can halve its flash.
-#[inline(always)]
-pub const fn hash_of(function: HashFunction, cased: bool) -> Hash {
-    #[inline(never)]
-    fn hash<F: Function, const CASED: bool>(hasher: &Hasher, bytes: &[u8]) -> Digest {
-        Digest(F::hash_cased(
-            &hasher.keying,
-            bytes,
-            CASED && hasher.folds_case(),
-        ))
-    }
-    with_hash!(function, |F| if cased {
-        hash::<F, true>
-    } else {
-        hash::<F, false>
-    })
 }
 
 #[inline]
@@ -513,6 +302,7 @@ impl fmt::Debug for Hasher {
             .field("hash", &self.function)
             .field("seed", &self.seed())
             .field("has_secret", &self.has_secret())
+            .field("verbatim", &self.verbatim())
             .field("ignore_case", &self.ignore_case())
             .field("prefix", &self.prefix)
             .field("key_length", &self.key_length)

@@ -8,7 +8,8 @@ use super::digest::Digest;
 ///
 /// An integer that fits in 64 bits is its value in 8 little-endian bytes, so `7u8`, `7i64` and
 /// `7u128` are one key; a wider one has 16. An IP address is its 4 or 16 octets, and a UUID its 16
-/// bytes. [`core::hash::Hash`] differs between targets and releases, so it never feeds a filter.
+/// bytes. Text that spells one of these is the same key as the value, so `"42"` finds `42`.
+/// [`core::hash::Hash`] differs between targets and releases, so it never feeds a filter.
 /// Give your own type bytes that are the same everywhere:
 ///
 /// ```
@@ -46,7 +47,9 @@ pub trait Key {
 /// What a key's bytes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
+    /// Text, or any other bytes.
     Bytes,
+    /// A key that is hashed already.
     Digest,
     /// An integer in 8 bytes.
     Word,
@@ -54,6 +57,8 @@ pub enum Form {
     Wide,
     /// An integer, of which a list is more likely meant as one key.
     Byte,
+    /// A UUID or an address.
+    Octets,
 }
 
 impl Form {
@@ -63,6 +68,11 @@ impl Form {
 
     pub(crate) const fn is_integer(self) -> bool {
         matches!(self, Self::Word | Self::Wide | Self::Byte)
+    }
+
+    /// Whether it is a value that text can spell too.
+    pub(crate) const fn is_value(self) -> bool {
+        !matches!(self, Self::Bytes | Self::Digest)
     }
 
     pub(crate) const fn is_word(self) -> bool {
@@ -98,10 +108,11 @@ impl Key for Digest {
     }
 }
 
-/// The first bytes of 16.
-struct Short([u8; 16], usize);
+/// The first bytes of an array.
+#[derive(Clone, Copy)]
+pub(crate) struct Short<const N: usize>(pub(crate) [u8; N], pub(crate) usize);
 
-impl AsRef<[u8]> for Short {
+impl<const N: usize> AsRef<[u8]> for Short<N> {
     #[inline(always)]
     fn as_ref(&self) -> &[u8] {
         self.0.get(..self.1).unwrap_or_default()
@@ -137,9 +148,9 @@ keys! {
         let narrow = (i64::MIN.into()..=u64::MAX.into()).contains(key);
         Short(key.to_le_bytes(), if narrow { 8 } else { 16 })
     };
-    [] Ipv4Addr, Form::Bytes, |key| key.octets();
-    [] Ipv6Addr, Form::Bytes, |key| key.octets();
-    [] IpAddr, Form::Bytes, |key| match key {
+    [] Ipv4Addr, Form::Octets, |key| key.octets();
+    [] Ipv6Addr, Form::Octets, |key| key.octets();
+    [] IpAddr, Form::Octets, |key| match key {
         IpAddr::V4(address) => Short((u128::from(address.to_bits()) << 96).to_be_bytes(), 4),
         IpAddr::V6(address) => Short(address.octets(), 16),
     };
@@ -155,7 +166,7 @@ keys! {
 
 #[cfg(feature = "uuid")]
 keys! {
-    [] uuid::Uuid, Form::Bytes, |key| key.as_bytes();
+    [] uuid::Uuid, Form::Octets, |key| key.as_bytes();
 }
 
 #[cfg(feature = "heapless")]

@@ -24,15 +24,17 @@ macro_rules! with_hash {
     };
 }
 
+#[cfg(feature = "alloc")]
+mod decode;
 pub(crate) mod digest;
 #[macro_use]
 pub(crate) mod function;
 pub(crate) mod hasher;
 pub(crate) mod key;
 pub(crate) mod mix64;
+pub(crate) mod rules;
 pub(crate) mod siphash;
-#[cfg(feature = "alloc")]
-mod spelling;
+pub(crate) mod spelling;
 #[cfg(feature = "unicode")]
 mod unicode;
 pub(crate) mod words;

@@ -1,45 +1,201 @@
-//! How text spells a key, for every tool that takes keys as text.
+//! Text that spells an integer, a UUID or an IP address is the same key as that value.
+//!
+//! The parsers are written here because the standard ones take several times the flash. Tests hold
+//! them to the standard ones.
 
-use alloc::vec::Vec;
-
+use super::key::Short;
+use super::words::WIDE;
 use crate::base::error::{Error, Result};
 use crate::base::names::KeyType;
 
-impl KeyType {
-    /// Appends the bytes of the key that `text` spells. After an error, `key` is as it was.
-    ///
-    /// Hex has two digits for each byte, in either case, after an optional `0x`, `0X` or `\x`. An
-    /// integer is decimal, from −2^63 to 2^64 − 1.
-    ///
-    /// ```
-    /// let mut key = Vec::new();
-    /// bloomwire::KeyType::Hex.decode(b"0xC0ff", &mut key)?;
-    /// assert_eq!(key, [0xc0, 0xff]);
-    /// # Ok::<(), bloomwire::Error>(())
-    /// ```
-    #[doc(hidden)]
-    #[inline]
-    pub fn decode(self, text: &[u8], key: &mut Vec<u8>) -> Result<()> {
-        let (start, most) = (key.len(), text.len().max(8));
-        key.try_reserve(most).map_err(|_| Error::OutOfMemory)?;
-        match self {
-            Self::Text => key.extend_from_slice(text),
-            Self::Int => key.extend(integer(text).ok_or(Error::Spelling(self))?.to_le_bytes()),
-            Self::Hex => {
-                let ([b'0', b'x' | b'X', digits @ ..] | [b'\\', b'x', digits @ ..] | digits) = text;
-                key.resize(start + digits.len() / 2, 0);
-                if hex::decode_to_slice(digits, &mut key[start..]).is_err() {
-                    key.truncate(start);
-                    return Err(Error::Spelling(self));
-                }
-            }
-        }
-        Ok(())
+/// The most bytes that hex text may spell.
+pub(crate) const ROOM: usize = if cfg!(target_os = "none") { 16 } else { 64 };
+
+type Room = [u8; ROOM];
+
+/// False only for a key that spells no integer, UUID or address. Most keys fail the first test.
+#[inline(always)]
+pub(crate) fn may_spell(key: &[u8]) -> bool {
+    const EACH: u64 = u64::MAX / 255;
+    let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) else {
+        return key.last().is_some_and(|last| (b'0'..=b'f').contains(last))
+            && (key[0] <= b':' || key.get(1) == Some(&b':'));
+    };
+    let head = u32::from_le_bytes(head);
+    if head == 0 && key.len() == 16 {
+        return true;
+    }
+    let ends = u64::from(head) | u64::from(u32::from_le_bytes(tail)) << 32;
+    let from_plus = ends.wrapping_sub(u64::from(b'+') * EACH);
+    // All the characters of spellings are among the 64 from '+' on, and all but letters among 16.
+    from_plus & (0xc0 * EACH) == 0 && {
+        let colons = head ^ u32::from_le_bytes(*b"::::");
+        let early_colon = colons.wrapping_sub(0x0101_0101) & !colons & 0x8080_8080 != 0;
+        (from_plus & (0xf0 * EACH) == 0)
+            | (key.len() == 36)
+            | early_colon
+            | (key.get(4) == Some(&b':'))
     }
 }
 
+/// Whether these 8 bytes may as well be a number's text as an integer.
 #[inline]
-fn integer(text: &[u8]) -> Option<u64> {
-    let text = core::str::from_utf8(text).ok()?;
-    (text.parse().ok()).or_else(|| text.parse().ok().map(i64::cast_unsigned))
+pub(crate) fn is_ambiguous(key: &[u8]) -> bool {
+    let ([b'+' | b'-', digits @ ..] | digits) = key;
+    key.len() == 8 && digits.iter().all(u8::is_ascii_digit)
+}
+
+/// The bytes of the value that `key` spells, if it spells one. `key_type` is `Hex` only if hex
+/// text is to be read.
+#[inline(always)]
+pub(crate) fn value_of(key: &[u8], key_type: KeyType) -> Result<Option<Short<ROOM>>> {
+    let mut room = [0; ROOM];
+    let ([b'0', b'x' | b'X', digits @ ..] | [b'\\', b'x', digits @ ..] | digits) = key;
+    let (digits, dashes) = match key_type {
+        KeyType::Hex if !key.is_empty() && hex(digits, 0, &mut room).is_some() => (digits, 0),
+        KeyType::Text | KeyType::Hex | KeyType::Int => (key, UUID_DASHES),
+    };
+    let len = if dashes == 0 {
+        Some(digits.len() / 2)
+    } else if let Some(&[a, b, c, d]) = key.strip_prefix(&MAPPED) {
+        [room[0], room[1], room[2], room[3]] = [a, b, c, d];
+        Some(4)
+    } else if key.len() == 36 && key.get(8) == Some(&b'-') {
+        hex(key, dashes, &mut room)
+    } else {
+        room = [0; ROOM];
+        integer(key, key_type == KeyType::Int, &mut room).or_else(|| address(key, &mut room))
+    };
+    match len {
+        Some(len) if len > ROOM => Err(Error::KeyLength),
+        len => Ok(len.map(|len| Short(room, len))),
+    }
+}
+
+/// How an IPv4 address starts when it is written as an IPv6 one.
+const MAPPED: [u8; 12] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff];
+
+/// Where a UUID's text has dashes.
+const UUID_DASHES: u32 = 1 << 8 | 1 << 13 | 1 << 18 | 1 << 23;
+
+#[inline(always)]
+fn digit(character: u8) -> Option<u8> {
+    char::from(character).to_digit(16).map(|digit| digit as u8)
+}
+
+/// Pairs of hex digits, with a dash at each set bit of `dashes`. Gives the number of bytes, which
+/// may be more than `room` has.
+fn hex(text: &[u8], mut dashes: u32, room: &mut Room) -> Option<usize> {
+    let mut digits = 0;
+    for &character in text {
+        if dashes & 1 == 0 {
+            let digit = digit(character)?;
+            if let Some(byte) = room.get_mut(digits / 2) {
+                *byte = *byte << 4 | digit;
+            }
+            digits += 1;
+        } else if character != b'-' {
+            return None;
+        }
+        dashes >>= 1;
+    }
+    (digits % 2 == 0).then_some(digits / 2)
+}
+
+/// A decimal integer, into zeros. Unless `loose`, it has no plus sign and no needless zero.
+#[inline(always)]
+fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
+    let (sign, digits) = match text {
+        [sign @ (b'-' | b'+'), digits @ ..] => (*sign, digits),
+        digits => (0, digits),
+    };
+    let first = *digits.first()?;
+    if !loose && (sign == b'+' || first == b'0' && text.len() > 1) {
+        return None;
+    }
+    let value: &mut [u8; 16] = room.first_chunk_mut()?;
+    if WIDE && sign == 0 && digits.len() < 20 {
+        let next =
+            |sum: u64, &digit: &u8| Some(sum * 10 + u64::from(char::from(digit).to_digit(10)?));
+        *value = u128::from(digits.iter().try_fold(0, next)?).to_le_bytes();
+        return Some(8);
+    }
+    // In two's complement, a byte at a time. `above` is what lies above the 16 bytes: 0 or -1.
+    let mut above = 0;
+    for &digit in digits {
+        let digit = char::from(digit).to_digit(10)? as i32;
+        let mut carry = if sign == b'-' { -digit } else { digit };
+        for byte in &mut *value {
+            carry += i32::from(*byte) * 10;
+            *byte = carry as u8;
+            carry >>= 8;
+        }
+        above = above * 10 + carry;
+        if above != 0 && (above != -1 || value[15] < 0x80) {
+            return None;
+        }
+    }
+    let narrow =
+        value[8..].iter().all(|&byte| byte == above as u8) && (above == 0 || value[7] >= 0x80);
+    Some(if narrow { 8 } else { 16 })
+}
+
+/// An IPv4 or IPv6 address, as `core::net` reads them.
+#[inline(always)]
+fn address(text: &[u8], room: &mut Room) -> Option<usize> {
+    let octets: &mut [u8; 16] = room.first_chunk_mut()?;
+    // `gap` is the number of octets before "::", and `dotted` the number that were decimal.
+    let (mut len, mut gap, mut dotted, mut rest) = (0, None, 0, text);
+    if let [b':', b':', after @ ..] = text {
+        (gap, rest) = (Some(0), after);
+    }
+    while !(rest.is_empty() && gap == Some(len)) {
+        let (mut count, mut group, mut decimal) = (0, 0, 0);
+        while let [first, after @ ..] = rest
+            && let Some(digit) = digit(*first).map(u32::from)
+        {
+            // A letter or a needless zero makes it too large for a decimal octet.
+            let spoilt = digit > 9 || count > 0 && group == 0;
+            decimal = decimal * 10 + if spoilt { 256 } else { digit };
+            (count, group, rest) = (count + 1, group << 4 | digit, after);
+            if count > 4 {
+                return None;
+            }
+        }
+        let is_decimal = dotted > 0 || rest.first() == Some(&b'.');
+        if count == 0 || is_decimal && decimal > 255 {
+            return None;
+        }
+        if is_decimal {
+            (group, dotted) = (decimal, dotted + 1);
+        } else {
+            *octets.get_mut(len)? = (group >> 8) as u8;
+            len += 1;
+        }
+        *octets.get_mut(len)? = group as u8;
+        len += 1;
+        rest = match rest {
+            [] => break,
+            [b'.', after @ ..] => after,
+            _ if is_decimal => return None,
+            [b':', b':', after @ ..] if gap.is_none() => {
+                gap = Some(len);
+                after
+            }
+            [b':', after @ ..] => after,
+            _ => return None,
+        };
+    }
+    match gap {
+        _ if dotted != 0 && dotted != 4 => None,
+        None => (len == 16 || len == dotted).then_some(len),
+        Some(gap) => {
+            let zeros = 16 - len;
+            for at in (gap..16).rev() {
+                let from = at.checked_sub(zeros).filter(|&from| from >= gap);
+                octets[at] = from.map_or(0, |from| octets[from]);
+            }
+            (zeros > 0).then_some(16)
+        }
+    }
 }

@@ -36,11 +36,22 @@ fn filters_that_differ_name_the_field_and_stay_unchanged() {
     };
     let sip = Hasher::default();
     let hashed = |hasher| make(Kind::Classic, 512, 4, hasher);
-    for (other, field, word) in [
-        (make(Kind::Blocked, 512, 4, sip), Field::Kind, "kind"),
+    let wrong_kind = Error::WrongKind {
+        expected: Kind::Classic,
+        found: Kind::Blocked,
+    };
+    let wrong_hash = Error::WrongHash {
+        expected: sip.hash(),
+        found: xxh3().hash(),
+    };
+    let named = [
+        (make(Kind::Blocked, 512, 4, sip), wrong_kind, "blocked"),
+        (hashed(xxh3()), wrong_hash, "xxh3"),
+    ];
+    let fields = [
+        (hashed(sip.with_verbatim(true)), Field::KeyRules, "verbatim"),
         (make(Kind::Classic, 511, 4, sip), Field::Size, "size"),
         (make(Kind::Classic, 512, 5, sip), Field::Hashes, "(k)"),
-        (hashed(xxh3()), Field::Hash, "hash function"),
         (hashed(sip.with_seed(1)), Field::Seed, "seed"),
         (
             hashed(sip.with_secret(&SECRET).unwrap()),
@@ -64,8 +75,10 @@ fn filters_that_differ_name_the_field_and_stay_unchanged() {
             Field::KeyRules,
             "key rules",
         ),
-    ] {
-        let (mut filter, error) = (hashed(sip), Error::Mismatch(field));
+    ]
+    .map(|(other, field, word)| (other, Error::Mismatch(field), word));
+    for (other, error, word) in named.into_iter().chain(fields) {
+        let mut filter = hashed(sip);
         assert_eq!(
             (filter.union(&other), filter.intersect(&other)),
             (Err(error), Err(error))

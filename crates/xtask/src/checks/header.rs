@@ -9,6 +9,10 @@ use crate::{project, tools};
 #[path = "../../../core/src/base/list.rs"]
 mod list;
 
+#[macro_use]
+#[path = "../../../core/src/base/error_list.rs"]
+mod error_list;
+
 /// A description, a code and a name.
 type Entry = (&'static str, u8, &'static str);
 
@@ -19,8 +23,20 @@ macro_rules! entries {
     };
 }
 
+/// The constant for each of the core's errors, with its message as its description.
+macro_rules! errors {
+    ($($(#[doc = $doc:literal])* $code:literal $NAME:ident $message:literal $($Variant:ident $(($Value:ty))? $({ $($fields:tt)* })?)?,)*) => {
+        concat!($(
+            "\n/**\n * \"", $message, "\".\n", $(" *", $doc, "\n",)* " */\n",
+            "#define BLOOMWIRE_ERROR_", stringify!($NAME), " -", $code, "\n",
+        )*)
+    };
+}
+
 /// Adds what the C ABI makes from the core's lists by macros, which cbindgen cannot see.
-fn add_listed(mut header: String) -> Result<String> {
+fn add_listed(header: &str) -> Result<String> {
+    const LAST_ANSWER: &str = "#define BLOOMWIRE_MAYBE 1\n";
+    let mut header = header.replace(LAST_ANSWER, &[LAST_ANSWER, each_error!(errors)].concat());
     let mut put = |before: &str, text: String| -> Result<()> {
         let at = header
             .find(before)
@@ -52,18 +68,6 @@ fn add_listed(mut header: String) -> Result<String> {
     Ok(header)
 }
 
-/// Marks each function that returns a status, so that compilers warn if it is ignored.
-fn mark_statuses(header: &str) -> String {
-    let mut marked = String::new();
-    for line in header.lines() {
-        if line.starts_with("bloomwire_status ") && line.contains('(') {
-            marked += "BLOOMWIRE_MUST_USE\n";
-        }
-        marked = marked + line + "\n";
-    }
-    marked
-}
-
 pub fn run(check: bool) -> Result<()> {
     let cbindgen = tools::cargo_install("cbindgen", "0.29.2")?;
     let sh = project::shell()?;
@@ -72,7 +76,10 @@ pub fn run(check: bool) -> Result<()> {
         sh,
         "{cbindgen} --quiet --config crates/capi/cbindgen.toml crates/capi/src/lib.rs"
     );
-    let header = mark_statuses(&add_listed(generate.read()?)?);
+    let header = add_listed(&generate.read()?)?.replace(
+        "\nbloomwire_status ",
+        "\nBLOOMWIRE_MUST_USE\nbloomwire_status ",
+    ) + "\n";
     if check {
         ensure!(
             sh.read_file("include/bloomwire.h")? == header,

@@ -10,6 +10,8 @@ use crate::base::names::HashFunction;
 use crate::batch::keys::Keys;
 use crate::batch::pipeline::{CACHED_BYTES, Place, Results};
 use crate::hash::function::{Function, Keying};
+use crate::hash::key::Form;
+use crate::hash::spelling::may_spell;
 use crate::hash::words::GROUP;
 use crate::hash::{Digest, Hasher, Mix64, Xxh3};
 
@@ -50,7 +52,13 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Integers<'_, B, L, R> {
     #[inline(always)]
     fn probe_all<F: Function>(self, cpu: impl Backend, keying: Keying) -> Option<()> {
         let (mut lines, keys, mut results) = (self.lines, self.keys, self.results);
-        let digest = |key: &[u8]| Digest(F::hash(&keying, key));
+        let hasher = self.hasher;
+        let digest = |key: &[u8]| {
+            if F::KEY_LENGTH == 0 && may_spell(key) {
+                return hasher.digest_checked(Form::Word, key);
+            }
+            Digest(F::hash(&keying, key))
+        };
         lines.as_ref().first()?;
 
         // Key i waits in slot i mod AHEAD.
