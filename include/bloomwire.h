@@ -40,24 +40,19 @@
 #define BLOOMWIRE_ALIGNED(n) __attribute__((aligned(n)))
 #endif
 
-/* The compiler warns when the status of a function marked BLOOMWIRE_MUST_USE is ignored. Define
- * BLOOMWIRE_STRICT before this header to be warned about every status. */
+/* The compiler warns wherever a status is ignored. */
 #if defined(__GNUC__)
 #define BLOOMWIRE_MUST_USE __attribute__((warn_unused_result))
 #else
 #define BLOOMWIRE_MUST_USE
 #endif
-#if defined(BLOOMWIRE_STRICT)
-#define BLOOMWIRE_SHOULD_USE BLOOMWIRE_MUST_USE
-#else
-#define BLOOMWIRE_SHOULD_USE
-#endif
 
 /* Initializers that give every field its default. */
-#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL, 0}
+#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL, 0, 0}
 #define BLOOMWIRE_SIZING_INIT {sizeof(bloomwire_sizing), 0, 0, 0, 0, 0, 0, 0}
 #define BLOOMWIRE_INFO_INIT \
-  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, 0}
+  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, \
+   0, 0}
 
 /* bloomwire_geometry_bytes at compile time, from a geometry's cells. `bloomwire plan --lang c`
  * prints the geometry for n and p. A scalable filter needs more for each later layer. */
@@ -191,6 +186,31 @@
 #define BLOOMWIRE_KEYS_DIGESTS 6
 
 /**
+ * Times are in a unit of your own, and the filter knows only those that you give it.
+ */
+#define BLOOMWIRE_CLOCK_OWN 0
+
+/**
+ * Times are seconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_SECONDS 1
+
+/**
+ * Times are milliseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_MILLIS 2
+
+/**
+ * Times are microseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_MICROS 3
+
+/**
+ * Times are nanoseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_NANOS 4
+
+/**
  * The length of a secret.
  */
 #define BLOOMWIRE_SECRET_BYTES 16
@@ -321,7 +341,7 @@ typedef struct bloomwire_options {
    */
   uint32_t hash;
   /**
-   * Not 0 to treat A to Z as a to z. Such a filter refuses to insert integers.
+   * Not 0 to treat A to Z as a to z. Under this, `prefix` or `unicode`, an integer is an error.
    */
   uint32_t ignore_case;
   /**
@@ -333,7 +353,7 @@ typedef struct bloomwire_options {
    */
   uint32_t key_length;
   /**
-   * A `BLOOMWIRE_KEY_TYPE_` value: a note for tools, which changes no digest.
+   * A `BLOOMWIRE_KEY_TYPE_` value: how text spells the keys.
    */
   uint32_t key_type;
   /**
@@ -347,7 +367,12 @@ typedef struct bloomwire_options {
   /**
    * A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
    */
-  uint64_t unicode;
+  uint32_t unicode;
+  /**
+   * Not 0 to take keys as the bytes that they are. Otherwise text that spells an integer, a UUID
+   * or an IP address is the same key as that value.
+   */
+  uint32_t verbatim;
 } bloomwire_options;
 
 /**
@@ -456,7 +481,7 @@ typedef struct bloomwire_slice {
 } bloomwire_slice;
 
 /**
- * A timed filter's clock, in your own unit.
+ * A timed filter's clock.
  */
 typedef struct bloomwire_clock {
   /**
@@ -464,9 +489,13 @@ typedef struct bloomwire_clock {
    */
   uint64_t duration;
   /**
-   * The latest time that the filter has been given.
+   * The latest time that the filter has advanced to.
    */
   uint64_t now;
+  /**
+   * A `BLOOMWIRE_CLOCK_` value: what both count.
+   */
+  uint64_t unit;
 } bloomwire_clock;
 
 /**
@@ -511,9 +540,10 @@ typedef struct bloomwire_info {
    */
   const char *kernel;
   /**
-   * As in `bloomwire_options`.
+   * This and the next are as in `bloomwire_options`.
    */
-  uint64_t unicode;
+  uint32_t unicode;
+  uint32_t verbatim;
 } bloomwire_info;
 
 /**
@@ -671,261 +701,302 @@ typedef struct bloomwire_flash {
 #define BLOOMWIRE_MAYBE 1
 
 /**
+ * "invalid argument".
  * A pointer is NULL or misaligned, a number is out of range, or a struct's `size` is wrong.
  */
 #define BLOOMWIRE_ERROR_INVALID_ARGUMENT -1
 
 /**
- * The handle is NULL or zeroed: its constructor failed, or it was freed.
+ * "the handle is not open".
+ * It is NULL or zeroed: its constructor failed, or it was freed.
  */
 #define BLOOMWIRE_ERROR_INVALID_HANDLE -2
 
 /**
- * The filter is a view, a mapped file or external, and cannot change.
+ * "the filter is read-only".
+ * It is a view, a mapped file or external.
  */
 #define BLOOMWIRE_ERROR_READ_ONLY -3
 
 /**
- * The rate p is not between 0 and 1.
+ * "the rate p must be above 0 and below 1".
  */
 #define BLOOMWIRE_ERROR_INVALID_RATE -4
 
 /**
- * The rate p is lower than a 64-bit digest, or the filter at hand, can give.
+ * "the rate p is too low to reach with this many keys".
+ * A 64-bit digest, or the filter at hand, cannot give it.
  */
 #define BLOOMWIRE_ERROR_RATE_UNREACHABLE -5
 
 /**
- * The size is past the format's limits or this machine's address space.
+ * "the filter would be too large".
+ * The limits are the format's, and this machine's address space.
  */
 #define BLOOMWIRE_ERROR_TOO_LARGE -6
 
 /**
- * The cells, hashes or generations do not suit the kind.
+ * "the size, hash count or generation count does not suit the kind".
  */
 #define BLOOMWIRE_ERROR_INVALID_GEOMETRY -7
 
 /**
- * A sizing does not have exactly two of keys, rate and size.
+ * "give two of keys, rate and size (a scalable filter takes keys and rate)".
  */
 #define BLOOMWIRE_ERROR_INVALID_SIZING -8
 
 /**
- * The allocator refused.
+ * "out of memory".
  */
 #define BLOOMWIRE_ERROR_OUT_OF_MEMORY -9
 
 /**
- * The memory given is too small.
+ * "the memory given is too small for the filter".
  */
 #define BLOOMWIRE_ERROR_BUFFER_TOO_SMALL -10
 
 /**
- * A scalable filter cannot add a layer, or a cuckoo filter has no room. The key was not inserted,
- * and no other was lost.
+ * "the filter is full".
+ * The key was not inserted, and no other was lost.
  */
 #define BLOOMWIRE_ERROR_FULL -11
 
 /**
- * The filter takes keys of one length, and this key has another.
+ * "the key's length is not the one that the filter was built for".
  */
 #define BLOOMWIRE_ERROR_KEY_LENGTH -12
 
 /**
- * A batch's width or offsets do not fit its bytes.
+ * "the batch's width, offsets or results do not fit its keys".
  */
 #define BLOOMWIRE_ERROR_INVALID_BATCH -13
 
 /**
- * This kind of filter, an external filter or this build does not offer the operation.
+ * "this kind of filter does not offer the operation".
+ * External filters and some builds also lack a few.
  */
 #define BLOOMWIRE_ERROR_UNSUPPORTED -14
 
 /**
- * The bytes do not start like a Bloomwire file.
+ * "not a Bloomwire filter".
  */
 #define BLOOMWIRE_ERROR_NOT_A_FILTER -15
 
 /**
- * This release does not know the file's format version.
+ * "unknown format version".
  */
 #define BLOOMWIRE_ERROR_UNKNOWN_VERSION -16
 
 /**
- * This release does not know the kind.
+ * "unknown filter kind".
  */
 #define BLOOMWIRE_ERROR_UNKNOWN_KIND -17
 
 /**
- * This release does not know the hash function.
+ * "unknown hash function".
  */
 #define BLOOMWIRE_ERROR_UNKNOWN_HASH -18
 
 /**
- * This release does not know one of the file's flags.
+ * "unknown flags".
  */
 #define BLOOMWIRE_ERROR_UNKNOWN_FLAGS -19
 
 /**
- * This release does not know the key type.
+ * "unknown key type".
  */
 #define BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE -20
 
 /**
- * The file is shorter than its header says.
+ * "the filter is truncated".
  */
 #define BLOOMWIRE_ERROR_TRUNCATED -21
 
 /**
- * The header does not match its CRC.
+ * "the filter is damaged: its header checksum is wrong".
  */
 #define BLOOMWIRE_ERROR_HEADER_CHECKSUM -22
 
 /**
- * What follows the header does not match its CRC.
+ * "the filter is damaged: its payload checksum is wrong".
  */
 #define BLOOMWIRE_ERROR_PAYLOAD_CHECKSUM -23
 
 /**
- * The file's fields contradict each other.
+ * "the filter is malformed: its fields contradict each other".
  */
 #define BLOOMWIRE_ERROR_MALFORMED -24
 
 /**
- * The filter was built with a secret, and none was given.
+ * "the filter was built with a secret, and none was given".
  */
 #define BLOOMWIRE_ERROR_SECRET_REQUIRED -25
 
 /**
- * The filter was built with another secret, or with none.
+ * "the filter was not built with this secret".
  */
 #define BLOOMWIRE_ERROR_WRONG_SECRET -26
 
 /**
- * Only SipHash takes a secret.
+ * "only siphash13 takes a secret".
  */
 #define BLOOMWIRE_ERROR_SECRET_UNSUPPORTED -27
 
 /**
- * Metadata is longer than 65,535 bytes.
+ * "metadata is limited to 65,535 bytes".
  */
 #define BLOOMWIRE_ERROR_METADATA_TOO_LONG -28
 
 /**
- * A read callback failed, or a file operation did; `errno` then has the cause.
- * On Windows `GetLastError()` has it instead.
+ * "a read or write failed".
+ * Rust's error has the system's number, or 0. In C, see `errno`, or `GetLastError()` on Windows.
  */
 #define BLOOMWIRE_ERROR_IO -29
 
 /**
- * Two filters differ in kind, or a file is not of the kind that its constructor names.
+ * "the filter is of another kind".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_KIND -30
 
 /**
- * Two filters differ in size.
+ * "the filters differ in size".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_SIZE -31
 
 /**
- * Two filters differ in hash count, k.
+ * "the filters differ in hash count (k)".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_HASHES -32
 
 /**
- * Two filters differ in hash function, or a file has another than its constructor names.
+ * "the filter has another hash function".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_HASH -33
 
 /**
- * Two filters differ in seed.
+ * "the filters differ in seed".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_SEED -34
 
 /**
- * Two filters differ in secret.
+ * "the filters differ in secret".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_SECRET -35
 
 /**
- * Two filters differ in case, Unicode rule, prefix, key length or key type.
+ * "the filters differ in key rules (verbatim, case, prefix, key length or key type)".
  */
 #define BLOOMWIRE_ERROR_MISMATCH_KEY_RULES -36
 
 /**
- * mix64 was given a key length other than 8, or another key rule.
+ * "mix64 takes keys of 8 bytes, and no other key rule".
  */
 #define BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED -37
 
 /**
- * An integer was inserted under a case or Unicode rule, which would make many integers one key.
+ * "a filter that folds case, normalises text or keeps a prefix cannot take integers".
+ * The same goes for a UUID or an address. Give its text, or make the filter verbatim.
  */
 #define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
 
 /**
- * Under a Unicode rule, a key is not UTF-8 or has a character that is not assigned.
+ * "the key is not UTF-8, or has a character that Unicode has not assigned".
  */
 #define BLOOMWIRE_ERROR_INVALID_TEXT -39
 
 /**
- * The filter has a Unicode rule, the key is not ASCII, and this build has no Unicode tables.
+ * "this build has no Unicode tables, so this filter takes only ASCII keys".
  */
 #define BLOOMWIRE_ERROR_NO_UNICODE -40
 
 /**
- * The timed filter's clock has not been started.
+ * "the filter's clock has not been started".
  */
 #define BLOOMWIRE_ERROR_NO_CLOCK -41
 
 /**
- * The duration is 0, or the clock has been started already.
+ * "a clock is started once, with a duration above 0, and its unit is stated once".
  */
 #define BLOOMWIRE_ERROR_INVALID_CLOCK -42
 
 /**
- * A cuckoo filter holds as many copies of the key as fit. The key still tests present.
+ * "the filter holds as many copies of this key as fit".
+ * The key still tests present.
  */
 #define BLOOMWIRE_ERROR_TOO_MANY_COPIES -43
 
 /**
- * A static filter was asked to change, or to start empty.
+ * "a static filter is built from all its keys at once: build a new one from the whole list".
  */
 #define BLOOMWIRE_ERROR_IMMUTABLE -44
 
 /**
- * A key is both a member of an exact list and listed as one that must test absent.
+ * "a key is both a member and on the list of keys that must test absent".
  */
 #define BLOOMWIRE_ERROR_CONFLICT -45
 
 /**
- * The bytes do not start like a Bloomwire patch.
+ * "not a Bloomwire patch".
  */
 #define BLOOMWIRE_ERROR_NOT_A_PATCH -46
 
 /**
- * The patch does not match its CRC, is cut short, or has bytes after its end.
+ * "the patch is damaged or cut short".
  */
 #define BLOOMWIRE_ERROR_DAMAGED_PATCH -47
 
 /**
- * The patch was made for another file.
+ * "the patch was made for another file".
  */
 #define BLOOMWIRE_ERROR_WRONG_BASE -48
 
 /**
- * The file is already the one that the patch makes.
+ * "the file is already the one that the patch makes".
  */
 #define BLOOMWIRE_ERROR_ALREADY_APPLIED -49
 
 /**
- * The spare slot is being read or written.
+ * "the spare slot is being read or written".
  */
 #define BLOOMWIRE_ERROR_SLOT_BUSY -50
 
 /**
- * The flash's range, sector size or write size does not suit two slots.
+ * "the flash's range, sector size or write size does not suit two slots".
  */
 #define BLOOMWIRE_ERROR_INVALID_FLASH -51
+
+/**
+ * "the filter holds integers, and these 8 bytes may be a number's text".
+ * Give it as an integer.
+ */
+#define BLOOMWIRE_ERROR_AMBIGUOUS_KEY -52
+
+/**
+ * "the time is behind the filter's by more than its duration".
+ * The filter is unchanged. For a tick that wraps, use `advance_tick`.
+ */
+#define BLOOMWIRE_ERROR_CLOCK_BEHIND -53
+
+/**
+ * "the filter holds too many keys to tell new ones from repeats".
+ * Keys before the one that failed stay inserted.
+ */
+#define BLOOMWIRE_ERROR_OVERFULL -54
+
+/**
+ * "the text does not spell a key of the filter's key type".
+ */
+#define BLOOMWIRE_ERROR_SPELLING -55
+
+/**
+ * "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it".
+ */
+#define BLOOMWIRE_ERROR_IN_USE -56
+
+/**
+ * "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it".
+ */
+#define BLOOMWIRE_ERROR_UNSAVED -57
 
 #ifdef __cplusplus
 extern "C" {
@@ -973,13 +1044,13 @@ bloomwire_status bloomwire_kind_supports(uint32_t kind, uint32_t ability);
  * Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default
  * kind and options. Release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_new(struct bloomwire_filter *filter, uint64_t keys, double rate);
 
 /**
  * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_create(struct bloomwire_filter *filter,
                                   const struct bloomwire_geometry *geometry,
                                   const struct bloomwire_options *options);
@@ -987,7 +1058,7 @@ bloomwire_status bloomwire_create(struct bloomwire_filter *filter,
 /**
  * Hosted. Checks a file and copies it to the heap. Release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_from_bytes(struct bloomwire_filter *filter,
                                       const void *file,
                                       size_t len,
@@ -996,14 +1067,14 @@ bloomwire_status bloomwire_from_bytes(struct bloomwire_filter *filter,
 /**
  * Hosted. Makes a writable copy of `source` on the heap. Release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_copy(struct bloomwire_filter *filter,
                                 const struct bloomwire_filter *source);
 
 /**
  * `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
                                     const void *key,
                                     size_t len);
@@ -1012,13 +1083,13 @@ bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
  * `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
  * signed value to `uint64_t` gives the right key.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_u64(const struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_contains` for a key that is hashed already.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter,
                                            struct bloomwire_digest digest);
 
@@ -1026,7 +1097,7 @@ bloomwire_status bloomwire_contains_digest(const struct bloomwire_filter *filter
  * Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this
  * one can answer `BLOOMWIRE_ABSENT`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter,
                                            const void *prefix,
                                            size_t len);
@@ -1035,19 +1106,19 @@ bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter
  * Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
  * if the key is new, else `BLOOMWIRE_MAYBE`. Test for errors with `< 0`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_insert(struct bloomwire_filter *filter, const void *key, size_t len);
 
 /**
  * `bloomwire_insert` for an integer.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_insert_u64(struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_insert` for a key that is hashed already.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_insert_digest(struct bloomwire_filter *filter,
                                          struct bloomwire_digest digest);
 
@@ -1056,13 +1127,13 @@ bloomwire_status bloomwire_insert_digest(struct bloomwire_filter *filter,
  * absent returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted:
  * removing a false positive can make other keys test absent.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_remove(struct bloomwire_filter *filter, const void *key, size_t len);
 
 /**
  * `bloomwire_remove` for an integer.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_remove_u64(struct bloomwire_filter *filter, uint64_t key);
 
 /**
@@ -1076,7 +1147,7 @@ bloomwire_status bloomwire_remove_digest(struct bloomwire_filter *filter,
  * For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It is
  * `UINT32_MAX` once the key's counters have all stuck at 15, which means 15 or more.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_count(const struct bloomwire_filter *filter,
                                  const void *key,
                                  size_t len,
@@ -1085,7 +1156,7 @@ bloomwire_status bloomwire_count(const struct bloomwire_filter *filter,
 /**
  * `bloomwire_count` for an integer.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_count_u64(const struct bloomwire_filter *filter,
                                      uint64_t key,
                                      uint32_t *out);
@@ -1101,20 +1172,20 @@ bloomwire_status bloomwire_count_digest(const struct bloomwire_filter *filter,
 /**
  * Makes a window forget its oldest generation now, which shortens the window for a while.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_turn(struct bloomwire_filter *filter);
 
 /**
  * Forgets every key. A scalable filter goes back to its first layer.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_clear(struct bloomwire_filter *filter);
 
 /**
  * The smallest filter of a kind whose expected rate at `keys` keys is at most `rate`. No keys
  * count as one.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_plan(uint32_t kind,
                                 uint64_t keys,
                                 double rate,
@@ -1123,14 +1194,14 @@ bloomwire_status bloomwire_plan(uint32_t kind,
 /**
  * Plans a filter from any two of keys, rate and size.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_solve(const struct bloomwire_sizing *sizing,
                                  struct bloomwire_geometry *out);
 
 /**
  * The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_textbook(uint64_t keys,
                                     double rate,
                                     struct bloomwire_textbook_size *out);
@@ -1144,7 +1215,7 @@ uint64_t bloomwire_geometry_bytes(const struct bloomwire_geometry *geometry);
  * The bytes of payload expected at `keys` keys. Only a scalable filter grows; leave a margin when
  * sizing its buffer by this.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *geometry,
                                              uint64_t keys,
                                              uint64_t *out);
@@ -1152,7 +1223,7 @@ bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *ge
 /**
  * The expected false-positive rate at `keys` keys.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geometry,
                                             uint64_t keys,
                                             double *out);
@@ -1162,7 +1233,7 @@ bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geo
  * `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
  * A scalable filter grows into what is spare.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
                                 const struct bloomwire_geometry *geometry,
                                 const struct bloomwire_options *options,
@@ -1172,7 +1243,7 @@ bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
 /**
  * `bloomwire_init`, linking only the kind and hash named. Options that name no hash get that one.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
                                      const struct bloomwire_kind_part *kind,
                                      const struct bloomwire_hash_part *hash,
@@ -1185,7 +1256,7 @@ bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
  * Checks a file and queries it in place, at any alignment. `file` is borrowed for the filter's
  * life, and must not change. Bytes after the file's end are ignored.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
                                 const void *file,
                                 size_t len,
@@ -1194,7 +1265,7 @@ bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
 /**
  * `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
                                      const struct bloomwire_kind_part *kind,
                                      const struct bloomwire_hash_part *hash,
@@ -1206,7 +1277,7 @@ bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
  * `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
  * make a stored key test absent.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
                                            const void *file,
                                            size_t len,
@@ -1217,7 +1288,7 @@ bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
  * length can be checked: with another geometry or options than it was built with, stored keys
  * test absent.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
                                         const struct bloomwire_geometry *geometry,
                                         const struct bloomwire_options *options,
@@ -1229,7 +1300,7 @@ bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
  * `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
  * header in it is not kept up to date: write the filter out to get a file again.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
                                   void *memory,
                                   size_t len,
@@ -1238,7 +1309,7 @@ bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
 /**
  * `bloomwire_resume`, linking only the kind and hash named.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
                                        const struct bloomwire_kind_part *kind,
                                        const struct bloomwire_hash_part *hash,
@@ -1251,7 +1322,7 @@ bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
  * `context` is borrowed for the filter's life. A query of a blocked filter makes one read, and a
  * failed read gives `BLOOMWIRE_ERROR_IO`. Such a filter takes single queries only.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
                                     bloomwire_read_fn read,
                                     void *context,
@@ -1260,7 +1331,7 @@ bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
 /**
  * `bloomwire_external`, linking only the kind and hash named.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
                                          const struct bloomwire_kind_part *kind,
                                          const struct bloomwire_hash_part *hash,
@@ -1271,7 +1342,7 @@ bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
 /**
  * Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
                                 const char *path,
                                 const uint8_t *secret);
@@ -1280,7 +1351,7 @@ bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
  * Hosted. Maps a file read-only and checks it. Until `bloomwire_free`, nothing may write to the
  * file or shorten it; replacing it by a rename, as `bloomwire_save` does, is safe.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
                                const char *path,
                                const uint8_t *secret);
@@ -1289,7 +1360,7 @@ bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
  * Hosted. `bloomwire_map` without reading the bits: the payload's CRC is not checked, so damage
  * there can make a stored key test absent.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
                                           const char *path,
                                           const uint8_t *secret);
@@ -1298,7 +1369,7 @@ bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
  * Hosted. Writes the filter beside `path`, flushes it to disk and renames it to `path`, so that a
  * crash leaves the old file or the new one.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const char *path);
 
 /**
@@ -1429,13 +1500,13 @@ size_t bloomwire_file_len(const struct bloomwire_filter *filter);
  * Checks the header at the start of a file, and gives the length of the whole file. It needs only
  * the first `BLOOMWIRE_HEADER_BYTES` bytes, and no secret.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_peek_file_len(const void *header, size_t len, uint64_t *out);
 
 /**
  * Writes the filter's file to `buffer`, which needs `bloomwire_file_len` bytes.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *buffer, size_t len);
 
 /**
@@ -1445,7 +1516,7 @@ bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *bu
  * The CRC is computed whenever the header is copied. If the filter changes between calls, the file
  * is either the filter as it was at that moment or refused on opening.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
                                     size_t offset,
                                     void *buffer,
@@ -1456,7 +1527,7 @@ bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
  * Sets up to 65,535 bytes of your own, to be saved with the filter. A filter on the heap copies
  * them; one in your memory borrows them for its life.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_set_metadata(struct bloomwire_filter *filter,
                                         const void *metadata,
                                         size_t len);
@@ -1512,7 +1583,7 @@ struct bloomwire_keys bloomwire_keys_digests(const struct bloomwire_digest *dige
  * `BLOOMWIRE_ABSENT` or `BLOOMWIRE_MAYBE`. After an error all are `BLOOMWIRE_MAYBE`, unless `keys`
  * is NULL. The batch calls link every kind and hash.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_batch(const struct bloomwire_filter *filter,
                                           const struct bloomwire_keys *keys,
                                           uint8_t *results);
@@ -1520,15 +1591,30 @@ bloomwire_status bloomwire_contains_batch(const struct bloomwire_filter *filter,
 /**
  * `bloomwire_insert` for each key in turn, and much faster. `results` is NULL, or gets what each
  * insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If the filter has no
- * room for a key, those before it stay inserted.
+ * room for a key, those before it stay inserted. With `results`, it stops with
+ * `BLOOMWIRE_ERROR_OVERFULL` before the rate doubles, since new keys would be called repeats.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_insert_batch(struct bloomwire_filter *filter,
                                         const struct bloomwire_keys *keys,
                                         uint8_t *results);
 
 /**
- * Sets how long a timed filter remembers a key, and the time, in any one unit. This is done once,
+ * Sets how many milliseconds a timed filter remembers a key by the wall clock. From then on the
+ * filter reads that clock itself. Firmware has none, and gets `BLOOMWIRE_ERROR_UNSUPPORTED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_start_wall_clock(struct bloomwire_filter *filter, uint64_t millis);
+
+/**
+ * States, once, that the times given to `bloomwire_start_clock` were the wall clock's. `unit` is a
+ * `BLOOMWIRE_CLOCK_` value. From then on the filter reads that clock itself, where there is one.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_set_clock_unit(struct bloomwire_filter *filter, uint32_t unit);
+
+/**
+ * Sets how long a timed filter remembers a key, and the time, in your own unit. This is done once,
  * and the file keeps both. A key is present for at least `duration` after its last insert, and is
  * gone within one more generation, which lasts `duration` / (generations - 1), rounded up.
  */
@@ -1540,10 +1626,17 @@ bloomwire_status bloomwire_start_clock(struct bloomwire_filter *filter,
 /**
  * Tells a timed filter the time, and so forgets keys that are old. Inserts count as made at the
  * latest time given, so call this before them. Returns 1, or 0 if the time is no later than the
- * filter's, which changes nothing.
+ * filter's, which changes nothing. A time that is back by more than the duration is an error.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_advance(struct bloomwire_filter *filter, uint64_t now);
+
+/**
+ * `bloomwire_advance` for a 32-bit tick that wraps. Ticks less than 2^31 apart are put in their
+ * true order.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_advance_tick(struct bloomwire_filter *filter, uint32_t tick);
 
 /**
  * What `bloomwire_contains` would say after `bloomwire_advance`, with no change to the filter.
@@ -1553,6 +1646,22 @@ bloomwire_status bloomwire_contains_at(const struct bloomwire_filter *filter,
                                        const void *key,
                                        size_t len,
                                        uint64_t now);
+
+/**
+ * `bloomwire_contains_at` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_contains_at_u64(const struct bloomwire_filter *filter,
+                                           uint64_t key,
+                                           uint64_t now);
+
+/**
+ * `bloomwire_contains_at` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_contains_at_digest(const struct bloomwire_filter *filter,
+                                              struct bloomwire_digest digest,
+                                              uint64_t now);
 
 /**
  * A timed filter's clock, once it has been started.
@@ -1566,7 +1675,7 @@ bloomwire_status bloomwire_get_clock(const struct bloomwire_filter *filter,
  * blocked or counting, and agree in kind, size, hash count and options; the error names the field
  * that differs. `filter` keeps its capacity, rate and metadata.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_union(struct bloomwire_filter *filter,
                                  const struct bloomwire_filter *other);
 
@@ -1574,14 +1683,14 @@ bloomwire_status bloomwire_union(struct bloomwire_filter *filter,
  * Keeps the keys that `other` has too, under the conditions of `bloomwire_union`. Counters that
  * both use add up.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_intersect(struct bloomwire_filter *filter,
                                      const struct bloomwire_filter *other);
 
 /**
  * The estimated number of keys in either filter. They must be fit for `bloomwire_union`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter,
                                            const struct bloomwire_filter *other,
                                            double *out);
@@ -1589,7 +1698,7 @@ bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter
 /**
  * The estimated number of keys in both filters. They must be fit for `bloomwire_union`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter *filter,
                                                   const struct bloomwire_filter *other,
                                                   double *out);
@@ -1598,14 +1707,14 @@ bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter 
  * Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
  * One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_fold(struct bloomwire_filter *filter, double rate);
 
 /**
  * Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
  * does to its rate.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t bytes);
 
 /**
@@ -1613,7 +1722,7 @@ bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t byt
  * `memory`, of `BLOOMWIRE_CLASSIC_BYTES(cells)` bytes, for its life. Hosted: if `memory` is NULL,
  * it is made on the heap with the metadata of `source`; release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
                                       const struct bloomwire_filter *source,
                                       void *memory,
@@ -1622,26 +1731,26 @@ bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
 /**
  * Fills in `info`, whose `size` must be set.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_get_info(const struct bloomwire_filter *filter,
                                     struct bloomwire_info *info);
 
 /**
  * The number of different keys, estimated from the bits. This reads the whole filter.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_estimated_keys(const struct bloomwire_filter *filter, double *out);
 
 /**
  * The false-positive rate now, estimated from the bits. This reads the whole filter.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_estimated_rate(const struct bloomwire_filter *filter, double *out);
 
 /**
  * 1 if the filter clearly holds more keys than it was planned for, 0 if not, or an error.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_is_overfull(const struct bloomwire_filter *filter);
 
 /**
@@ -1654,20 +1763,20 @@ bloomwire_status bloomwire_is_exact(const struct bloomwire_filter *filter);
  * Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
  * this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_set_kernel(struct bloomwire_filter *filter, const char *name);
 
 /**
  * Makes a hasher that stands alone.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_init(struct bloomwire_hasher *hasher,
                                        const struct bloomwire_options *options);
 
 /**
  * Copies a filter's hasher.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
                                      const struct bloomwire_filter *filter);
 
@@ -1675,14 +1784,14 @@ bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
  * `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else
  * an error that names the field.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_compare(const struct bloomwire_hasher *a,
                                           const struct bloomwire_hasher *b);
 
 /**
  * A key's digest.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
                                          const void *key,
                                          size_t len,
@@ -1691,7 +1800,7 @@ bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
 /**
  * An integer key's digest.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hasher,
                                              uint64_t key,
                                              struct bloomwire_digest *out);
@@ -1699,7 +1808,7 @@ bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hash
 /**
  * The digest of the key that `count` parts make when joined.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *hasher,
                                                const struct bloomwire_slice *parts,
                                                size_t count,
@@ -1708,7 +1817,7 @@ bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *ha
 /**
  * Each key's digest. `out` has room for `keys->count`; after an error its contents mean nothing.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *hasher,
                                                const struct bloomwire_keys *keys,
                                                struct bloomwire_digest *out);
@@ -1899,7 +2008,7 @@ bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
  * `bloomwire_geometry_bytes` bytes, aligned like a `size_t`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_init(struct bloomwire_concurrent *filter,
                                            const struct bloomwire_geometry *geometry,
                                            const struct bloomwire_options *options,
@@ -1909,7 +2018,7 @@ bloomwire_status bloomwire_concurrent_init(struct bloomwire_concurrent *filter,
 /**
  * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_concurrent_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_create(struct bloomwire_concurrent *filter,
                                              const struct bloomwire_geometry *geometry,
                                              const struct bloomwire_options *options);
@@ -1922,7 +2031,7 @@ void bloomwire_concurrent_free(struct bloomwire_concurrent *filter);
 /**
  * As `bloomwire_contains`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent *filter,
                                                const void *key,
                                                size_t len);
@@ -1930,14 +2039,14 @@ bloomwire_status bloomwire_concurrent_contains(const struct bloomwire_concurrent
 /**
  * As `bloomwire_contains_u64`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains_u64(const struct bloomwire_concurrent *filter,
                                                    uint64_t key);
 
 /**
  * As `bloomwire_insert`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_insert(const struct bloomwire_concurrent *filter,
                                              const void *key,
                                              size_t len);
@@ -1945,7 +2054,7 @@ bloomwire_status bloomwire_concurrent_insert(const struct bloomwire_concurrent *
 /**
  * As `bloomwire_insert_u64`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_insert_u64(const struct bloomwire_concurrent *filter,
                                                  uint64_t key);
 
@@ -1966,7 +2075,7 @@ bloomwire_status bloomwire_concurrent_insert_digest(const struct bloomwire_concu
 /**
  * As `bloomwire_contains_batch`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_contains_batch(const struct bloomwire_concurrent *filter,
                                                      const struct bloomwire_keys *keys,
                                                      uint8_t *results);
@@ -1974,14 +2083,14 @@ bloomwire_status bloomwire_concurrent_contains_batch(const struct bloomwire_conc
 /**
  * As `bloomwire_insert_batch`, with no results.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_insert_batch(const struct bloomwire_concurrent *filter,
                                                    const struct bloomwire_keys *keys);
 
 /**
  * Adds the keys of a plain filter, such as one that was saved, as `bloomwire_union` does.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_union(const struct bloomwire_concurrent *filter,
                                             const struct bloomwire_filter *other);
 
@@ -1990,7 +2099,7 @@ bloomwire_status bloomwire_concurrent_union(const struct bloomwire_concurrent *f
  * `memory`, of `bloomwire_geometry_bytes` bytes, for its life. Hosted: if `memory` is NULL, it is
  * made on the heap; release it with `bloomwire_free`.
  */
-BLOOMWIRE_SHOULD_USE
+BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_snapshot(struct bloomwire_filter *filter,
                                                const struct bloomwire_concurrent *source,
                                                void *memory,
@@ -2096,4 +2205,3 @@ void bloomwire_slots_free(struct bloomwire_slots *slots);
 #endif  /* BLOOMWIRE_H */
 
 #undef BLOOMWIRE_MUST_USE
-#undef BLOOMWIRE_SHOULD_USE

@@ -225,7 +225,8 @@ pub unsafe extern "C" fn bloomwire_contains_batch(
 
 /// `bloomwire_insert` for each key in turn, and much faster. `results` is NULL, or gets what each
 /// insert returns; a key that was not inserted reads `BLOOMWIRE_MAYBE`. If the filter has no
-/// room for a key, those before it stay inserted.
+/// room for a key, those before it stay inserted. With `results`, it stops with
+/// `BLOOMWIRE_ERROR_OVERFULL` before the rate doubles, since new keys would be called repeats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_insert_batch(
     filter: *mut bloomwire_filter,

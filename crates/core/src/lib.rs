@@ -109,7 +109,7 @@ pub use hash::hasher::{Hasher, Secret, Unicode};
 pub use hash::key::Key;
 #[doc(hidden)]
 pub use kinds::advice;
-pub use kinds::clock::Clock;
+pub use kinds::clock::{Clock, ClockUnit};
 pub use kinds::planning::plan;
 pub use kinds::textbook::{Textbook, textbook};
 #[cfg(target_has_atomic = "ptr")]

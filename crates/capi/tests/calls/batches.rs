@@ -30,14 +30,7 @@ pub fn each_layout(mut check: impl FnMut(&bloomwire_keys)) {
 #[test]
 fn every_layout_equals_single_calls() {
     each_layout(|keys| {
-        for &kind in &[
-            Kind::Classic,
-            Kind::Blocked,
-            Kind::Counting,
-            Kind::Scalable,
-            Kind::Window,
-        ][..]
-        {
+        for kind in kinds_that_insert() {
             let (mut filter, mut results) = (sample(kind), [9; 70]);
             let (mut quiet, mut reporting) = (Handle::copy_of(&filter), Handle::copy_of(&filter));
             assert_eq!(

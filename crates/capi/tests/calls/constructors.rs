@@ -4,32 +4,25 @@ use crate::*;
 
 type Parts = (*const bloomwire_kind_part, *const bloomwire_hash_part);
 
+/// The part for each entry of one of the core's lists.
+macro_rules! parts {
+    ([] $($(#[$doc:meta])* $code:literal $Type:ident $name:literal $module:ident,)*) => {
+        pastey::paste! { [$([<bloomwire_use_ $name>]()),*] }
+    };
+}
+
 /// Each kind with each hash.
 fn combinations() -> impl Iterator<Item = (Kind, Hasher, Parts)> {
-    let kinds = [
-        bloomwire_use_classic(),
-        bloomwire_use_blocked(),
-        bloomwire_use_counting(),
-        bloomwire_use_scalable(),
-        bloomwire_use_window(),
-    ];
-    let hashes = [bloomwire_use_siphash13(), bloomwire_use_xxh3()];
-    [
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-        .iter()
-        .zip(kinds)
-        .flat_map(move |(&kind, part)| {
-            let hashers = [HashFunction::SipHash13, HashFunction::Xxh3][..]
-                .iter()
-                .copied()
-                .map(Hasher::new);
-            (hashers.zip(hashes)).map(move |(hasher, hash)| (kind, hasher, (part, hash)))
-        })
+    let kinds = Kind::ALL.iter().zip(bloomwire::each_kind!(parts));
+    kinds.flat_map(|(&kind, part)| {
+        let hashes = HashFunction::ALL.iter().zip(bloomwire::each_hash!(parts));
+        hashes.map(move |(&function, hash)| (kind, Hasher::new(function), (part, hash)))
+    })
+}
+
+/// Those of the kinds that can start empty and take keys.
+fn growing() -> impl Iterator<Item = (Kind, Hasher, Parts)> {
+    combinations().filter(|(kind, ..)| kind.supports(bloomwire::Ability::Insert))
 }
 
 fn options_of(hasher: Hasher) -> bloomwire_options {
@@ -55,7 +48,7 @@ extern "C" fn read(context: *mut c_void, offset: u64, buffer: *mut c_void, len: 
 
 #[test]
 fn every_way_to_start_builds_the_cores_file() {
-    for (kind, hasher, (part, hash)) in combinations() {
+    for (kind, hasher, (part, hash)) in growing() {
         let (geometry, options) = (geometry(kind), options_of(hasher));
         let mut memory = [[0xffu8; 2000]; 2];
         let [a, b] = &mut memory;
@@ -93,7 +86,7 @@ fn every_way_to_open_gives_the_cores_answers_and_refuses_damage() {
     let path = folder.path().join("filter");
     let name = CString::new(path.to_str().unwrap()).unwrap();
     for (kind, hasher, (part, hash)) in combinations() {
-        let mut filter = built(kind, hasher, 0..150);
+        let mut filter = built(kind, hasher, 0..most(kind, 150));
         filter.set_metadata(b"list 7").unwrap();
         let handle = Handle::copy_of(&filter);
         assert_eq!(c!(bloomwire_save(&handle.0, name.as_ptr())), 0);
@@ -173,14 +166,14 @@ fn a_header_that_does_not_fit_its_payload_is_refused_despite_good_crcs() {
 
 #[test]
 fn a_saved_filter_resumes_in_place_with_its_metadata() {
-    for (kind, hasher, (part, hash)) in combinations() {
+    for (kind, hasher, (part, hash)) in growing() {
         let mut filter = built(kind, hasher, 0..50);
         filter.set_metadata(b"list 7").unwrap();
         let mut a = filter.to_bytes().unwrap();
         a.resize(3000, 0xff);
         let mut b = a.clone();
         filter
-            .insert_batch(&(50..250).collect::<Vec<u64>>())
+            .insert_batch(&(50..most(kind, 250)).collect::<Vec<u64>>())
             .unwrap();
         for handle in [
             open!(bloomwire_resume(room(&mut a), 3000, null())),
@@ -233,7 +226,9 @@ fn a_constructor_that_names_its_parts_refuses_other_files() {
 
 #[test]
 fn xxh3_ignores_case_only_through_its_larger_part() {
-    let hasher = Hasher::new(HashFunction::Xxh3).with_ignore_case(true);
+    let hasher = Hasher::new(HashFunction::Xxh3)
+        .with_ignore_case(true)
+        .with_verbatim(true);
     let filter = built(Kind::Blocked, hasher, 0..100);
     let (file, kind) = (filter.to_bytes().unwrap(), bloomwire_use_blocked());
     let view = |hash| {

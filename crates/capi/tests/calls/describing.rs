@@ -108,28 +108,18 @@ fn metadata_is_read_from_memory_and_through_a_callback() {
 }
 
 #[test]
-fn structs_of_the_first_release_end_before_the_unicode_rule() {
+fn key_rules_come_back_as_they_were_given() {
     let mut given = bloomwire_options {
-        unicode: BLOOMWIRE_UNICODE_CASELESS.into(),
+        unicode: BLOOMWIRE_UNICODE_CASELESS,
+        verbatim: 9,
         ..options()
     };
     let create = |given: &_| open!(bloomwire_create(&geometry(Kind::Classic), given));
-    let handle = create(&given).unwrap();
-    assert_eq!(handle.info().unicode, 2);
-    let mut info = bloomwire_info {
-        unicode: 77,
-        ..handle.info()
-    };
-    info.size -= 8;
-    assert_eq!(
-        (c!(bloomwire_get_info(&handle.0, &mut info)), info.unicode),
-        (0, 77)
-    );
-
+    let info = create(&given).unwrap().info();
+    assert_eq!((info.unicode, info.verbatim), (2, 1));
+    assert_eq!(create(&options()).unwrap().info().verbatim, 0);
     given.unicode = 3;
     assert_eq!(create(&given).err(), Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT));
-    given.size -= 8;
-    assert_eq!(create(&given).unwrap().info().unicode, 0);
 }
 
 #[test]

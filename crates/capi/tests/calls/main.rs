@@ -129,9 +129,24 @@ fn options() -> bloomwire_options {
 
 /// A filter planned for 100 keys that holds these.
 fn built(kind: Kind, hasher: Hasher, keys: std::ops::Range<u64>) -> Filter {
+    if !kind.supports(bloomwire::Ability::Insert) {
+        let mut builder = bloomwire::Builder::new(0.01, hasher).unwrap();
+        builder.insert_batch(&Vec::from_iter(keys)).unwrap();
+        return builder.build().unwrap();
+    }
     let mut filter = Filter::create(plan(kind, 100, 0.01).unwrap(), hasher).unwrap();
     filter.extend(keys.map(u64::to_le_bytes));
     filter
+}
+
+fn kinds_that_insert() -> impl Iterator<Item = Kind> {
+    let all = Kind::ALL.iter().copied();
+    all.filter(|kind| kind.supports(bloomwire::Ability::Insert))
+}
+
+/// A number of keys that overflows such a filter, unless the kind would refuse them.
+fn most(kind: Kind, keys: u64) -> u64 {
+    if kind == Kind::Cuckoo { 100 } else { keys }
 }
 
 fn sample(kind: Kind) -> Filter {

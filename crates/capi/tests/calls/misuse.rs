@@ -75,25 +75,11 @@ fn a_key_of_the_wrong_length_is_an_error() {
 }
 
 #[test]
-fn options_from_a_later_release_serve_while_their_new_fields_are_zero() {
-    #[repr(C)]
-    struct Later(bloomwire_options, [u8; 1032]);
-    let known = options().size;
-    for (size, last, error) in [
-        (known + 8, 0, None),
-        (known + 1024, 0, None),
-        (known + 8, 1, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
-        (known + 1025, 0, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
-        (known - 8, 0, None),
-        (known - 9, 0, Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT)),
-    ] {
-        let mut later = Later(bloomwire_options { size, ..options() }, [0; 1032]);
-        later.1[7] = last;
-        let made = open!(bloomwire_create(
-            &geometry(Kind::Classic),
-            (&raw const later).cast()
-        ));
-        assert_eq!(made.err(), error);
+fn options_of_another_size_are_refused() {
+    for size in [0, options().size - 8, options().size + 8] {
+        let given = bloomwire_options { size, ..options() };
+        let made = open!(bloomwire_create(&geometry(Kind::Classic), &given));
+        assert_eq!(made.err(), Some(BLOOMWIRE_ERROR_INVALID_ARGUMENT));
     }
 }
 

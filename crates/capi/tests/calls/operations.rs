@@ -113,8 +113,13 @@ fn a_digest_stands_for_its_key() {
         len: 2,
     });
     let joined = output!(bloomwire_hasher_digest_parts(&own, parts.as_ptr(), 2)).unwrap();
-    let integer = output!(bloomwire_hasher_digest_u64(&own, 0x63_62_61)).unwrap();
-    assert_eq!([joined.opaque, integer.opaque], [digest.opaque; 2]);
+    assert_eq!(joined.opaque, digest.opaque);
+    let integer = |hasher| output!(bloomwire_hasher_digest_u64(hasher, 42)).map(|d| d.opaque);
+    assert_eq!(integer(&own), Err(BLOOMWIRE_ERROR_INTEGER_AS_TEXT));
+    assert_eq!(
+        integer(&plain),
+        output!(bloomwire_hasher_digest(&plain, data(b"42"), 2)).map(|d| d.opaque)
+    );
 
     for status in [BLOOMWIRE_ABSENT, BLOOMWIRE_MAYBE] {
         assert_eq!(c!(bloomwire_contains_digest(&handle.0, digest)), status);

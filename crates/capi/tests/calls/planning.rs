@@ -31,14 +31,7 @@ fn assert_same(found: bloomwire_geometry, g: Geometry) {
 
 #[test]
 fn plans_are_the_cores() {
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-    {
+    for &kind in Kind::ALL {
         assert_same(geometry(kind), plan(kind, 100, 0.01).unwrap());
     }
     let default = output!(bloomwire_plan(BLOOMWIRE_KIND_DEFAULT, 100, 0.01)).unwrap();

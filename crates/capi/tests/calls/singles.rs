@@ -22,7 +22,7 @@ fn every_hash_kernel_and_hash_count_answers_as_the_core_does() {
                     0
                 );
                 let status = |answer: bloomwire::Result<bool>| {
-                    answer.map_or(BLOOMWIRE_ERROR_KEY_LENGTH, i32::from)
+                    answer.map_or_else(bloomwire::Error::code, i32::from)
                 };
                 for key in (0..50).chain(40..60) {
                     assert_eq!(

@@ -57,7 +57,7 @@ macro_rules! each_error {
         39 INVALID_TEXT "the key is not UTF-8, or has a character that Unicode has not assigned" InvalidText,
         40 NO_UNICODE "this build has no Unicode tables, so this filter takes only ASCII keys" NoUnicode,
         41 NO_CLOCK "the filter's clock has not been started" NoClock,
-        42 INVALID_CLOCK "a clock is started once, with a duration above 0" InvalidClock,
+        42 INVALID_CLOCK "a clock is started once, with a duration above 0, and its unit is stated once" InvalidClock,
         /// The key still tests present.
         43 TOO_MANY_COPIES "the filter holds as many copies of this key as fit" TooManyCopies,
         44 IMMUTABLE "a static filter is built from all its keys at once: build a new one from the whole list" Immutable,
@@ -75,5 +75,7 @@ macro_rules! each_error {
         /// Keys before the one that failed stay inserted.
         54 OVERFULL "the filter holds too many keys to tell new ones from repeats" Overfull,
         55 SPELLING "the text does not spell a key of the filter's key type" Spelling(KeyType),
+        56 IN_USE "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it" InUse,
+        57 UNSAVED "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it" Unsaved,
     } };
 }

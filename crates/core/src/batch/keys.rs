@@ -209,6 +209,36 @@ impl<O: Copy + TryInto<usize>> Batch for OffsetKeys<'_, O> {
     }
 }
 
+/// Some of a batch's keys.
+pub(crate) struct Part<'a, B: ?Sized> {
+    pub(crate) keys: &'a B,
+    pub(crate) start: usize,
+    pub(crate) count: usize,
+}
+
+impl<B: Batch + ?Sized> Batch for Part<'_, B> {
+    const FORM: Form = B::FORM;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    fn as_digests(&self) -> Option<&[Digest]> {
+        self.keys.as_digests()?.get(self.start..)?.get(..self.count)
+    }
+
+    #[inline(always)]
+    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
+        (start + N <= self.count).then(|| self.keys.group(self.start + start))?
+    }
+
+    fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
+        self.keys.hash(hasher, kernel, self.start + start, digests);
+    }
+}
+
 struct Hashing<'a, B: ?Sized> {
     keys: &'a B,
     hasher: &'a Hasher,

@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::names::Ability;
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{HashType, Insert, KindType};
-use crate::batch::keys::{Keys, Waiting, are_integers};
+use crate::batch::keys::{Keys, Part, Waiting, are_integers};
 use crate::batch::pipeline::{Chunk, Results, check_results, stream};
 use crate::hash::{Digest, Key};
 use crate::kinds::abilities::InsertChunk;
@@ -72,6 +72,9 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
 
     /// Like [`insert_batch`](Self::insert_batch), and sets `new` to what `insert` says of each
     /// key. It must be as long as `keys`. After an error, keys that were not inserted read false.
+    ///
+    /// It stops with [`Overfull`](crate::Error::Overfull) before so many keys are in the filter
+    /// that its rate doubles, since new keys would then be called repeats.
     pub fn insert_batch_reporting(
         &mut self,
         keys: &(impl Keys + ?Sized),
@@ -80,6 +83,17 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         new.fill(false);
         check_results(keys, new)?;
         self.admit_batch(keys)?;
+        self.hasher.check_batch(keys)?;
+        let mut start = 0;
+        while let Some(rest @ [_, ..]) = new.get_mut(start..) {
+            let count = self.headroom()?.min(rest.len());
+            self.insert_part(&Part { keys, start, count }, &mut rest[..count])?;
+            start += count;
+        }
+        Ok(())
+    }
+
+    fn insert_part(&mut self, keys: &impl Keys, new: &mut [bool]) -> Result<()> {
         let (hasher, kernel, len) = (self.hasher, self.kernel(), self.payload().len());
         if self.insert_integers(keys, &mut *new) {
             return Ok(());

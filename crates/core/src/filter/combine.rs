@@ -18,7 +18,10 @@ impl<S: Storage, K: Merge, H: HashType> Filter<S, K, H> {
     pub(crate) fn check_compatible(&self, theirs: &Geometry, hasher: &Hasher) -> Result<()> {
         let ours = &self.geometry;
         if ours.kind != theirs.kind {
-            return Err(Error::WrongKind { expected: self.geometry.kind, found: theirs.kind });
+            return Err(Error::WrongKind {
+                expected: self.geometry.kind,
+                found: theirs.kind,
+            });
         }
         with_ability!(self.kind(), |L: Merge| L::check_alike(ours, theirs))?;
         self.hasher.check_same(hasher)

@@ -8,6 +8,7 @@ mod estimate;
 mod expire;
 mod fold;
 pub(crate) mod guard;
+mod headroom;
 #[cfg(feature = "std")]
 mod parallel;
 #[cfg(feature = "serde")]

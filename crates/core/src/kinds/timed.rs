@@ -12,7 +12,7 @@ use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
 use crate::kinds::abilities::Insert;
 use crate::kinds::cells::{self, Fill, ring};
-use crate::kinds::clock::{Clock, Expire};
+use crate::kinds::clock::{Clock, ClockUnit, Expire, HAS_WALL_CLOCK};
 use crate::kinds::layout::{Estimate, Fetch, Grid, Layout, RECORD, Validate};
 
 kind!(Timed);
@@ -20,17 +20,30 @@ kind!(Timed);
 /// The record's words after the current generation.
 const DURATION: usize = 1;
 const NOW: usize = 2;
+const UNIT: usize = 3;
 
 impl Clock {
     /// The clock, once it has been started.
     fn read(source: &mut impl Source) -> Result<Self> {
-        match (
-            ring::word(source, DURATION as u64)?,
-            ring::word(source, NOW as u64)?,
-        ) {
-            (0, _) => Err(Error::NoClock),
-            (duration, now) => Ok(Self { duration, now }),
-        }
+        let mut word = |index| ring::word(source, index as u64);
+        let (duration, now) = (word(DURATION)?, word(NOW)?);
+        let unit = *ClockUnit::ALL
+            .get(word(UNIT)? as usize)
+            .ok_or(Error::Malformed)?;
+        (duration > 0)
+            .then_some(Self {
+                duration,
+                now,
+                unit,
+            })
+            .ok_or(Error::NoClock)
+    }
+
+    /// The wall clock's time, if the filter is on it and it is ahead of the filter's.
+    #[inline(always)]
+    fn wall(source: &mut impl Source) -> Option<u64> {
+        let clock = HAS_WALL_CLOCK.then(|| Self::read(source))?.ok()?;
+        clock.unit.now().filter(|&now| now > clock.now)
     }
 
     /// The generations that end between the clock's time and `now`. Spans start at multiples of
@@ -72,7 +85,10 @@ impl Layout for Timed {
         source: &mut impl Source,
         digest: Digest,
     ) -> Result<bool> {
-        ring::contains(geometry, source, digest, 0..geometry.generations)
+        match Clock::wall(source) {
+            Some(now) => contains_at(geometry, source, digest, now),
+            None => ring::contains(geometry, source, digest, 0..geometry.generations),
+        }
     }
 
     /// The clock runs on.
@@ -88,7 +104,12 @@ impl Layout for Timed {
 impl Validate for Timed {
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
         let started = ring::word(source, DURATION as u64)? != 0;
-        let limits = [ring::last(geometry), u64::MAX, u64::MAX];
+        let limits = [
+            ring::last(geometry),
+            u64::MAX,
+            u64::MAX,
+            ClockUnit::Nanos as u64,
+        ];
         ring::validate(source, if started { &limits } else { &[] })
     }
 }
@@ -114,15 +135,16 @@ impl Estimate for Timed {
 }
 
 impl Insert for Timed {
-    /// Keys that come before the clock is started count as inserted at its start.
     fn insert(
         geometry: &Geometry,
-        kernel: Kernel,
+        _: Kernel,
         storage: &mut impl Writable,
         digest: Digest,
     ) -> Result<bool> {
-        let seen = Self::contains(geometry, kernel, &mut storage.payload(), digest)?;
-        ring::insert(geometry, storage.payload_mut(), digest).map(|()| !seen)
+        if let Some(now) = Clock::wall(&mut storage.payload()) {
+            Self::advance(geometry, storage.payload_mut(), now)?;
+        }
+        Self::insert_now(geometry, storage.payload_mut(), digest)
     }
 }
 
@@ -139,8 +161,25 @@ impl Expire for Timed {
         ring::set_word(payload, NOW, now)
     }
 
+    fn set_unit(payload: &mut [u8], unit: ClockUnit) -> Result<()> {
+        if ![ClockUnit::Own, unit].contains(&Self::clock(payload)?.unit) {
+            return Err(Error::InvalidClock);
+        }
+        ring::set_word(payload, UNIT, unit as u64)
+    }
+
+    /// Keys that come before the clock is started count as inserted at its start.
+    #[inline(always)]
+    fn insert_now(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Result<bool> {
+        let seen = ring::contains(geometry, &mut &*payload, digest, 0..geometry.generations)?;
+        ring::insert(geometry, payload, digest).map(|()| !seen)
+    }
+
     fn advance(geometry: &Geometry, payload: &mut [u8], now: u64) -> Result<bool> {
         let clock = Clock::read(&mut &*payload)?;
+        if clock.now.saturating_sub(now) > clock.duration {
+            return Err(Error::ClockBehind);
+        }
         (0..clock.turns(geometry, now)).try_for_each(|_| ring::turn(geometry, payload))?;
         ring::set_word(payload, NOW, now.max(clock.now))?;
         Ok(now > clock.now)
@@ -152,10 +191,18 @@ impl Expire for Timed {
         digest: Digest,
         now: u64,
     ) -> Result<bool> {
-        let source = &mut payload;
-        let (count, current) = (geometry.generations, ring::word(source, 0)? as u8);
-        let kept = count - Clock::read(source)?.turns(geometry, now);
-        let newest_first = (0..=current).rev().chain((current..count).skip(1).rev());
-        ring::contains(geometry, source, digest, newest_first.take(kept.into()))
+        contains_at(geometry, &mut payload, digest, now)
     }
+}
+
+fn contains_at(
+    geometry: &Geometry,
+    source: &mut impl Source,
+    digest: Digest,
+    now: u64,
+) -> Result<bool> {
+    let (count, current) = (geometry.generations, ring::word(source, 0)? as u8);
+    let kept = count - Clock::read(source)?.turns(geometry, now);
+    let newest_first = (0..=current).rev().chain((current..count).skip(1).rev());
+    ring::contains(geometry, source, digest, newest_first.take(kept.into()))
 }

@@ -136,6 +136,7 @@ lend! {
     crate::base::types::Turn: turn() -> ();
     crate::base::types::Expire: start_clock(duration: u64, now: u64) -> ();
     crate::base::types::Expire: advance(now: u64) -> bool;
+    crate::base::types::Expire: advance_tick(tick: u32) -> bool;
 }
 
 impl<K: KindType, H: HashType, const KEYS: u64, const RATE: u64, const N: usize> Default

@@ -50,27 +50,18 @@ fn every_layout_on_every_kernel_equals_single_calls() {
         let kind = if round % 2 == 0 {
             Kind::Blocked
         } else {
-            [
-                Kind::Classic,
-                Kind::Blocked,
-                Kind::Counting,
-                Kind::Scalable,
-                Kind::Window,
-            ][..][round / 2 % 5]
+            kinds_with(Ability::Insert).cycle().nth(round / 2).unwrap()
         };
         // The larger size takes the prefetching path.
-        let capacity = if round % 7 == 0 { 1_500_000 } else { 200 };
+        let capacity = if round % 7 == 0 { 1_500_000 } else { 700 };
         let mut sizing = Sizing::new().kind(kind).keys(capacity).rate(0.05);
         if kind == Kind::Blocked {
             sizing = sizing.hashes(rng.choice([4, 8, 16]).unwrap());
         }
-        let hasher = Hasher::new(
-            *rng.choice(&[HashFunction::SipHash13, HashFunction::Xxh3][..])
-                .unwrap(),
-        )
-        .with_seed(rng.u64(..))
-        .with_ignore_case(rng.u8(..8) == 0)
-        .with_prefix(if rng.u8(..8) == 0 { 5 } else { 0 });
+        let hasher = Hasher::new(*rng.choice(&text_hashes()).unwrap())
+            .with_seed(rng.u64(..))
+            .with_ignore_case(rng.u8(..8) == 0)
+            .with_prefix(if rng.u8(..8) == 0 { 5 } else { 0 });
         let empty = Filter::create(sizing.plan().unwrap(), hasher).unwrap();
         let count = rng.choice([0, 1, 7, 8, 9, 33, 128, 300, 700]).unwrap();
 

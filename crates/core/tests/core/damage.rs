@@ -103,7 +103,7 @@ fn fields_that_contradict_each_other_are_refused() {
         (Kind::Timed, 9, &[1]),             // a single generation
         (Kind::Timed, 128, &[1]),           // a turn before the clock has started
         (Kind::Timed, 144, &[1]),           // a time likewise
-        (Kind::Timed, 136, &[1; 17]),       // a started clock, and the record's spare bytes
+        (Kind::Timed, 136, &[5; 17]),       // a started clock, in a unit that is none
         (Kind::Cuckoo, 136, &[1; 16]),      // two equal digests past the stash's end
         (Kind::Scalable, 9, &[2]),          // generations
         (Kind::Scalable, 136, &[1]),        // a layer's hashes

@@ -1,6 +1,6 @@
 use std::hash::Hasher as _;
 
-use bloomwire::{Digest, Error, Filter, HashFunction, Hasher, Kind, plan};
+use bloomwire::{Digest, Error, Filter, Hasher, Kind, plan};
 
 use crate::*;
 
@@ -44,7 +44,10 @@ fn our_xxh3_is_the_standard_one() {
                     .collect()
             })
             .collect();
-        let (hasher, mut digests) = (xxh3().with_seed(seed), [bloomwire::Digest::default(); 9]);
+        let (hasher, mut digests) = (
+            xxh3().with_seed(seed).with_verbatim(true),
+            [bloomwire::Digest::default(); 9],
+        );
         hasher.digest_batch(&keys, &mut digests).unwrap();
         for (key, digest) in keys.iter().zip(digests) {
             let standard = xxhash_rust::xxh3::xxh3_64_with_seed(key, seed);
@@ -72,11 +75,9 @@ fn our_siphash_is_the_standard_one() {
 fn parts_and_rules_equal_doing_it_by_hand() {
     let mut rng = fastrand::Rng::with_seed(3);
     for _ in 0..4000 {
-        let plain = Hasher::new(
-            *rng.choice(&[HashFunction::SipHash13, HashFunction::Xxh3][..])
-                .unwrap(),
-        )
-        .with_seed(rng.u64(..2));
+        let plain = Hasher::new(*rng.choice(&text_hashes()).unwrap())
+            .with_seed(rng.u64(..2))
+            .with_verbatim(true);
         let hasher = plain
             .with_ignore_case(rng.bool())
             .with_prefix(rng.choice([0, 0, 1, 8, 70, 300]).unwrap());

@@ -20,6 +20,7 @@ mod rules;
 mod scalable;
 mod sets;
 mod sizing;
+mod spellings;
 mod storages;
 mod stored;
 mod timed;
@@ -38,6 +39,30 @@ fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
         .iter()
         .copied()
         .filter(move |kind| kind.supports(ability))
+}
+
+/// The hashes that take keys of any length, and key rules.
+fn text_hashes() -> Vec<HashFunction> {
+    let all = HashFunction::ALL.iter().copied();
+    all.filter(|&hash| Hasher::new(hash).key_length() == 0)
+        .collect()
+}
+
+/// A filter of any kind that holds these keys, and is planned for `capacity` if it takes inserts.
+fn holding(kind: Kind, hasher: Hasher, capacity: u64, rate: f64, keys: &[u64]) -> Filter {
+    if !kind.supports(Ability::Insert) {
+        let mut builder = bloomwire::Builder::new(rate, hasher).unwrap();
+        builder.insert_batch(keys).unwrap();
+        return builder.build().unwrap();
+    }
+    let geometry = plan(
+        kind,
+        tight(kind, capacity, capacity.max(keys.len() as u64)),
+        rate,
+    );
+    let mut filter = Filter::create(geometry.unwrap(), hasher).unwrap();
+    filter.insert_batch(keys).unwrap();
+    filter
 }
 
 fn xxh3() -> Hasher {

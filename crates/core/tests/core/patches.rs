@@ -3,7 +3,7 @@ use bloomwire::{Error, Filter, Hasher, Kind, PatchFiles, Patcher, diff, patch, p
 use crate::*;
 
 fn file(kind: Kind, capacity: u64, keys: std::ops::Range<u64>, metadata: &[u8]) -> Vec<u8> {
-    let mut filter = with_keys(empty(kind, capacity, 0.01), keys);
+    let mut filter = holding(kind, xxh3(), capacity, 0.01, &Vec::from_iter(keys));
     filter.set_metadata(metadata).unwrap();
     filter.to_bytes().unwrap()
 }
@@ -60,14 +60,7 @@ impl PatchFiles for Strict<'_> {
 fn any_file_becomes_any_other_within_the_bound() {
     let mut random = fastrand::Rng::with_seed(18);
     let mut files = Vec::new();
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-    {
+    for &kind in Kind::ALL {
         for (capacity, keys) in [(1, 1), (700, 0), (700, 60), (700, 650), (700, 3000)] {
             let metadata_len = random.choice([0, 0, 1, 20, 63, 64, 65, 300]).unwrap();
             let metadata: Vec<_> = (0..metadata_len).map(|_| random.u8(..)).collect();

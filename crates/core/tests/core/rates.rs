@@ -3,7 +3,7 @@
 //! The bound is four standard deviations of the queries' binomial noise, plus 2% for the luck of
 //! one filter's bits, whose own standard deviation is under 0.6% at these sizes.
 
-use bloomwire::{Digest, Filter, FixedKeys, Geometry, HashFunction, Hasher, Kind, Sizing, plan};
+use bloomwire::{Digest, Filter, FixedKeys, Geometry, Hasher, Kind, Sizing, plan};
 
 use crate::*;
 
@@ -35,7 +35,7 @@ fn random_sequential_and_shared_prefix_keys_get_the_rate() {
         ),
     ];
     for (width, list) in &lists {
-        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
+        for &function in &text_hashes() {
             let hasher = Hasher::new(function);
             let mut digests = vec![Digest::default(); KEYS + QUERIES];
             hasher

@@ -25,7 +25,7 @@ fn unicode_rules_join_just_the_spellings_that_they_should() {
         ("Ada", "ada", false, true),
         ("\u{e9}", "e", false, false),
     ] {
-        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
+        for &function in &text_hashes() {
             for (rule, same) in [
                 (Unicode::Nfc, under_nfc),
                 (Unicode::Caseless, under_caseless),
@@ -56,7 +56,7 @@ fn batches_of_unicode_keys_equal_single_calls() {
     };
     let keys: Vec<_> = (0..300).map(key).collect();
     for &rule in Unicode::ALL {
-        for &function in &[HashFunction::SipHash13, HashFunction::Xxh3][..] {
+        for &function in &text_hashes() {
             let mut single = with(Hasher::new(function).with_unicode(rule));
             keys.iter()
                 .for_each(|key| assert_eq!(single.insert(key), Ok(true)));
@@ -120,7 +120,9 @@ fn rules_for_text_refuse_to_insert_integers() {
                 .map(drop),
         ];
         assert_eq!(outcomes, [Err(Error::IntegerAsText); 7]);
-        // As an earlier release stored it.
+        // A verbatim filter may hold an integer's bytes.
+        filter = with(hasher.with_verbatim(true));
+        assert_eq!(filter.insert(7), Err(Error::IntegerAsText));
         filter.insert(7u64.to_le_bytes()).unwrap();
         assert!(filter.contains(7) && !filter.contains(8));
     }

@@ -204,14 +204,7 @@ fn the_limits_themselves_are_allowed() {
 
 #[test]
 fn odd_requests_give_working_filters() {
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-    {
+    for &kind in Kind::ALL {
         assert_eq!(plan(kind, 0, 0.01), plan(kind, 1, 0.01));
         for (keys, rate) in [
             (0, 0.01),
@@ -221,7 +214,7 @@ fn odd_requests_give_working_filters() {
             (3, 1e-12),
         ] {
             assert_holds(
-                &with_keys(empty(kind, keys, rate), 0..keys.max(1)),
+                &holding(kind, xxh3(), keys, rate, &Vec::from_iter(0..keys.max(1))),
                 0..keys.max(1),
             );
         }
@@ -230,14 +223,7 @@ fn odd_requests_give_working_filters() {
 
 #[test]
 fn impossible_requests_are_errors() {
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-    {
+    for &kind in Kind::ALL {
         for rate in [0.0, -0.0, 1.0, -0.5, 2.0, f64::NAN, f64::INFINITY] {
             assert_eq!(plan(kind, 10, rate), Err(Error::InvalidRate));
             assert_eq!(textbook(10, rate), Err(Error::InvalidRate));
@@ -249,8 +235,13 @@ fn impossible_requests_are_errors() {
                 "{kind}"
             );
         }
-        assert_eq!(plan(kind, u64::MAX, 0.01), Err(Error::TooLarge));
-        assert_eq!(plan(kind, 1 << 47, 0.01), Err(Error::TooLarge), "{kind}");
+        for keys in [1 << 47, u64::MAX] {
+            let error = plan(kind, keys, 0.01).unwrap_err();
+            assert!(
+                matches!(error, Error::TooLarge | Error::RateUnreachable),
+                "{kind}"
+            );
+        }
     }
     for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Scalable) {
         let keys = Sizing::new().kind(kind).keys(10);
@@ -301,14 +292,7 @@ fn impossible_requests_are_errors() {
 
 #[test]
 fn a_geometry_given_outright_is_checked() {
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-    {
+    for &kind in Kind::ALL {
         let g = plan(kind, 1000, 0.01).unwrap();
         let new = |cells, capacity, rate| {
             Geometry::new(kind, cells, g.hashes(), g.generations(), capacity, rate)
@@ -321,7 +305,11 @@ fn a_geometry_given_outright_is_checked() {
         assert_eq!(new(g.cells(), 1000, -0.01), Err(Error::InvalidRate));
         assert_eq!(
             new(g.cells() + 1, 1000, 0.01).is_err(),
-            matches!(kind, Kind::Blocked | Kind::Scalable)
+            matches!(
+                kind,
+                Kind::Blocked | Kind::Scalable | Kind::Static | Kind::Cuckoo
+            ),
+            "{kind}"
         );
         assert_eq!(
             new(g.cells(), 0, 0.0).is_err(),

@@ -97,3 +97,58 @@ fn the_clock_starts_once_and_outlives_a_clear() {
         (false, 1010)
     );
 }
+
+#[test]
+fn a_filter_on_the_wall_clock_keeps_itself_current() {
+    use bloomwire::ClockUnit;
+    for &unit in &ClockUnit::ALL[1..] {
+        let minute = (60_000_000_000 / unit.length().unwrap().as_nanos()) as u64;
+        let (mut filter, then) = (
+            empty(Kind::Timed, 100, 1e-6),
+            unit.now().unwrap() - 180 * minute,
+        );
+        filter.start_clock(minute, then).unwrap();
+        filter.insert("old").unwrap();
+        assert!(
+            filter.contains("old"),
+            "a clock with no unit answers at its own time"
+        );
+
+        filter.set_clock_unit(unit).unwrap();
+        assert_eq!(
+            filter.set_clock_unit(ClockUnit::Own),
+            Err(Error::InvalidClock)
+        );
+        assert_eq!(filter.insert_at("replayed", then), Ok(true));
+        assert_eq!(filter.clock().unwrap().now, then);
+        let mut filter = Filter::from_bytes(&filter.to_bytes().unwrap(), None).unwrap();
+        assert!(!filter.contains("old"));
+        filter.insert_batch(&["new"]).unwrap();
+        assert_eq!(filter.contains_at("new", unit.now().unwrap()), Ok(true));
+        assert!(filter.contains("new") && !filter.contains("old"));
+    }
+    let mut filter = empty(Kind::Timed, 100, 0.01);
+    filter
+        .start_wall_clock(std::time::Duration::from_micros(1500))
+        .unwrap();
+    let clock = filter.clock().unwrap();
+    assert_eq!((clock.duration, clock.unit), (2, ClockUnit::Millis));
+}
+
+#[test]
+fn a_tick_may_wrap_and_a_time_far_behind_is_reported() {
+    let mut filter = empty(Kind::Timed, 100, 1e-6);
+    filter.start_clock(1000, 0).unwrap();
+    assert_eq!(filter.advance_tick(u32::MAX), Ok(false));
+    for tick in [1 << 30, 1 << 31, 3 << 30, u32::MAX - 400] {
+        assert_eq!(filter.advance_tick(tick), Ok(true));
+    }
+    filter.insert("packet").unwrap();
+    assert_eq!(filter.advance(599), Err(Error::ClockBehind));
+    assert_eq!(filter.advance_tick(599), Ok(true));
+    assert_eq!(filter.advance_tick(u32::MAX), Ok(false));
+    assert_eq!(filter.advance_tick(u32::MAX - 401), Err(Error::ClockBehind));
+    assert!(filter.contains("packet"));
+    filter.advance_tick(1600).unwrap();
+    assert!(!filter.contains("packet"));
+}

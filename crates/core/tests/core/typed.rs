@@ -135,11 +135,11 @@ fn iterators_insert_what_a_batch_does() {
         if i == 70 {
             "short".into()
         } else {
-            format!("{i:08}")
+            format!("id{i:06}")
         }
     });
     assert_eq!(filter.try_extend(keys), Err(Error::KeyLength));
-    assert!((0..100).all(|i| filter.contains(format!("{i:08}")) == (i < 70)));
+    assert!((0..100).all(|i| filter.contains(format!("id{i:06}")) == (i < 70)));
 }
 
 #[test]

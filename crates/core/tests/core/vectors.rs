@@ -23,23 +23,33 @@ fn number<T: TryFrom<u64, Error: std::fmt::Debug>>(value: &Value) -> T {
         .unwrap()
 }
 
-fn key(step: &Value) -> Vec<u8> {
-    match step["int"].as_str() {
-        Some(int) => (int.parse::<i128>().unwrap() as u64).to_le_bytes().to_vec(),
-        None => bytes(&step["bytes"]),
-    }
+/// A step's result, with an error as its name in C.
+fn expected(step: &Value) -> Result<bool, &str> {
+    let status = || step["status"].as_str().unwrap();
+    step["result"].as_bool().ok_or_else(status)
 }
 
-fn expected(step: &Value) -> Result<bool, Error> {
-    step["result"]
-        .as_bool()
-        .ok_or(match step["status"].as_str() {
-            Some("INVALID_TEXT") => Error::InvalidText,
-            Some("INTEGER_AS_TEXT") => Error::IntegerAsText,
-            Some("FULL") => Error::Full,
-            Some("TOO_MANY_COPIES") => Error::TooManyCopies,
-            _ => Error::KeyLength,
-        })
+fn named<T>(outcome: Result<T, Error>) -> Result<T, &'static str> {
+    outcome.map_err(|error| {
+        bloomwire::raw::describe(error.code())
+            .unwrap()
+            .0
+            .to_str()
+            .unwrap()
+    })
+}
+
+/// Evaluates `$body` with the step's key, as an integer or as bytes.
+macro_rules! with_key {
+    ($step:expr, |$key:ident| $body:expr) => {
+        if let Some(int) = $step["int"].as_str() {
+            let $key = int.parse::<i128>().unwrap() as u64;
+            $body
+        } else {
+            let $key = bytes(&$step["bytes"]);
+            $body
+        }
+    };
 }
 
 fn secret(vector: &Value) -> Option<[u8; 16]> {
@@ -71,6 +81,7 @@ fn create(vector: &Value) -> Filter {
     )
     .with_seed(number(&h["seed"]))
     .with_ignore_case(h["ignore_case"] == true)
+    .with_verbatim(h["verbatim"] == true)
     .with_prefix(number(&h["prefix"]))
     .with_key_length(number(&h["key_length"]))
     .with_key_type(
@@ -96,20 +107,24 @@ fn every_kernel_builds_and_answers_as_the_reference_does() {
             filter.set_kernel(kernel);
             for step in vector["operations"].as_array().unwrap() {
                 match step["op"].as_str().unwrap() {
-                    "insert" if step["int"].is_string() => {
-                        let key = u64::from_le_bytes(key(step).try_into().unwrap());
-                        assert_eq!(filter.insert(key), expected(step), "{name}");
-                    }
                     "start_clock" => filter
                         .start_clock(number(&step["duration"]), number(&step["now"]))
                         .unwrap(),
                     "advance" => assert_eq!(
-                        filter.advance(number(&step["now"])),
+                        named(filter.advance(number(&step["now"]))),
                         expected(step),
                         "{name}"
                     ),
-                    "insert" => assert_eq!(filter.insert(key(step)), expected(step), "{name}"),
-                    "remove" => assert_eq!(filter.remove(key(step)), expected(step), "{name}"),
+                    "insert" => assert_eq!(
+                        named(with_key!(step, |key| filter.insert(key))),
+                        expected(step),
+                        "{name}"
+                    ),
+                    "remove" => assert_eq!(
+                        named(with_key!(step, |key| filter.remove(key))),
+                        expected(step),
+                        "{name}"
+                    ),
                     _ => filter.turn().unwrap(),
                 }
             }
@@ -121,13 +136,11 @@ fn every_kernel_builds_and_answers_as_the_reference_does() {
             assert_eq!(view, filter, "{name}");
             for probe in vector["probes"].as_array().unwrap() {
                 assert_eq!(
-                    view.contains(key(probe)),
+                    with_key!(probe, |key| view.contains(key)),
                     expected(probe).unwrap_or(true),
                     "{name}"
                 );
-                let digest = view
-                    .hasher()
-                    .digest(key(probe))
+                let digest = named(with_key!(probe, |key| view.hasher().digest(key)))
                     .map(|digest| u64::from_le_bytes(digest.to_bytes()));
                 assert_eq!(
                     digest,
@@ -157,5 +170,16 @@ fn filters_combine_and_fold_as_the_reference_does() {
             number::<u64>(&vector["folded_cells"])
         );
         assert_eq!(folded.payload(), payload);
+    }
+}
+
+#[test]
+fn a_clock_takes_its_unit_as_in_the_reference() {
+    for vector in vectors("clocks") {
+        let mut filter = Filter::from_bytes(&bytes(&vector["before"]), None).unwrap();
+        let unit = bloomwire::ClockUnit::ALL[number::<usize>(&vector["unit"])];
+        filter.set_clock_unit(unit).unwrap();
+        assert_eq!(filter.to_bytes().unwrap(), bytes(&vector["after"]));
+        assert!(filter.contains("key"));
     }
 }
