@@ -3,7 +3,7 @@
 use super::collisions;
 use crate::arch::{Backend, Job, Kernel};
 use crate::base::geometry::Geometry;
-use crate::base::math::{at_most, exp_neg, ln_1m, pow};
+use crate::base::math::{at_most, ln_1m, mulhi, multiply32, pow};
 
 /// Counts the cells in use in either of two arrays. The function leaves one bit for each.
 struct Occupied<'a, F>([&'a [u8]; 2], F);
@@ -79,18 +79,71 @@ impl Fill {
         arrays.fold(0.0, |rate, array| rate + (1.0 - rate) * array.rate())
     }
 
-    /// Whether the fill is four standard deviations above its expectation at `keys` keys.
+    /// The chance that `throws`, each at `width` of the cells, leave a given cell clear, as a
+    /// fraction of 2^64.
+    fn clear_after(&self, width: u64, mut throws: u64) -> u64 {
+        let (mut missed, mut clear) = (!fraction(width, self.cells), u64::MAX);
+        while throws > 0 {
+            if throws & 1 == 1 {
+                clear = mulhi(clear, missed);
+            }
+            missed = mulhi(missed, missed);
+            throws >>= 1;
+        }
+        clear
+    }
+
+    /// `keys` under classic probes as a whole number, with no floating point.
+    pub(crate) fn whole_keys(self) -> u64 {
+        let hashes = u64::from(self.hashes);
+        let clear = fraction((2 * (self.cells - self.set)).max(1), 2 * self.cells);
+        let (mut least, mut most) = (0, 64 * self.cells);
+        while least < most {
+            let keys = least.midpoint(most);
+            if self.clear_after(1, hashes * keys + hashes / 2) > clear {
+                least = keys + 1;
+            } else {
+                most = keys;
+            }
+        }
+        least
+    }
+
+    /// Whether the fill is four standard deviations above its expectation at `keys` keys. It takes
+    /// no floating point: counts of cells are in 256ths.
     pub(crate) fn exceeds(self, keys: u64) -> bool {
-        let (cells, load) = (self.cells as f64, self.wear() * keys as f64);
-        let clear = exp_neg(load);
-        let mut variance = clear - clear * clear * (1.0 + load);
+        let (cells, hashes) = (self.cells << 8, u64::from(self.hashes));
+        let throws = keys * hashes;
+        let (width, turns) = if self.line > 0 {
+            (hashes, keys)
+        } else {
+            (1, throws)
+        };
+        let chance = self.clear_after(width, turns);
+        let (clear, spared) = (mulhi(chance, cells), mulhi(chance, throws << 8));
+        let mut variance = clear.saturating_sub(mulhi(chance, clear + spared));
         if self.line > 0 {
             // A line's lanes all take the same number of keys, so they rise and fall together.
-            let lane = self.line as f64 / f64::from(self.hashes);
-            variance += (self.line as f64 - lane) * pow(clear * load / lane, 2) / 2.0;
+            let together = mulhi(fraction(spared, cells), spared) * hashes * (hashes - 1);
+            variance += mulhi(together, fraction(1, 2 * self.line));
         }
-        let excess = self.set as f64 - cells * (1.0 - clear);
+        let excess = ((self.set << 8) + clear).saturating_sub(cells);
+        let sixteenths = u32::try_from(excess >> 4).unwrap_or(u32::MAX);
         // Half a cell allows for the count's being a whole number.
-        excess > 0.5 && excess * excess > 16.0 * cells * variance
+        excess > 128 && multiply32(sixteenths, sixteenths) > 16 * variance
     }
+}
+
+/// `part / whole` as a fraction of 2^64, or just under 1 if they are equal. A small CPU's own
+/// division would take far more flash.
+#[inline(never)]
+fn fraction(mut part: u64, whole: u64) -> u64 {
+    let mut quotient = 0;
+    for _ in 0..64 {
+        (part, quotient) = (part << 1, quotient << 1);
+        if part >= whole {
+            (part, quotient) = (part - whole, quotient | 1);
+        }
+    }
+    quotient
 }
