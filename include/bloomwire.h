@@ -1199,6 +1199,13 @@ bloomwire_status bloomwire_solve(const struct bloomwire_sizing *sizing,
                                  struct bloomwire_geometry *out);
 
 /**
+ * `bloomwire_solve` for a classic filter whose bare payload has any number of bytes from 1.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_plan_bare(const struct bloomwire_sizing *sizing,
+                                     struct bloomwire_geometry *out);
+
+/**
  * The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
  */
 BLOOMWIRE_MUST_USE
@@ -1541,6 +1548,49 @@ bloomwire_status bloomwire_read_metadata(const struct bloomwire_filter *filter,
                                          void *buffer,
                                          size_t len,
                                          size_t *whole_len);
+
+/**
+ * The length of a classic filter's bare payload: its bits, with no header or checksum. Both sides
+ * of a link make their filters from the same geometry and options. It is 0 for any other filter.
+ * The calls on bare payloads link no other kind and no floating point.
+ */
+size_t bloomwire_bare_len(const struct bloomwire_filter *filter);
+
+/**
+ * Copies the bare payload to `buffer`. A `len` other than `bloomwire_bare_len` gives
+ * `BLOOMWIRE_ERROR_MISMATCH_SIZE`, and a filter that is not classic `BLOOMWIRE_ERROR_UNSUPPORTED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_write_bare(const struct bloomwire_filter *filter,
+                                      void *buffer,
+                                      size_t len);
+
+/**
+ * Replaces the filter's keys with those of a bare payload, which lies outside its memory. The
+ * errors are those of `bloomwire_write_bare`, and change nothing.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_read_bare(struct bloomwire_filter *filter, const void *bare, size_t len);
+
+/**
+ * Adds the keys of a bare payload, under the conditions of `bloomwire_read_bare`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_union_bare(struct bloomwire_filter *filter,
+                                      const void *bare,
+                                      size_t len);
+
+/**
+ * A classic filter's `bloomwire_estimated_keys`, as a whole number.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_bare_keys(const struct bloomwire_filter *filter, uint64_t *out);
+
+/**
+ * A classic filter's `bloomwire_is_overfull`: 1, 0 or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_bare_is_overfull(const struct bloomwire_filter *filter);
 
 /**
  * Integer keys.

@@ -46,6 +46,7 @@ mod opening;
 mod parts;
 mod serialize;
 
+mod bare;
 mod batch;
 mod clock;
 mod combine;
@@ -62,6 +63,7 @@ mod builder_rounds;
 mod concurrent;
 mod slots;
 
+pub use bare::*;
 pub use batch::*;
 #[cfg(feature = "std")]
 pub use builder::*;

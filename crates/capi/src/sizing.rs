@@ -159,6 +159,19 @@ pub unsafe extern "C" fn bloomwire_solve(
     })
 }
 
+/// `bloomwire_solve` for a classic filter whose bare payload has any number of bytes from 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_plan_bare(
+    sizing: *const bloomwire_sizing,
+    out: *mut bloomwire_geometry,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let given = sized(sizing)?;
+        output(out, || Ok((&given.to_core()?.plan_bare()?).into()))
+    })
+}
+
 impl bloomwire_sizing {
     fn to_core(&self) -> Outcome<Sizing> {
         let mut sizing = Sizing::new();

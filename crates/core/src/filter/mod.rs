@@ -1,5 +1,6 @@
 //! The one filter type, over any storage.
 
+mod bare;
 mod batch;
 mod combine;
 mod convert;

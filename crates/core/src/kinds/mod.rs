@@ -11,6 +11,7 @@ pub(crate) mod clock;
 
 pub(crate) mod cells;
 
+mod bare;
 pub(crate) mod blocked;
 pub(crate) mod classic;
 pub(crate) mod counting;

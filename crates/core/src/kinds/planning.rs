@@ -86,7 +86,7 @@ impl Sizing {
     }
 
     /// Solves for `unknown` with each hash count worth trying, and keeps the first best result.
-    const fn best(self, mut draft: Geometry, unknown: Unknown) -> Result<Geometry> {
+    pub(super) const fn best(self, mut draft: Geometry, unknown: Unknown) -> Result<Geometry> {
         let ideal = match unknown {
             Unknown::Rate => LN_2 * draft.cells as f64 / part_keys(&draft) as f64,
             Unknown::Cells | Unknown::Keys => -math::ln(part_rate(&draft)) / LN_2,
@@ -111,7 +111,7 @@ impl Sizing {
 }
 
 #[derive(Clone, Copy)]
-enum Unknown {
+pub(super) enum Unknown {
     Cells,
     Rate,
     Keys,

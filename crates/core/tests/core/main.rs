@@ -1,6 +1,7 @@
 //! The core through its public API. Every random choice is seeded.
 
 mod advice;
+mod bare;
 mod batches;
 mod concurrent;
 mod counting;
