@@ -25,7 +25,7 @@ pub type bloomwire_write_fn = Option<
 /// A patch that is being applied. It holds nothing that needs freeing.
 #[repr(C, align(8))]
 pub struct bloomwire_patcher {
-    opaque: [u64; 20],
+    opaque: [u64; 21],
     opaque_words: [usize; 4],
 }
 
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn bloomwire_patcher_feed(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let Applying { files, patcher } = Applying::get_mut(patcher)?;
-        Ok(patcher.feed_as(pointers::bytes(piece, len)?, files, |_| Error::Io(0))?)
+        Ok(patcher.feed(pointers::bytes(piece, len)?, files)?)
     })
 }
 
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn bloomwire_patcher_finish(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let Applying { files, patcher } = Applying::get_mut(patcher)?;
-        Ok(patcher.finish_as(files, |_| Error::Io(0)).map(drop)?)
+        Ok(patcher.finish(files).map(drop)?)
     })
 }
 
@@ -204,30 +204,6 @@ pub unsafe extern "C" fn bloomwire_diff(
     })
 }
 
-struct InMemory<'a> {
-    old: &'a [u8],
-    new: Sink,
-}
-
-impl PatchFiles for InMemory<'_> {
-    fn read_old(&mut self, offset: u64, buffer: &mut [u8]) -> Result<(), Error> {
-        let rest = usize::try_from(offset).ok();
-        let rest = rest.and_then(|offset| self.old.get(offset..));
-        let rest = rest.filter(|rest| rest.len() >= buffer.len());
-        for (to, from) in buffer.iter_mut().zip(rest.ok_or(Error::Truncated)?) {
-            *to = *from;
-        }
-        Ok(())
-    }
-
-    fn write_new(&mut self, _: u64, bytes: &[u8]) -> Result<(), Error> {
-        if self.new.len >= self.new.capacity {
-            return Err(Error::BufferTooSmall);
-        }
-        self.new.push(bytes)
-    }
-}
-
 /// Writes to `buffer` the file that `patch` makes of the file `old_file`, and its length to `len`.
 /// Errors are as for `bloomwire_diff`.
 #[unsafe(no_mangle)]
@@ -242,18 +218,21 @@ pub unsafe extern "C" fn bloomwire_patch(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let mut files = InMemory {
-            old: pointers::bytes(old_file, old_len)?,
-            new: Sink::new(buffer, capacity)?,
-        };
-        let (patch, mut patcher) = (pointers::bytes(patch, patch_len)?, Patcher::new());
+        let old = pointers::bytes(old_file, old_len)?;
+        let patch = pointers::bytes(patch, patch_len)?;
+        let (mut sink, mut needed) = (Sink::new(buffer, capacity)?, 0);
         report(len, capacity, || {
-            let fed = patcher.feed(patch, &mut files);
-            let new_len = match fed.and_then(|()| patcher.finish(&mut files)) {
-                Err(Error::BufferTooSmall) => patcher.new_len().unwrap_or(u64::MAX),
-                finished => finished?,
-            };
-            Ok(usize::try_from(new_len).map_err(|_| Error::TooLarge)?)
+            let made = bloomwire::patch_to(old, patch, |new_len, bytes| {
+                needed = usize::try_from(new_len).map_err(|_| Error::TooLarge)?;
+                if needed > capacity {
+                    return Err(Error::BufferTooSmall);
+                }
+                sink.push(bytes)
+            });
+            match made {
+                Ok(_) | Err(Error::BufferTooSmall) => Ok(needed),
+                Err(error) => Err(error.into()),
+            }
         })
     })
 }

@@ -1,11 +1,10 @@
 //! Writes a patch.
 
-use super::format::{
-    BLOCK, Block, MAGIC, PATCH_HEADER, SUMS, VERSION, at, field, metadata_len, op, payload_start,
-};
-use crate::base::checksum::{self, Crc};
-use crate::base::error::{Error, Result};
-use crate::format::header::Header;
+use super::format::{MAGIC, PATCH_HEADER, VERSION, at, op};
+use crate::base::checksum::Crc;
+use crate::base::error::Result;
+use crate::format::header::CRCS;
+use crate::format::outline::{BLOCK, Parts, file_len, seal};
 
 /// The most flips that stand in for a block. Each takes a byte, and the 24 bytes left over pay for
 /// long distances and for the instructions that start and end the run. So no patch outgrows its file.
@@ -19,7 +18,7 @@ const CHANGE_OF_RUN: usize = 16;
 ///
 /// Both files are checked first. Neither needs its secret, and whatever follows them is ignored.
 pub fn diff_to(old: &[u8], new: &[u8], write: impl FnMut(&[u8]) -> Result<()>) -> Result<u64> {
-    let (old, new) = (File::check(old)?, File::check(new)?);
+    let (old, new) = (Parts::checked(old)?, Parts::checked(new)?);
     let mut out = Writer {
         write,
         crc: Crc::new(),
@@ -29,58 +28,29 @@ pub fn diff_to(old: &[u8], new: &[u8], write: impl FnMut(&[u8]) -> Result<()>) -
 
     // The patch's header has the new CRCs already, so the instructions leave the old ones.
     let mut header = *new.header;
-    header[SUMS..].copy_from_slice(&old.header[SUMS..]);
+    header[CRCS..].copy_from_slice(&old.header[CRCS..]);
     out.region(old.header, &header)?;
-    out.region(old.metadata, new.metadata)?;
-    let beyond = old.padded.get(new.metadata.len()..).unwrap_or_default();
-    let padding = new.padded.get(new.metadata.len()..).unwrap_or_default();
-    out.region(beyond, padding)?;
-    if old.padded.len() != new.padded.len() && !new.payload.is_empty() {
-        out.instruction(op::SEEK, BLOCK + old.padded.len())?;
+    let (mut cursor, mut start) = (BLOCK, BLOCK);
+    let sources = [old.metadata, &[], old.stamp, old.payload];
+    for ((old, new), source) in old.body().into_iter().zip(new.body()).zip(sources) {
+        if cursor != start && !source.is_empty() && !new.is_empty() {
+            out.instruction(op::SEEK, start)?;
+            cursor = start;
+        }
+        out.region(source, new)?;
+        (cursor, start) = (cursor + new.len(), start + old.len());
     }
-    out.region(old.payload, new.payload)?;
     out.finish()
 }
 
-/// A filter file whose CRCs have passed.
-struct File<'a> {
-    header: &'a Block,
-    metadata: &'a [u8],
-    /// The metadata and the zeros after it.
-    padded: &'a [u8],
-    payload: &'a [u8],
-}
-
-impl<'a> File<'a> {
-    fn check(bytes: &'a [u8]) -> Result<Self> {
-        let len = usize::try_from(Header::parse(bytes)?.file_len());
-        let file = len.ok().and_then(|len| bytes.get(..len));
-        let (header, body) = (file.and_then(<[u8]>::split_first_chunk)).ok_or(Error::Truncated)?;
-        if checksum::of(body) != field(header, SUMS, 4) as u32 {
-            return Err(Error::PayloadChecksum);
-        }
-        let (padded, payload) = body
-            .split_at_checked(payload_start(header) as usize - BLOCK)
-            .ok_or(Error::Truncated)?;
-        Ok(Self {
-            header,
-            metadata: padded.get(..metadata_len(header)).ok_or(Error::Truncated)?,
-            padded,
-            payload,
-        })
-    }
-}
-
-fn patch_header(old: &File<'_>, new: &File<'_>) -> [u8; PATCH_HEADER] {
-    let new_len = (BLOCK + new.padded.len() + new.payload.len()) as u64;
+fn patch_header(old: &Parts<'_>, new: &Parts<'_>) -> [u8; PATCH_HEADER] {
     let mut bytes = [0; PATCH_HEADER];
     bytes[..at::VERSION].copy_from_slice(&MAGIC);
     bytes[at::VERSION] = VERSION;
-    bytes[at::NEW_LEN..at::OLD_SUMS].copy_from_slice(&new_len.to_le_bytes()[..6]);
-    bytes[at::OLD_SUMS..at::NEW_SUMS].copy_from_slice(&old.header[SUMS..]);
-    bytes[at::NEW_SUMS..at::CRC].copy_from_slice(&new.header[SUMS..]);
-    let crc = checksum::of(&bytes[..at::CRC]);
-    bytes[at::CRC..].copy_from_slice(&crc.to_le_bytes());
+    bytes[at::NEW_LEN..][..6].copy_from_slice(&file_len(new.header).to_le_bytes()[..6]);
+    bytes[at::OLD_CRCS..][..8].copy_from_slice(&old.header[CRCS..]);
+    bytes[at::NEW_CRCS..][..8].copy_from_slice(&new.header[CRCS..]);
+    seal(&mut bytes);
     bytes
 }
 
