@@ -557,7 +557,7 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
  * A patch that is being applied. It holds nothing that needs freeing.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
-  uint64_t opaque[20];
+  uint64_t opaque[21];
   size_t opaque_words[4];
 } bloomwire_patcher;
 
@@ -997,6 +997,36 @@ typedef struct bloomwire_flash {
  * "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it".
  */
 #define BLOOMWIRE_ERROR_UNSAVED -57
+
+/**
+ * "the file is not signed".
+ */
+#define BLOOMWIRE_ERROR_UNSIGNED -58
+
+/**
+ * "the file was not signed with this key, or has changed since".
+ */
+#define BLOOMWIRE_ERROR_BAD_SIGNATURE -59
+
+/**
+ * "not a P-256 public key in PEM, as `openssl pkey -pubout` writes it".
+ */
+#define BLOOMWIRE_ERROR_INVALID_PUBLIC_KEY -60
+
+/**
+ * "the list's serial is not above the highest that was committed".
+ */
+#define BLOOMWIRE_ERROR_STALE_SERIAL -61
+
+/**
+ * "the piece's index or length does not suit the transfer or the flash's write size".
+ */
+#define BLOOMWIRE_ERROR_INVALID_PIECE -62
+
+/**
+ * "a numbered or signed file cannot be changed in place".
+ */
+#define BLOOMWIRE_ERROR_STAMPED -63
 
 #ifdef __cplusplus
 extern "C" {
@@ -1931,6 +1961,34 @@ bloomwire_status bloomwire_patch(const void *old_file,
                                  void *buffer,
                                  size_t capacity,
                                  size_t *len);
+
+/**
+ * Gives a file's serial, or 0 if it has none. It needs no secret, and checks no signature.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_peek_serial(const void *file, size_t len, uint64_t *serial);
+
+/**
+ * Hosted. Checks that a file was signed with the key whose public half is the PEM text
+ * `public_key`, and gives the file's serial. Then open the same bytes with any constructor.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_verify_signature(const void *file,
+                                            size_t len,
+                                            const void *public_key,
+                                            size_t public_key_len,
+                                            uint64_t *serial);
+
+/**
+ * Hosted. `bloomwire_load` for a file that must pass `bloomwire_verify_signature`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_load_signed(struct bloomwire_filter *filter,
+                                       const char *path,
+                                       const uint8_t *secret,
+                                       const void *public_key,
+                                       size_t public_key_len,
+                                       uint64_t *serial);
 
 /**
  * Hosted. Makes a builder with no keys, for a static filter with false-positive rate `rate`.

@@ -53,6 +53,7 @@ mod combine;
 mod describe;
 mod hasher;
 mod patch;
+mod signed;
 
 #[cfg(feature = "std")]
 mod builder;
@@ -90,6 +91,7 @@ pub use parts::*;
 pub use patch::*;
 pub use probe::*;
 pub use serialize::*;
+pub use signed::*;
 pub use sizing::*;
 pub use slots::*;
 pub use status::*;

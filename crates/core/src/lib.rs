@@ -25,6 +25,7 @@
 //! - `alloc`: filters on the heap.
 //! - Neither: all else, with no allocator.
 //! - `unicode`: the tables for [`Unicode`] rules.
+//! - `signatures`: checking a signed file with a public key.
 //! - `serde`, `defmt`, `heapless`, `uuid`, `embedded-storage`: work with those crates.
 
 #![no_std]
@@ -99,9 +100,12 @@ pub use filter::Filter;
 pub use filter::guard::{Guard, GuardCounts};
 pub use filter::typed::Typed;
 pub use format::header::Header;
-pub use format::patch::{PatchFiles, Patcher, diff_to};
+pub use format::patch::{PatchFiles, Patcher, diff_to, patch_to};
 #[cfg(feature = "alloc")]
 pub use format::patch::{diff, patch};
+#[cfg(feature = "signatures")]
+pub use format::public_key::PublicKey;
+pub use format::stamp::{Signature, Stamp, Stamped};
 #[cfg(feature = "std")]
 pub use fs::*;
 pub use hash::digest::Digest;

@@ -77,5 +77,11 @@ macro_rules! each_error {
         55 SPELLING "the text does not spell a key of the filter's key type" Spelling(KeyType),
         56 IN_USE "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it" InUse,
         57 UNSAVED "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it" Unsaved,
+        58 UNSIGNED "the file is not signed" Unsigned,
+        59 BAD_SIGNATURE "the file was not signed with this key, or has changed since" BadSignature,
+        60 INVALID_PUBLIC_KEY "not a P-256 public key in PEM, as `openssl pkey -pubout` writes it" InvalidPublicKey,
+        61 STALE_SERIAL "the list's serial is not above the highest that was committed" StaleSerial,
+        62 INVALID_PIECE "the piece's index or length does not suit the transfer or the flash's write size" InvalidPiece,
+        63 STAMPED "a numbered or signed file cannot be changed in place" Stamped,
     } };
 }

@@ -15,6 +15,7 @@ mod parallel;
 #[cfg(feature = "serde")]
 mod serde;
 mod serialize;
+mod stamped;
 pub(crate) mod typed;
 
 use core::fmt;

@@ -14,13 +14,16 @@ use crate::{base::checksum, kinds::dispatch};
 /// Fills a buffer from an offset in a file.
 pub type Read<'a> = &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>;
 
-const MAGIC: [u8; 4] = *b"BLMW";
-const VERSION: u8 = 1;
+pub(crate) const MAGIC: [u8; 4] = *b"BLMW";
+pub(crate) const VERSION: u8 = 1;
+/// With this flag, a serial and a signature take this many bytes before the payload.
+pub(crate) const STAMP_FLAG: u8 = 32;
+pub(crate) const STAMP_BYTES: usize = 128;
 /// The secret's check value is the hash of this. Being in lower case, it passes the case rule.
 const SECRET_PROBE: &[u8] = b"bloomwire-secret";
 
 /// Where each field starts.
-mod at {
+pub(crate) mod at {
     pub const VERSION: usize = 4;
     pub const KIND: usize = 5;
     pub const HASH: usize = 6;
@@ -50,6 +53,8 @@ pub struct Header {
     pub(crate) hasher: Hasher,
     pub(crate) payload_len: u64,
     pub(crate) metadata_len: u16,
+    /// `STAMP_FLAG` or 0.
+    stamp: u8,
     secret_check: u32,
     pub(crate) body_crc: u32,
 }
@@ -106,7 +111,7 @@ impl Header {
             hasher: Hasher {
                 function: HashFunction::from_code(bytes[at::HASH])
                     .ok_or(Error::UnknownHash(bytes[at::HASH]))?,
-                flags: Flags::from_bits(bytes[at::FLAGS])
+                flags: Flags::from_bits(bytes[at::FLAGS] & !STAMP_FLAG)
                     .ok_or(Error::UnknownFlags(bytes[at::FLAGS]))?,
                 key_type: KeyType::from_code(bytes[at::KEY_TYPE])
                     .ok_or(Error::UnknownKeyType(bytes[at::KEY_TYPE]))?,
@@ -119,6 +124,7 @@ impl Header {
             },
             payload_len: field(bytes, at::PAYLOAD_LEN, 6),
             metadata_len: field(bytes, at::METADATA_LEN, 2) as u16,
+            stamp: bytes[at::FLAGS] & STAMP_FLAG,
             secret_check: field(bytes, at::SECRET_CHECK, 4) as u32,
             body_crc: field(bytes, at::BODY_CRC, 4) as u32,
         };
@@ -143,6 +149,11 @@ impl Header {
         self.hasher.has_secret()
     }
 
+    /// Whether the file has a [`Stamp`](crate::Stamp): a serial, and perhaps a signature.
+    pub const fn is_stamped(&self) -> bool {
+        self.stamp != 0
+    }
+
     /// The length of the whole file. Whatever follows is no part of it.
     pub const fn file_len(&self) -> u64 {
         self.payload_start() as u64 + self.payload_len
@@ -157,6 +168,7 @@ impl Header {
     #[doc(hidden)]
     pub const fn payload_start(&self) -> usize {
         payload_start(self.metadata_len as usize)
+            + self.stamp as usize * (STAMP_BYTES / STAMP_FLAG as usize)
     }
 
     /// The header of a filter of some type, with its secret checked and put in the hasher.

@@ -22,6 +22,7 @@ mod scalable;
 mod sets;
 mod sizing;
 mod spellings;
+mod stamps;
 mod storages;
 mod stored;
 mod timed;
