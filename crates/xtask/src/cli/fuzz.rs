@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 use xshell::cmd;
 
-use super::seeds;
+use super::seeds::{self, Target};
 use crate::project;
 
 /// Only the project's own code is instrumented, which makes both the build and the runs quicker.
@@ -46,35 +45,6 @@ pub struct Args {
     lint: bool,
     #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch", "journal", "slots"])]
     targets: Vec<Target>,
-}
-
-#[derive(ValueEnum, Clone, Copy, PartialEq)]
-pub enum Target {
-    /// Bloomwire files, also with their CRCs repaired
-    Native,
-    /// The six foreign formats, and Redis dump chunks
-    Foreign,
-    /// RocksDB's and LevelDB's tables, manifests and logs
-    Tables,
-    /// The command's lists, tables and JSON lines
-    Keys,
-    /// Sequences of C calls, against an exact set
-    Calls,
-    /// Patches between any two files, and crafted ones
-    Patch,
-    /// The journal of a file that takes keys in place
-    Journal,
-    /// Two slots of flash in any state, and updates that lose power
-    Slots,
-    /// Whole Parquet files, and values of each column type; slow to build
-    Parquet,
-}
-
-impl Target {
-    pub fn name(self) -> String {
-        let value = self.to_possible_value().expect("no target is hidden");
-        value.get_name().to_owned()
-    }
 }
 
 impl Args {

@@ -1,13 +1,42 @@
-//! What each fuzz target starts from: the project's fixtures, and the inputs in `fuzz/seeds`.
+//! The fuzz targets, and what each starts from: the project's fixtures, and the inputs in `fuzz/seeds`.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
-use super::fuzz::Target;
 use super::lists::scatter;
 use crate::project;
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub enum Target {
+    /// Bloomwire files, also with their CRCs repaired
+    Native,
+    /// The six foreign formats, and Redis dump chunks
+    Foreign,
+    /// RocksDB's and LevelDB's tables, manifests and logs
+    Tables,
+    /// The command's lists, tables and JSON lines
+    Keys,
+    /// Sequences of C calls, against an exact set
+    Calls,
+    /// Patches between any two files, and crafted ones
+    Patch,
+    /// The journal of a file that takes keys in place
+    Journal,
+    /// Two slots of flash in any state, and updates that lose power
+    Slots,
+    /// Whole Parquet files, and values of each column type; slow to build
+    Parquet,
+}
+
+impl Target {
+    pub fn name(self) -> String {
+        let value = self.to_possible_value().expect("no target is hidden");
+        value.get_name().to_owned()
+    }
+}
 
 const FOREIGN: &str = "crates/foreign/tests/fixtures";
 
