@@ -88,6 +88,17 @@ struct Store {
         check(db->Delete({}, family_of(key), key));
     }
 
+    // Deletes the keys between `name`-a and `name`-c.
+    void erase_range(const std::string &name) {
+        std::string first = name + "-a", end = name + "-c";
+        ColumnFamilyHandle *family = families.back();
+        if (family->GetComparator() == ReverseBytewiseComparator()) first.swap(end);
+#if ROCKSDB_MAJOR > 6
+        if (!timestamp.empty()) return check(db->DeleteRange({}, family, first, end, timestamp));
+#endif
+        check(db->DeleteRange({}, family, first, end));
+    }
+
     void flush() {
         FlushOptions at_once;
         at_once.allow_write_stall = true;
@@ -138,6 +149,8 @@ int main(int, char **argv) {
     check(GetOptionsFromString(options, DEFAULTS, &options));
     if (job.take("own_comparator")) options.comparator = &shortest_first;
     if (job.take("own_extractor")) options.prefix_extractor = std::make_shared<FirstByte>();
+    if (job.take("own_wal_dir")) options.wal_dir = job.folder + "-logs #1";
+    const bool deletes_ranges = job.take("delete_ranges");
     const size_t table_options = job.options.find("table={");
     if (table_options != std::string::npos) {
         job.options.replace(table_options, 5, "block_based_table_factory");
@@ -146,6 +159,11 @@ int main(int, char **argv) {
     {
         Store store(job, options, false);
         job.fill(store);
+        if (deletes_ranges) {
+            store.erase_range("flushed");
+            store.flush();
+            store.erase_range("logged");
+        }
     }
 
     options.env = watching.get();

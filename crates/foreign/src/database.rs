@@ -1,14 +1,16 @@
 //! The folder of a RocksDB or LevelDB database, read without the engine.
 
+mod folder;
 mod log;
 mod manifest;
 mod writes;
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use self::folder::{Failure, number, refused, unreadable};
 use self::manifest::Span;
 use self::writes::Writes;
 use crate::table::order::Order;
@@ -48,34 +50,6 @@ enum Keys<B> {
     Log(Result<Writes, Error>),
 }
 
-/// Why one attempt failed.
-enum Failure {
-    Vanished(Error),
-    Lasting(Error),
-}
-
-fn unreadable(name: &str) -> impl Fn(io::Error) -> Failure {
-    move |error| {
-        let message = Error::Database(format!("cannot read {name}: {error}"));
-        match error.kind() {
-            io::ErrorKind::NotFound => Failure::Vanished(message),
-            _ => Failure::Lasting(message),
-        }
-    }
-}
-
-fn refused(name: &str) -> impl Fn(Error) -> Failure {
-    move |error| Failure::Lasting(Error::Database(format!("{name}: {error}")))
-}
-
-/// The number in the name of a file that has one of these extensions.
-fn number(name: &str, extensions: &[&str]) -> Option<u64> {
-    let (stem, extension) = name.split_once('.')?;
-    stem.parse()
-        .ok()
-        .filter(|_| extensions.contains(&extension))
-}
-
 impl<B: AsRef<[u8]>> Database<B> {
     /// Reads the manifest and the logs, and opens each live table from the bytes that `load` gives,
     /// which may be a memory map. In a folder that has no `CURRENT` file, every table counts.
@@ -97,19 +71,21 @@ impl<B: AsRef<[u8]>> Database<B> {
         folder: &Path,
         load: &mut impl FnMut(&Path) -> io::Result<B>,
     ) -> Result<Vec<DatabaseFile<B>>, Failure> {
-        let listed =
-            |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
-        let names = fs::read_dir(folder).and_then(|entries| entries.map(listed).collect());
-        let mut names: Vec<String> = names.map_err(unreadable("the folder"))?;
-        names.sort();
+        let names = folder::list(folder).map_err(unreadable("the folder"))?;
         let mut table = |name: &str| {
             let bytes = load(&folder.join(name)).map_err(unreadable(name))?;
             Table::open(bytes).map_err(refused(name))
         };
 
         // Logs come first: a key that leaves one meanwhile is in a table of the manifest read later.
+        let wal_dir = folder::wal_dir(folder, &names)?;
+        let mut logs = names.clone();
+        logs.retain(|name| number(name, &["log"]).is_some());
+        if let Some(wal_dir) = &wal_dir {
+            logs.extend(folder::outside_logs(folder, wal_dir)?);
+        }
         let mut files = Vec::new();
-        for name in names.iter().filter(|name| number(name, &["log"]).is_some()) {
+        for name in &logs {
             let writes = match File::open(folder.join(name)) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 file => Writes::read(file.map_err(unreadable(name))?),
@@ -117,20 +93,18 @@ impl<B: AsRef<[u8]>> Database<B> {
             files.push(DatabaseFile::new(name, None, Keys::Log(writes)));
         }
 
+        let mut first_log = 0;
         if names.iter().any(|name| name == "CURRENT") {
-            let current =
-                fs::read_to_string(folder.join("CURRENT")).map_err(unreadable("CURRENT"))?;
-            let name = current.trim_end();
-            if name
-                .strip_prefix("MANIFEST-")
-                .is_none_or(|number| number.parse::<u64>().is_err())
-            {
-                return Err(Failure::Lasting(Error::Database(
-                    "CURRENT names no manifest".into(),
-                )));
-            }
+            let name = &folder::manifest(folder)?;
             let manifest = File::open(folder.join(name)).map_err(unreadable(name))?;
-            for family in manifest::read(manifest).map_err(refused(name))?.values() {
+            let families = manifest::read(manifest).map_err(refused(name))?;
+            for file in &mut files {
+                if let Keys::Log(Ok(writes)) = &mut file.keys {
+                    writes.set_orders(|family| families.get(&family)?.order());
+                }
+            }
+            for family in families.values() {
+                first_log = first_log.max(family.first_log);
                 for (number, live) in &family.tables {
                     let [ldb, sst] =
                         ["ldb", "sst"].map(|extension| format!("{number:06}.{extension}"));
@@ -157,6 +131,15 @@ impl<B: AsRef<[u8]>> Database<B> {
                 return Err(Failure::Lasting(Error::Database(message.into())));
             }
         }
+        // The engine always has a log open, so without one as new as the tables, keys are missing.
+        if let Some(wal_dir) = wal_dir
+            && !(logs.iter()).any(|name| number(name, &["log"]) >= Some(first_log))
+        {
+            return Err(Failure::Vanished(Error::Database(format!(
+                "its newest keys are in the logs of its wal_dir, {wal_dir:?}, which are not there; \
+                 copy its .log files into the database's folder"
+            ))));
+        }
         files.sort_by_cached_key(|file| {
             let age = Reverse(number(&file.name, &["log", "sst", "ldb"]));
             (file.table().is_some(), file.level, age)
@@ -179,7 +162,7 @@ impl<B: AsRef<[u8]>> DatabaseFile<B> {
         }
     }
 
-    /// The file's name in the folder.
+    /// The file's name in the folder, or the whole path of a log in RocksDB's `wal_dir`.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -214,7 +197,7 @@ impl<B: AsRef<[u8]>> DatabaseFile<B> {
     }
 
     /// Whether the file may hold the key, or a deletion of it. As in the engine, a table does if
-    /// the key lies between its first and last, and passes its filter.
+    /// the key lies between its first and last, and passes its filter or is in a deleted range.
     pub fn contains(&self, key: impl AsRef<[u8]>) -> bool {
         let key = key.as_ref();
         match &self.keys {

@@ -34,14 +34,12 @@ pub enum Error {
     Database(String),
 }
 
-#[doc(hidden)]
 impl From<bytes::TryGetError> for Error {
     fn from(_: bytes::TryGetError) -> Self {
         Self::Malformed("it ends inside a header".into())
     }
 }
 
-#[doc(hidden)]
 impl From<leb128::read::Error> for Error {
     fn from(_: leb128::read::Error) -> Self {
         Self::Malformed("a variable-length integer is cut short or too long".into())

@@ -8,7 +8,7 @@ use bytes::Buf;
 use crate::bits::{Bits, Input};
 use crate::double_hashing::Rule;
 use crate::error::require;
-use crate::filter::{Scheme, Shape};
+use crate::scheme::{Scheme, Shape};
 use crate::{Error, Format, Info, Size, java};
 
 /// In the order of the stored strategy byte.

@@ -12,7 +12,7 @@ pub enum KeyType {
     /// The bytes as they are.
     #[default]
     Text,
-    /// Two hexadecimal digits for each byte, after an optional `0x` or `\x`.
+    /// Two hexadecimal digits for each byte, after an optional `0x` or `\x`; or a UUID.
     Hex,
     /// A decimal integer, hashed as 8 little-endian bytes. For Redis it stays decimal text, as
     /// clients send it.
@@ -24,7 +24,41 @@ pub enum KeyType {
     Utf16,
 }
 
+/// Shorter runs of hex digits are often just words or numbers.
+const MIN_DIGEST_DIGITS: usize = 16;
+
 impl KeyType {
+    /// The key type that programs often give to a key like `text`, if that is not
+    /// [`Text`](Self::Text). A filter in `format` cannot tell which of the two its keys had.
+    pub fn rival(format: Format, text: &[u8]) -> Option<Self> {
+        // Redis clients send numbers and ids as text.
+        if matches!(format, Format::Redis | Format::RedisNonScaling) {
+            return None;
+        }
+        let text = text.trim_ascii();
+        let marked = [b"0x", b"0X", b"\\x"].map(|mark| text.strip_prefix(mark));
+        let marked = marked.into_iter().flatten().next();
+        let is_hex = |digits: &[u8], least: usize| {
+            let is_whole = digits.len() >= least && digits.len().is_multiple_of(2);
+            is_whole && digits.iter().all(u8::is_ascii_hexdigit)
+        };
+        if bloomwire::KeyType::Int
+            .decode(text, &mut Vec::new())
+            .is_ok()
+        {
+            Some(Self::Int)
+        } else if marked.is_some_and(|digits| is_hex(digits, 2))
+            || is_hex(
+                uuid_digits(text).as_deref().unwrap_or(text),
+                MIN_DIGEST_DIGITS,
+            )
+        {
+            Some(Self::Hex)
+        } else {
+            None
+        }
+    }
+
     /// Gives the key that `text` spells for `format`. `buffer` is scratch space to reuse.
     ///
     /// ```
@@ -44,8 +78,10 @@ impl KeyType {
         match self {
             Self::Text => return Ok(text),
             Self::Hex => {
+                let digits = text.trim_ascii();
+                let joined = uuid_digits(digits);
                 bloomwire::KeyType::Hex
-                    .decode(text.trim_ascii(), buffer)
+                    .decode(joined.as_deref().unwrap_or(digits), buffer)
                     .map_err(|_| not_a(text, "an even number of hexadecimal digits"))?;
             }
             Self::Int | Self::Int32 => {
@@ -76,6 +112,13 @@ impl KeyType {
         }
         Ok(buffer)
     }
+}
+
+/// The text without its hyphens, if they stand where a UUID has them.
+fn uuid_digits(text: &[u8]) -> Option<Vec<u8>> {
+    let groups = || text.split(|&byte| byte == b'-');
+    (text.len() == 36 && groups().map(<[u8]>::len).eq([8, 4, 4, 4, 12]))
+        .then(|| groups().flatten().copied().collect())
 }
 
 /// Leaves `scratch` empty.

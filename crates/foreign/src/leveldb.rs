@@ -6,7 +6,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::bits::{self, Bits, Input, sampled_rate};
 use crate::error::require;
-use crate::filter::Scheme;
+use crate::scheme::Scheme;
 use crate::{Error, Format, Info, Size};
 
 const MIN_BITS: u64 = 64;

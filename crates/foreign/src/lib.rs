@@ -19,6 +19,8 @@
 #![warn(missing_docs)]
 
 mod bits;
+#[cfg(feature = "parquet")]
+mod column;
 mod database;
 mod double_hashing;
 mod error;
@@ -32,16 +34,18 @@ mod mistaken;
 mod parquet;
 pub mod redis;
 mod rocksdb;
+mod scheme;
 mod spark;
 mod table;
 
+#[cfg(feature = "parquet")]
+pub use self::column::{ParquetCalendar, ParquetColumn};
 pub use self::database::{Database, DatabaseFile};
 pub use self::error::Error;
-pub use self::filter::{Filter, Info, Size};
+pub use self::filter::Filter;
 pub use self::format::Format;
 pub use self::key::KeyType;
-#[cfg(feature = "parquet")]
-pub use self::parquet::column::ParquetColumn;
+pub use self::scheme::{Info, Size};
 pub use self::table::{Table, TableInfo};
 
 /// Runs the Rust in the manual's page.

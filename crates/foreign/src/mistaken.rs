@@ -3,23 +3,25 @@
 //! Nearly any bytes are a LevelDB filter, and one made of the wrong bytes loses every key. Each
 //! sign here has less than one chance in a billion of showing in a real filter.
 
-use crate::{Error, Filter, Format};
+use crate::{Error, Format};
 
 const BLOOMWIRE_MAGIC: &[u8] = b"BLMW";
 /// A shorter filter could be text by chance.
 const MIN_TEXT_BYTES: usize = 32;
 
 /// Fails if `bytes` are plainly something other than a filter in `format`.
-pub(crate) fn check(format: Format, bytes: &[u8]) -> Result<(), Error> {
+pub(crate) fn check(
+    format: Format,
+    bytes: &[u8],
+    reads_as: impl Fn(Format) -> bool,
+) -> Result<(), Error> {
     let mut with_headers =
         [Format::Parquet, Format::Guava, Format::Spark, Format::Redis].into_iter();
     let actual = if bytes.starts_with(BLOOMWIRE_MAGIC) {
         "a Bloomwire filter".into()
     } else if bytes.len() >= MIN_TEXT_BYTES && is_text(bytes) {
         "text".into()
-    } else if let Some(other) =
-        with_headers.find(|&other| Filter::read(other, &mut bytes.into()).is_ok())
-    {
+    } else if let Some(other) = with_headers.find(|&other| reads_as(other)) {
         format!("a {other} filter")
     } else {
         return Ok(());

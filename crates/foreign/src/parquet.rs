@@ -1,12 +1,5 @@
 //! Parquet's split-block filter.
 
-#[cfg(feature = "parquet")]
-mod calendar;
-#[cfg(feature = "parquet")]
-pub(crate) mod column;
-#[cfg(feature = "parquet")]
-mod value;
-
 use std::io::{self, Write};
 
 use bytes::Buf;
@@ -14,7 +7,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::bits::{Bits, Input, fill, mean_by_block};
 use crate::error::require;
-use crate::filter::{Scheme, Shape};
+use crate::scheme::{Scheme, Shape};
 use crate::{Error, Format, Info, Size};
 
 const BLOCK_BYTES: usize = 32;
@@ -30,7 +23,7 @@ const SALTS: [u32; 8] = [
     0x5c6b_fb31,
 ];
 
-const FILE_MAGIC: &[u8] = b"PAR1";
+pub(crate) const FILE_MAGIC: &[u8] = b"PAR1";
 // The header is a Thrift compact struct: a length, three unions that each choose their first
 // member, and a stop byte.
 const LENGTH_FIELD: u8 = 0x15;
@@ -102,7 +95,7 @@ impl SplitBlock {
         Self::from_bits(Bits::take(file, bits)?)
     }
 
-    fn from_bits(bits: Bits) -> Result<Self, Error> {
+    pub fn from_bits(bits: Bits) -> Result<Self, Error> {
         let bytes = bits.0.len();
         require!(
             (1..=i32::MAX as usize).contains(&bytes) && bytes.is_multiple_of(BLOCK_BYTES),

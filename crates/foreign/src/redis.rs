@@ -14,6 +14,7 @@
 //! # Ok::<(), bloomwire_foreign::Error>(())
 //! ```
 
+pub mod cuckoo;
 mod dump;
 mod layout;
 

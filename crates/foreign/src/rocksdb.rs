@@ -13,8 +13,8 @@ use self::local::{LINE_BYTES, MAX_LINES};
 use self::ribbon::Ribbon;
 use crate::bits::{Bits, Input, fill, has, mean_by_block, sampled_rate, stranger};
 use crate::error::require;
-use crate::filter::Scheme;
 use crate::leveldb::{self, Tail};
+use crate::scheme::Scheme;
 use crate::{Error, Format, Info, Size};
 
 pub(crate) const TRAILER_BYTES: usize = 5;

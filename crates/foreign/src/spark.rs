@@ -7,7 +7,7 @@ use bytes::Buf;
 use crate::bits::{Bits, Input};
 use crate::double_hashing::Rule;
 use crate::error::require;
-use crate::filter::{Scheme, Shape};
+use crate::scheme::{Scheme, Shape};
 use crate::{Error, Format, Info, Size, java};
 
 /// Spark's own Murmur3. It gives each trailing byte, sign-extended, a whole round, so no standard

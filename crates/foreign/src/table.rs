@@ -5,6 +5,8 @@ mod compression;
 mod file;
 mod filters;
 pub(crate) mod order;
+mod part;
+pub(crate) mod ranges;
 pub(crate) mod wire;
 
 use std::ops::Range;
@@ -12,7 +14,10 @@ use std::ops::Range;
 use self::block::Names;
 pub(crate) use self::file::is_table;
 use self::file::{File, damaged};
-use self::filters::{Filters, Held, Kind, Part, Shape};
+use self::filters::{Filters, Held, Shape};
+use self::order::{Order, SUFFIX_BYTES};
+use self::part::{Kind, Part};
+use self::ranges::Ranges;
 use crate::bits::{sampled_rate, stranger};
 use crate::error::require;
 use crate::rocksdb::Layout;
@@ -63,6 +68,7 @@ struct Contents {
     format: Format,
     column_family: Option<String>,
     keys: Option<u64>,
+    deleted: Ranges,
     /// The error is always [`Error::Unsupported`].
     filters: Result<Filters, Error>,
 }
@@ -73,6 +79,7 @@ impl Contents {
             format: Format::RocksDb,
             column_family: None,
             keys: None,
+            deleted: Ranges::default(),
             filters: Err(Error::Unsupported("an unread table".into())),
         };
         contents.filters = match contents.explore(bytes) {
@@ -105,13 +112,34 @@ impl Contents {
             .number("rocksdb.num.filter_entries")?
             .filter(|&keys| keys > 0);
         self.keys = filtered.or(properties.number("rocksdb.num.entries")?);
+        if let Some(handle) = metaindex.handle("rocksdb.range_del")? {
+            self.deleted = deleted_ranges(&Names::read(&file, handle)?, &properties)?;
+        }
         Filters::find(&file, &metaindex, &properties)
     }
 }
 
+/// Each entry of `block` has a range's first key, with the engine's suffix, and its end.
+fn deleted_ranges(block: &Names, properties: &Names) -> Result<Ranges, Error> {
+    let order = properties.get("rocksdb.comparator").and_then(Order::named);
+    let has_timestamps = properties.number("rocksdb.user.defined.timestamps.persisted")? != Some(0);
+    let timestamp = usize::from(has_timestamps) * order.unwrap_or_default().timestamp_bytes;
+    let without = |key: &[u8], bytes| Some(key[..key.len().checked_sub(bytes)?].into());
+    let ranges = block.entries().map(|(first, end)| {
+        Some([
+            without(first, timestamp + SUFFIX_BYTES)?,
+            without(end, timestamp)?,
+        ])
+    });
+    let ranges = ranges.collect::<Option<_>>();
+    Ok(Ranges::new(
+        order,
+        ranges.ok_or_else(|| damaged("has a damaged range"))?,
+    ))
+}
+
 impl Table<()> {
     /// Whether a file that ends in these bytes (eight are enough) is a table.
-    #[doc(hidden)]
     pub fn is_table(end: &[u8]) -> bool {
         is_table(end)
     }
@@ -130,10 +158,11 @@ impl<B: AsRef<[u8]>> Table<B> {
         self.contents.filters.as_ref().err()
     }
 
-    /// Whether the table may hold the key, or a deletion of it, as the engine's filter says.
+    /// Whether the table may hold the key, or a deletion of it or of a range around it.
     pub fn contains(&self, key: impl AsRef<[u8]>) -> bool {
         let filters = self.contents.filters.as_ref().ok();
         filters.is_none_or(|filters| filters.contains(self.bytes.as_ref(), key.as_ref()))
+            || self.contents.deleted.contains(key.as_ref())
     }
 
     /// Says that the database's comparator is not the default, which a LevelDB table only hints at.

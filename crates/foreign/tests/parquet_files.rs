@@ -6,9 +6,11 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
-use bloomwire_foreign::{Error, Format, KeyType, ParquetColumn};
-use parquet::data_type::{DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type};
-use parquet::file::metadata::KeyValue;
+use bloomwire_foreign::{Error, Format, KeyType, ParquetCalendar, ParquetColumn};
+use parquet::data_type::{
+    DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type, Int96, Int96Type,
+};
+use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
@@ -165,6 +167,7 @@ fn dates_and_times_are_never_guessed() {
 fn dates_in_the_hybrid_calendar_are_found() {
     for (key, value) in [
         ("org.apache.spark.legacyDateTime", ""),
+        ("org.apache.spark.version", "2.4.8"),
         ("writer.date.proleptic", "false"),
     ] {
         let note = || Some(KeyValue::new(key.into(), value.to_owned()));
@@ -189,8 +192,54 @@ fn dates_in_the_hybrid_calendar_are_found() {
         ];
         check(&instants, spellings, &[]);
     }
-    let gregorian = write::<Int32Type>("required int32 k (DATE);", &[-719_162], true);
-    check(&gregorian, &[("0001-01-01", &[0])], &[]);
+}
+
+#[test]
+fn sparks_note_on_int96_covers_no_other_type() {
+    let note = || {
+        Some(KeyValue::new(
+            "org.apache.spark.legacyINT96".into(),
+            String::new(),
+        ))
+    };
+    for note in [None, note()] {
+        let dates = write_noted::<Int32Type>("required int32 k (DATE);", &[-719_162], true, note);
+        check(&dates, &[("0001-01-01", &[0])], &[]);
+    }
+    let old = "1899-06-01 00:00:00Z";
+    let fields = "required int64 k (TIMESTAMP(MICROS,true));";
+    check(
+        &write_noted::<Int64Type>(fields, &[0], true, note()),
+        &[(old, &[])],
+        &[],
+    );
+    let int96 = |note| write_noted::<Int96Type>("required int96 k;", &[Int96::new()], true, note);
+    check(&int96(note()), &[(old, &[0])], &[]);
+    check(&int96(None), &[(old, &[])], &[]);
+}
+
+#[test]
+fn every_stored_date_is_found_by_its_spelling() {
+    // Around the years -1, 1, 1000 (a Julian leap year), 1200, 1582 and 2024.
+    let starts = [-720_000, -719_200, -354_250, -281_200, -141_450, 19_750];
+    let days = Vec::from_iter(starts.iter().flat_map(|&start| start..start + 50));
+    for key in ["org.apache.spark.legacyDateTime", "other"] {
+        let note = Some(KeyValue::new(key.into(), String::new()));
+        let file = write_noted::<Int32Type>("required int32 k (DATE);", &days, true, note);
+        let footer = ParquetMetaDataReader::new()
+            .parse_and_finish(&file)
+            .unwrap();
+        let calendar = ParquetCalendar::of_dates(footer.file_metadata());
+        let column = ParquetColumn::open(&file, "k", KeyType::Text).unwrap();
+        for (group, &day) in days.iter().enumerate() {
+            let text = calendar.spell(day).unwrap().to_string();
+            let mut groups = column.row_groups(text.as_bytes()).unwrap();
+            assert!(groups.any(|found| found == group), "{day} as {text}");
+        }
+        let first = if key == "other" { -719_162 } else { -719_164 };
+        assert_eq!(calendar.spell(first).unwrap().to_string(), "0001-01-01");
+        assert!(calendar.spell(i32::MIN).is_err() && calendar.spell(i32::MAX).is_err());
+    }
 }
 
 #[test]

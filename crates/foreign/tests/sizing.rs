@@ -158,6 +158,12 @@ fn keys_are_spelled_as_each_system_hashes_them() {
             "18446744073709551615",
             &[255; 8],
         ),
+        (
+            KeyType::Hex,
+            Format::RocksDb,
+            "ffffffff-ffff-ffff-ffff-FFFFFFFFFFFF",
+            &[255; 16],
+        ),
         (KeyType::Int32, Format::Parquet, " -1", &[255; 4]),
         (KeyType::Int32, Format::Spark, "-1", &[255; 8]),
         (KeyType::Int, Format::Redis, "+007", b"7"),
@@ -189,5 +195,27 @@ fn keys_are_spelled_as_each_system_hashes_them() {
             matches!(encode(key_type, format, text), Err(Error::Key(_))),
             "{text:?}"
         );
+    }
+}
+
+#[test]
+fn numbers_and_ids_have_a_rival_key_type() {
+    for (text, rival) in [
+        ("-7", Some(KeyType::Int)),
+        ("18446744073709551615", Some(KeyType::Int)),
+        ("0xff", Some(KeyType::Hex)),
+        ("00000000000000aB", Some(KeyType::Hex)),
+        ("123e4567-e89b-12d3-a456-426614174000", Some(KeyType::Hex)),
+        ("", None),
+        ("face", None),
+        ("555-0100", None),
+        ("ada@example.org", None),
+    ] {
+        assert_eq!(
+            KeyType::rival(Format::Guava, text.as_bytes()),
+            rival,
+            "{text}"
+        );
+        assert_eq!(KeyType::rival(Format::Redis, text.as_bytes()), None);
     }
 }

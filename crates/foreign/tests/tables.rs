@@ -217,6 +217,54 @@ fn a_log_that_is_being_written_gives_its_whole_records() {
 }
 
 #[test]
+fn goleveldbs_filters_rule_strangers_out() {
+    let folder = path("databases/goleveldb");
+    let (database, strangers) = (open(&folder).unwrap(), probes("strangers", &folder));
+    let passed = strangers
+        .iter()
+        .filter(|key| !holders(&database, key).is_empty());
+    assert!(passed.count() < strangers.len() / 25);
+}
+
+#[test]
+fn a_file_is_named_for_the_keys_of_a_range_that_it_deletes() {
+    let database = open(&path("databases/ranges")).unwrap();
+    for (range, ending) in [("flushed", ".sst"), ("logged", ".log")] {
+        for (key, is_inside) in [("", false), ("-a", true), ("-bz", true), ("-c", false)] {
+            let names = holders(&database, format!("{range}{key}").as_bytes());
+            let is_named = names.iter().any(|name| name.ends_with(ending));
+            assert_eq!(is_named, is_inside, "{range}{key}: {names:?}");
+        }
+    }
+}
+
+#[test]
+fn logs_in_a_wal_dir_are_read_or_missed_aloud() {
+    let (folder, logs) = (copy("rocksdb"), tempfile::tempdir().unwrap());
+    let (folder, logs) = (folder.path(), logs.path());
+    let name_wal_dir = |wal_dir: &Path| {
+        let options = format!("[DBOptions]\r\n  wal_dir={}\r\n", wal_dir.display());
+        fs::write(folder.join("OPTIONS-1000000"), options).unwrap();
+    };
+    let finds_all = || {
+        let (database, keys) = (open(folder).unwrap(), probes("keys", folder));
+        keys.iter().all(|key| !holders(&database, key).is_empty())
+    };
+    fs::write(folder.join("OPTIONS-999999"), "[DBOptions]\n  wal_dir=\n").unwrap();
+    // Older releases name the database's own folder, which may since have moved.
+    name_wal_dir(&logs.join("gone"));
+    assert!(finds_all());
+
+    fs::rename(folder.join("000028.log"), logs.join("000028.log")).unwrap();
+    fs::write(folder.join("000004.log"), "").unwrap();
+    assert!(open(folder).unwrap_err().to_string().contains("wal_dir"));
+    for wal_dir in [logs, Path::new(logs.file_name().unwrap())] {
+        name_wal_dir(wal_dir);
+        assert!(finds_all());
+    }
+}
+
+#[test]
 fn a_table_that_vanishes_makes_the_reading_start_again() {
     let mut is_first = true;
     let database = Database::open(path("databases/leveldb"), |path| {

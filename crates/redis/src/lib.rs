@@ -4,7 +4,6 @@
 //! `ffi` alone talks to the server. It hands a command its arguments and its key's value, and
 //! carries out the reply and the change that come back. `docs/redis.md` is the manual.
 
-mod cf;
 mod chain;
 mod clock;
 mod commands;

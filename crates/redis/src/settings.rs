@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bloomwire_foreign::redis::{MAX_CAPACITY, MAX_EXPANSION, Options};
 
-use crate::cf;
+use bloomwire_foreign::redis::cuckoo as cf;
 
 /// A whole number that `CONFIG SET` can change. Commands take the same range for it.
 pub struct Setting {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use bloomwire::{Filter, Kind};
-use bloomwire_foreign::redis::HEADER_ITERATOR;
+use bloomwire_foreign::Error as Foreign;
+use bloomwire_foreign::redis::{HEADER_ITERATOR, cuckoo as cf};
 
-use crate::cf;
 use crate::chain::{self, Chain};
 use crate::clock;
 use crate::error::{Error, Result};
@@ -102,7 +102,7 @@ impl Value {
     pub fn remove(&mut self, item: &[u8]) -> Result<bool> {
         match self {
             Self::Chain(_) => Err(Error::Text("ERR a BF filter cannot remove items")),
-            Self::Cf(filter) => filter.remove(item),
+            Self::Cf(filter) => Ok(filter.remove(item)?),
             Self::File(filter) => {
                 let removed = filter.remove(file::digest(filter, item)?);
                 removed.map_err(file::refusal(filter, "remove items"))
@@ -113,7 +113,7 @@ impl Value {
     pub fn count(&self, item: &[u8]) -> Result<u64> {
         match self {
             Self::Chain(_) => Err(Error::WrongType),
-            Self::Cf(filter) => filter.count(item),
+            Self::Cf(filter) => Ok(filter.count(item)?),
             Self::File(filter) => {
                 let count = filter.count(file::digest(filter, item)?);
                 Ok(count.map_err(file::refusal(filter, "count items"))?.into())
@@ -148,7 +148,7 @@ impl Value {
     pub fn items(&self) -> u64 {
         match self {
             Self::Chain(chain) => chain.layout().items(),
-            Self::Cf(filter) => filter.items,
+            Self::Cf(filter) => filter.items(),
             Self::File(filter) => filter.estimated_keys().round() as u64,
         }
     }
@@ -157,7 +157,7 @@ impl Value {
     pub fn expansion(&self) -> Option<u32> {
         match self {
             Self::Chain(chain) => chain.layout().expansion(),
-            Self::Cf(filter) => Some(filter.shape.expansion.into()).filter(|&rate| rate > 0),
+            Self::Cf(filter) => Some(filter.shape().expansion.into()).filter(|&rate| rate > 0),
             Self::File(filter) => (filter.geometry().kind() == Kind::Scalable).then_some(2),
         }
     }
@@ -183,7 +183,12 @@ impl Value {
     pub fn load_chunk(&mut self, iterator: i64, data: &[u8]) -> Result<()> {
         match self {
             Self::Chain(chain) => Ok(chain.load_chunk(iterator, data)?),
-            Self::Cf(filter) => filter.load_chunk(iterator, data),
+            Self::Cf(filter) => match filter.load_chunk(iterator, data) {
+                Err(Foreign::ChunkOutside | Foreign::ChunkTooLong) => {
+                    Err(Error::Text("Couldn't load chunk!"))
+                }
+                other => Ok(other?),
+            },
             Self::File(_) => Err(Error::Exists),
         }
     }
@@ -209,7 +214,8 @@ impl Value {
             Format::Chain => chain::from_pieces(&pieces).map(Self::Chain),
             Format::Cf => {
                 let mut pieces = pieces.iter().map(AsRef::as_ref);
-                cf::Filter::from_pieces(pieces.next().unwrap_or_default(), pieces).map(Self::Cf)
+                let header = pieces.next().unwrap_or_default();
+                Ok(Self::Cf(cf::Filter::from_pieces(header, pieces)?))
             }
             Format::File => file::from_pieces(pieces).map(Self::File),
         }
@@ -219,9 +225,10 @@ impl Value {
     pub fn try_clone(&self) -> Result<Self> {
         match self {
             Self::Chain(chain) => chain::try_clone(chain).map(Self::Chain),
-            Self::Cf(filter) => {
-                cf::Filter::from_pieces(&filter.to_header(), filter.chunks()).map(Self::Cf)
-            }
+            Self::Cf(filter) => Ok(Self::Cf(cf::Filter::from_pieces(
+                &filter.to_header(),
+                filter.chunks(),
+            )?)),
             Self::File(filter) => Ok(Self::File(filter.to_heap()?)),
         }
     }

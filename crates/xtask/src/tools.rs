@@ -166,6 +166,11 @@ pub fn jdk() -> Result<PathBuf> {
     conda("jdk", &["openjdk=25"])
 }
 
+/// The folder of Go's programs.
+pub fn go() -> Result<PathBuf> {
+    Ok(conda("go", &["go-nocgo>=1.24"])?.join("bin"))
+}
+
 /// The source of Rust's standard crates, unless `target` is installed and so needs none.
 pub fn rust_source(target: &str) -> Result<Option<PathBuf>> {
     let sh = Shell::new()?;

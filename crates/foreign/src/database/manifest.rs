@@ -25,6 +25,8 @@ pub struct Family {
     comparator: Option<Vec<u8>>,
     /// Timestamps are kept in memory alone.
     drops_timestamps: bool,
+    /// The oldest log that may have writes which are in none of its tables.
+    pub first_log: u64,
     /// By number.
     pub tables: BTreeMap<u64, Live>,
 }
@@ -80,6 +82,7 @@ pub fn read(file: impl Read) -> Result<BTreeMap<u64, Family>, Error> {
 struct Edit<'a> {
     family: u64,
     drops_family: bool,
+    first_log: u64,
     comparator: Option<&'a [u8]>,
     drops_timestamps: Option<bool>,
     removed: Vec<u64>,
@@ -108,8 +111,9 @@ impl<'a> Edit<'a> {
         while !bytes.is_empty() {
             match varint(bytes)? {
                 1 => edit.comparator = Some(string(bytes)?),
+                2 => edit.first_log = varint(bytes)?,
                 // Counters of logs, files, writes and families; an atomic group; a log's removal.
-                2..=4 | 9 | 10 | 203 | 300 | 8197 => skip(bytes, "n")?,
+                3 | 4 | 9 | 10 | 203 | 300 | 8197 => skip(bytes, "n")?,
                 // Where the next compaction starts.
                 5 => skip(bytes, "ns")?,
                 6 => {
@@ -158,6 +162,7 @@ impl<'a> Edit<'a> {
             family.comparator = Some(name.into());
         }
         family.drops_timestamps = self.drops_timestamps.unwrap_or(family.drops_timestamps);
+        family.first_log = family.first_log.max(self.first_log);
         // A table that only changes level is removed and added by one edit.
         for number in &self.removed {
             family.tables.remove(number);

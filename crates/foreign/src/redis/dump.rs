@@ -7,7 +7,7 @@ use bytes::Buf;
 use super::{Filter, HEADER_ITERATOR, Layout, Options};
 use crate::bits::Input;
 use crate::error::require;
-use crate::filter::Scheme;
+use crate::scheme::Scheme;
 use crate::{Error, Format, Info, Size};
 
 /// Takes the next reply of `BF.SCANDUMP` from a file.

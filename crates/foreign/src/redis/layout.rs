@@ -315,7 +315,6 @@ impl Layout {
     }
 
     /// The reply of `BF.DEBUG`.
-    #[doc(hidden)]
     pub fn debug_lines(&self) -> Vec<String> {
         let layers = self.layers.iter().map(|layer| {
             format!(

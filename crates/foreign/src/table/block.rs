@@ -52,7 +52,7 @@ fn walk(
     Ok(())
 }
 
-/// The metaindex, or the properties.
+/// The metaindex, the properties, or the deleted ranges.
 #[derive(Default)]
 pub struct Names(BTreeMap<Vec<u8>, Vec<u8>>);
 
@@ -80,6 +80,10 @@ impl Names {
         self.get(name)
             .map(|mut value| Handle::read(&mut value))
             .transpose()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.0.iter().map(|(name, value)| (&name[..], &value[..]))
     }
 
     /// The rest of the first name that starts with `prefix`, and its value.

@@ -1,16 +1,14 @@
 //! Finds a table's filters, and which of them answer for a key.
 
-use std::ops::Range;
-
 use bytes::Buf;
 
 use super::block::{IndexCoding, Names, Separator};
 use super::file::{File, Handle, damaged};
 use super::order::{Order, SUFFIX_BYTES};
+use super::part::{Kind, Part};
+use crate::Error;
 use crate::error::require;
-use crate::leveldb::{self, Tail};
-use crate::rocksdb::{Layout, TRAILER_BYTES};
-use crate::{Error, Info};
+use crate::leveldb::Tail;
 
 /// RocksDB's built-in policy. The first releases of 7.0 wrote the later names by mistake.
 const ROCKSDB_POLICIES: [&str; 7] = [
@@ -23,6 +21,8 @@ const ROCKSDB_POLICIES: [&str; 7] = [
     "rocksdb.internal.DeprecatedBlockBasedBloomFilter",
 ];
 const LEVELDB_POLICY: &str = "leveldb.BuiltinBloomFilter2";
+/// The name in goleveldb, and in LevelDB before 1.18, whose hash followed the CPU's `char`.
+const OLD_LEVELDB_POLICY: &str = "leveldb.BuiltinBloomFilter";
 // Values of the property that gives the index's type.
 const TWO_LEVELS: u32 = 2;
 const WITH_FIRST_KEYS: u32 = 3;
@@ -33,65 +33,6 @@ pub enum Shape {
     Partitioned,
     /// A filter for each stretch of data blocks, as LevelDB has.
     BlockBased,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// No key went in, as when none has a prefix.
-    Empty,
-    /// RocksDB's mark for a filter that it could not or need not build.
-    Everything,
-    RocksDb(Layout),
-    LevelDb(Tail),
-}
-
-/// One filter, by its place in the file.
-#[derive(Debug)]
-pub struct Part {
-    pub place: Range<usize>,
-    pub kind: Kind,
-}
-
-impl Part {
-    fn full(file: &File, handle: Handle) -> Result<Self, Error> {
-        let place = file.filter(handle)?;
-        let kind = match &file.blocks[place.clone()] {
-            block if block.len() <= TRAILER_BYTES => Kind::Empty,
-            [.., 0, _, _, _, _] => Kind::Everything,
-            block => Kind::RocksDb(Layout::of(block)?),
-        };
-        Ok(Self { place, kind })
-    }
-
-    fn bits<'a>(&self, file: &'a [u8]) -> &'a [u8] {
-        &file[self.place.start..self.place.end - TRAILER_BYTES]
-    }
-
-    pub fn contains(&self, file: &[u8], key: &[u8]) -> bool {
-        match self.kind {
-            Kind::RocksDb(layout) => layout.contains(self.bits(file), key),
-            Kind::LevelDb(tail) => self.passes(file, leveldb::hash(key, tail).into()),
-            Kind::Empty | Kind::Everything => self.passes(file, 0),
-        }
-    }
-
-    pub fn passes(&self, file: &[u8], hash: u64) -> bool {
-        match self.kind {
-            Kind::Empty => false,
-            Kind::Everything => true,
-            Kind::RocksDb(layout) => layout.passes(self.bits(file), hash),
-            Kind::LevelDb(_) => leveldb::may_match(&file[self.place.clone()], hash as u32),
-        }
-    }
-
-    /// Gives nothing for a filter that answers every key alike.
-    pub fn describe(&self, file: &[u8]) -> Option<Info> {
-        match self.kind {
-            Kind::Empty | Kind::Everything => None,
-            Kind::RocksDb(layout) => Some(layout.describe(self.bits(file))),
-            Kind::LevelDb(tail) => leveldb::describe(&file[self.place.clone()], tail),
-        }
-    }
 }
 
 /// What a filter holds of each key.
@@ -165,9 +106,10 @@ impl Filters {
                 Error::Unsupported("a table that was written without a filter".into())
             })?;
         let (handle, policy) = (Handle::read(&mut handle)?, String::from_utf8_lossy(policy));
-        let tail = match &*policy {
-            LEVELDB_POLICY if shape == Shape::BlockBased => Tail::Unsigned,
-            name if ROCKSDB_POLICIES.contains(&name) => Tail::Signed,
+        let tails: &[_] = match &*policy {
+            LEVELDB_POLICY if shape == Shape::BlockBased => &[Tail::Unsigned],
+            OLD_LEVELDB_POLICY if shape == Shape::BlockBased => &[Tail::Unsigned, Tail::Signed],
+            name if ROCKSDB_POLICIES.contains(&name) => &[Tail::Signed],
             name => {
                 return Err(Error::Unsupported(format!(
                     "the custom filter policy {name:?}"
@@ -201,7 +143,7 @@ impl Filters {
                 }
             }
             Shape::BlockBased => {
-                let (parts, shift) = stretches(file, handle, tail)?;
+                let (parts, shift) = stretches(file, handle, tails)?;
                 for (separator, block) in data_index(file, metaindex, properties, coding)? {
                     let part = block
                         .offset
@@ -277,7 +219,11 @@ fn leveldb_convention(last: &Separator) -> Option<(Order, usize)> {
 }
 
 /// The filters of a block-based filter, and the shift that takes a data block's offset to its own.
-fn stretches(file: &File, handle: Handle, tail: Tail) -> Result<(Vec<Part>, u32), Error> {
+fn stretches(
+    file: &File,
+    handle: Handle,
+    tails: &'static [Tail],
+) -> Result<(Vec<Part>, u32), Error> {
     let place = file.filter(handle)?;
     let broken = || damaged("has a damaged filter block");
     let (&shift, block) = file.blocks[place.clone()].split_last().ok_or_else(broken)?;
@@ -293,7 +239,7 @@ fn stretches(file: &File, handle: Handle, tail: Tail) -> Result<(Vec<Part>, u32)
             kind: if from == to {
                 Kind::Empty
             } else {
-                Kind::LevelDb(tail)
+                Kind::LevelDb(tails)
             },
         });
         part.ok_or_else(broken)

@@ -3,9 +3,9 @@
 use std::ffi::CStr;
 
 use bloomwire_foreign::redis::HEADER_ITERATOR;
+use bloomwire_foreign::redis::cuckoo::{self as cf, Options};
 
 use super::{Arguments, Update, add, initial, is_word, native, number, transfer, wrong_arity};
-use crate::cf::{self, Options};
 use crate::error::Error::{self, Text};
 use crate::error::Result;
 use crate::reply::Reply;
@@ -31,7 +31,8 @@ fn create(update: &mut Update, options: Options) -> Result<bool> {
             ];
             (c"cf.reserve", words.map(String::into_bytes).into())
         });
-        update.store(Value::Cf(cf::Filter::new(options, update.budget)?), effect);
+        let filter = cf::Filter::new(options, |bytes| update.budget.allows(bytes))?;
+        update.store(Value::Cf(filter), effect);
     }
     Ok(missing)
 }
@@ -89,7 +90,7 @@ fn store(update: &mut Update, items: Arguments, unique: bool) -> Result<Vec<Outc
     if let Value::Cf(filter) = update.value()? {
         filter.require_whole()?;
         // A filter that this command has just made is past a limit of 1, and must still be used.
-        if tables >= limit && filter.items > 0 && !replayed {
+        if tables >= limit && filter.items() > 0 && !replayed {
             return Err(Text("Maximum expansions reached"));
         }
     }
@@ -100,7 +101,11 @@ fn store(update: &mut Update, items: Arguments, unique: bool) -> Result<Vec<Outc
             return Ok(Outcome::Present);
         }
         let stored = match value {
-            Value::Cf(filter) => filter.insert(item, tables as usize + MAX_NEW_TABLES, budget)?,
+            Value::Cf(filter) => {
+                filter.insert(item, tables as usize + MAX_NEW_TABLES, |bytes| {
+                    budget.allows(bytes)
+                })?
+            }
             other => other.add(item, budget).map(|_| true)?,
         };
         if !stored {
@@ -192,13 +197,13 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
     let filter = redisblooms(value)?;
     let figures: [(&CStr, u64); _] = [
         (c"Size", filter.size()),
-        (c"Number of buckets", filter.shape.buckets),
+        (c"Number of buckets", filter.shape().buckets),
         (c"Number of filters", filter.tables() as u64),
-        (c"Number of items inserted", filter.items),
-        (c"Number of items deleted", filter.deletes),
-        (c"Bucket size", filter.shape.bucket_size.into()),
-        (c"Expansion rate", filter.shape.expansion.into()),
-        (c"Max iterations", filter.shape.max_iterations.into()),
+        (c"Number of items inserted", filter.items()),
+        (c"Number of items deleted", filter.deletes()),
+        (c"Bucket size", filter.shape().bucket_size.into()),
+        (c"Expansion rate", filter.shape().expansion.into()),
+        (c"Max iterations", filter.shape().max_iterations.into()),
     ];
     let fields = figures.map(|(name, figure)| (name, Reply::count(figure)));
     Ok(Reply::Map(fields.into()))
@@ -206,13 +211,13 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
 
 pub fn debug<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
     let filter = redisblooms(value)?;
-    let shape = filter.shape;
+    let shape = filter.shape();
     Ok(Reply::text(format!(
         "bktsize:{} buckets:{} items:{} deletes:{} filters:{} max_iterations:{} expansion:{}",
         shape.bucket_size,
         shape.buckets,
-        filter.items,
-        filter.deletes,
+        filter.items(),
+        filter.deletes(),
         filter.tables(),
         shape.max_iterations,
         shape.expansion
@@ -224,7 +229,7 @@ pub fn scan_dump<'a>(value: Result<&'a Value>, arguments: Arguments) -> Result<R
     let iterator = number(arguments[0]).filter(|&iterator| iterator >= 0);
     let iterator = iterator.ok_or(Text("Invalid position"))?;
     let chunk = match value? {
-        Value::Cf(filter) if filter.items == 0 => None,
+        Value::Cf(filter) if filter.items() == 0 => None,
         value => value.chunk(iterator)?,
     };
     Ok(Reply::Array(match chunk {
@@ -240,7 +245,7 @@ pub fn load_chunk(update: &mut Update, arguments: Arguments) -> Result<Reply<'st
         return Err(Error::Exists);
     }
     transfer::take_chunk(update, iterator, arguments[1], |header, budget| {
-        let filter = cf::Filter::from_header(header)?;
+        let filter = cf::Filter::from_header(header).map_err(|_| Text("Invalid header"))?;
         budget.require(filter.size())?;
         Ok(Value::Cf(filter))
     })

@@ -142,13 +142,28 @@ impl Command {
         }
     }
 
-    /// Whether the command is in the ACL category `@fast`, as RedisBloom's reads are.
+    fn is_one_of(&self, verbs: &[&str]) -> bool {
+        let verb = self.name.to_bytes().rsplit(|&byte| byte == b'.').next();
+        verbs.iter().any(|one| Some(one.as_bytes()) == verb)
+    }
+
+    /// Whether the command has the flag `fast`, as RedisBloom's reads do.
     pub fn is_fast(&self) -> bool {
         matches!(self.run, Read(_)) && ![c"bloomwire.dump", c"bloomwire.info"].contains(&self.name)
     }
 
+    /// Whether it is in the ACL category `@fast`, which RedisBloom gives to other commands.
+    pub fn is_in_fast_category(&self) -> bool {
+        self.is_one_of(&["reserve", "info", "card"]) && self.name != c"bloomwire.info"
+    }
+
+    /// Whether it gives out the filter's bits. Like `SISMEMBER`, a query needs no right to read them.
+    pub fn exports(&self) -> bool {
+        self.is_one_of(&["scandump", "dump"])
+    }
+
     pub fn removes(&self) -> bool {
-        [c"cf.del", c"cf.compact", c"bloomwire.del"].contains(&self.name)
+        self.is_one_of(&["del", "compact"])
     }
 
     /// The number of words in the command, negated if there may be more.

@@ -10,8 +10,10 @@ use super::call::HANDLERS;
 use crate::commands::{COMMANDS, Run};
 use crate::value::Format;
 
-/// The flags `RO` and `ACCESS`.
-const KEY_READ: u64 = 1 | 1 << 4;
+/// The flag `RO`.
+const KEY_READ: u64 = 1;
+/// The flag `ACCESS`: the user must be allowed to read the key.
+const KEY_ACCESS: u64 = 1 << 4;
 /// The flags `RW` and `UPDATE`.
 const KEY_WRITE: u64 = 1 << 1 | 1 << 5;
 const SEARCH_BY_INDEX: c_int = 2;
@@ -39,7 +41,7 @@ pub unsafe fn commands(context: *mut Context, lookup: Lookup) -> Option<()> {
 
     for (command, handler) in COMMANDS.iter().zip(HANDLERS) {
         let (flags, key_flags, access) = match command.run {
-            Run::Read(_) if command.is_fast() => (c"readonly fast", KEY_READ, c"read fast"),
+            Run::Read(_) if command.is_fast() => (c"readonly fast", KEY_READ, c"read"),
             Run::Read(_) => (c"readonly", KEY_READ, c"read"),
             // Removing takes no memory, so a full server allows it.
             Run::Write(_) if command.removes() => (c"write", KEY_WRITE, c"write"),
@@ -50,10 +52,15 @@ pub unsafe fn commands(context: *mut Context, lookup: Lookup) -> Option<()> {
         } else {
             bloom
         };
-        let words = Vec::from_iter([access].into_iter().chain(family).map(CStr::to_bytes));
+        let words = [
+            Some(access),
+            command.is_in_fast_category().then_some(c"fast"),
+            family,
+        ];
+        let words = Vec::from_iter(words.into_iter().flatten().map(CStr::to_bytes));
         let categories = CString::new(words.join(&b' ')).ok()?;
         let key = KeySpec {
-            flags: key_flags,
+            flags: key_flags | if command.exports() { KEY_ACCESS } else { 0 },
             search_type: SEARCH_BY_INDEX,
             search: KeySearch {
                 index: 1,

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use xshell::{Cmd, Shell, cmd};
 
 use super::WARNINGS;
@@ -87,6 +87,21 @@ pub fn compile(sh: &Shell, engine: &str, source: &str, program: &Path) -> Result
 /// Builds the program that has `engine` write a whole database.
 pub fn database_writer(sh: &Shell, engine: &str) -> Result<PathBuf> {
     let program = project::out_dir("oracle-programs")?.join(format!("{engine}-database"));
+    if engine == "goleveldb" {
+        tools::apt(&["golang-github-syndtr-goleveldb-dev"])?;
+        let (go, source) = (tools::go()?, "tests/oracles/goleveldb_database.go");
+        ensure!(
+            cmd!(sh, "{go}/gofmt -l {source}").read()?.is_empty(),
+            "run gofmt on {source}"
+        );
+        // Debian's Go libraries are laid out for GOPATH.
+        let layout = [("GO111MODULE", "off"), ("GOPATH", "/usr/share/gocode")];
+        cmd!(sh, "{go}/go vet {source}").envs(layout).run()?;
+        cmd!(sh, "{go}/go build -o {program} {source}")
+            .envs(layout)
+            .run()?;
+        return Ok(program);
+    }
     let source = format!(
         "tests/oracles/{}_database.cpp",
         engine.trim_end_matches("-6")

@@ -119,7 +119,7 @@ fn is_table(name: &str) -> bool {
 }
 
 fn check(sh: &Shell, bloomwire: &Path, dir: &Path, case: &Case, keys: &[String]) -> Result<()> {
-    let format = case.engine.trim_end_matches("-6");
+    let format = case.engine.trim_end_matches("-6").trim_start_matches("go");
     let query = |path: &Path| {
         cmd!(
             sh,
@@ -132,6 +132,20 @@ fn check(sh: &Shell, bloomwire: &Path, dir: &Path, case: &Case, keys: &[String])
     let lost = keys.iter().filter(|&key| !ours.contains_key(key)).count();
     ensure!(lost == 0, "{lost} stored keys test absent");
 
+    if case.options.contains("delete_ranges") {
+        let asked = "flushed-b flushed-d logged-b logged-d".split(' ');
+        let asked = asked.flat_map(|key| ["-e", key]);
+        let named = cmd!(sh, "{bloomwire} query {folder} --format rocksdb {asked...}").read()?;
+        let named = answers(&named);
+        let is_named =
+            |key, ending| (named.get(key).into_iter().flatten()).any(|file| file.ends_with(ending));
+        ensure!(
+            is_named("flushed-b", ".sst")
+                && is_named("logged-b", ".log")
+                && !is_named("logged-d", ".log"),
+            "for keys in and beside the deleted ranges, we name {named:?}"
+        );
+    }
     if case.layout != "many" {
         let table = files.iter().find(|name| is_table(name));
         let table = folder.join(table.context("the engine wrote no table")?);

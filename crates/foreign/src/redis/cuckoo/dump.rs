@@ -1,18 +1,20 @@
 //! The dump of `CF.SCANDUMP`: a header, then each table's slots in chunks.
 
-use bloomwire_foreign::redis::HEADER_ITERATOR;
 use bytes::{Buf, BufMut};
 
-use super::{Filter, MAX_BYTES, MAX_TABLES, Shape};
-use crate::error::{Error, Result};
+use super::{Filter, MAX_BYTES, MAX_TABLES, Result, Shape};
+use crate::Error;
+use crate::error::require;
+use crate::redis::{HEADER_ITERATOR, MAX_CHUNK_BYTES};
 
 const HEADER_BYTES: usize = 38;
-const MAX_CHUNK_BYTES: usize = 16 << 20;
 
-const BAD_HEADER: Error = Error::Text("Invalid header");
-const BAD_CHUNK: Error = Error::Text("Couldn't load chunk!");
+fn bad_header() -> Error {
+    Error::Malformed("this is no cuckoo filter's header".into())
+}
 
 impl Filter {
+    /// The first reply of `CF.SCANDUMP`.
     pub fn to_header(&self) -> Vec<u8> {
         let mut header = Vec::with_capacity(HEADER_BYTES);
         header.put_u64_le(self.items);
@@ -28,13 +30,13 @@ impl Filter {
     /// Starts a filter that waits for its chunks. Their memory is taken as they arrive.
     pub fn from_header(mut header: &[u8]) -> Result<Self> {
         if header.len() != HEADER_BYTES {
-            return Err(BAD_HEADER);
+            return Err(bad_header());
         }
         let [items, buckets, deletes, tables] = [(); 4].map(|()| header.get_u64_le());
         let [bucket_size, max_iterations, expansion] = [(); 3].map(|()| header.get_u16_le());
         let shape = Shape {
             buckets,
-            bucket_size: bucket_size.try_into().map_err(|_| BAD_HEADER)?,
+            bucket_size: bucket_size.try_into().map_err(|_| bad_header())?,
             max_iterations,
             expansion,
         };
@@ -43,7 +45,7 @@ impl Filter {
             || max_iterations == 0
             || !(1..=MAX_TABLES as u64).contains(&tables)
         {
-            return Err(BAD_HEADER);
+            return Err(bad_header());
         }
         let slots: Option<u64> = (0..tables as usize).map(|table| shape.slots(table)).sum();
         Ok(Self {
@@ -51,7 +53,9 @@ impl Filter {
             items,
             deletes,
             tables: vec![Vec::new(); tables as usize],
-            missing: slots.filter(|&all| all <= MAX_BYTES).ok_or(BAD_HEADER)?,
+            missing: slots
+                .filter(|&all| all <= MAX_BYTES)
+                .ok_or_else(bad_header)?,
         })
     }
 
@@ -77,6 +81,7 @@ impl Filter {
         Some((iterator + data.len() as i64, data))
     }
 
+    /// The data of every chunk that follows the header.
     pub fn chunks(&self) -> impl Iterator<Item = &[u8]> {
         (self.tables.iter()).flat_map(|table| table.chunks(MAX_CHUNK_BYTES))
     }
@@ -84,14 +89,16 @@ impl Filter {
     /// Takes the next chunk of the dump, or an earlier one again.
     pub fn load_chunk(&mut self, iterator: i64, data: &[u8]) -> Result<()> {
         let start = iterator.saturating_sub(data.len() as i64);
-        let (table, offset, length) = self.locate(start).ok_or(BAD_CHUNK)?;
+        let (table, offset, length) = self.locate(start).ok_or(Error::ChunkOutside)?;
         let end = offset + data.len();
         if data.is_empty() || end > length {
-            return Err(BAD_CHUNK);
+            return Err(Error::ChunkTooLong);
         }
-        if (start - HEADER_ITERATOR) as u64 > self.slots() - self.missing {
-            return Err(Error::Text("ERR a chunk is missing before this one"));
-        }
+        require!(
+            (start - HEADER_ITERATOR) as u64 <= self.slots() - self.missing,
+            Parameter,
+            "a chunk is missing before this one"
+        );
         let table = &mut self.tables[table];
         let (again, new) = data.split_at(table.len().min(end) - offset);
         if end > table.capacity() {

@@ -1,6 +1,6 @@
 use super::*;
 
-const ANY: Budget = Budget(&|| None);
+const ANY: fn(u64) -> bool = |_| true;
 
 fn filter(capacity: u64, bucket_size: u8, expansion: u16) -> Filter {
     let options = Options {

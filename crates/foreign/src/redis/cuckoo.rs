@@ -9,9 +9,13 @@ use std::ops::Range;
 
 use murmur2::murmur64a;
 
-use crate::error::{Error, Result};
-use crate::memory::Budget;
+use crate::Error;
+use crate::bits::Bits;
+use crate::error::require;
 
+type Result<T> = std::result::Result<T, Error>;
+
+/// The largest capacity that `CF.RESERVE` takes.
 pub const MAX_CAPACITY: u64 = 1 << 30;
 /// The dump counts tables in 64 bits, but RedisBloom holds the count in 16.
 const MAX_TABLES: usize = u16::MAX as usize;
@@ -26,9 +30,13 @@ const EMPTY: u8 = 0;
 /// The arguments of `CF.RESERVE`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
+    /// The slots of the first table, which are rounded to a power of two of buckets.
     pub capacity: u64,
+    /// The slots in each bucket.
     pub bucket_size: u8,
+    /// How many items an insert may move before it adds a table.
     pub max_iterations: u16,
+    /// Each table's size over the one before, or 0 for a filter that does not grow.
     pub expansion: u16,
 }
 
@@ -37,7 +45,9 @@ pub struct Options {
 pub struct Shape {
     /// In the first table: a power of two.
     pub buckets: u64,
+    /// As in [`Options`].
     pub bucket_size: u8,
+    /// As in [`Options`].
     pub max_iterations: u16,
     /// Each table's size over the one before: a power of two, or 0 if there is only ever one.
     pub expansion: u16,
@@ -120,29 +130,37 @@ impl Item {
     }
 }
 
-/// Any call that fails leaves it unchanged.
+/// The filter behind the `CF.` commands. Any call that fails leaves it unchanged.
 #[derive(Debug, PartialEq)]
 pub struct Filter {
-    pub shape: Shape,
-    pub items: u64,
-    /// Since the last compaction.
-    pub deletes: u64,
+    shape: Shape,
+    items: u64,
+    deletes: u64,
     /// Oldest first. While a dump loads, they hold only what has arrived.
     tables: Vec<Vec<u8>>,
     /// The bytes of the dump that have yet to arrive.
     missing: u64,
 }
 
-fn empty_table(slots: u64, budget: Budget) -> Result<Vec<u8>> {
-    budget.require(slots)?;
-    let length = usize::try_from(slots).ok();
-    let table = length.and_then(|length| bytemuck::try_zeroed_vec(length).ok());
-    table.ok_or(Error::OutOfMemory(slots))
+fn empty_table(slots: u64, may_allocate: impl FnOnce(u64) -> bool) -> Result<Vec<u8>> {
+    if !may_allocate(slots) {
+        return Err(Error::OutOfMemory(slots));
+    }
+    Ok(Bits::zeroed(slots)?.0)
 }
 
 impl Filter {
-    /// The options must be within the ranges that `CF.RESERVE` takes.
-    pub fn new(options: Options, budget: Budget) -> Result<Self> {
+    /// Makes an empty filter: `CF.RESERVE`. `may_allocate` is first asked about its size in bytes,
+    /// and a refusal gives [`Error::OutOfMemory`].
+    pub fn new(options: Options, may_allocate: impl FnOnce(u64) -> bool) -> Result<Self> {
+        require!(
+            options.capacity <= MAX_CAPACITY
+                && options.bucket_size > 0
+                && options.max_iterations > 0
+                && options.expansion <= 1 << 15,
+            Parameter,
+            "RedisBloom has no cuckoo filter with {options:?}"
+        );
         let shape = Shape {
             buckets: (options.capacity / u64::from(options.bucket_size)).next_power_of_two(),
             bucket_size: options.bucket_size,
@@ -157,15 +175,32 @@ impl Filter {
             shape,
             items: 0,
             deletes: 0,
-            tables: vec![empty_table(slots, budget)?],
+            tables: vec![empty_table(slots, may_allocate)?],
             missing: 0,
         })
     }
 
+    /// What stays the same as the filter grows.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The copies that it holds.
+    pub fn items(&self) -> u64 {
+        self.items
+    }
+
+    /// The removals since the last compaction.
+    pub fn deletes(&self) -> u64 {
+        self.deletes
+    }
+
+    /// The number of tables.
     pub fn tables(&self) -> usize {
         self.tables.len()
     }
 
+    /// The slots in all tables.
     pub fn slots(&self) -> u64 {
         self.missing + self.tables.iter().map(Vec::len).sum::<usize>() as u64
     }
@@ -175,23 +210,24 @@ impl Filter {
         FILTER_OVERHEAD + TABLE_OVERHEAD * self.tables() as u64 + self.slots()
     }
 
+    /// Fails while a dump is still being loaded, as each call that needs all tables does.
     pub fn require_whole(&self) -> Result<()> {
-        match self.missing {
-            0 => Ok(()),
-            _ => Err(Error::Text(
-                "ERR the filter still lacks chunks of its dump: finish CF.LOADCHUNK",
-            )),
-        }
+        require!(
+            self.missing == 0,
+            Parameter,
+            "the filter still lacks chunks of its dump: finish CF.LOADCHUNK"
+        );
+        Ok(())
     }
 
-    /// While a dump is incomplete, any item may be in the part that is missing.
+    /// Whether the item may be present: `CF.EXISTS`. While a dump is incomplete, any item may be.
     pub fn contains(&self, text: &[u8]) -> bool {
         let item = Item::of(text);
         let holds = |table: &Vec<u8>| self.shape.find(table, item, item.fingerprint).is_some();
         self.missing > 0 || self.tables.iter().any(holds)
     }
 
-    /// As in RedisBloom, an item whose two buckets are the same one counts double.
+    /// `CF.COUNT`. As in RedisBloom, an item whose two buckets are the same one counts double.
     pub fn count(&self, text: &[u8]) -> Result<u64> {
         self.require_whole()?;
         let item = Item::of(text);
@@ -203,7 +239,13 @@ impl Filter {
     }
 
     /// Stores a copy of an item, in no more than `max_tables`. Says whether there was room.
-    pub fn insert(&mut self, text: &[u8], max_tables: usize, budget: Budget) -> Result<bool> {
+    /// `may_allocate` is asked before a table is added.
+    pub fn insert(
+        &mut self,
+        text: &[u8],
+        max_tables: usize,
+        may_allocate: impl FnOnce(u64) -> bool,
+    ) -> Result<bool> {
         self.require_whole()?;
         let (item, shape, count) = (Item::of(text), self.shape, self.tables());
         let placed = (self.tables.iter_mut().rev()).any(|table| shape.place(table, item))
@@ -212,7 +254,7 @@ impl Filter {
             let Some(slots) = shape.slots(count).filter(|_| count < max_tables) else {
                 return Ok(false);
             };
-            let mut table = empty_table(slots, budget)?;
+            let mut table = empty_table(slots, may_allocate)?;
             shape.place(&mut table, item);
             self.tables.push(table);
         }
@@ -240,6 +282,7 @@ impl Filter {
         Ok(removed)
     }
 
+    /// Moves items into older tables: `CF.COMPACT`.
     pub fn compact(&mut self) -> Result<()> {
         self.require_whole()?;
         for table in (1..self.tables()).rev() {

@@ -6,10 +6,11 @@ use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::Sign;
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
+use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::ColumnDescriptor;
 use uuid::Uuid;
 
-use super::calendar::Calendar;
+use super::calendar::ParquetCalendar;
 use crate::error::require;
 use crate::key::{integer, not_a};
 use crate::{Error, Format, KeyType};
@@ -26,7 +27,7 @@ const MAX_DECIMAL_LENGTH: usize = 256;
 /// The keys under which a value may have been stored.
 pub(super) enum Probe {
     One(Vec<u8>),
-    /// Zero, which equals negative zero.
+    /// Zero, which equals negative zero; and a date that two stored days are read as.
     Either([Vec<u8>; 2]),
     /// NaN, which has millions of encodings; Booleans, which have no defined one; and instants that
     /// the writer shifted by its own time zone.
@@ -52,7 +53,8 @@ pub(super) struct ValueType {
     meaning: Meaning,
     /// The physical value's length, or 0 where it varies.
     width: usize,
-    calendar: Calendar,
+    calendar: ParquetCalendar,
+    pub is_binary: bool,
 }
 
 fn nanoseconds(unit: &TimeUnit) -> i128 {
@@ -115,7 +117,7 @@ impl ValueType {
     pub fn of(
         column: &ColumnDescriptor,
         key_type: KeyType,
-        calendar: Calendar,
+        file: &FileMetaData,
     ) -> Result<Self, Error> {
         let (name, physical) = (column.path(), column.physical_type());
         let width = match physical {
@@ -155,7 +157,13 @@ impl ValueType {
         Ok(Self {
             meaning,
             width,
-            calendar,
+            calendar: match physical {
+                Physical::INT96 => ParquetCalendar::of_int96(file),
+                _ => ParquetCalendar::of_dates(file),
+            },
+            is_binary: is_bytes
+                && column.logical_type_ref().is_none()
+                && column.converted_type() == ConvertedType::NONE,
         })
     }
 
@@ -193,8 +201,13 @@ impl ValueType {
             }
             Meaning::Integer(ref range) => integer(text, range.clone(), &mut Vec::new())?,
             Meaning::Date => {
-                let day = date(text).map(|date| self.calendar.day(date));
-                expect(day, "a date such as 2024-02-29")?
+                let date = date(text).ok_or_else(|| not_a(text, "a date such as 2024-02-29"))?;
+                let day = self.calendar.day(date);
+                if self.calendar.follows_lost_day(date) {
+                    let key = |day: i128| day.to_le_bytes()[..width].into();
+                    return Ok(Probe::Either([day, day - 1].map(key)));
+                }
+                day
             }
             Meaning::Time { unit } => {
                 count(text, expect(time(text), "a time such as 13:45:00")?, unit)?

@@ -1,5 +1,8 @@
 //! The filters of one column in a whole Parquet file.
 
+mod calendar;
+mod value;
+
 use std::fs::File;
 
 use bytes::Bytes;
@@ -9,11 +12,11 @@ use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::schema::types::SchemaDescriptor;
 
-use super::calendar::Calendar;
-use super::value::{Probe, ValueType};
-use super::{FILE_MAGIC, SplitBlock};
+pub use self::calendar::ParquetCalendar;
+use self::value::{Probe, ValueType};
 use crate::bits::Bits;
 use crate::error::require;
+use crate::parquet::{FILE_MAGIC, SplitBlock};
 use crate::{Error, Filter, KeyType};
 
 /// Answers whether a column of a Parquet file may hold a value, from its filters alone.
@@ -60,8 +63,7 @@ impl ParquetColumn {
             .map_err(unreadable)?;
         let schema = metadata.file_metadata().schema_descr();
         let index = find_column(schema, name)?;
-        let calendar = Calendar::of(metadata.file_metadata());
-        let value_type = ValueType::of(&schema.column(index), key_type, calendar)?;
+        let value_type = ValueType::of(&schema.column(index), key_type, metadata.file_metadata())?;
         let (mut filters, mut unclaimed) = (Vec::new(), file.len());
         for group in metadata.row_groups() {
             let chunk = group.column(index);
@@ -86,6 +88,11 @@ impl ParquetColumn {
             value_type,
             filters,
         })
+    }
+
+    /// Whether the column holds bytes with no stated meaning, so that text may not spell its values.
+    pub fn is_binary(&self) -> bool {
+        self.value_type.is_binary
     }
 
     /// Each row group's filter, if it has one.
