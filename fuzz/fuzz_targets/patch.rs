@@ -2,17 +2,20 @@
 
 #![no_main]
 
-use bloomwire::{Error, PatchFiles, Patcher, diff, patch};
+use bloomwire::{Error, PatchFiles, Patcher, Stamp, Stamped, diff, patch};
 use bloomwire_fuzz::seal;
 
-/// Metadata, and a payload as bytes with the number of zeros after each.
-type Contents<'a> = (&'a [u8], Vec<(u8, u8)>);
+/// Metadata, a stamp, and a payload as bytes with the number of zeros after each.
+type Contents<'a> = (&'a [u8], Option<[u8; 128]>, Vec<(u8, u8)>);
 
 libfuzzer_sys::fuzz_target!(|input: (Contents, Contents, u8, &[u8])| {
     let (old, new, piece, instructions) = (file(input.0), file(input.1), input.2, input.3);
     let made = diff(&old, &new).unwrap();
     assert!(made.len() <= new.len() + 128);
     assert_eq!(patch(&old, &made).unwrap(), new);
+    let stamped = Stamped::read(&new).unwrap();
+    assert_eq!(Stamp::of(&new), Ok(stamped.stamp()));
+    assert_eq!(stamped.to_bytes().unwrap(), new);
 
     let kept = 32 + usize::from(piece) % (made.len() - 35);
     let mut crafted = [&made[..kept], instructions].concat();
@@ -29,11 +32,13 @@ libfuzzer_sys::fuzz_target!(|input: (Contents, Contents, u8, &[u8])| {
 });
 
 /// A classic filter's file, at the places that docs/format.md gives.
-fn file((metadata, payload): Contents) -> Vec<u8> {
+fn file((metadata, stamp, payload): Contents) -> Vec<u8> {
     let metadata = &metadata[..metadata.len().min(300)];
     let mut file = [b"BLMW\x01\x01\x01\0\x01", &[0; 55][..], metadata].concat();
-    let start = file.len().next_multiple_of(64);
-    file.resize(start, 0);
+    file.resize(file.len().next_multiple_of(64), 0);
+    file.extend(stamp.iter().flatten());
+    file[7] = 32 * u8::from(stamp.is_some());
+    let start = file.len();
     for (byte, zeros) in payload {
         file.push(byte);
         file.resize(file.len() + usize::from(zeros.saturating_sub(128)), 0);

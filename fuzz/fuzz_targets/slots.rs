@@ -2,83 +2,137 @@
 
 #![no_main]
 
-use std::ops::Range;
+use std::convert::Infallible;
 
 use arbitrary::Arbitrary;
-use bloomwire::slots::Slots;
-use bloomwire::{Error, Filter, Geometry, Hasher, Header, Kind};
+use bloomwire::slots::{Board, Layout, Offer, Progress, Store, Stored, Transfer};
+use bloomwire::{Error, Filter, Geometry, Hasher, Kind, Stamp, diff};
 use bloomwire_fuzz::seal;
-use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
-const SLOT: usize = 512;
+const SLOT: usize = 1024;
+const SECTOR: usize = 128;
+const UNIT: usize = 4;
 
 #[derive(Arbitrary, Debug)]
 struct File {
     words: u8,
     key: u8,
+    serial: u8,
     /// A byte that is changed, and whether the CRCs are then repaired.
     damage: Option<(u8, u8, bool)>,
 }
 
 #[derive(Arbitrary, Debug)]
-enum Field {
+enum Pair {
     Erased,
-    Record(u32),
+    Number(u32),
     Any(u64),
 }
 
-/// A slot's file, mark and record.
-type Slot = (Option<File>, [Field; 2]);
-/// A file, the size of its pieces, and the changes that the chip has power for.
-type Update = (File, u8, Option<u8>);
+/// A slot's file, the first entry of its log without the CRC, its mark and its record.
+type Slot = (Option<File>, Option<[u8; 20]>, [Pair; 2]);
+
+#[derive(Arbitrary, Debug)]
+struct Update {
+    file: File,
+    piece: u8,
+    /// For a transfer: whether it is a patch, and pieces that come first, perhaps with a wrong byte.
+    transfer: Option<(bool, Vec<(u8, u8)>)>,
+    /// The changes that the chip has power for.
+    power: Option<u8>,
+}
 
 libfuzzer_sys::fuzz_target!(|input: ([Slot; 2], Vec<Update>)| {
     let mut chip = Chip {
         bytes: input.0.iter().flat_map(image).collect(),
         power: None,
     };
-    for (file, piece, power) in input.1.iter().take(8) {
-        let (old, file) = (newest(&mut chip), file.bytes());
-        chip.power = *power;
-        let outcome = send(&mut chip, &file, usize::from(*piece) + 1);
+    for update in input.1.iter().take(8) {
+        let (old, highest) = (newest(&mut chip), open(&mut chip).highest_serial());
+        let file = update.file.bytes();
+        chip.power = update.power;
+        let outcome = send(&mut chip, update, old.as_deref(), &file);
         let found = newest(&mut chip);
         let is_new = found.as_ref().is_some_and(|found| file.starts_with(found));
         assert!(is_new || outcome.is_err() && found == old, "{outcome:?}");
-        assert!(outcome.is_err() || !open(&mut chip).fell_back());
+        if outcome.is_ok() {
+            assert!(!open(&mut chip).fell_back());
+            assert!(highest == 0 || Stamp::of(&file).unwrap().serial > highest);
+        }
     }
 });
 
-fn open(chip: &mut Chip) -> Slots<&mut Chip> {
-    Slots::open(chip, [0, SLOT as u32], SLOT as u32).unwrap()
+fn open(chip: &mut Chip) -> Store<&mut Chip, [u8; 22]> {
+    let layout = Layout {
+        addresses: [0, SLOT as u32],
+        slot_bytes: SLOT as u32,
+        sector_bytes: SECTOR as u32,
+        write_bytes: UNIT as u32,
+    };
+    let mut slots = Store::new(chip, layout, [0; 22]).unwrap();
+    slots.run().unwrap();
+    slots
 }
 
-fn send(chip: &mut Chip, file: &[u8], piece: usize) -> Result<(), Error> {
-    let (slots, mut buffer) = (open(chip), [0; 22]);
-    let mut update = slots.update(&mut buffer)?;
-    (file.chunks(piece)).try_for_each(|piece| update.write(piece))?;
-    update.commit(|_| Ok(()))
+fn send(chip: &mut Chip, update: &Update, old: Option<&[u8]>, file: &[u8]) -> Result<(), Error> {
+    let (mut slots, piece) = (open(chip), usize::from(update.piece) + 1);
+    let Some((is_patch, early)) = &update.transfer else {
+        slots.begin()?;
+        (file.chunks(piece)).try_for_each(|piece| slots.write(piece))?;
+        return slots.commit();
+    };
+    let patch = old
+        .filter(|_| *is_patch)
+        .and_then(|old| diff(old, file).ok());
+    let (bytes, piece) = (
+        patch.as_deref().unwrap_or(file),
+        piece.next_multiple_of(UNIT),
+    );
+    let offer = Offer {
+        id: crc32fast::hash(&[&file[..56], &file[64..]].concat()),
+        len: bytes.len() as u32,
+        piece_bytes: piece as u32,
+        is_patch: patch.is_some(),
+    };
+    let (mut transfer, mut early) = (Transfer::begin(&mut slots, offer)?, early.iter().take(32));
+    for _ in 0..10_000 {
+        let (index, wrong) = match transfer.step(&mut slots)? {
+            Progress::Working => continue,
+            Progress::Committed => return Ok(()),
+            Progress::Missing(index) => early.next().map_or((index, 0), |it| (it.0.into(), it.1)),
+        };
+        let mut piece = (bytes.chunks(piece).nth(index as usize).unwrap_or(&[0])).to_vec();
+        piece[0] ^= wrong;
+        match transfer.put(&mut slots, index, &piece) {
+            Err(Error::InvalidPiece) => {}
+            outcome => outcome?,
+        }
+    }
+    panic!("the transfer never ends");
 }
 
-/// What a start finds, which must match its CRCs.
+/// What a start finds, which must pass every check.
 fn newest(chip: &mut Chip) -> Option<Vec<u8>> {
-    let slots = open(chip);
-    let slot = slots.newest()?;
-    let mut file = vec![0; slot.file_len() as usize];
-    slot.read(0, &mut file).unwrap();
-    assert_eq!(Header::parse(&file).unwrap().file_len(), file.len() as u64);
-    assert_eq!(file[56..60], crc32fast::hash(&file[64..]).to_le_bytes());
+    let mut slots = open(chip);
+    let mut file = vec![0; slots.newest().ok()?.len as usize];
+    slots.read(0, &mut file).unwrap();
+    Filter::view(&file, None).unwrap();
     Some(file)
 }
 
 /// A slot as docs/slots.md draws it.
-fn image((file, fields): &Slot) -> Vec<u8> {
+fn image((file, entry, pairs): &Slot) -> Vec<u8> {
     let mut bytes = file.as_ref().map_or(Vec::new(), File::bytes);
+    bytes.resize(SLOT - 40, 0xff);
+    if let Some(entry) = entry {
+        bytes.extend([&entry[..], &crc32fast::hash(entry).to_le_bytes()].concat());
+    }
     bytes.resize(SLOT - 16, 0xff);
-    bytes.extend(fields.iter().flat_map(|field| {
-        u64::to_le_bytes(match *field {
-            Field::Erased => u64::MAX,
-            Field::Record(number) => u64::from(number) | u64::from(!number) << 32,
-            Field::Any(value) => value,
+    bytes.extend(pairs.iter().flat_map(|pair| {
+        u64::to_le_bytes(match *pair {
+            Pair::Erased => u64::MAX,
+            Pair::Number(number) => u64::from(number) | u64::from(!number) << 32,
+            Pair::Any(value) => value,
         })
     }));
     bytes
@@ -86,11 +140,11 @@ fn image((file, fields): &Slot) -> Vec<u8> {
 
 impl File {
     fn bytes(&self) -> Vec<u8> {
-        let cells = 64 * (u64::from(self.words) % 64 + 1);
+        let cells = 64 * (u64::from(self.words) % 96 + 1);
         let geometry = Geometry::new(Kind::Classic, cells, 3, 0, 0, 0.0).unwrap();
         let mut filter = Filter::create(geometry, Hasher::default()).unwrap();
         filter.insert(self.key).unwrap();
-        let mut file = filter.to_bytes().unwrap();
+        let mut file = filter.stamped(self.serial.into()).to_bytes().unwrap();
         if let Some((at, value, is_repaired)) = self.damage {
             let at = usize::from(at) % file.len();
             file[at] = value;
@@ -109,52 +163,52 @@ struct Chip {
 }
 
 impl Chip {
-    fn spend(&mut self) -> Result<(), NorFlashErrorKind> {
+    /// The units to change, if there is power for it.
+    fn units(&mut self, address: u32, len: usize, unit: usize) -> Option<&mut [u8]> {
+        assert!((address as usize).is_multiple_of(unit) && len.is_multiple_of(unit));
         if let Some(power) = &mut self.power {
-            *power = power.checked_sub(1).ok_or(NorFlashErrorKind::Other)?;
+            *power = power.checked_sub(1)?;
         }
-        Ok(())
+        Some(&mut self.bytes[address as usize..][..len])
     }
 }
 
-fn units(address: u32, len: usize, unit: usize) -> Range<usize> {
-    let start = address as usize;
-    assert!(start.is_multiple_of(unit) && len.is_multiple_of(unit));
-    start..start + len
-}
+impl Board for &mut Chip {
+    type Verifier = Infallible;
 
-impl ErrorType for Chip {
-    type Error = NorFlashErrorKind;
-}
-
-impl ReadNorFlash for Chip {
-    const READ_SIZE: usize = 4;
-
-    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Self::Error> {
-        buffer.copy_from_slice(&self.bytes[units(address, buffer.len(), Self::READ_SIZE)]);
-        Ok(())
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> bool {
+        buffer.copy_from_slice(&self.bytes[address as usize..][..buffer.len()]);
+        true
     }
 
-    fn capacity(&self) -> usize {
-        self.bytes.len()
-    }
-}
-
-impl NorFlash for Chip {
-    const WRITE_SIZE: usize = 4;
-    const ERASE_SIZE: usize = 128;
-
-    fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
-        self.spend()?;
-        self.bytes[units(from, (to - from) as usize, Self::ERASE_SIZE)].fill(0xff);
-        Ok(())
+    fn program(&mut self, address: u32, bytes: &[u8]) -> bool {
+        self.units(address, bytes.len(), UNIT).is_some_and(|place| {
+            // A slot's tail may have been made to look like that of a chip that erases to zeros.
+            assert!(place.iter().all(|&byte| byte == 0xff) || place.iter().all(|&byte| byte == 0));
+            place
+                .iter_mut()
+                .zip(bytes)
+                .for_each(|(to, from)| *to &= from);
+            true
+        })
     }
 
-    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Self::Error> {
-        self.spend()?;
-        let place = &mut self.bytes[units(address, bytes.len(), Self::WRITE_SIZE)];
-        assert!(place.iter().all(|&byte| byte == 0xff));
-        place.copy_from_slice(bytes);
-        Ok(())
+    fn erase(&mut self, address: u32) -> bool {
+        let sector = self.units(address, SECTOR, SECTOR);
+        sector.map(|sector| sector.fill(0xff)).is_some()
     }
+
+    fn verifier(&mut self) -> Option<&mut Infallible> {
+        None
+    }
+
+    fn open(&mut self, file: Stored) -> Result<(), Error> {
+        Filter::view(
+            &self.bytes[file.address as usize..][..file.len as usize],
+            None,
+        )
+        .map(drop)
+    }
+
+    fn settle(&mut self, _: Stored, _: bool) {}
 }

@@ -40,7 +40,8 @@ static int32_t erase_chip(void *context, uint64_t address) {
 static bloomwire_flash flash(void) {
   return (bloomwire_flash){sizeof(bloomwire_flash), {0, SLOT}, SLOT, SECTOR, UNIT,
                            read_chip, program_chip, erase_chip, chip,
-                           {is_mapped ? chip : NULL, is_mapped ? chip + SLOT : NULL}};
+                           {is_mapped ? chip : NULL, is_mapped ? chip + SLOT : NULL},
+                           NULL, NULL};
 }
 
 static bloomwire_status start_on(bloomwire_flash on, uint32_t kind, size_t len) {
@@ -153,6 +154,112 @@ static void other_kinds(block old) {
   free(large.data);
 }
 
+static bloomwire_status steps(void) {
+  bloomwire_status status;
+  do status = bloomwire_slots_step(&slots);
+  while (status == BLOOMWIRE_WORKING);
+  return status;
+}
+
+static size_t hashed;
+static int32_t verdict;
+static void start_hash(void *context) { *(size_t *)context = 0; }
+static void hash(void *context, const void *bytes, size_t len) { (void)bytes, *(size_t *)context += len; }
+static int32_t verify(void *context, const uint8_t *signature) {
+  CHECK(context == &hashed && all_bytes_are(7, signature, 64));
+  return verdict;
+}
+
+static uint32_t crc_calls;
+static uint32_t own_crc(void *context, uint32_t crc, const void *bytes, size_t len) {
+  (void)context, crc = ~crc, crc_calls++;
+  for (size_t bit = 0; bit < 8 * len; bit++)
+    crc = crc >> 1 ^ ((crc ^ ((const uint8_t *)bytes)[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
+  return ~crc;
+}
+
+/* A file with no metadata, stamped as docs/format.md says, with a signature of sevens. */
+static block stamped(block file, uint8_t serial) {
+  block made = dirty(file.len + 128);
+  memcpy(made.data, file.data, 64);
+  memset(made.data + 64, 0, 64);
+  memset(made.data + 128, 7, 64);
+  memcpy(made.data + 192, file.data + 64, file.len - 64);
+  made.data[7] |= 32, made.data[64] = serial;
+  for (int at = 56; at < 64; at += 4) {
+    uint32_t crc = at == 56 ? own_crc(NULL, 0, made.data + 64, made.len - 64) : own_crc(NULL, 0, made.data, 60);
+    for (int i = 0; i < 4; i++) made.data[at + i] = (uint8_t)(crc >> 8 * i);
+  }
+  return made;
+}
+
+static void signed_and_in_steps(block old, block new) {
+  const bloomwire_verifier verifier = {start_hash, hash, verify, &hashed};
+  block first = stamped(old, 3), second = stamped(new, 4);
+  bloomwire_flash on = flash();
+  uint64_t answering, highest;
+  on.verifier = &verifier, on.crc = own_crc;
+  start_blank();
+  OK(send(first));
+  verdict = 1, crc_calls = 0;
+  bloomwire_slots_free(&slots);
+  OK(bloomwire_slots_start(&slots, &on, bloomwire_use_blocked(), bloomwire_use_siphash13(), NULL,
+                           buffer, sizeof buffer));
+  FAILS(INVALID_HANDLE, bloomwire_contains_u64(list(), 1));
+  OK(steps());
+  CHECK(hashed == first.len - 72 && crc_calls > 0);
+  promised = 5;
+  FAILS(UNSIGNED, send(new));
+  FAILS(STALE_SERIAL, send(first));
+  for (verdict = -1; verdict < 1; verdict++) FAILS(BAD_SIGNATURE, send(second));
+
+  OK(bloomwire_slots_begin(&slots));
+  OK(steps());
+  OK(bloomwire_slots_write(&slots, second.data, second.len));
+  OK(bloomwire_slots_finish(&slots));
+  OK(steps());
+  OK(bloomwire_slots_serials(&slots, &answering, &highest));
+  CHECK(answering == 4 && highest == 4 && holds(new));
+  OK(bloomwire_peek_serial(second.data, second.len, &highest));
+  CHECK(highest == 4);
+  free(first.data), free(second.data);
+}
+
+static void new_rules(block old) {
+  bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+  options.key_length = 8;
+  bloomwire_filter filter = filled(BLOOMWIRE_KIND_BLOCKED, &options, 5);
+  start_blank();
+  OK(send(old));
+  FAILS(MISMATCH_KEY_RULES, bloomwire_slots_save(&slots, &filter));
+  OK(bloomwire_slots_allow_new_rules(&slots));
+  OK(bloomwire_slots_save(&slots, &filter));
+  bloomwire_free(&filter);
+}
+
+/* The pieces come last to first, and the device restarts after each. */
+static void in_pieces(block bytes, uint32_t is_patch) {
+  enum { PIECE = 6 * UNIT };
+  const uint32_t len = (uint32_t)bytes.len;
+  bloomwire_transfer transfer;
+  bloomwire_status status;
+  uint32_t missing = 9;
+  for (uint32_t left = (len + PIECE - 1) / PIECE;; left--, start()) {
+    OK(bloomwire_transfer_begin(&transfer, &slots, 1, len, PIECE, is_patch));
+    do status = bloomwire_transfer_step(&transfer, &missing);
+    while (status == BLOOMWIRE_WORKING);
+    if (left == 0) break;
+    const uint32_t at = (left - 1) * PIECE;
+    CHECK(status == BLOOMWIRE_MISSING && missing == 0);
+    STATUS(0, bloomwire_transfer_has(&transfer, left - 1));
+    OK(bloomwire_transfer_put(&transfer, left - 1, bytes.data + at, len - at < PIECE ? len - at : PIECE));
+    STATUS(1, bloomwire_transfer_has(&transfer, left - 1));
+  }
+  OK(status);
+  FAILS(INVALID_PIECE, bloomwire_transfer_begin(&transfer, &slots, 1, len, PIECE + 1, is_patch));
+  FAILS(INVALID_HANDLE, bloomwire_transfer_step(&transfer, &missing));
+}
+
 static void misuse(void) {
   bloomwire_flash faulty[] = {flash(), flash(), flash(), flash(), flash(), flash()};
   faulty[0].erase = NULL;
@@ -160,7 +267,8 @@ static void misuse(void) {
   faulty[2].write_bytes = 0;
   faulty[3].sector_bytes = 0;
   faulty[4].addresses[1] = SECTOR;
-  faulty[5].addresses[1] = 2 * SLOT;
+  faulty[5].addresses[0] = 2 * SLOT;
+  faulty[5].addresses[1] = 3 * SLOT;
   FAILS(INVALID_ARGUMENT, start_on(faulty[0], BLOOMWIRE_KIND_BLOCKED, UNIT));
   FAILS(INVALID_ARGUMENT, start_on(faulty[1], BLOOMWIRE_KIND_BLOCKED, UNIT));
   for (int i = 2; i < 5; i++) FAILS(INVALID_FLASH, start_on(faulty[i], BLOOMWIRE_KIND_BLOCKED, UNIT));
@@ -190,6 +298,13 @@ int main(void) {
     power_cuts(old, new, patch);
     handles_never_read_the_spare_slot(old, new);
     other_kinds(old);
+    signed_and_in_steps(old, new);
+    new_rules(old);
+    start_blank();
+    in_pieces(old, 0);
+    promised = 5;
+    in_pieces(patch, 1);
+    CHECK(holds(new));
   }
   misuse();
   free(old.data);

@@ -1,7 +1,7 @@
 //! A file's lengths, read without parsing the rest of its header. So a device can store and patch a
 //! kind of filter that it does not know, and links no parser to do so.
 
-use super::header::{CRCS, Header, MAGIC, STAMP_BYTES, STAMP_FLAG, VERSION, at};
+use super::header::{CRCS, Header, STAMP_BYTES, STAMP_FLAG, at};
 use crate::base::checksum;
 use crate::base::error::{Error, Result};
 
@@ -31,9 +31,10 @@ pub(crate) fn field(bytes: &[u8], at: usize, width: usize) -> u64 {
     (bytes.iter().rev()).fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-#[allow(dead_code, reason = "only slots use it")]
 /// Whether the header is one whose lengths can be trusted.
+#[cfg(feature = "slots")]
 pub(crate) fn check(header: &Block) -> Result<()> {
+    use super::header::{MAGIC, VERSION};
     if !header.starts_with(&MAGIC) {
         Err(Error::NotAFilter)
     } else if header[at::VERSION] != VERSION {

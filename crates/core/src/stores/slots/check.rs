@@ -1,0 +1,116 @@
+//! Whether a file in flash is whole, signed and fit to follow the last. It is fed a block at a time.
+
+use core::convert::Infallible;
+
+use crate::base::error::{Error, Result};
+use crate::base::names::KeyType;
+use crate::format::header::{CRCS, at};
+use crate::format::outline::{self, BLOCK, Block, field};
+use crate::format::stamp::Signature;
+use crate::hash::hasher::Flags;
+
+/// Checks ECDSA P-256 signatures over SHA-256 with your public key, in hardware or with a library
+/// of your choice.
+pub trait Verifier {
+    /// Starts a new SHA-256, and drops any that is under way.
+    fn start(&mut self);
+    /// Hashes the next bytes, at most 64.
+    fn update(&mut self, bytes: &[u8]);
+    /// Whether `signature` is your key's signature of the bytes hashed.
+    fn verify(&mut self, signature: &Signature) -> bool;
+}
+
+/// The verifier of slots that have none.
+impl Verifier for Infallible {
+    fn start(&mut self) {}
+    fn update(&mut self, _: &[u8]) {}
+    fn verify(&mut self, _: &Signature) -> bool {
+        match *self {}
+    }
+}
+
+/// The CRC-32 of `bytes` after those whose CRC is `crc`, as zlib's `crc32` gives it. A table of 64
+/// bytes makes it five times as fast on a Cortex-M0 as the one that opens a single file.
+#[inline(never)]
+pub fn crc(crc: u32, bytes: &[u8]) -> u32 {
+    const TABLE: [u32; 16] = {
+        let (mut table, mut index) = ([0; 16], 1);
+        while index < 16 {
+            // A CRC is linear, so an entry is the sum of those of its bits.
+            table[index] = table[index & (index - 1)] ^ 0xedb8_8320 >> (3 - index.trailing_zeros());
+            index += 1;
+        }
+        table
+    };
+    let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
+    !(bytes.iter()).fold(!crc, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+}
+
+/// How a list spells its keys: 1, and then its header's flags, key type, prefix and key length. It
+/// is all zeros if no list is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Rules(pub(super) [u8; 7]);
+
+impl Rules {
+    const FLAGS: usize = 1;
+
+    fn of(header: &Block) -> Self {
+        let flags = header[at::FLAGS] & Flags::all().difference(Flags::SECRET).bits();
+        let mut rules = [1, flags, header[at::KEY_TYPE], 0, 0, 0, 0];
+        rules[3..].copy_from_slice(&header[at::PREFIX..][..4]);
+        // Integers have 8 bytes whether or not the file says so.
+        if header[at::KEY_TYPE] == KeyType::Int as u8 && rules[5..] == [8, 0] {
+            rules[5] = 0;
+        }
+        Self(rules)
+    }
+
+    /// Whether firmware that asks these rules' questions gets right answers from a list with `new`.
+    /// A list that starts to take a key's spellings as one still finds every key as it was asked.
+    pub(super) fn admit(mut self, new: Self) -> bool {
+        self.0[Self::FLAGS] |= new.0[Self::FLAGS] & Flags::SPELLINGS.bits();
+        self.0[0] == 0 || self == new
+    }
+}
+
+/// How far the reading of a file has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(super) struct Check {
+    pub(super) is_second: bool,
+    pub(super) rules: Rules,
+    /// The next byte to read, and the file's end. Until the header is read, that is the room's end.
+    pub(super) offset: u32,
+    pub(super) len: u32,
+    /// Where the signature is, or 0 if the file has no stamp.
+    pub(super) signature: u32,
+    /// The CRC of the body so far, and the one that the header states.
+    pub(super) crc: u32,
+    pub(super) body_crc: u32,
+    pub(super) serial: u64,
+}
+
+impl Check {
+    /// Takes the block at `offset`, and gives how many of its bytes a signature covers.
+    pub(super) fn take(&mut self, block: &Block, len: usize) -> Result<usize> {
+        let offset = self.offset;
+        self.offset += len as u32;
+        if offset + BLOCK as u32 == self.signature {
+            self.serial = field(block, 0, 8);
+        }
+        if offset > 0 {
+            return Ok(if offset == self.signature { 0 } else { len });
+        }
+        outline::check(block)?;
+        let file_len = outline::file_len(block);
+        if file_len > self.len.into() {
+            return Err(Error::Truncated);
+        }
+        (self.len, self.crc) = (file_len as u32, 0);
+        (self.body_crc, self.rules) = (outline::body_crc(block), Rules::of(block));
+        if outline::is_stamped(block) {
+            self.signature = outline::stamp_start(block) + BLOCK as u32;
+        }
+        Ok(CRCS)
+    }
+}
