@@ -619,7 +619,7 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
  * must not move while it is open.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
-  uint64_t opaque[64];
+  uint64_t opaque[80];
   size_t opaque_words[32];
 } bloomwire_slots;
 
@@ -633,9 +633,38 @@ typedef int32_t (*bloomwire_program_fn)(void *context,
                                         size_t len);
 
 /**
- * Sets every byte of the sector at `address` to 0xff. Returns 0 on success.
+ * Erases the sector at `address`, to all ones or to all zeros. Returns 0 on success.
  */
 typedef int32_t (*bloomwire_erase_fn)(void *context, uint64_t address);
+
+/**
+ * Returns the CRC-32 of `bytes` after those whose CRC is `crc`, as zlib's `crc32` does.
+ */
+typedef uint32_t (*bloomwire_crc_fn)(void *context, uint32_t crc, const void *bytes, size_t len);
+
+/**
+ * Checks ECDSA P-256 signatures over SHA-256 with your public key, in hardware or with a library
+ * of your choice.
+ */
+typedef struct bloomwire_verifier {
+  /**
+   * Starts a new SHA-256, and drops any that is under way.
+   */
+  void (*start)(void *context);
+  /**
+   * Hashes the next bytes, at most 64.
+   */
+  void (*update)(void *context, const void *bytes, size_t len);
+  /**
+   * Returns 1 if `signature` is your key's signature of the bytes hashed. Any other value
+   * refuses the list. `signature` is r and then s, each in 32 big-endian bytes.
+   */
+  int32_t (*verify)(void *context, const uint8_t *signature);
+  /**
+   * The first argument of each callback.
+   */
+  void *context;
+} bloomwire_verifier;
 
 /**
  * A NOR flash chip, and the two slots on it.
@@ -674,14 +703,31 @@ typedef struct bloomwire_flash {
    */
   bloomwire_erase_fn erase;
   /**
-   * The first argument of each callback.
+   * The first argument of each callback but the verifier's.
    */
   void *context;
   /**
    * Where each slot lies in memory, if it does: then queries read it there. Otherwise NULL.
    */
   const void *mapped[2];
+  /**
+   * The board's own CRC, or NULL for the library's.
+   */
+  bloomwire_crc_fn crc;
+  /**
+   * What every list must pass before it answers, or NULL to take lists that are not signed.
+   */
+  const struct bloomwire_verifier *verifier;
 } bloomwire_flash;
+
+/**
+ * A file or patch on its way into two slots. Each call does a bounded amount of work, and erases
+ * at most one sector. It holds nothing that needs freeing.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
+  uint64_t opaque[26];
+  size_t opaque_words[2];
+} bloomwire_transfer;
 
 /**
  * The call succeeded.
@@ -1027,6 +1073,16 @@ typedef struct bloomwire_flash {
  * "a numbered or signed file cannot be changed in place".
  */
 #define BLOOMWIRE_ERROR_STAMPED -63
+
+/**
+ * From a step: there is more to do, so step again.
+ */
+#define BLOOMWIRE_WORKING 1
+
+/**
+ * From a transfer's step: nothing can be done until pieces come.
+ */
+#define BLOOMWIRE_MISSING 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -2214,11 +2270,24 @@ bloomwire_status bloomwire_concurrent_snapshot(struct bloomwire_filter *filter,
                                                size_t len);
 
 /**
+ * `bloomwire_slots_open` in bounded steps: this does not touch the chip, and
+ * `bloomwire_slots_step` does the rest. Queries give errors until then.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_start(struct bloomwire_slots *slots,
+                                       const struct bloomwire_flash *flash,
+                                       const struct bloomwire_kind_part *kind,
+                                       const struct bloomwire_hash_part *hash,
+                                       const uint8_t *secret,
+                                       void *buffer,
+                                       size_t len);
+
+/**
  * Finds the newest whole file in two slots, and opens it. It writes nothing, and succeeds without
  * a list too: see `bloomwire_slots_status`. Only files of this kind, hash and secret are taken.
  *
- * `secret`, the flash's `context` and `buffer` are borrowed for the handle's life. `buffer` holds
- * at least `write_bytes`, and is programmed each time that it fills.
+ * `secret`, `buffer` and the callbacks' contexts are borrowed for the handle's life. `buffer`
+ * holds at least `write_bytes`, and is programmed each time that it fills.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_slots_open(struct bloomwire_slots *slots,
@@ -2230,32 +2299,59 @@ bloomwire_status bloomwire_slots_open(struct bloomwire_slots *slots,
                                       size_t len);
 
 /**
+ * Does a bounded part of the work in hand, and gives `BLOOMWIRE_WORKING` while more remains. One
+ * step erases at most one sector, or reads about a kilobyte, or checks one signature.
+ *
+ * After `bloomwire_slots_start`, the steps open the slots. After `bloomwire_slots_begin` or
+ * `_begin_patch`, they erase the spare slot, so that no other call need. After
+ * `bloomwire_slots_finish`, they check the new file and commit it.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_step(struct bloomwire_slots *slots);
+
+/**
  * The newest list, for any function that takes a const filter. Ask again for each query: a commit
  * closes the old one, so no open handle ever reads a slot that is erased. Without a list, the
  * handle answers with errors.
  *
- * An interrupt handler may query at any moment after `bloomwire_slots_open`, if the chip can be
- * read then. Another thread may too, but not during a commit or a save.
+ * An interrupt handler may query at any moment after the slots have opened, if the chip can be
+ * read then. Another thread may too, but not during a commit, a save or a step.
  */
 const struct bloomwire_filter *bloomwire_slots_filter(const struct bloomwire_slots *slots);
 
 /**
  * `BLOOMWIRE_OK` if there is a list. Otherwise `BLOOMWIRE_ERROR_NOT_A_FILTER` if neither slot has
- * a whole file, or why the newest did not open. An update can be made in any case.
+ * a whole file, or why the newest was refused. An update can be made in any case.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_slots_status(const struct bloomwire_slots *slots);
 
 /**
- * 1 if the file that was committed last has since been damaged, else 0. Then the list is an older
- * one, or none, and the keys added since are missing. A power cut alone never causes this.
+ * 1 if a list that was committed after the one that answers has been lost, or may have been
+ * because its slot cannot be read; else 0. It stays 1, through any restart, until the next commit.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_slots_fell_back(const struct bloomwire_slots *slots);
 
 /**
- * Starts an update of the spare slot, and drops any that is under way. Sectors are erased as the
- * bytes come.
+ * Gives the serial of the list that answers, and the highest that was ever committed, which the
+ * next list must pass. The two differ after a fall-back. Each is 0 if there is none.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_serials(const struct bloomwire_slots *slots,
+                                         uint64_t *answering,
+                                         uint64_t *highest);
+
+/**
+ * Lets the next list that is committed have another key type or other key rules than the last.
+ * Otherwise such a list gives `BLOOMWIRE_ERROR_MISMATCH_KEY_RULES`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_allow_new_rules(struct bloomwire_slots *slots);
+
+/**
+ * Starts an update that comes in order, and drops any that is under way. Nothing is erased before
+ * the first step or byte.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_slots_begin(struct bloomwire_slots *slots);
@@ -2276,6 +2372,13 @@ bloomwire_status bloomwire_slots_write(struct bloomwire_slots *slots,
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_slots_begin_patch(struct bloomwire_slots *slots,
                                              struct bloomwire_patcher *patcher);
+
+/**
+ * `bloomwire_slots_commit` in bounded steps: this ends the new file, and `bloomwire_slots_step`
+ * does the rest.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_slots_finish(struct bloomwire_slots *slots);
 
 /**
  * Ends the update. The new file is read back, checked and opened, and only then becomes the
@@ -2305,6 +2408,46 @@ bloomwire_status bloomwire_slots_resume(struct bloomwire_filter *filter,
  * handles are fine.
  */
 void bloomwire_slots_free(struct bloomwire_slots *slots);
+
+/**
+ * Starts to take a whole file of `len` bytes, or a patch of the newest list if `is_patch` is not 0.
+ * It drops any update that is under way, and borrows `slots`. Take steps next.
+ *
+ * Every piece but the last has `piece_bytes`, which `write_bytes` must divide. `id` is any number
+ * that tells these bytes from others of their length, such as the new list's serial. If the spare slot has
+ * pieces from a call with the same arguments, even before a reset, the transfer goes on with them.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_transfer_begin(struct bloomwire_transfer *transfer,
+                                          struct bloomwire_slots *slots,
+                                          uint32_t id,
+                                          uint32_t len,
+                                          uint32_t piece_bytes,
+                                          uint32_t is_patch);
+
+/**
+ * Does the next part of the work. It gives `BLOOMWIRE_WORKING` while there is more,
+ * `BLOOMWIRE_MISSING` with the first missing piece's index in `missing`, and `BLOOMWIRE_OK` once
+ * the new list answers. After an error the old list answers, and the transfer is over.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_transfer_step(struct bloomwire_transfer *transfer, uint32_t *missing);
+
+/**
+ * Stores the piece with this index, counted from 0, unless it is there already. An error costs
+ * only this piece. It is `BLOOMWIRE_ERROR_SLOT_BUSY` while the steps are still erasing the slot.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_transfer_put(struct bloomwire_transfer *transfer,
+                                        uint32_t index,
+                                        const void *piece,
+                                        size_t len);
+
+/**
+ * 1 if the piece with this index is there, or 0 if it is missing.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_transfer_has(struct bloomwire_transfer *transfer, uint32_t index);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -187,7 +187,7 @@ pub unsafe extern "C" fn bloomwire_external(
     // SAFETY: the header's rules.
     run(|| unsafe {
         admit(filter, move || {
-            external(Any, read, context, pointers::secret(secret))
+            external(Any, read, context, pointers::secret(secret), true)
         })
     })
 }
@@ -210,6 +210,7 @@ pub unsafe extern "C" fn bloomwire_external_with(
                 read,
                 context,
                 pointers::secret(secret),
+                true,
             )
         })
     })

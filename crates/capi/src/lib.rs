@@ -62,7 +62,9 @@ mod builder_rounds;
 
 #[cfg(target_has_atomic = "ptr")]
 mod concurrent;
+mod flash;
 mod slots;
+mod transfer;
 
 pub use bare::*;
 pub use batch::*;
@@ -80,6 +82,7 @@ pub use device::bloomwire_read_fn;
 pub use digest::*;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use file::*;
+pub use flash::*;
 pub use handle::{bloomwire_filter, bloomwire_free};
 pub use hasher::*;
 #[cfg(feature = "std")]
@@ -95,3 +98,4 @@ pub use signed::*;
 pub use sizing::*;
 pub use slots::*;
 pub use status::*;
+pub use transfer::*;

@@ -157,6 +157,7 @@ pub(crate) fn external<'a>(
     read: bloomwire_read_fn,
     context: *mut c_void,
     secret: Option<&Secret>,
+    verify: bool,
 ) -> Outcome<Draft<'a>> {
     let device = Device {
         read: read.ok_or(Failure::ARGUMENT)?,
@@ -166,7 +167,9 @@ pub(crate) fn external<'a>(
     };
     let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
     draft(choice, Header::read_from(read)?, secret, |header| {
-        header.verify_from(read)?;
+        if verify {
+            header.verify_from(read)?;
+        }
         let start = header.payload_start() as u64;
         Ok(Memory::external(Device {
             start,

@@ -26,7 +26,8 @@
 //! - Neither: all else, with no allocator.
 //! - `unicode`: the tables for [`Unicode`] rules.
 //! - `signatures`: checking a signed file with a public key.
-//! - `serde`, `defmt`, `heapless`, `uuid`, `embedded-storage`: work with those crates.
+//! - `serde`, `defmt`, `heapless`, `uuid`: work with those crates.
+//! - `embedded-storage`, `embedded-storage-async`: two slots in flash. `slots` serves other drivers.
 
 #![no_std]
 #![warn(missing_docs, missing_debug_implementations)]
@@ -120,6 +121,7 @@ pub use kinds::textbook::{Textbook, textbook};
 pub use stores::concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};
 pub use stores::external::External;
 pub use stores::planned::Planned;
+#[cfg(feature = "slots")]
 pub use stores::slots;
 
 /// The bytes that a [`Fixed`] filter needs for `n` keys at rate `p`, found at compile time.

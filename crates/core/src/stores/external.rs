@@ -63,21 +63,13 @@ impl Source for Reader<'_> {
 
 impl<K: KindType, H: HashType> Typed<K, H> {
     /// As [`External::open`].
-    pub fn external<R>(mut read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
+    pub fn external<R>(read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
     where
         R: FnMut(u64, &mut [u8]) -> Result<()>,
     {
-        let mut bytes = [0; Header::BYTES];
-        read(0, &mut bytes)?;
-        let header = Header::unlock::<K, H>(&bytes, secret)?;
-        header.verify_from(&mut read)?;
-        let kind = types::kind::<K>(header.geometry.kind);
-        dispatch::validate(kind, &header.geometry, &mut Reader(&header, &mut read))?;
-        Ok(External {
-            header,
-            read,
-            types: PhantomData,
-        })
+        let mut file = External::unlock(read, secret)?;
+        file.header.verify_from(&mut file.read)?;
+        file.validate().map(|()| file)
     }
 }
 
@@ -89,6 +81,24 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
 }
 
 impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<R, K, H> {
+    /// Checks the header and the secret, and no more.
+    pub(crate) fn unlock(mut read: R, secret: Option<&Secret>) -> Result<Self> {
+        let mut bytes = [0; Header::BYTES];
+        read(0, &mut bytes)?;
+        let header = Header::unlock::<K, H>(&bytes, secret)?;
+        Ok(Self {
+            header,
+            read,
+            types: PhantomData,
+        })
+    }
+
+    /// Checks the geometry, and the records in the payload.
+    pub(crate) fn validate(&mut self) -> Result<()> {
+        let (geometry, mut reader) = (&self.header.geometry, Reader(&self.header, &mut self.read));
+        dispatch::validate(types::kind::<K>(geometry.kind), geometry, &mut reader)
+    }
+
     /// Whether the key may be present. A failed read is an error, never "absent".
     pub fn contains(&mut self, key: impl Key) -> Result<bool> {
         let Header {
@@ -115,6 +125,18 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<
     /// The filter's hasher.
     pub fn hasher(&self) -> &Hasher {
         &self.header.hasher
+    }
+}
+
+#[cfg(any(feature = "embedded-storage", feature = "embedded-storage-async"))]
+impl<R, K, H> External<R, K, H> {
+    /// The same file behind another callback.
+    pub(crate) fn with_reader<T>(&self, read: T) -> External<T, K, H> {
+        External {
+            header: self.header,
+            read,
+            types: PhantomData,
+        }
     }
 }
 

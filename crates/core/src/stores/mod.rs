@@ -4,4 +4,5 @@
 pub(crate) mod concurrent;
 pub(crate) mod external;
 pub(crate) mod planned;
+#[cfg(feature = "slots")]
 pub mod slots;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bloomwire::slots::Slots;
-use bloomwire::{Ability, External, Filter, Header, Kind, MappedMut, Sizing};
+use bloomwire::{Ability, Filter, Header, Kind, MappedMut, Sizing};
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
 use crate::SECRET;
@@ -204,30 +204,32 @@ impl NorFlash for Chip {
 }
 
 #[track_caller]
-fn assert_newest(slots: &Slots<Chip>, day: &str) {
-    let slot = slots.newest().unwrap();
-    let mut file = vec![0; slot.file_len() as usize];
-    slot.read(0, &mut file).unwrap();
-    assert_eq!(file, read(&format!("filters/{day}.bloom")));
-    let mut filter = External::open(slot.into_reader(), None).unwrap();
-    assert!((5..300_u64).all(|key| filter.contains(key) == Ok(true)));
+fn assert_newest(slots: &mut Slots<Chip, [u8; 64]>, name: &str) {
+    let mut file = vec![0; slots.newest().unwrap().len as usize];
+    slots.read(0, &mut file).unwrap();
+    assert_eq!(file, read(&format!("filters/{name}.bloom")));
+    assert!((5..300_u64).all(|key| slots.contains(key) == Ok(true)));
 }
 
 #[test]
 fn both_slots_of_the_flash_image_open_and_it_takes_an_update() {
-    let open = |image| Slots::open(Chip(image), [0, 1024], 1024).unwrap();
+    let open = |image| {
+        let mut slots = Slots::new(Chip(image), [0, 1024], 1024, [0; 64]).unwrap();
+        slots.run().unwrap();
+        slots
+    };
     let mut image = read("updates/slots.bin");
-    let (slots, mut buffer) = (open(image.clone()), [0; 64]);
-    assert_newest(&slots, "tuesday");
+    let mut slots = open(image.clone());
+    assert_newest(&mut slots, "tuesday");
     assert!(!slots.fell_back());
 
-    let mut update = slots.update(&mut buffer).unwrap();
-    update.write(&read("filters/monday.bloom")).unwrap();
-    update.commit(|_| Ok(())).unwrap();
-    assert_newest(&open(slots.into_flash().0), "monday");
+    slots.begin().unwrap();
+    slots.write(&read("filters/monday.bloom")).unwrap();
+    slots.commit().unwrap();
+    assert_newest(&mut open(slots.into_flash().0), "monday");
 
     image[1200] ^= 1;
-    let decayed = open(image);
-    assert_newest(&decayed, "monday");
+    let mut decayed = open(image);
+    assert_newest(&mut decayed, "monday");
     assert!(decayed.fell_back());
 }
