@@ -29,6 +29,7 @@ fn write_noted<T: DataType>(
     let file = tempfile::tempfile().unwrap();
     let schema = Arc::new(parse_message_type(&format!("message m {{ {fields} }}")).unwrap());
     let properties = WriterProperties::builder()
+        .set_bloom_filter_max_ndv(100)
         .set_bloom_filter_enabled(filters)
         .set_key_value_metadata(note.map(|note| vec![note]))
         .build();
