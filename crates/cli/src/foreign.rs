@@ -5,7 +5,7 @@ mod describe;
 mod open;
 mod query;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use bloomwire_foreign::{Format, KeyType};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -58,6 +58,18 @@ pub fn native(key_type: KeyType) -> Result<bloomwire::KeyType> {
         KeyType::Int => bloomwire::KeyType::Int,
         _ => bail!("--key-type int32 and utf16 go only with --format"),
     })
+}
+
+/// The error for a key that programs store in two ways, where the user has not said which.
+fn ask_for_key_type(subject: &str, rival: KeyType) -> anyhow::Error {
+    let (what, flag) = match rival {
+        KeyType::Int => ("an integer", "int (int32 for 4 bytes)"),
+        _ => ("bytes", "hex"),
+    };
+    anyhow!(
+        "{subject} can be stored as {what} or as text, and this format does not record which; say \
+         --key-type {flag} or --key-type text"
+    )
 }
 
 /// Reads keys as text, since each format turns text into bytes in its own way.

@@ -118,7 +118,7 @@ impl Build {
             let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
             let request = foreign::Request {
                 format,
-                spelling: self.spelling(),
+                spelling: self.key_type,
                 keys: self.capacity,
                 size: self.bits_per_key.map_or(by_rate, Size::BitsPerKey),
                 seed: self.seed,

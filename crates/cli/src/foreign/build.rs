@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use bloomwire_foreign::{Filter, Format, KeyType, Size};
 
-use super::{open, stream};
+use super::{ask_for_key_type, open, stream};
 use crate::input::Keys;
 use crate::number::show_rate;
 use crate::replace::{self, Destination};
 use crate::spool::KeySpool;
 use crate::terminal;
 
-/// A system's own sizing may miss the rate by this factor without a warning.
+/// A system's own sizing may miss the rate by this factor.
 const TOLERANCE: f64 = 1.25;
 
 fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
@@ -23,7 +23,7 @@ fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
 /// A filter to build.
 pub struct Request {
     pub format: Format,
-    pub spelling: KeyType,
+    pub spelling: Option<KeyType>,
     pub keys: Option<u64>,
     pub size: Size,
     pub seed: u64,
@@ -49,17 +49,21 @@ impl Request {
                 spool.push(key)
             })?;
             ensure!(count > 0, crate::args::NO_KEYS);
-            filter = create(count)?;
-            spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
+            // A system's own sizing falls short for few keys at a low rate.
+            loop {
+                filter = create(count)?;
+                spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
+                if self.missed_rate(&filter).is_none() {
+                    break;
+                }
+                count *= 2;
+            }
         }
         replace::replace(output, |out| Ok(filter.write_to(out)?))?;
-        if let Size::Rate(rate) = self.size
-            && let real = filter.info().estimated_rate
-            && real > TOLERANCE * rate
-        {
+        if let Some((rate, real)) = self.keys.and_then(|_| self.missed_rate(&filter)) {
             terminal::warn(format_args!(
                 "{} has a false-positive rate of {}, not {}: it is overfull, or the {} format's \
-                 own sizing falls short, as it does for few keys at a low rate; raise -n",
+                 own sizing falls short, as it does for few keys at a low rate; raise -n, or leave it out",
                 output.display(),
                 show_rate(real),
                 show_rate(rate),
@@ -69,16 +73,32 @@ impl Request {
         Ok(())
     }
 
+    /// The rate that was asked for and the filter's own, if that is clearly higher.
+    fn missed_rate(&self, filter: &Filter) -> Option<(f64, f64)> {
+        let Size::Rate(rate) = self.size else {
+            return None;
+        };
+        let real = filter.info().estimated_rate;
+        (real > TOLERANCE * rate).then_some((rate, real))
+    }
+
+    /// Unless the key type was given, this fails for a list that is all numbers or ids.
     fn for_each_key(&self, keys: &Keys, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let (key_type, mut buffer) = (self.spelling, Vec::new());
-        stream(keys, keys.options.clone(), self.spelling)?.for_each(|batch, ()| {
+        let (key_type, mut buffer) = (self.spelling.unwrap_or_default(), Vec::new());
+        let (mut rival, mut is_settled) = (None, self.spelling.is_some());
+        stream(keys, keys.options.clone(), key_type)?.for_each(|batch, ()| {
             batch.spellings().enumerate().try_for_each(|(index, text)| {
+                if !is_settled {
+                    rival = KeyType::rival(self.format, text);
+                    is_settled = rival.is_none();
+                }
                 let key = key_type.encode(self.format, text, &mut buffer);
                 key.map_err(Into::into)
                     .and_then(&mut visit)
                     .with_context(|| batch.place(index))
             })
-        })
+        })?;
+        rival.map_or(Ok(()), |rival| Err(ask_for_key_type("each key", rival)))
     }
 }
 

@@ -49,8 +49,9 @@ pub fn open(
     path: &Path,
     format: Option<Format>,
     column: Option<&Column>,
-    spelling: KeyType,
+    spelling: Option<KeyType>,
 ) -> Result<Opened> {
+    let spelling = spelling.unwrap_or_default();
     let name = || path.display().to_string();
     if path.is_dir() {
         ensure!(

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use bloomwire_foreign::{Database, Error, Format, KeyType, ParquetColumn};
 
 use super::open::{Contents, Source};
-use super::stream;
+use super::{ask_for_key_type, stream};
 use crate::input::{Batch, Keys};
 use crate::terminal;
 
@@ -16,10 +16,10 @@ impl Contents {
     pub fn query(
         &self,
         keys: &Keys,
-        key_type: KeyType,
+        given: Option<KeyType>,
         mut visit: impl FnMut(&Batch, &[bool]) -> Result<()>,
     ) -> Result<()> {
-        let mut options = keys.options.clone();
+        let (key_type, mut options) = (given.unwrap_or_default(), keys.options.clone());
         match self {
             Self::Column(column) => {
                 options = options.beside_column(&keys.files);
@@ -35,10 +35,26 @@ impl Contents {
                 answers.clear();
                 for (index, text) in batch.spellings().enumerate() {
                     let answer = self.contains(text, key_type, &mut buffer);
-                    answers.push(answer.with_context(|| batch.place(index))?);
+                    let answer = answer.with_context(|| batch.place(index))?;
+                    if !answer {
+                        (self.check_absence(text, given)).with_context(|| batch.place(index))?;
+                    }
+                    answers.push(answer);
                 }
                 visit(batch, &answers)
             })
+    }
+
+    /// A key that is absent as text may have been stored as a number or as bytes.
+    fn check_absence(&self, text: &[u8], given: Option<KeyType>) -> Result<()> {
+        let rival = match self {
+            _ if given.is_some() => None,
+            Self::Filter(format, _) => KeyType::rival(*format, text),
+            Self::Table(_) | Self::Database(_) => KeyType::rival(Format::RocksDb, text),
+            Self::Column(column) => KeyType::rival(Format::Parquet, text)
+                .filter(|&rival| column.is_binary() && rival == KeyType::Hex),
+        };
+        rival.map_or(Ok(()), |rival| Err(ask_for_key_type("this key", rival)))
     }
 
     fn contains(
@@ -62,12 +78,12 @@ impl Contents {
 
     /// For a database, prints each key that may be present, a tab, and the files that may hold it.
     /// Says whether it printed any; or gives nothing, and reads no key, if this is no database.
-    pub fn print_holders(&self, keys: &Keys, key_type: KeyType) -> Result<Option<bool>> {
+    pub fn print_holders(&self, keys: &Keys, given: Option<KeyType>) -> Result<Option<bool>> {
         let Self::Database(database) = self else {
             return Ok(None);
         };
         warn_of_bare_files(database);
-        let mut buffer = Vec::new();
+        let (key_type, mut buffer) = (given.unwrap_or_default(), Vec::new());
         let (mut lines, mut found) = (Vec::new(), false);
         stream(keys, keys.options.clone(), key_type)?
             .prints()
@@ -77,7 +93,9 @@ impl Contents {
                     let key = key.with_context(|| batch.place(index))?;
                     let holders = database.files().iter().filter(|file| file.contains(key));
                     let names: Vec<_> = holders.map(|file| file.name()).collect();
-                    if !names.is_empty() {
+                    if names.is_empty() {
+                        (self.check_absence(text, given)).with_context(|| batch.place(index))?;
+                    } else {
                         found = true;
                         lines.extend([text, b"\t", names.join(" ").as_bytes(), b"\n"].concat());
                     }

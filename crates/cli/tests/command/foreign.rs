@@ -129,15 +129,51 @@ fn a_parquet_file_is_read_from_a_pipe() {
 }
 
 #[test]
-fn a_rate_below_double_hashings_floor_draws_a_warning() {
+fn a_few_keys_get_their_rate_unless_the_size_is_fixed() {
     let sh = shell();
     for format in ["guava", "guava-32", "spark", "spark-v1", "redis"] {
-        sh.warns(
-            &format!("seq -f k%g 5 | bloomwire build --format {format} -p 1e-7 -o f"),
-            "raise -n",
+        let build = format!("seq -f k%g 5 | bloomwire build --format {format} -p 1e-7 -o f");
+        let rate = || {
+            let info = sh.json(&format!("bloomwire info f --format {format} --json"));
+            info["estimated_rate"].as_f64().unwrap()
+        };
+        sh.warns(&format!("{build} -n 5"), "raise -n");
+        assert!(rate() > 1e-4, "{format}");
+        sh.ok(&build);
+        assert!(rate() < 1.25e-7, "{format}");
+        assert_eq!(sh.count(&format!("f --format {format} others")), 0);
+    }
+}
+
+#[test]
+fn numbers_and_ids_are_never_absent_for_want_of_a_key_type() {
+    let sh = shell();
+    sh.ok("seq -f 123e4567-e89b-12d3-a456-%012g 1000 > uuids
+           seq -f da39a3ee5e6b4b0d3255bfef9560%012g 1000 > digests");
+    for format in ["guava", "spark", "parquet", "rocksdb", "leveldb"] {
+        for (keys, key_type) in [("numbers", "int"), ("uuids", "hex"), ("digests", "hex")] {
+            let (given, flag) = (
+                format!("{keys} --format {format}"),
+                format!("--key-type {key_type}"),
+            );
+            sh.fails(&format!("bloomwire build {given} -o f"), &flag);
+            sh.ok(&format!("bloomwire build {given} {flag} -o f"));
+            sh.fails(&format!("bloomwire query f {given}"), &flag);
+            assert_eq!(sh.count(&format!("f {given} {flag}")), 1000);
+            assert!(sh.count(&format!("f {given} --key-type text")) < 50);
+        }
+    }
+    // A number among words is text, and Redis has every number as text.
+    for given in ["numbers keys --format guava", "numbers --format redis"] {
+        let build = sh.run(&format!("bloomwire build {given} -o f"));
+        assert_eq!(build.status, 0, "{build:?}");
+        assert!(sh.count(&format!("f {given}")) >= 1000);
+    }
+    for place in ["real/rocksdb/version-7.sst", "real/databases/rocksdb"] {
+        sh.fails(
+            &format!("bloomwire query {place} --format rocksdb numbers"),
+            "--key-type int",
         );
-        let info = sh.json(&format!("bloomwire info f --format {format} --json"));
-        assert!(info["estimated_rate"].as_f64().unwrap() > 1e-4, "{info}");
     }
 }
 

@@ -118,7 +118,7 @@ impl Query {
     }
 
     fn ask(&mut self, output: &mut Output) -> Result<()> {
-        let spelling = self.key_type.unwrap_or_default();
+        let spelling = self.key_type;
         let in_parquet = self.filter.is_file() && Source::File(self.filter.clone()).is_parquet();
         self.check_parquet_use(in_parquet)?;
         let column = self.keys.options.column.as_ref();
