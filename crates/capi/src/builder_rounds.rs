@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use bloomwire::Error;
-use bloomwire::raw::Round;
+use bloomwire::advanced::Round;
 
 use crate::batch::{bloomwire_slice, slices};
 use crate::digest::bloomwire_digest;

@@ -116,7 +116,7 @@ pub unsafe extern "C" fn bloomwire_contains_at_u64(
     now: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Ok(readable(filter)?.contains_at(Open::get(filter)?.digest_u64(key)?, now)?) })
+    run(|| unsafe { Ok(readable(filter)?.contains_at(Open::get(filter)?.digest(key)?, now)?) })
 }
 
 /// `bloomwire_contains_at` for a key that is hashed already.

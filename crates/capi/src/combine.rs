@@ -4,9 +4,9 @@ use core::ffi::c_void;
 
 use bloomwire::Filter;
 
+use crate::handle::made_in;
 use crate::handle::{Open, bloomwire_filter, readable, writable};
 use crate::memory::Memory;
-use crate::opening::made_in;
 use crate::pointers::{Resident, output};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 

@@ -7,9 +7,9 @@ use bloomwire::{Concurrent, Digest, Error, HashFunction};
 
 use crate::batch::{bloomwire_keys, maybes, with_keys};
 use crate::digest::bloomwire_digest;
+use crate::handle::made_in;
 use crate::handle::{Open, bloomwire_filter, readable};
 use crate::hasher::{bloomwire_options, from_options};
-use crate::opening::made_in;
 use crate::pointers::{Resident, bytes, filled, input};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{Outcome, bloomwire_status, run};

@@ -3,17 +3,133 @@
 
 use core::ffi::c_void;
 
-use bloomwire::{Filter, HashFunction};
+use bloomwire::advanced::{Body, Code, Readable};
+use bloomwire::{Error, Filter, HashFunction, Header, Kind};
 
-use crate::device::bloomwire_read_fn;
-use crate::handle::{Open, bloomwire_filter};
+use crate::device::{Device, bloomwire_read_fn};
+use crate::handle::{Open, bloomwire_filter, erase};
 use crate::hasher::{bloomwire_options, from_options};
 use crate::memory::Memory;
-use crate::opening::{Any, admit, external, init, resume, view};
-use crate::parts::{Parts, bloomwire_hash_part, bloomwire_kind_part};
+use crate::parts::{any, bloomwire_hash_part, bloomwire_kind_part, named};
 use crate::pointers::{self, Resident, bytes, input, room};
 use crate::sizing::bloomwire_geometry;
-use crate::status::{bloomwire_status, run};
+use crate::status::{Failure, Outcome, bloomwire_status, run};
+
+/// Chooses the code for a file's kind and hash.
+pub(crate) trait Choice: FnOnce(Kind, HashFunction) -> Result<Code<Memory>, Error> {}
+impl<F: FnOnce(Kind, HashFunction) -> Result<Code<Memory>, Error>> Choice for F {}
+
+/// The parts that the caller names, whatever the file.
+#[inline(always)]
+pub(crate) unsafe fn only(
+    kind: *const bloomwire_kind_part,
+    hash: *const bloomwire_hash_part,
+) -> Outcome<impl Choice> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { named(kind, hash) }.map(|code| move |_, _| Ok(code))
+}
+
+#[inline(always)]
+pub(crate) unsafe fn view(
+    filter: *mut bloomwire_filter,
+    choice: Outcome<impl Choice>,
+    (file, len): (*const c_void, usize),
+    secret: *const u8,
+    verify: bool,
+) -> Outcome {
+    // SAFETY: the caller's promise is passed on.
+    unsafe {
+        Open::put_in(filter, |place| {
+            let (choice, file) = (choice?, bytes(file, len)?);
+            let fetch = |header: &Header| Ok(Body::of(header, file, verify)?.map(Memory::view));
+            Ok(Open::open(
+                place,
+                choice,
+                file,
+                pointers::secret(secret),
+                fetch,
+            )?)
+        })
+    }
+}
+
+/// `memory` is `len` bytes that start with a file. Those after it need not be initialised.
+#[inline(always)]
+unsafe fn resume(
+    filter: *mut bloomwire_filter,
+    choice: Outcome<impl Choice>,
+    (memory, len): (*mut c_void, usize),
+    secret: *const u8,
+) -> Outcome {
+    // SAFETY: the caller's promise is passed on. The payload is a part of the file.
+    unsafe {
+        Open::put_in(filter, |place| {
+            let (choice, front) = (
+                choice?,
+                bytes(memory, room(memory, len)?.len().min(Header::BYTES))?,
+            );
+            let fetch = |header: &Header| {
+                let file = bytes(memory, header.file_len().min(len as u64) as usize);
+                let start = header.payload_start();
+                Ok(
+                    Body::of(header, file.unwrap_or_default(), true)?.map(|view| {
+                        let payload = memory.byte_add(start).cast();
+                        Memory::lent(payload, len - start, view.payload().len(), view.metadata())
+                    }),
+                )
+            };
+            Ok(Open::open(
+                place,
+                choice,
+                front,
+                pointers::secret(secret),
+                fetch,
+            )?)
+        })
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn external(
+    filter: *mut bloomwire_filter,
+    choice: Outcome<impl Choice>,
+    (read, context): (bloomwire_read_fn, *mut c_void),
+    secret: *const u8,
+    verify: bool,
+) -> Outcome {
+    // SAFETY: the caller's promise is passed on.
+    unsafe {
+        Open::put_in(filter, |place| {
+            let (choice, device) = (
+                choice?,
+                Device::new(read.ok_or(Failure::ARGUMENT)?, context),
+            );
+            let mut front = [0; Header::BYTES];
+            device.read_file(0, &mut front)?;
+            let fetch = |header: &Header| {
+                let mut payload = device;
+                payload.start = header.payload_start();
+                payload.size = header.file_len() - payload.start as u64;
+                let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
+                Body::behind(header, read, verify, Memory::external(payload))
+            };
+            Ok(Open::open(
+                place,
+                choice,
+                &front,
+                pointers::secret(secret),
+                fetch,
+            )?)
+        })
+    }
+}
+
+/// The caller's memory, with no bytes in use.
+#[inline(always)]
+unsafe fn unused(memory: *mut c_void, len: usize) -> Outcome<Memory> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { room(memory, len).map(|room| Memory::lent(room.as_mut_ptr().cast(), len, 0, &[])) }
+}
 
 /// Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
 /// `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
@@ -31,10 +147,8 @@ pub unsafe extern "C" fn bloomwire_init(
         Open::put(filter, || {
             let geometry = input(geometry)?.to_core()?;
             let hasher = from_options(options, HashFunction::default())?;
-            let parts = Parts::of(&geometry, &hasher)?;
-            let mut open = init(parts, geometry, hasher, room(memory, len)?)?;
-            open.fuse();
-            Ok(open)
+            let code = any(geometry.kind(), hasher.hash())?;
+            Ok(Open::init(code, geometry, hasher, unused(memory, len)?)?)
         })
     })
 }
@@ -53,9 +167,9 @@ pub unsafe extern "C" fn bloomwire_init_with(
     // SAFETY: the header's rules.
     run(|| unsafe {
         Open::put(filter, || {
-            let (parts, geometry) = (Parts::named(kind, hash)?, input(geometry)?.to_unchecked()?);
-            let hasher = from_options(options, parts.hash.function)?;
-            init(parts, geometry, hasher, room(memory, len)?)
+            let (code, geometry) = (named(kind, hash)?, input(geometry)?.to_unchecked()?);
+            let hasher = from_options(options, code.1.function())?;
+            Ok(Open::init(code, geometry, hasher, unused(memory, len)?)?)
         })
     })
 }
@@ -70,11 +184,7 @@ pub unsafe extern "C" fn bloomwire_view(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            view(Any, bytes(file, len)?, pointers::secret(secret), true)
-        })
-    })
+    run(|| unsafe { view(filter, Ok(any), (file, len), secret, true) })
 }
 
 /// `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
@@ -88,12 +198,7 @@ pub unsafe extern "C" fn bloomwire_view_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            let parts = Parts::named(kind, hash)?;
-            view(parts, bytes(file, len)?, pointers::secret(secret), true)
-        })
-    })
+    run(|| unsafe { view(filter, only(kind, hash), (file, len), secret, true) })
 }
 
 /// `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
@@ -106,11 +211,7 @@ pub unsafe extern "C" fn bloomwire_view_unverified(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            view(Any, bytes(file, len)?, pointers::secret(secret), false)
-        })
-    })
+    run(|| unsafe { view(filter, Ok(any), (file, len), secret, false) })
 }
 
 /// Queries a bare payload (see `bloomwire_info`), which is borrowed for the filter's life. Only its
@@ -132,7 +233,7 @@ pub unsafe extern "C" fn bloomwire_view_payload(
                 from_options(options, HashFunction::default())?,
                 bytes(payload, len)?,
             )?;
-            Open::new(view.recast(Memory::view), false)
+            erase(view, Memory::view)
         })
     })
 }
@@ -148,11 +249,7 @@ pub unsafe extern "C" fn bloomwire_resume(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            resume(Any, memory, len, pointers::secret(secret))
-        })
-    })
+    run(|| unsafe { resume(filter, Ok(any), (memory, len), secret) })
 }
 
 /// `bloomwire_resume`, linking only the kind and hash named.
@@ -166,12 +263,7 @@ pub unsafe extern "C" fn bloomwire_resume_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            let parts = Parts::named(kind, hash)?;
-            resume(parts, memory, len, pointers::secret(secret))
-        })
-    })
+    run(|| unsafe { resume(filter, only(kind, hash), (memory, len), secret) })
 }
 
 /// Checks a file that is not in memory, reading all of it once, and queries it through `read`.
@@ -185,11 +277,7 @@ pub unsafe extern "C" fn bloomwire_external(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            external(Any, read, context, pointers::secret(secret), true)
-        })
-    })
+    run(|| unsafe { external(filter, Ok(any), (read, context), secret, true) })
 }
 
 /// `bloomwire_external`, linking only the kind and hash named.
@@ -203,15 +291,5 @@ pub unsafe extern "C" fn bloomwire_external_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        admit(filter, move || {
-            external(
-                Parts::named(kind, hash)?,
-                read,
-                context,
-                pointers::secret(secret),
-                true,
-            )
-        })
-    })
+    run(|| unsafe { external(filter, only(kind, hash), (read, context), secret, true) })
 }

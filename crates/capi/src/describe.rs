@@ -48,7 +48,7 @@ pub unsafe extern "C" fn bloomwire_get_info(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let filter = &Open::get(filter)?.filter;
+        let filter = Open::get(filter)?.filter();
         let size = sized(info)?.size;
         let hasher = filter.hasher();
         let whole = bloomwire_info {
@@ -124,12 +124,11 @@ pub unsafe extern "C" fn bloomwire_set_kernel(
             Open::get_mut(filter)?,
             input(name).map(|_| CStr::from_ptr(name))?,
         );
-        open.filter.set_kernel(
+        open.set_kernel(
             Kernel::available()
                 .find(|&kernel| kernel.c_name() == name)
                 .ok_or(Error::Unsupported)?,
         );
-        open.fuse();
         Ok(())
     })
 }

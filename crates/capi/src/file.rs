@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bloomwire::{Error, Filter};
 
-use crate::handle::{Open, bloomwire_filter, readable};
+use crate::handle::{Open, bloomwire_filter, erase, readable};
 use crate::heap::on_heap;
 use crate::memory::Memory;
 use crate::pointers::{self, Resident, input};
@@ -33,7 +33,7 @@ pub(crate) fn with_errno(error: Error) -> Failure {
 }
 
 fn mapped(filter: Filter<bloomwire::Mapped>) -> Outcome<Open> {
-    Open::new(filter.recast(Memory::mapped), false)
+    erase(filter, Memory::mapped)
 }
 
 /// Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.

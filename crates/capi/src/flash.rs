@@ -7,11 +7,10 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use bloomwire::slots::{Board, Stored, Verifier};
 use bloomwire::{Error, Signature};
 
+use crate::create::{external, only, view};
 use crate::device::bloomwire_read_fn;
 use crate::handle::{bloomwire_filter, bloomwire_free};
-use crate::opening::{admit, external, view};
-use crate::parts::{Parts, bloomwire_hash_part, bloomwire_kind_part};
-use crate::pointers::{bytes, secret};
+use crate::parts::{bloomwire_hash_part, bloomwire_kind_part};
 use crate::status::Failure;
 
 /// Programs `len` bytes at `address`: whole units, each at most once between erases, and at most a
@@ -184,25 +183,24 @@ impl Board for Callbacks {
         let context = (&raw const *list).cast_mut().cast();
         // SAFETY: the handle does not move, and the slot is not erased before this list is freed.
         let opened = unsafe {
-            admit(list.filter.get(), || {
-                let parts = Parts::named(shared.kind, shared.hash)?;
-                if mapped.is_null() {
-                    external(
-                        parts,
-                        Some(read_list),
-                        context,
-                        secret(shared.secret),
-                        false,
-                    )
-                } else {
-                    view(
-                        parts,
-                        bytes(mapped, file.len as usize)?,
-                        secret(shared.secret),
-                        false,
-                    )
-                }
-            })
+            let (filter, choice) = (list.filter.get(), only(shared.kind, shared.hash));
+            if mapped.is_null() {
+                external(
+                    filter,
+                    choice,
+                    (Some(read_list), context),
+                    shared.secret,
+                    false,
+                )
+            } else {
+                view(
+                    filter,
+                    choice,
+                    (mapped, file.len as usize),
+                    shared.secret,
+                    false,
+                )
+            }
         };
         self.refusal = opened.err();
         opened.or(Err(Error::Malformed))

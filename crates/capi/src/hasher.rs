@@ -133,7 +133,7 @@ pub unsafe extern "C" fn bloomwire_hasher_of(
     filter: *const bloomwire_filter,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Hasher::put(hasher, || Ok(*Open::get(filter)?.filter.hasher())) })
+    run(|| unsafe { Hasher::put(hasher, || Ok(*Open::get(filter)?.filter().hasher())) })
 }
 
 /// `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use bloomwire::{Filter, HashFunction};
 
-use crate::handle::{Open, bloomwire_filter, readable};
+use crate::handle::{Open, bloomwire_filter, erase, readable};
 use crate::hasher::{bloomwire_options, from_options};
 use crate::memory::Memory;
 use crate::pointers::{self, Resident, bytes, input};
@@ -12,7 +12,7 @@ use crate::sizing::bloomwire_geometry;
 use crate::status::{Outcome, bloomwire_status, run};
 
 pub(crate) fn on_heap(filter: Filter) -> Outcome<Open> {
-    Open::new(filter.recast(Memory::heap), true)
+    erase(filter, Memory::heap)
 }
 
 /// Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default

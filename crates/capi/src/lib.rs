@@ -33,16 +33,12 @@ mod sizing;
 mod create;
 mod device;
 mod digest;
-mod external;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod file;
-#[cfg(target_pointer_width = "64")]
-mod fused;
 mod handle;
 #[cfg(all(feature = "std", any(unix, windows)))]
 mod mapped_mut;
 mod memory;
-mod opening;
 mod parts;
 mod serialize;
 

@@ -1,12 +1,11 @@
 //! Where the bytes of a handle's filter are.
 
-use core::mem::MaybeUninit;
 use core::slice;
 
-use bloomwire::raw::{self, Readable, Writable};
+use bloomwire::advanced::{Backing, Readable, Source, Writable, check_metadata};
 use bloomwire::{Error, View};
 
-use crate::device::Device;
+use crate::device::{Device, Payload};
 
 /// The payload stands apart from its owner, so that a probe need not ask who that is.
 pub(crate) struct Memory {
@@ -46,12 +45,11 @@ impl Memory {
         Self::new(view.payload(), Owner::Caller { room: 0, metadata })
     }
 
-    /// A payload of `len` bytes at the start of `buffer`, which the caller promises are initialised.
+    /// A payload of `len` initialised bytes at the start of `room` bytes that the caller lends.
     #[inline(always)]
-    pub(crate) unsafe fn lent(buffer: &mut [MaybeUninit<u8>], len: usize, metadata: &[u8]) -> Self {
-        let room = buffer.len();
+    pub(crate) unsafe fn lent(payload: *mut u8, room: usize, len: usize, metadata: &[u8]) -> Self {
         Self {
-            payload: buffer.as_mut_ptr().cast(),
+            payload,
             len: len.min(room),
             owner: Owner::Caller { room, metadata },
         }
@@ -83,15 +81,41 @@ impl Memory {
     /// The heap copies `bytes`, and the caller's memory borrows them.
     pub(crate) fn set_metadata(&mut self, bytes: &[u8]) -> Result<(), Error> {
         match &mut self.owner {
-            Owner::Caller { metadata, .. } => {
-                raw::check_metadata(bytes).map(|()| *metadata = bytes)
-            }
+            Owner::Caller { metadata, .. } => check_metadata(bytes).map(|()| *metadata = bytes),
             #[cfg(feature = "std")]
             Owner::Heap(heap) => heap.set_metadata(bytes),
             Owner::Device(_) => Err(Error::Unsupported),
             #[cfg(all(feature = "std", any(unix, windows)))]
             Owner::Mapped(_) => Err(Error::Unsupported),
         }
+    }
+}
+
+impl Backing for Memory {
+    const EMPTY: Self = Self {
+        payload: core::ptr::dangling_mut(),
+        len: 0,
+        owner: Owner::Caller {
+            room: 0,
+            metadata: &[],
+        },
+    };
+
+    #[inline(always)]
+    fn source(&self) -> impl Source {
+        Payload {
+            bytes: self.payload(),
+            device: self.device(),
+        }
+    }
+
+    #[inline(always)]
+    fn is_writable(&self) -> bool {
+        #[cfg(feature = "std")]
+        if let Owner::Heap(_) = self.owner {
+            return true;
+        }
+        matches!(self.owner, Owner::Caller { room: 1.., .. })
     }
 }
 
@@ -118,8 +142,8 @@ impl Readable for Memory {
 impl Writable for Memory {
     #[inline(always)]
     fn payload_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as for `payload`. A filter is changed only if its handle has an `insert`, and
-        // only `lent` and `heap` memory, which came from mutable slices, is given one.
+        // SAFETY: as for `payload`. The core changes only what `is_writable`, which is `lent` and
+        // `heap` memory, and those may be written.
         unsafe { slice::from_raw_parts_mut(self.payload, self.len) }
     }
 
@@ -130,7 +154,7 @@ impl Writable for Memory {
                 if len > *room {
                     return Err(Error::BufferTooSmall);
                 }
-                // SAFETY: `lent` took `room` bytes from a mutable slice; a view has none.
+                // SAFETY: `lent` was promised `room` bytes; a view has none.
                 unsafe {
                     self.payload
                         .add(self.len)

@@ -163,25 +163,28 @@ pub(crate) trait Resident: Sized {
     #[inline(always)]
     unsafe fn put(handle: *mut Self::Handle, make: impl FnOnce() -> Outcome<Self>) -> Outcome {
         // SAFETY: the caller's promise is passed on.
-        unsafe { Self::put_and(handle, || Ok((make()?, ()))) }
+        unsafe {
+            Self::slot(handle)?;
+            // `make` may read other handles, so nothing borrows this one meanwhile.
+            let made = make();
+            Self::put_in(handle, |place| Ok(place.write(made?)))
+        }
     }
 
-    /// `put`, which passes on whatever else `make` gave.
+    /// `put` for a value that is made in its place.
     #[inline(always)]
-    unsafe fn put_and<T>(
+    unsafe fn put_in(
         handle: *mut Self::Handle,
-        make: impl FnOnce() -> Outcome<(Self, T)>,
-    ) -> Outcome<T> {
+        make: impl FnOnce(&mut MaybeUninit<Self>) -> Outcome<&mut Self>,
+    ) -> Outcome {
         let slot = Self::slot(handle)?;
         // SAFETY: the handle is writable and not in use, by the caller's promise, and has the room.
+        // `make` gives its place back only once it is filled.
         unsafe {
-            let (value, more) = make().inspect_err(|_| wipe(handle))?;
-            slot.write(Slot {
-                tag: Self::TAG,
-                value,
-            });
-            Ok(more)
+            make(&mut *(&raw mut (*slot).value).cast()).inspect_err(|_| wipe(handle))?;
+            (*slot).tag = Self::TAG;
         }
+        Ok(())
     }
 
     /// Drops the value, if there is one, and zeroes the handle.

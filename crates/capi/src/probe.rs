@@ -7,7 +7,7 @@ use bloomwire::Digest;
 use crate::digest::bloomwire_digest;
 use crate::handle::{Open, bloomwire_filter, readable, writable};
 use crate::pointers::{Resident, bytes, output};
-use crate::status::{BLOOMWIRE_MAYBE, bloomwire_status, run};
+use crate::status::{bloomwire_status, run};
 
 /// `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
 #[unsafe(no_mangle)]
@@ -17,14 +17,7 @@ pub unsafe extern "C" fn bloomwire_contains(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let (open, key) = (Open::get(filter)?, bytes(key, len)?);
-        #[cfg(target_pointer_width = "64")]
-        if let Some(fused) = open.fused {
-            return Ok((fused.contains)(open, key));
-        }
-        open.contains(key)
-    })
+    run(|| unsafe { Ok(Open::get(filter)?.contains(bytes(key, len)?)) })
 }
 
 /// `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
@@ -35,19 +28,7 @@ pub unsafe extern "C" fn bloomwire_contains_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        #[cfg(target_pointer_width = "64")]
-        {
-            if filter.is_null() {
-                return Err(crate::status::Failure::HANDLE);
-            }
-            // Two branches take fewer instructions than the compiler's way of merging them.
-            core::hint::black_box(());
-            Open::get(filter).map(|open| (open.contains_u64)(open, key))
-        }
-        #[cfg(not(target_pointer_width = "64"))]
-        Open::get(filter)?.contains_u64(key)
-    })
+    run(|| unsafe { Ok(Open::get(filter)?.contains(key)) })
 }
 
 /// `bloomwire_contains` for a key that is hashed already.
@@ -57,10 +38,7 @@ pub unsafe extern "C" fn bloomwire_contains_digest(
     digest: bloomwire_digest,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let open = Open::get(filter)?;
-        Ok((open.contains)(&open.filter, digest.into()))
-    })
+    run(|| unsafe { Ok(Open::get(filter)?.contains(Digest::from(digest))) })
 }
 
 /// Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this
@@ -72,14 +50,7 @@ pub unsafe extern "C" fn bloomwire_contains_prefix(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let open = Open::get(filter)?;
-        let hasher = open.filter.hasher();
-        let kept = hasher.select_prefix(bytes(prefix, len)?);
-        Ok(kept.map_or(BLOOMWIRE_MAYBE, |kept| {
-            (open.contains)(&open.filter, (open.hash)(hasher, kept))
-        }))
-    })
+    run(|| unsafe { Ok(Open::get(filter)?.contains_prefix(bytes(prefix, len)?)) })
 }
 
 /// Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
@@ -91,14 +62,7 @@ pub unsafe extern "C" fn bloomwire_insert(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let (open, key) = (Open::get_mut(filter)?, bytes(key, len)?);
-        #[cfg(target_pointer_width = "64")]
-        if let Some(fused) = open.fused {
-            return Ok((fused.insert)(open, key));
-        }
-        open.insert(open.digest(key)?)
-    })
+    run(|| unsafe { Ok(Open::get_mut(filter)?.insert(bytes(key, len)?)) })
 }
 
 /// `bloomwire_insert` for an integer.
@@ -108,15 +72,7 @@ pub unsafe extern "C" fn bloomwire_insert_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let open = Open::get_mut(filter)?;
-        #[cfg(target_pointer_width = "64")]
-        if let Some(fused) = open.fused {
-            return Ok((fused.insert_u64)(open, key));
-        }
-        open.filter.hasher().admit(true)?;
-        open.insert(open.digest_u64(key)?)
-    })
+    run(|| unsafe { Ok(Open::get_mut(filter)?.insert(key)) })
 }
 
 /// `bloomwire_insert` for a key that is hashed already.
@@ -126,7 +82,7 @@ pub unsafe extern "C" fn bloomwire_insert_digest(
     digest: bloomwire_digest,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Open::get_mut(filter)?.insert(digest.into()) })
+    run(|| unsafe { Ok(Open::get_mut(filter)?.insert(Digest::from(digest))) })
 }
 
 /// Undoes one insert in a counting or cuckoo filter, and returns `BLOOMWIRE_MAYBE`. A key that tests
@@ -155,7 +111,7 @@ pub unsafe extern "C" fn bloomwire_remove_u64(
     run(|| unsafe {
         Ok(bloomwire_remove_digest(
             filter,
-            Open::get(filter)?.digest_u64(key)?.into(),
+            Open::get(filter)?.digest(key)?.into(),
         ))
     })
 }
@@ -197,7 +153,7 @@ pub unsafe extern "C" fn bloomwire_count_u64(
     run(|| unsafe {
         Ok(bloomwire_count_digest(
             filter,
-            Open::get(filter)?.digest_u64(key)?.into(),
+            Open::get(filter)?.digest(key)?.into(),
             out,
         ))
     })

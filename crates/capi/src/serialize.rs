@@ -1,11 +1,11 @@
 //! Files in memory.
 
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
 
+use bloomwire::advanced::read_metadata;
 use bloomwire::{Error, Header};
 
-use crate::handle::{Open, bloomwire_filter, readable, writable};
+use crate::handle::{Open, bloomwire_filter, readable};
 use crate::pointers::{Resident, bytes, filled, output, room};
 use crate::status::{bloomwire_status, run};
 
@@ -41,8 +41,10 @@ pub unsafe extern "C" fn bloomwire_write(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let filter = readable(filter)?;
-        let buffer = room(buffer, len)?.get_mut(..filter.file_len());
-        filter.write_over(0, buffer.ok_or(Error::BufferTooSmall)?, MaybeUninit::new);
+        if room(buffer, len)?.len() < filter.file_len() {
+            return Err(Error::BufferTooSmall.into());
+        }
+        filter.write_at(0, filled(buffer.cast(), filter.file_len(), 0)?);
         Ok(())
     })
 }
@@ -63,7 +65,11 @@ pub unsafe extern "C" fn bloomwire_write_at(
     // SAFETY: the header's rules.
     run(|| unsafe {
         output(written, || {
-            Ok(readable(filter)?.write_over(offset, room(buffer, len)?, MaybeUninit::new))
+            let filter = readable(filter)?;
+            let len = room(buffer, len)?
+                .len()
+                .min(filter.file_len().saturating_sub(offset));
+            Ok(filter.write_at(offset, filled(buffer.cast(), len, 0)?))
         })
     })
 }
@@ -78,8 +84,8 @@ pub unsafe extern "C" fn bloomwire_set_metadata(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let (filter, metadata) = (writable(filter)?, bytes(metadata, len)?);
-        Ok(filter.storage_mut().set_metadata(metadata)?)
+        let storage = Open::get_mut(filter)?.storage_mut()?;
+        Ok(storage.set_metadata(bytes(metadata, len)?)?)
     })
 }
 
@@ -95,13 +101,13 @@ pub unsafe extern "C" fn bloomwire_read_metadata(
     // SAFETY: the header's rules.
     run(|| unsafe {
         output(whole_len, || {
-            let (filter, buffer) = (&Open::get(filter)?.filter, filled(buffer.cast(), len, 0u8)?);
-            if let Some(device) = filter.storage().device() {
+            let (open, buffer) = (Open::get(filter)?, filled(buffer.cast(), len, 0u8)?);
+            if let Some(device) = open.storage().device() {
                 let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
-                return Ok(Header::read_from(read)?.read_metadata(read, buffer)?);
+                return Ok(read_metadata(read, buffer)?);
             }
-            (buffer.iter_mut().zip(filter.metadata())).for_each(|(to, from)| *to = *from);
-            Ok(filter.metadata().len())
+            (buffer.iter_mut().zip(open.filter().metadata())).for_each(|(to, from)| *to = *from);
+            Ok(open.filter().metadata().len())
         })
     })
 }

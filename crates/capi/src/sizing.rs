@@ -1,6 +1,6 @@
 //! Geometries, and planning them.
 
-use bloomwire::{Error, Geometry, Sizing, raw};
+use bloomwire::{Error, Geometry, Sizing, advanced};
 
 use crate::names;
 use crate::pointers::{input, output, sized};
@@ -84,7 +84,7 @@ impl bloomwire_geometry {
         if self.reserved != 0 {
             return Err(Error::InvalidGeometry.into());
         }
-        Ok(raw::unchecked(
+        Ok(advanced::unchecked_geometry(
             names::kind(self.kind)?,
             self.cells,
             count(self.hashes)?,

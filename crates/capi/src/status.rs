@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 
 use bloomwire::Error;
-use bloomwire::raw::describe;
+use bloomwire::advanced::describe;
 
 /// An answer (0 or 1) or an error (negative). Later releases may add errors.
 pub type bloomwire_status = i32;
@@ -34,7 +34,6 @@ pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 impl Failure {
     pub(crate) const ARGUMENT: Self = Self::new(BLOOMWIRE_ERROR_INVALID_ARGUMENT);
     pub(crate) const HANDLE: Self = Self::new(BLOOMWIRE_ERROR_INVALID_HANDLE);
-    pub(crate) const READ_ONLY: Self = Self::new(BLOOMWIRE_ERROR_READ_ONLY);
 
     const fn new(code: bloomwire_status) -> Self {
         Self(match core::num::NonZeroI32::new(code) {

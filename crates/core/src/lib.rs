@@ -84,8 +84,7 @@ mod stores;
 #[cfg(feature = "std")]
 mod fs;
 
-#[doc(hidden)]
-pub mod raw;
+pub mod advanced;
 
 pub use arch::Kernel;
 pub use base::error::{Error, Field, Result};
@@ -133,7 +132,7 @@ macro_rules! bytes {
         $crate::bytes!($crate::Kind::for_rate($p), $n, $p)
     };
     ($kind:expr, $n:expr, $p:expr) => {
-        const { $crate::raw::fixed_bytes($crate::plan($kind, $n, $p)) }
+        const { $crate::advanced::fixed_bytes($crate::plan($kind, $n, $p)) }
     };
 }
 
@@ -164,7 +163,7 @@ macro_rules! fixed {
     };
     ($kind:expr, $n:expr, $p:expr, $hasher:expr) => {
         const {
-            $crate::raw::fixed::<{ $crate::bytes!($kind, $n, $p) }>(
+            $crate::advanced::fixed::<{ $crate::bytes!($kind, $n, $p) }>(
                 $crate::plan($kind, $n, $p),
                 $hasher,
             )

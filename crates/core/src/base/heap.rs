@@ -45,7 +45,7 @@ impl Heap {
         Ok(heap)
     }
 
-    #[doc(hidden)]
+    /// Copies up to 65,535 bytes of the user's own.
     pub fn set_metadata(&mut self, metadata: &[u8]) -> Result<()> {
         check_metadata(metadata)?;
         let mut copy = Vec::new();

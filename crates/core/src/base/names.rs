@@ -43,14 +43,14 @@ macro_rules! named {
                 Self::ALL.iter().copied().find(|one| one.name().eq_ignore_ascii_case(name))
             }
 
-            #[doc(hidden)]
+            /// The name, for C.
             pub const fn c_name(self) -> &'static CStr {
                 match self {
                     $(Self::$Item => const { c_text(concat!($name, "\0")) },)*
                 }
             }
 
-            #[doc(hidden)]
+            /// The one that has this number in a file and in C. `as u8` gives the number.
             #[inline]
             pub const fn from_code(code: u8) -> Option<Self> {
                 match code {
@@ -82,7 +82,7 @@ each_hash!(
 
 named! {
     [
-        /// How a line of text spells a key. It is a note for tools, and changes no digest.
+        /// How a line of text spells a key. See [`Hasher::with_key_type`](crate::Hasher::with_key_type).
         KeyType
     ]
     /// The line's own bytes.

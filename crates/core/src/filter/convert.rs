@@ -23,9 +23,8 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     }
 
     /// The same filter in another type, which must fit it.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn recast<T, L, G>(self, map: impl FnOnce(S) -> T) -> Filter<T, L, G> {
+    pub(crate) fn recast<T, L, G>(self, map: impl FnOnce(S) -> T) -> Filter<T, L, G> {
         let Self {
             geometry,
             hasher,
@@ -42,18 +41,6 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
             storage: map(storage),
             types: PhantomData,
         }
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn storage(&self) -> &S {
-        &self.storage
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn storage_mut(&mut self) -> &mut S {
-        &mut self.storage
     }
 }
 

@@ -5,9 +5,10 @@ use crate::base::geometry::Geometry;
 use crate::base::names::Kind;
 use crate::base::storage::{Borrowed, Fixed, Storage, StorageMut, View, Writable};
 use crate::filter::Filter;
+use crate::filter::open::Body;
 use crate::filter::typed::Typed;
 use crate::hash::{Hasher, Secret};
-use crate::kinds::Counting;
+use crate::kinds::{Counting, dispatch};
 #[cfg(feature = "alloc")]
 use crate::{base::heap::Heap, hash::Key};
 
@@ -24,7 +25,9 @@ impl Filter<Heap> {
         keys: impl IntoIterator<Item: Key, IntoIter: ExactSizeIterator>,
         rate: f64,
     ) -> Result<Self> {
-        Typed::from_keys(keys, rate)
+        let keys = keys.into_iter();
+        let mut filter = Self::new(keys.len() as u64, rate)?;
+        filter.try_extend(keys).map(|()| filter)
     }
 
     /// An empty filter on the heap.
@@ -34,15 +37,32 @@ impl Filter<Heap> {
 
     /// Checks a file and copies it to the heap. Nothing is allocated for a file that is refused.
     pub fn from_bytes(file: &[u8], secret: Option<&Secret>) -> Result<Self> {
-        Typed::from_bytes(file, secret)
+        Filter::view(file, secret)?.to_heap()
     }
 }
 
-impl<const N: usize> Filter<Fixed<N>> {
-    /// An empty filter that holds its own `N` bytes. [`fixed!`](crate::fixed) is the short way.
-    pub const fn fixed(geometry: Geometry, hasher: Hasher) -> Result<Self> {
-        Typed::fixed(geometry, hasher)
-    }
+/// What [`bytes!`](crate::bytes) gives for a plan. An error does not compile.
+pub const fn fixed_bytes(geometry: Result<Geometry>) -> usize {
+    let geometry = expect!(geometry);
+    expect!(geometry.memory(geometry.kind))
+}
+
+/// What [`fixed!`](crate::fixed) gives for a plan, where `N` is its [`fixed_bytes`].
+pub const fn fixed<const N: usize>(geometry: Result<Geometry>, hasher: Hasher) -> Filter<Fixed<N>> {
+    let (len, geometry) = (fixed_bytes(geometry), expect!(geometry));
+    let mut storage = Fixed {
+        buffer: [0; N],
+        len,
+        metadata: &[],
+    };
+    assert!(len <= N, "the array is too small for the filter");
+    expect!(hasher.check());
+    expect!(dispatch::start(
+        geometry.kind,
+        &geometry,
+        &mut storage.buffer
+    ));
+    Filter::undetected(geometry, hasher, storage)
 }
 
 impl<'a> Filter<Borrowed<'a>> {
@@ -68,13 +88,22 @@ impl<'a> Filter<View<'a>> {
     /// Like [`view`](Self::view), without reading the bits: the payload's CRC is not checked, so
     /// damage there can make a stored key test absent.
     pub fn view_unverified(file: &'a [u8], secret: Option<&Secret>) -> Result<Self> {
-        Typed::view_unverified(file, secret)
+        Self::open(file, secret, |header| Body::of(header, file, false))
     }
 
     /// Queries a bare [`payload`](Filter::payload). Only its length can be checked: with another
     /// geometry or hasher than it was built with, stored keys test absent.
     pub fn view_payload(geometry: Geometry, hasher: Hasher, payload: &'a [u8]) -> Result<Self> {
-        Typed::view_payload(geometry, hasher, payload)
+        hasher.check()?;
+        dispatch::validate(geometry.kind, &geometry, &mut { payload })?;
+        Ok(Self::assemble(
+            geometry,
+            hasher,
+            View {
+                payload,
+                metadata: &[],
+            },
+        ))
     }
 }
 
@@ -103,7 +132,7 @@ impl<S: Storage> Filter<S> {
         Ok(classic)
     }
 
-    #[doc(hidden)]
+    /// The geometry of [`to_classic`](Self::to_classic), which says how much memory it needs.
     pub fn classic_geometry(&self) -> Result<Geometry> {
         if self.geometry.kind != Kind::Counting {
             return Err(Error::Unsupported);

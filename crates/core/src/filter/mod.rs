@@ -4,12 +4,14 @@ mod bare;
 mod batch;
 mod combine;
 mod convert;
-mod create;
+pub(crate) mod create;
+pub(crate) mod erased;
 mod estimate;
 mod expire;
 mod fold;
 pub(crate) mod guard;
 mod headroom;
+pub(crate) mod open;
 #[cfg(feature = "std")]
 mod parallel;
 #[cfg(feature = "serde")]
@@ -53,9 +55,8 @@ pub struct Filter<S = Heap, K = AnyKind, H = AnyHash> {
 
 impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     /// Joins parts that have passed `start` or `validate`.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn assemble(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
+    pub(crate) fn assemble(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
         let mut filter = Self::undetected(geometry, hasher, storage);
         filter.set_kernel(Kernel::best());
         filter
@@ -92,11 +93,11 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
 
     /// The kernel and digest for the short way, if this filter and key can take it.
     #[inline(always)]
-    fn shortcut(&self, key: &impl Key) -> Option<(Kernel, Digest)> {
+    fn shortcut(&self, function: HashFunction, key: &impl Key) -> Option<(Kernel, Digest)> {
         if !(Self::HAS_SHORTCUT && self.usual) {
             return None;
         }
-        let digest = self.hasher.digest_plain(self.function(), key)?;
+        let digest = self.hasher.digest_plain(function, key)?;
         match Kernel::BUILT_IN {
             Some(kernel) if K::FIXED.is_some() => Some((kernel, digest)),
             _ => Some((self.kernel(), digest)),
@@ -143,16 +144,21 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     #[inline(always)]
     #[must_use]
     pub fn contains(&self, key: impl Key) -> bool {
-        if let Some((kernel, digest)) = self.shortcut(&key)
-            && let (lines, _) = self.payload().as_chunks()
-            && let Some(index) = line_index(digest, lines.len())
-        {
-            return kernel.run(UsualProbe(&lines[index], digest));
+        if let Some(found) = self.contains_usual(self.function(), &key) {
+            return found;
         }
         if Self::HAS_SHORTCUT {
             return self.contains_aside(key);
         }
         self.contains_any(key)
+    }
+
+    /// The short way for a query, in Rust and in C. `function` is the hasher's.
+    #[inline(always)]
+    fn contains_usual(&self, function: HashFunction, key: &impl Key) -> Option<bool> {
+        let (kernel, digest) = self.shortcut(function, key)?;
+        let lines = self.payload().as_chunks().0;
+        Some(kernel.run(UsualProbe(&lines[line_index(digest, lines.len())?], digest)))
     }
 
     #[cold]
@@ -219,11 +225,8 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// their rate rises.
     #[inline(always)]
     pub fn insert(&mut self, key: impl Key) -> Result<bool> {
-        if let Some((kernel, digest)) = self.shortcut(&key)
-            && let (lines, _) = self.storage.payload_mut().as_chunks_mut()
-            && let Some(index) = line_index(digest, lines.len())
-        {
-            return Ok(kernel.run(UsualProbe(&mut lines[index], digest)));
+        if let Some(new) = self.insert_usual(self.function(), &key) {
+            return Ok(new);
         }
         if !Self::HAS_SHORTCUT {
             return self.insert_any(key);
@@ -231,6 +234,15 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         let mut error = None;
         let new = self.insert_aside(key, &mut error);
         error.map_or(Ok(new), Err)
+    }
+
+    /// The short way for an insert, in Rust and in C.
+    #[inline(always)]
+    fn insert_usual(&mut self, function: HashFunction, key: &impl Key) -> Option<bool> {
+        let (kernel, digest) = self.shortcut(function, key)?;
+        let lines = self.storage.payload_mut().as_chunks_mut().0;
+        let index = line_index(digest, lines.len())?;
+        Some(kernel.run(UsualProbe(&mut lines[index], digest)))
     }
 
     /// The outcome comes back through memory. As a value it would be packed into a register, and
@@ -259,9 +271,8 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     }
 
     /// Inserts into a filter that is of `kind`, and links only that if it is a constant.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn insert_as(&mut self, kind: Kind, digest: Digest) -> Result<bool> {
+    pub(crate) fn insert_as(&mut self, kind: Kind, digest: Digest) -> Result<bool> {
         dispatch::insert(
             kind,
             &self.geometry,

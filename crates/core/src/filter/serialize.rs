@@ -29,18 +29,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     ///
     /// The CRC is computed whenever the header is copied. If the filter changes between calls,
     /// the file is either the filter as it was at that moment or refused on opening.
-    pub fn write_at(&self, offset: usize, buffer: &mut [u8]) -> usize {
-        self.write_over(offset, buffer, |byte| byte)
-    }
-
-    /// `write_at` for a buffer of any type of byte, such as one that is not initialised.
-    #[doc(hidden)]
-    pub fn write_over<T>(
-        &self,
-        mut offset: usize,
-        buffer: &mut [T],
-        wrap: impl Fn(u8) -> T,
-    ) -> usize {
+    pub fn write_at(&self, mut offset: usize, buffer: &mut [u8]) -> usize {
         let header = if offset < Header::BYTES {
             self.header()
         } else {
@@ -51,9 +40,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
             let from = piece.get(offset..).unwrap_or_default();
             let to = buffer.get_mut(written..).unwrap_or_default();
             let len = from.len().min(to.len());
-            to.iter_mut()
-                .zip(from)
-                .for_each(|(to, from)| *to = wrap(*from));
+            to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
             written += len;
             offset = offset.saturating_sub(piece.len());
         }

@@ -6,15 +6,17 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 #[cfg(feature = "alloc")]
 use crate::base::heap::Heap;
-use crate::base::storage::{Borrowed, Fixed, StorageMut, View};
+use crate::base::storage::{Borrowed, StorageMut, View};
 use crate::base::types::{self, HashType, KindType};
 use crate::filter::Filter;
+use crate::filter::open::{Body, TypedDraft, open};
 use crate::format::header::Header;
 use crate::hash::{Hasher, Secret};
 use crate::kinds::dispatch;
 
 /// The constructors of filters whose kind and hash are part of their type. Each does what its
 /// namesake on [`Filter`] does, and refuses another kind or hash with an error that names both.
+/// [`into_typed`](Filter::into_typed) serves the other constructors.
 ///
 /// A typed filter links that kind and hash alone, and its single calls are inlined:
 ///
@@ -47,20 +49,6 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         Self::create(sizing.plan()?, Hasher::new(H::FIXED.unwrap_or_default()))
     }
 
-    /// As [`Filter::from_keys`].
-    #[cfg(feature = "alloc")]
-    pub fn from_keys(
-        keys: impl IntoIterator<Item: crate::hash::Key, IntoIter: ExactSizeIterator>,
-        rate: f64,
-    ) -> Result<Filter<Heap, K, H>>
-    where
-        K: types::Insert,
-    {
-        let keys = keys.into_iter();
-        let mut filter = Self::new(keys.len() as u64, rate)?;
-        filter.try_extend(keys).map(|()| filter)
-    }
-
     /// As [`Filter::create`].
     #[cfg(feature = "alloc")]
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Filter<Heap, K, H>> {
@@ -85,8 +73,7 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         )
     }
 
-    /// As [`Filter::in_storage`].
-    pub fn in_storage<S: StorageMut>(
+    pub(super) fn in_storage<S: StorageMut>(
         geometry: Geometry,
         hasher: Hasher,
         mut storage: S,
@@ -94,28 +81,6 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         let len = Self::memory(&geometry, &hasher)?;
         storage.resize(0).and_then(|()| storage.resize(len))?;
         Self::start(geometry, hasher, storage)
-    }
-
-    /// As [`Filter::fixed`].
-    pub const fn fixed<const N: usize>(
-        geometry: Geometry,
-        hasher: Hasher,
-    ) -> Result<Filter<Fixed<N>, K, H>> {
-        let len = attempt!(Self::memory(&geometry, &hasher));
-        if len > N {
-            return Err(Error::BufferTooSmall);
-        }
-        let mut storage = Fixed {
-            buffer: [0; N],
-            len,
-            metadata: &[],
-        };
-        attempt!(dispatch::start(
-            types::kind::<K>(geometry.kind),
-            &geometry,
-            &mut storage.buffer
-        ));
-        Ok(Filter::undetected(geometry, hasher, storage))
     }
 
     /// The bytes that an empty filter needs, if it can be of this type.
@@ -142,35 +107,7 @@ impl<K: KindType, H: HashType> Typed<K, H> {
     /// As [`Filter::view`].
     #[inline]
     pub fn view<'a>(file: &'a [u8], secret: Option<&Secret>) -> Result<Filter<View<'a>, K, H>> {
-        let (header, body) = Header::open::<K, H>(file, secret, true)?;
-        Ok(Filter::assemble(header.geometry, header.hasher, body))
-    }
-
-    /// As [`Filter::view_unverified`].
-    pub fn view_unverified<'a>(
-        file: &'a [u8],
-        secret: Option<&Secret>,
-    ) -> Result<Filter<View<'a>, K, H>> {
-        let (header, body) = Header::open::<K, H>(file, secret, false)?;
-        Ok(Filter::assemble(header.geometry, header.hasher, body))
-    }
-
-    /// As [`Filter::view_payload`].
-    pub fn view_payload(
-        geometry: Geometry,
-        hasher: Hasher,
-        payload: &[u8],
-    ) -> Result<Filter<View<'_>, K, H>> {
-        types::check::<K, H>(geometry.kind, hasher.function).and_then(|()| hasher.check())?;
-        dispatch::validate(types::kind::<K>(geometry.kind), &geometry, &mut { payload })?;
-        Ok(Filter::assemble(
-            geometry,
-            hasher,
-            View {
-                payload,
-                metadata: &[],
-            },
-        ))
+        Filter::open(file, secret, |header| Body::of(header, file, true))
     }
 
     /// As [`Filter::resume`].
@@ -178,7 +115,9 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         buffer: &'a mut [u8],
         secret: Option<&Secret>,
     ) -> Result<Filter<Borrowed<'a>, K, H>> {
-        let (header, _) = Header::open::<K, H>(buffer, secret, true)?;
+        let (header, _) = open(buffer, secret, TypedDraft::<K, H>::hold, |header| {
+            Body::of(header, buffer, true)
+        })?;
         let (front, buffer) = buffer
             .split_at_mut_checked(header.payload_start())
             .ok_or(Error::Truncated)?;
@@ -189,11 +128,5 @@ impl<K: KindType, H: HashType> Typed<K, H> {
             metadata: metadata.ok_or(Error::Truncated)?,
         };
         Ok(Filter::assemble(header.geometry, header.hasher, storage))
-    }
-
-    /// As [`Filter::from_bytes`].
-    #[cfg(feature = "alloc")]
-    pub fn from_bytes(file: &[u8], secret: Option<&Secret>) -> Result<Filter<Heap, K, H>> {
-        Self::view(file, secret)?.to_heap()
     }
 }

@@ -1,15 +1,14 @@
-//! The 64 bytes that start a file, as `docs/format.md` draws them, and the checks on opening.
+//! The 64 bytes that start a file, as `docs/format.md` draws them.
 
+use crate::base::checksum;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::names::{HashFunction, KeyType, Kind};
-use crate::base::storage::{Readable, View};
-use crate::base::types::{self, HashType, KindType};
+use crate::base::storage::Readable;
 use crate::hash::function::Keying;
-use crate::hash::hasher::{Flags, secret_words};
+use crate::hash::hasher::Flags;
 use crate::hash::rules::{Hash, hash_of};
 use crate::hash::{Hasher, Secret};
-use crate::{base::checksum, kinds::dispatch};
 
 /// Fills a buffer from an offset in a file.
 pub type Read<'a> = &'a mut dyn FnMut(u64, &mut [u8]) -> Result<()>;
@@ -49,27 +48,131 @@ pub(crate) mod at {
 #[derive(Clone, Copy, Debug)]
 pub struct Header {
     pub(crate) geometry: Geometry,
-    /// Its secret is zeros until `unlock`.
+    /// Its secret is zeros, unless the file has been opened.
     pub(crate) hasher: Hasher,
     pub(crate) payload_len: u64,
     pub(crate) metadata_len: u16,
     /// `STAMP_FLAG` or 0.
     stamp: u8,
-    secret_check: u32,
     pub(crate) body_crc: u32,
 }
 
 /// One copy of this is smaller than a Cortex-M0's unaligned load at each use.
 #[cfg_attr(target_os = "none", inline(never))]
-fn word(header: &[u8; Header::BYTES], index: usize) -> u32 {
-    u32::from_le_bytes(header.as_chunks().0[index % 16])
+fn word(bytes: &[u8; 4]) -> u32 {
+    u32::from_le_bytes(*bytes)
 }
 
-/// A field that lies within two of a header's 32-bit words.
+/// A number of up to 8 bytes that lies within two 32-bit words.
 #[inline(always)]
-fn field(header: &[u8; Header::BYTES], at: usize, width: usize) -> u64 {
-    let word = |at: usize| u64::from(word(header, at / 4));
-    (word(at) | word(at + width - 1) << 32) >> (at % 4 * 8) & u64::MAX >> (64 - width * 8)
+fn field<const N: usize>(bytes: &[u8; N], at: usize, width: usize) -> u64 {
+    let word = |at: usize| bytes.as_chunks().0.get(at / 4).map_or(0, word) as u64;
+    match width {
+        2 => u16::from_le_bytes([bytes[at], bytes[at + 1]]).into(),
+        _ => (word(at) | word(at + width - 1) << 32) >> (at % 4 * 8) & u64::MAX >> (64 - width * 8),
+    }
+}
+
+/// A header's bytes, which have passed every check that needs no kind's code. Numbers are read
+/// when they are wanted, so that they do not wait on firmware's small stack.
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<'a> {
+    bytes: &'a [u8; Header::BYTES],
+    kind: Kind,
+    function: HashFunction,
+    flags: Flags,
+    key_type: KeyType,
+}
+
+impl<'a> Fields<'a> {
+    #[inline(always)]
+    pub(crate) fn check(file: &'a [u8]) -> Result<Self> {
+        if file.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
+            return Err(Error::NotAFilter);
+        }
+        let bytes: &[u8; Header::BYTES] = file.first_chunk().ok_or(Error::Truncated)?;
+        // A later version may keep its CRC elsewhere.
+        if bytes[at::VERSION] != VERSION {
+            return Err(Error::UnknownVersion(bytes[at::VERSION]));
+        }
+        // Bytes that end with their own CRC always have this one.
+        if checksum::of(bytes) != 0x2144_df1c {
+            return Err(Error::HeaderChecksum);
+        }
+        let (kind, hash) = (bytes[at::KIND], bytes[at::HASH]);
+        let (flags, key_type) = (bytes[at::FLAGS], bytes[at::KEY_TYPE]);
+        let fields = Self {
+            bytes,
+            kind: Kind::from_code(kind).ok_or(Error::UnknownKind(kind))?,
+            function: HashFunction::from_code(hash).ok_or(Error::UnknownHash(hash))?,
+            flags: Flags::from_bits(flags & !STAMP_FLAG).ok_or(Error::UnknownFlags(flags))?,
+            key_type: KeyType::from_code(key_type).ok_or(Error::UnknownKeyType(key_type))?,
+        };
+        let hasher = fields.header(None).hasher;
+        let secret_fits = if hasher.has_secret() {
+            hasher.takes_secret()
+        } else {
+            fields.secret_check() == 0
+        };
+        if bytes[at::RESERVED] != 0 || !secret_fits || hasher.check().is_err() {
+            return Err(Error::Malformed);
+        }
+        Ok(fields)
+    }
+
+    #[inline(always)]
+    fn secret_check(self) -> u32 {
+        field(self.bytes, at::SECRET_CHECK, 4) as u32
+    }
+
+    /// Checks that `hasher`, whose function is `hash`, has the file's secret, and had one given.
+    #[inline(always)]
+    pub(crate) fn check_secret(self, hasher: &Hasher, hash: Hash, given: bool) -> Result<()> {
+        match (hasher.has_secret(), given) {
+            (false, false) => Ok(()),
+            (true, false) => Err(Error::SecretRequired),
+            (true, true) if hash(hasher, SECRET_PROBE).0 as u32 == self.secret_check() => Ok(()),
+            // Whoever expects a secret must not be handed a filter that anyone could have made.
+            (_, true) => Err(Error::WrongSecret),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn header(self, secret: Option<&Secret>) -> Header {
+        let Self {
+            bytes,
+            kind,
+            function,
+            flags,
+            key_type,
+        } = self;
+        let secret = secret.unwrap_or(&[0; 16]);
+        Header {
+            geometry: Geometry {
+                kind,
+                hashes: bytes[at::HASHES],
+                generations: bytes[at::GENERATIONS],
+                cells: field(bytes, at::CELLS, 6),
+                capacity: field(bytes, at::CAPACITY, 6),
+                rate: f64::from_bits(field(bytes, at::RATE, 8)),
+            },
+            hasher: Hasher {
+                function,
+                flags,
+                key_type,
+                prefix: field(bytes, at::PREFIX, 2) as u16,
+                key_length: field(bytes, at::KEY_LENGTH, 2) as u16,
+                keying: Keying {
+                    seed: field(bytes, at::SEED, 8),
+                    secret: [field(secret, 0, 8), field(secret, 8, 8)],
+                },
+            },
+            payload_len: field(bytes, at::PAYLOAD_LEN, 6),
+            metadata_len: field(bytes, at::METADATA_LEN, 2) as u16,
+            stamp: bytes[at::FLAGS] & STAMP_FLAG,
+            body_crc: field(bytes, at::BODY_CRC, 4) as u32,
+        }
+    }
 }
 
 impl Header {
@@ -84,59 +187,9 @@ impl Header {
     }
 
     /// `parse`, less the check on the geometry, which would link every kind's rules.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn parse_fields(file: &[u8]) -> Result<Self> {
-        if file.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
-            return Err(Error::NotAFilter);
-        }
-        let bytes: &[u8; Self::BYTES] = file.first_chunk().ok_or(Error::Truncated)?;
-        // A later version may keep its CRC elsewhere.
-        if bytes[at::VERSION] != VERSION {
-            return Err(Error::UnknownVersion(bytes[at::VERSION]));
-        }
-        if checksum::of(&bytes[..at::HEADER_CRC]) != field(bytes, at::HEADER_CRC, 4) as u32 {
-            return Err(Error::HeaderChecksum);
-        }
-        let header = Self {
-            geometry: Geometry {
-                kind: Kind::from_code(bytes[at::KIND])
-                    .ok_or(Error::UnknownKind(bytes[at::KIND]))?,
-                hashes: bytes[at::HASHES],
-                generations: bytes[at::GENERATIONS],
-                cells: field(bytes, at::CELLS, 6),
-                capacity: field(bytes, at::CAPACITY, 6),
-                rate: f64::from_bits(field(bytes, at::RATE, 8)),
-            },
-            hasher: Hasher {
-                function: HashFunction::from_code(bytes[at::HASH])
-                    .ok_or(Error::UnknownHash(bytes[at::HASH]))?,
-                flags: Flags::from_bits(bytes[at::FLAGS] & !STAMP_FLAG)
-                    .ok_or(Error::UnknownFlags(bytes[at::FLAGS]))?,
-                key_type: KeyType::from_code(bytes[at::KEY_TYPE])
-                    .ok_or(Error::UnknownKeyType(bytes[at::KEY_TYPE]))?,
-                prefix: field(bytes, at::PREFIX, 2) as u16,
-                key_length: field(bytes, at::KEY_LENGTH, 2) as u16,
-                keying: Keying {
-                    seed: field(bytes, at::SEED, 8),
-                    secret: [0; 2],
-                },
-            },
-            payload_len: field(bytes, at::PAYLOAD_LEN, 6),
-            metadata_len: field(bytes, at::METADATA_LEN, 2) as u16,
-            stamp: bytes[at::FLAGS] & STAMP_FLAG,
-            secret_check: field(bytes, at::SECRET_CHECK, 4) as u32,
-            body_crc: field(bytes, at::BODY_CRC, 4) as u32,
-        };
-        let secret_fits = if header.has_secret() {
-            header.hasher.takes_secret()
-        } else {
-            header.secret_check == 0
-        };
-        if bytes[at::RESERVED] != 0 || !secret_fits || header.hasher.check().is_err() {
-            return Err(Error::Malformed);
-        }
-        Ok(header)
+    pub(crate) fn parse_fields(file: &[u8]) -> Result<Self> {
+        Fields::check(file).map(|fields| fields.header(None))
     }
 
     /// The filter's kind and size.
@@ -159,99 +212,21 @@ impl Header {
         self.payload_start() as u64 + self.payload_len
     }
 
-    /// Its secret is zeros until `take_secret`.
-    #[doc(hidden)]
-    pub const fn hasher(&self) -> &Hasher {
-        &self.hasher
-    }
-
-    #[doc(hidden)]
+    /// Where in the file the payload starts.
     pub const fn payload_start(&self) -> usize {
         payload_start(self.metadata_len as usize)
             + self.stamp as usize * (STAMP_BYTES / STAMP_FLAG as usize)
     }
 
-    /// The header of a filter of some type, with its secret checked and put in the hasher.
     #[inline(always)]
-    pub(crate) fn unlock<K: KindType, H: HashType>(
-        file: &[u8],
-        secret: Option<&Secret>,
-    ) -> Result<Self> {
-        // A typed filter's geometry is checked with its payload.
-        let mut header = if K::FIXED.is_some() {
-            Self::parse_fields(file)
-        } else {
-            Self::parse(file)
-        }?;
-        types::check::<K, H>(header.geometry.kind, header.hasher.function)?;
-        let check = header.take_secret(secret)?;
-        let hash = hash_of(types::hash::<H>(header.hasher.function), true);
-        check_secret(&header.hasher, hash, check).map(|()| header)
-    }
-
-    /// Puts the secret in the hasher, and gives the value for `check_secret`.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn take_secret(&mut self, secret: Option<&Secret>) -> Result<u32> {
-        match (self.has_secret(), secret) {
-            (false, None) => Ok(self.secret_check),
-            (true, None) => Err(Error::SecretRequired),
-            // Whoever expects a secret must not be handed a filter that anyone could have made.
-            (false, Some(_)) => Err(Error::WrongSecret),
-            (true, Some(secret)) => {
-                self.hasher.keying.secret = secret_words(secret);
-                Ok(self.secret_check)
-            }
-        }
-    }
-
-    /// The metadata and payload of this header's file, their length checked, and their CRC too
-    /// if `verify`.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn body<'a>(&self, file: &'a [u8], verify: bool) -> Result<View<'a>> {
-        let end = usize::try_from(self.file_len()).map_err(|_| Error::Truncated)?;
-        let body = file.get(Self::BYTES..end).ok_or(Error::Truncated)?;
-        if verify && checksum::of(body) != self.body_crc {
-            return Err(Error::PayloadChecksum);
-        }
-        let payload = body
-            .get(self.payload_start() - Self::BYTES..)
-            .ok_or(Error::Truncated)?;
-        Ok(View {
-            payload,
-            metadata: body
-                .get(..self.metadata_len.into())
-                .ok_or(Error::Truncated)?,
-        })
-    }
-
-    /// A file in memory that passes every check.
-    #[inline(always)]
-    pub(crate) fn open<'a, K: KindType, H: HashType>(
-        file: &'a [u8],
-        secret: Option<&Secret>,
-        verify: bool,
-    ) -> Result<(Self, View<'a>)> {
-        let header = Self::unlock::<K, H>(file, secret)?;
-        let (body, geometry) = (header.body(file, verify)?, &header.geometry);
-        dispatch::validate(types::kind::<K>(geometry.kind), geometry, &mut {
-            body.payload
-        })?;
-        Ok((header, body))
-    }
-
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn read_from(read: Read<'_>) -> Result<Self> {
+    pub(crate) fn read_from(read: Read<'_>) -> Result<Self> {
         let mut bytes = [0; Self::BYTES];
         read(0, &mut bytes)?;
-        Self::parse(&bytes)
+        Self::parse_fields(&bytes)
     }
 
-    /// Reads all that follows the header, and checks its CRC.
-    #[doc(hidden)]
-    pub fn verify_from(&self, read: Read<'_>) -> Result<()> {
+    /// The CRC of all that follows the header, read in pieces of up to 64 bytes.
+    pub(crate) fn crc_from(&self, read: Read<'_>) -> Result<u32> {
         let (mut crc, mut buffer) = (checksum::Crc::new(), [0; 64]);
         let mut offset = Self::BYTES as u64;
         while offset < self.file_len() {
@@ -260,16 +235,11 @@ impl Header {
             crc.update(piece);
             offset += 64;
         }
-        if crc.finalize() == self.body_crc {
-            Ok(())
-        } else {
-            Err(Error::PayloadChecksum)
-        }
+        Ok(crc.finalize())
     }
 
     /// Copies as much of the metadata as fits, and gives its whole length.
-    #[doc(hidden)]
-    pub fn read_metadata(&self, read: Read<'_>, buffer: &mut [u8]) -> Result<usize> {
+    pub(crate) fn read_metadata(&self, read: Read<'_>, buffer: &mut [u8]) -> Result<usize> {
         let len = buffer.len().min(self.metadata_len.into());
         let mut pieces = (1u64..).zip(buffer.get_mut(..len).unwrap_or_default().chunks_mut(64));
         pieces.try_for_each(|(index, piece)| read(index * 64, piece))?;
@@ -324,15 +294,6 @@ impl Header {
         bytes[at::HEADER_CRC..].copy_from_slice(&header_crc.to_le_bytes());
         bytes
     }
-}
-
-/// Whether the hasher's secret, if it has one, gives a header's check value. `hash` is its function.
-#[inline(always)]
-pub fn check_secret(hasher: &Hasher, hash: Hash, check: u32) -> Result<()> {
-    if hasher.has_secret() && hash(hasher, SECRET_PROBE).0 as u32 != check {
-        return Err(Error::WrongSecret);
-    }
-    Ok(())
 }
 
 /// Where a header's two CRCs start. They end it.

@@ -5,25 +5,16 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::vec::Vec;
 
-use crate::base::checksum::Crc;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::addressable;
 use crate::base::heap::Heap;
-use crate::base::storage::{Readable, Storage, Writable};
-use crate::base::types::{AnyHash, AnyKind, HashType, KindType};
+use crate::base::storage::Storage;
+use crate::base::types::{HashType, KindType};
 use crate::filter::Filter;
-use crate::filter::typed::Typed;
+use crate::filter::open::Body;
 use crate::format::header::Header;
 use crate::fs::replace;
 use crate::hash::Secret;
-use crate::kinds::dispatch;
-
-impl<K: KindType, H: HashType> Typed<K, H> {
-    /// As [`Filter::load`].
-    pub fn load(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Filter<Heap, K, H>> {
-        Filter::load(path, secret)?.into_typed()
-    }
-}
 
 impl Filter<Heap> {
     /// Reads a file into the heap and checks it. The memory is allocated only once the header has
@@ -32,11 +23,8 @@ impl Filter<Heap> {
         let mut file = replace::open(path.as_ref(), false)?;
         let mut front = Vec::new();
         read_more(&mut file, &mut front, Header::BYTES)?;
-        let header = Header::unlock::<AnyKind, AnyHash>(&front, secret)?;
-
-        let status = file.metadata()?;
-        if !status.is_file() {
-            // A pipe has no length to check, so memory grows only as bytes arrive.
+        let start = front.clone();
+        Self::open(&start, secret, |header| {
             let len = addressable(header.file_len())?;
             while front.len() < len {
                 let more = front.len().min(len - front.len());
@@ -44,32 +32,10 @@ impl Filter<Heap> {
                     break;
                 }
             }
-            return Self::from_bytes(&front, secret);
-        }
-        if status.len() < header.file_len() {
-            return Err(Error::Truncated);
-        }
-        read_more(
-            &mut file,
-            &mut front,
-            header.payload_start() - Header::BYTES,
-        )?;
-        let mut heap = Heap::zeroed(addressable(header.payload_len)?)?;
-        file.read_exact(heap.payload_mut())?;
-
-        let mut crc = Crc::new();
-        crc.update(&front[Header::BYTES..]);
-        crc.update(heap.payload());
-        if crc.finalize() != header.body_crc {
-            return Err(Error::PayloadChecksum);
-        }
-        dispatch::validate(header.geometry.kind, &header.geometry, &mut heap.payload())?;
-        heap.set_metadata(
-            front[Header::BYTES..]
-                .get(..header.metadata_len.into())
-                .ok_or(Error::Truncated)?,
-        )?;
-        Ok(Self::assemble(header.geometry, header.hasher, heap))
+            let body = Body::of(header, &front, true)?;
+            let heap = Heap::copy_of(&body.storage)?;
+            Ok(body.map(|_| heap))
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::storage::Readable;
 use crate::base::types::{AnyHash, AnyKind};
 use crate::filter::Filter;
+use crate::filter::open::{Body, TypedDraft, open};
 use crate::format::header::Header;
 use crate::fs::replace;
 use crate::hash::Secret;
@@ -75,7 +76,12 @@ impl Filter<Mapped> {
     }
 
     fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
-        let (header, _) = Header::open::<AnyKind, AnyHash>(&map, secret, verify)?;
+        let (header, _) = open(
+            &map,
+            secret,
+            TypedDraft::<AnyKind, AnyHash>::hold,
+            |header| Body::of(header, &map, verify),
+        )?;
         let payload = header.payload_start()..header.file_len() as usize;
         #[cfg(windows)]
         let map = Map::new(map);

@@ -16,6 +16,7 @@ use crate::base::names::Ability;
 use crate::base::types::{AnyHash, AnyKind};
 use crate::batch::keys::{Keys, are_integers};
 use crate::batch::pipeline;
+use crate::filter::open::{Body, TypedDraft, open};
 use crate::format::header::Header;
 use crate::format::journal::{self, Journal};
 use crate::fs::lock::Lock;
@@ -57,7 +58,12 @@ impl MappedMut {
     pub unsafe fn open(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
         // SAFETY: the caller's promise is passed on.
         let (mut mapped, _) = unsafe { Self::lock_and_map(path.as_ref()) }?;
-        (mapped.header, _) = Header::open::<AnyKind, AnyHash>(&mapped.map, secret, false)?;
+        (mapped.header, _) = open(
+            &mapped.map,
+            secret,
+            TypedDraft::<AnyKind, AnyHash>::hold,
+            |header| Body::of(header, &mapped.map, false),
+        )?;
         #[cfg(unix)]
         let _ = mapped.map.advise(memmap2::Advice::Random); // no reading ahead; a mere hint
         Ok(mapped)
@@ -72,9 +78,9 @@ impl MappedMut {
     pub unsafe fn mend(path: impl AsRef<Path>) -> Result<bool> {
         // SAFETY: the caller's promise is passed on.
         let (mapped, mended) = unsafe { Self::lock_and_map(path.as_ref()) }?;
-        Header::parse(&mapped.map)?
-            .body(&mapped.map, true)
-            .map(|_| mended)
+        let header = Header::parse(&mapped.map)?;
+        let is_whole = Body::of(&header, &mapped.map, true)?.crc == Some(header.body_crc);
+        is_whole.then_some(mended).ok_or(Error::PayloadChecksum)
     }
 
     unsafe fn lock_and_map(path: &Path) -> Result<(Self, bool)> {

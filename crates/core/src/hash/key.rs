@@ -108,11 +108,10 @@ impl Key for Digest {
     }
 }
 
-/// The first bytes of an array.
-#[derive(Clone, Copy)]
-pub(crate) struct Short<const N: usize>(pub(crate) [u8; N], pub(crate) usize);
+/// The first bytes of 16.
+struct Short([u8; 16], usize);
 
-impl<const N: usize> AsRef<[u8]> for Short<N> {
+impl AsRef<[u8]> for Short {
     #[inline(always)]
     fn as_ref(&self) -> &[u8] {
         self.0.get(..self.1).unwrap_or_default()

@@ -24,6 +24,7 @@ macro_rules! with_hash {
     };
 }
 
+mod decimal;
 #[cfg(feature = "alloc")]
 mod decode;
 pub(crate) mod digest;

@@ -1,10 +1,11 @@
 //! From a key to its digest, by the rules that a [`Hasher`] holds.
 
+use super::decimal;
 use super::digest::Digest;
 use super::function::{Function, write_lowercase};
 use super::hasher::{Flags, Hasher, UNICODE, only_length};
-use super::key::{Form, Key, Short};
-use super::spelling::{self, ROOM, is_ambiguous, may_spell};
+use super::key::{Form, Key};
+use super::spelling::{self, ROOM, Room, may_spell};
 #[cfg(feature = "unicode")]
 use super::unicode;
 use crate::base::error::{Error, Result};
@@ -28,20 +29,18 @@ impl Hasher {
             return Ok(digest);
         }
         self.check_form(K::FORM)?;
-        self.digest_by(hash_of(function, true), K::FORM, key.key_bytes().as_ref())
+        self.digest_by::<true>(hash_of(function, true), K::FORM, key.key_bytes().as_ref())
     }
 
     /// Whether most keys are hashed as they are: there is no rule for text, and hex is not read.
-    #[doc(hidden)]
     #[inline(always)]
-    pub const fn is_plain(&self) -> bool {
+    pub(crate) const fn is_plain(&self) -> bool {
         !self.is_for_text() && !matches!(self.spelling(), KeyType::Hex)
     }
 
     /// The digest of a key that a plain hasher takes as it is. Others take the long way.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn digest_plain<K: Key>(&self, function: HashFunction, key: &K) -> Option<Digest> {
+    pub(crate) fn digest_plain<K: Key>(&self, function: HashFunction, key: &K) -> Option<Digest> {
         let key = key.key_bytes();
         let key = key.as_ref();
         if K::FORM.is_digest() {
@@ -57,12 +56,32 @@ impl Hasher {
         )
     }
 
-    /// The digest of any key whose form has been checked. `hash` is this hasher's function.
-    #[doc(hidden)]
+    /// The digest of any key whose form has been checked. `hash` is this hasher's function. Unless
+    /// `ALL`, the only spelling that is read is a plain decimal number.
     #[inline(always)]
-    pub fn digest_by(&self, hash: Hash, form: Form, key: &[u8]) -> Result<Digest> {
-        let value = self.value_of(form, key)?;
-        let key = value.as_ref().map_or(key, Short::as_ref);
+    pub(crate) fn digest_by<const ALL: bool>(
+        &self,
+        hash: Hash,
+        form: Form,
+        key: &[u8],
+    ) -> Result<Digest> {
+        let (mut rooms, mut number);
+        let mut key = key;
+        let mut fits = self.fits(key.len());
+        if (self.key_type != KeyType::Text || may_spell(key)) && self.reads(form, key, fits)? {
+            if ALL {
+                rooms = [[0; ROOM]; 2];
+                key = self.value_of(key, &mut fits, &mut rooms)?;
+            } else {
+                number = [0; 8];
+                if decimal::read(key, self.spelling(), &mut number)? {
+                    (key, fits) = (&number, fits || self.fits(8));
+                }
+            }
+        }
+        if !fits {
+            return Err(Error::KeyLength);
+        }
         if !self.is_normal(key) {
             return self.digest_text(key);
         }
@@ -72,21 +91,19 @@ impl Hasher {
     /// The digest of a key that has passed `check_key`.
     #[inline(never)]
     pub(crate) fn digest_checked(&self, form: Form, key: &[u8]) -> Digest {
-        let digest = self.digest_by(hash_of(self.function, true), form, key);
+        let digest = self.digest_by::<true>(hash_of(self.function, true), form, key);
         digest.unwrap_or_default()
     }
 
     /// Whether `digest_by` would succeed.
     #[inline(always)]
     pub(crate) fn check_key(&self, form: Form, key: &[u8]) -> Result<()> {
-        self.value_of(form, key)?;
-        if self.is_normal(key) {
-            return Ok(());
-        }
         #[cfg(feature = "unicode")]
-        return unicode::text(key).map(drop);
-        #[cfg(not(feature = "unicode"))]
-        Err(Error::NoUnicode)
+        if !self.is_normal(key) && self.fits(key.len()) {
+            return unicode::text(key).map(drop);
+        }
+        self.digest_by::<true>(|_, _| Digest(0), form, key)
+            .map(drop)
     }
 
     /// Whether `check_key` can fail for any key.
@@ -95,48 +112,43 @@ impl Hasher {
         self.key_length != 0 || self.unicode().is_some() || self.key_type != KeyType::Text
     }
 
-    /// Applies the length rule, and gives the bytes to hash in place of a key that spells a value.
+    /// Whether what a key spells counts. Where it does not, a key that may be a number's text must
+    /// not be taken for an integer.
     #[inline(always)]
-    fn value_of(&self, form: Form, key: &[u8]) -> Result<Option<Short<ROOM>>> {
-        let fits = self.fits(key.len());
-        if may_spell(key) || self.spelling() == KeyType::Hex {
-            self.read_spelling(form.is_value(), key, fits)
-        } else if fits {
-            Ok(None)
-        } else {
-            Err(Error::KeyLength)
+    fn reads(&self, form: Form, key: &[u8], fits: bool) -> Result<bool> {
+        if !self.verbatim() {
+            return Ok(!self.is_for_text() && (fits || self.key_type != KeyType::Hex));
         }
+        let integers = self.key_type == KeyType::Int || only_length(self.function) > 0;
+        if fits && integers && !form.is_value() && decimal::is_ambiguous(key) {
+            return Err(Error::AmbiguousKey);
+        }
+        Ok(false)
     }
 
+    /// The value that a key spells, or else the key. It `fits` if any step has the right length.
     #[inline(never)]
-    fn read_spelling(
+    fn value_of<'a>(
         &self,
-        typed: bool,
-        key: &[u8],
-        mut fits: bool,
-    ) -> Result<Option<Short<ROOM>>> {
-        let mut found = None;
-        if self.verbatim() {
-            let integers = self.key_type == KeyType::Int || only_length(self.function) > 0;
-            if fits && integers && !typed && is_ambiguous(key) {
-                return Err(Error::AmbiguousKey);
+        key: &'a [u8],
+        fits: &mut bool,
+        rooms: &'a mut [Room; 2],
+    ) -> Result<&'a [u8]> {
+        let ([mut front, mut back], mut found) = (rooms.each_mut(), None);
+        let spelling = self.spelling();
+        // A value's bytes are a key too, and can happen to spell another value.
+        while let text = found.and_then(|len| front.get(..len)).unwrap_or(key)
+            && (spelling != KeyType::Text || may_spell(text))
+            && let Some(len) = spelling::value_of(text, spelling, back)
+        {
+            if len > ROOM {
+                return Err(Error::KeyLength);
             }
-        } else if !self.is_for_text() && (fits || self.key_type != KeyType::Hex) {
-            // A value's bytes are a key too, and can happen to spell another value.
-            let mut text = key;
-            while let Some(value) = spelling::value_of(text, self.spelling())? {
-                text = (*found.insert(value)).as_ref();
-                fits |= self.fits(text.len());
-                if self.spelling() != KeyType::Hex && !may_spell(text) {
-                    break;
-                }
-            }
+            *fits |= self.fits(len);
+            (front, back, found) = (back, front, Some(len));
         }
-        if fits {
-            Ok(found)
-        } else {
-            Err(Error::KeyLength)
-        }
+        let front: &'a Room = front;
+        Ok(found.and_then(|len| front.get(..len)).unwrap_or(key))
     }
 
     /// The key type as spellings go by it. Hex text is not read where it would have a wrong length.
@@ -155,9 +167,8 @@ impl Hasher {
     }
 
     /// Whether keys of a form may be asked for. A filter of text may hold "42", and not know 42.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn check_form(&self, form: Form) -> Result<()> {
+    pub(crate) fn check_form(&self, form: Form) -> Result<()> {
         if form.is_value() && !self.verbatim() && self.is_for_text() {
             return Err(Error::IntegerAsText);
         }
@@ -165,9 +176,8 @@ impl Hasher {
     }
 
     /// Whether a key may be inserted. Rules for letters would make many integers one key.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn admit(&self, integer: bool) -> Result<()> {
+    pub(crate) fn admit(&self, integer: bool) -> Result<()> {
         let for_text = self.flags.intersects(LETTERS) || self.prefix != 0 && !self.verbatim();
         if for_text && (integer || self.key_type == KeyType::Int) {
             return Err(Error::IntegerAsText);
@@ -214,9 +224,8 @@ impl Hasher {
     }
 
     /// Whether A to Z count as a to z.
-    #[doc(hidden)]
     #[inline(always)]
-    pub const fn folds_case(&self) -> bool {
+    pub(crate) const fn folds_case(&self) -> bool {
         self.flags
             .intersects(Flags::IGNORE_CASE.union(Flags::CASELESS))
     }
@@ -232,9 +241,8 @@ impl Hasher {
 
     /// The bytes of a prefix that are hashed, if there is a prefix rule and they are enough for it.
     /// Under a Unicode rule the next character may change them, unless it too is ASCII.
-    #[doc(hidden)]
     #[inline]
-    pub fn select_prefix<'a>(&self, prefix: &'a [u8]) -> Option<&'a [u8]> {
+    pub(crate) fn select_prefix<'a>(&self, prefix: &'a [u8]) -> Option<&'a [u8]> {
         let (kept, rest) = prefix.split_at_checked(self.prefix.into())?;
         let settled = self.is_normal(kept) && self.is_normal(rest.get(..1).unwrap_or(&[0x80]));
         (settled && !kept.is_empty()).then_some(kept)
@@ -300,11 +308,11 @@ impl Hasher {
 }
 
 /// One hash function, applied to the bytes that the other key rules have left.
-pub type Hash = fn(&Hasher, &[u8]) -> Digest;
+pub(crate) type Hash = fn(&Hasher, &[u8]) -> Digest;
 
 /// A function's code. Unless it is `cased`, it ignores the case rule, which can halve its flash.
 #[inline(always)]
-pub const fn hash_of(function: HashFunction, cased: bool) -> Hash {
+pub(crate) const fn hash_of(function: HashFunction, cased: bool) -> Hash {
     #[inline(never)]
     fn hash<F: Function, const CASED: bool>(hasher: &Hasher, bytes: &[u8]) -> Digest {
         Digest(F::hash_cased(

@@ -3,20 +3,22 @@
 //! The parsers are written here because the standard ones take several times the flash. Tests hold
 //! them to the standard ones.
 
-use super::key::Short;
+use super::decimal::{is_mapped, rolled};
 use super::words::WIDE;
-use crate::base::error::{Error, Result};
 use crate::base::names::KeyType;
 
 /// The most bytes that hex text may spell.
 pub(crate) const ROOM: usize = if cfg!(target_os = "none") { 16 } else { 64 };
 
-type Room = [u8; ROOM];
+pub(super) type Room = [u8; ROOM];
 
 /// False only for a key that spells no integer, UUID or address. Most keys fail the first test.
 #[inline(always)]
 pub(crate) fn may_spell(key: &[u8]) -> bool {
     const EACH: u64 = u64::MAX / 255;
+    if !WIDE {
+        return super::decimal::may_spell(key);
+    }
     let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) else {
         return key.last().is_some_and(|last| (b'0'..=b'f').contains(last))
             && (key[0] <= b':' || key.get(1) == Some(&b':'));
@@ -38,47 +40,30 @@ pub(crate) fn may_spell(key: &[u8]) -> bool {
     }
 }
 
-/// Whether these 8 bytes may as well be a number's text as an integer.
-#[inline]
-pub(crate) fn is_ambiguous(key: &[u8]) -> bool {
-    let ([b'+' | b'-', digits @ ..] | digits) = key;
-    key.len() == 8 && digits.iter().all(u8::is_ascii_digit)
-}
-
-/// The bytes of the value that `key` spells, if it spells one. `key_type` is `Hex` only if hex
-/// text is to be read.
+/// Puts the value that `key` spells, if it spells one, in `room`, and gives its length. Hex text
+/// may be longer than the room. `key_type` is `Hex` only if hex text is to be read.
 #[inline(always)]
-pub(crate) fn value_of(key: &[u8], key_type: KeyType) -> Result<Option<Short<ROOM>>> {
-    let mut room = [0; ROOM];
+pub(super) fn value_of(key: &[u8], key_type: KeyType, room: &mut Room) -> Option<usize> {
     let ([b'0', b'x' | b'X', digits @ ..] | [b'\\', b'x', digits @ ..] | digits) = key;
-    let (digits, dashes) = match key_type {
-        KeyType::Hex if !key.is_empty() && hex(digits, 0, &mut room).is_some() => (digits, 0),
-        KeyType::Text | KeyType::Hex | KeyType::Int => (key, UUID_DASHES),
-    };
-    let len = if dashes == 0 {
-        Some(digits.len() / 2)
-    } else if let Some(&[a, b, c, d]) = key.strip_prefix(&MAPPED) {
-        [room[0], room[1], room[2], room[3]] = [a, b, c, d];
+    if key_type == KeyType::Hex
+        && !key.is_empty()
+        && let Some(len) = hex(digits, 0, room)
+    {
+        Some(len)
+    } else if is_mapped(key) {
+        (room.iter_mut().zip(key.get(12..)?)).for_each(|(to, from)| *to = *from);
         Some(4)
     } else if key.len() == 36 && key.get(8) == Some(&b'-') {
-        hex(key, dashes, &mut room)
+        hex(key, UUID_DASHES, room)
     } else {
-        room = [0; ROOM];
-        integer(key, key_type == KeyType::Int, &mut room).or_else(|| address(key, &mut room))
-    };
-    match len {
-        Some(len) if len > ROOM => Err(Error::KeyLength),
-        len => Ok(len.map(|len| Short(room, len))),
+        integer(key, key_type == KeyType::Int, room).or_else(|| address(key, room))
     }
 }
-
-/// How an IPv4 address starts when it is written as an IPv6 one.
-const MAPPED: [u8; 12] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff];
 
 /// Where a UUID's text has dashes.
 const UUID_DASHES: u32 = 1 << 8 | 1 << 13 | 1 << 18 | 1 << 23;
 
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
 fn digit(character: u8) -> Option<u8> {
     char::from(character).to_digit(16).map(|digit| digit as u8)
 }
@@ -102,7 +87,7 @@ fn hex(text: &[u8], mut dashes: u32, room: &mut Room) -> Option<usize> {
     (digits % 2 == 0).then_some(digits / 2)
 }
 
-/// A decimal integer, into zeros. Unless `loose`, it has no plus sign and no needless zero.
+/// A decimal integer. Unless `loose`, it has no plus sign and no needless zero.
 #[inline(always)]
 fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
     let (sign, digits) = match text {
@@ -121,22 +106,25 @@ fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
         return Some(8);
     }
     // In two's complement, a byte at a time. `above` is what lies above the 16 bytes: 0 or -1.
-    let mut above = 0;
+    let (mut above, mut base) = (0, 0);
     for &digit in digits {
         let digit = char::from(digit).to_digit(10)? as i32;
         let mut carry = if sign == b'-' { -digit } else { digit };
-        for byte in &mut *value {
-            carry += i32::from(*byte) * 10;
+        for byte in value.iter_mut().take(rolled(16)) {
+            carry += i32::from(*byte) * base;
             *byte = carry as u8;
             carry >>= 8;
         }
-        above = above * 10 + carry;
+        (above, base) = (above * 10 + carry, 10);
         if above != 0 && (above != -1 || value[15] < 0x80) {
             return None;
         }
     }
-    let narrow =
-        value[8..].iter().all(|&byte| byte == above as u8) && (above == 0 || value[7] >= 0x80);
+    let narrow = value[8..]
+        .iter()
+        .take(rolled(8))
+        .all(|&byte| byte == above as u8)
+        && (above == 0 || value[7] >= 0x80);
     Some(if narrow { 8 } else { 16 })
 }
 
@@ -191,9 +179,9 @@ fn address(text: &[u8], room: &mut Room) -> Option<usize> {
         None => (len == 16 || len == dotted).then_some(len),
         Some(gap) => {
             let zeros = 16 - len;
-            for at in (gap..16).rev() {
+            for at in (gap..rolled(16).min(16)).rev() {
                 let from = at.checked_sub(zeros).filter(|&from| from >= gap);
-                octets[at] = from.map_or(0, |from| octets[from]);
+                octets[at % 16] = from.map_or(0, |from| octets[from % 16]);
             }
             (zeros > 0).then_some(16)
         }

@@ -77,15 +77,14 @@ impl Geometry {
         }
     }
 
-    #[doc(hidden)]
+    /// Whether the fields suit the kind. Only an `unchecked_geometry` can fail.
     pub const fn check(&self) -> Result<()> {
         self.check_measured(measure(self.kind, self))
     }
 
     /// Checks a geometry, given what [`measure`] says of it.
-    #[doc(hidden)]
     #[inline(always)]
-    pub const fn check_measured(&self, bytes: u64) -> Result<()> {
+    pub(crate) const fn check_measured(&self, bytes: u64) -> Result<()> {
         // Non-negative doubles are ordered like their bits; negatives and NaN come above 1.
         if self.rate.to_bits() > 1f64.to_bits() {
             Err(Error::InvalidRate)

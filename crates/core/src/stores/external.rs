@@ -8,6 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::storage::Source;
 use crate::base::types::{self, AnyHash, AnyKind, HashType, KindType};
+use crate::filter::open::{Body, Fetched, TypedDraft, open};
 use crate::filter::typed::Typed;
 use crate::format::header::{Header, Read};
 use crate::hash::{Hasher, Key, Secret};
@@ -37,12 +38,24 @@ pub struct External<R, K = AnyKind, H = AnyHash> {
     types: PhantomData<(K, H)>,
 }
 
-/// The payload of an external file.
-struct Reader<'a>(&'a Header, Read<'a>);
+/// The payload of an external file: where it starts, its length, and the way to read the file.
+struct Reader<'a>(u64, u64, Read<'a>);
+
+impl<'a> Reader<'a> {
+    fn new(header: &Header, read: Read<'a>) -> Self {
+        Self(header.payload_start() as u64, header.payload_len, read)
+    }
+}
+
+impl Fetched for Reader<'_> {
+    fn source(&mut self) -> impl Source {
+        Reader(self.0, self.1, self.2)
+    }
+}
 
 impl Source for Reader<'_> {
     fn size(&self) -> u64 {
-        self.0.payload_len
+        self.1
     }
 
     #[inline]
@@ -56,20 +69,47 @@ impl Source for Reader<'_> {
         if offset.saturating_add(N as u64) > self.size() {
             return Err(Error::Malformed);
         }
-        (self.1)(self.0.payload_start() as u64 + offset, &mut bytes)?;
+        (self.2)(self.0 + offset, &mut bytes)?;
         Ok(look(&bytes))
     }
 }
 
 impl<K: KindType, H: HashType> Typed<K, H> {
     /// As [`External::open`].
-    pub fn external<R>(read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
+    pub fn external<R>(mut read: R, secret: Option<&Secret>) -> Result<External<R, K, H>>
     where
         R: FnMut(u64, &mut [u8]) -> Result<()>,
     {
-        let mut file = External::unlock(read, secret)?;
-        file.header.verify_from(&mut file.read)?;
-        file.validate().map(|()| file)
+        let header = Self::open_external(&mut read, secret, true, |_| ())?;
+        Ok(External {
+            header,
+            read,
+            types: PhantomData,
+        })
+    }
+
+    /// Opens the file that `read` reads. `peek` sees its header before the checks are done.
+    #[inline(always)]
+    pub(crate) fn open_external(
+        read: Read<'_>,
+        secret: Option<&Secret>,
+        verify: bool,
+        peek: impl FnOnce(External<(), K, H>),
+    ) -> Result<Header> {
+        let mut front = [0; Header::BYTES];
+        read(0, &mut front)?;
+        let hold = |header| {
+            peek(External {
+                header,
+                read: (),
+                types: PhantomData,
+            });
+            TypedDraft::<K, H>::hold(header)
+        };
+        let opened = open(&front, secret, hold, move |header| {
+            Ok(Body::behind(header, read, verify, ())?.map(|()| Reader::new(header, read)))
+        });
+        Ok(opened?.0)
     }
 }
 
@@ -81,24 +121,6 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
 }
 
 impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<R, K, H> {
-    /// Checks the header and the secret, and no more.
-    pub(crate) fn unlock(mut read: R, secret: Option<&Secret>) -> Result<Self> {
-        let mut bytes = [0; Header::BYTES];
-        read(0, &mut bytes)?;
-        let header = Header::unlock::<K, H>(&bytes, secret)?;
-        Ok(Self {
-            header,
-            read,
-            types: PhantomData,
-        })
-    }
-
-    /// Checks the geometry, and the records in the payload.
-    pub(crate) fn validate(&mut self) -> Result<()> {
-        let (geometry, mut reader) = (&self.header.geometry, Reader(&self.header, &mut self.read));
-        dispatch::validate(types::kind::<K>(geometry.kind), geometry, &mut reader)
-    }
-
     /// Whether the key may be present. A failed read is an error, never "absent".
     pub fn contains(&mut self, key: impl Key) -> Result<bool> {
         let Header {
@@ -107,7 +129,7 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<
         let digest = hasher.digest_as(types::hash::<H>(hasher.function), &key)?;
         let (kind, mut reader) = (
             types::kind::<K>(geometry.kind),
-            Reader(&self.header, &mut self.read),
+            Reader::new(&self.header, &mut self.read),
         );
         dispatch::contains(kind, geometry, Kernel::best(), &mut reader, digest)
     }

@@ -1,6 +1,6 @@
 //! The static kind and its builder.
 
-use bloomwire::raw::Round;
+use bloomwire::advanced::Round;
 use bloomwire::{Builder, Digest, Error, External, Filter, Kernel, Kind, Sizing, plan};
 use serde_json::Value;
 

@@ -13,7 +13,7 @@ fn every_storage_gives_the_same_file() {
     for kind in kinds_with(Ability::Insert) {
         let geometry = plan(kind, tight(kind, 100, 300), 0.01).unwrap();
         let mut heap = with_keys(Filter::create(geometry, xxh3()).unwrap(), 0..300);
-        let mut fixed = Filter::<Fixed<2000>>::fixed(geometry, xxh3()).unwrap();
+        let mut fixed = bloomwire::advanced::fixed::<2000>(Ok(geometry), xxh3());
         let mut buffer = [0xff; 2001];
         let mut borrowed = Filter::init(geometry, xxh3(), &mut buffer[1..]).unwrap();
         fixed.insert_batch(&keys).unwrap();
@@ -26,10 +26,6 @@ fn every_storage_gives_the_same_file() {
         assert_eq!(heap.payload().as_ptr().addr() % 64, 0);
         assert_eq!(fixed.payload().as_ptr().addr() % 64, 0);
 
-        assert_eq!(
-            Filter::<Fixed<64>>::fixed(geometry, xxh3()).unwrap_err(),
-            Error::BufferTooSmall
-        );
         assert_eq!(
             Filter::init(
                 geometry,
@@ -192,18 +188,10 @@ fn an_external_filter_answers_like_a_view_and_passes_on_failed_reads() {
 
 #[test]
 fn an_array_of_just_the_payloads_size_is_enough() {
-    use bloomwire::{Concurrent, FixedAtomic, Typed, hash::Xxh3, kinds::Classic};
+    use bloomwire::{Concurrent, FixedAtomic};
     const WORDS: usize = 64 / size_of::<usize>();
     let geometry = Geometry::new(Kind::Classic, 512, 3, 0, 0, 0.0).unwrap();
     let short = Some(Error::BufferTooSmall);
-    assert_eq!(
-        Typed::<Classic, Xxh3>::fixed::<64>(geometry, xxh3()).err(),
-        None
-    );
-    assert_eq!(
-        Typed::<Classic, Xxh3>::fixed::<63>(geometry, xxh3()).err(),
-        short
-    );
     assert_eq!(
         Concurrent::<FixedAtomic<WORDS>>::fixed(geometry, xxh3()).err(),
         None
@@ -212,5 +200,5 @@ fn an_array_of_just_the_payloads_size_is_enough() {
         Concurrent::<FixedAtomic<{ WORDS - 1 }>>::fixed(geometry, xxh3()).err(),
         short
     );
-    assert_eq!(bloomwire::raw::fixed_bytes(Ok(geometry)), 64);
+    assert_eq!(bloomwire::advanced::fixed_bytes(Ok(geometry)), 64);
 }

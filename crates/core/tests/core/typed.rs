@@ -55,7 +55,7 @@ fn refusals<K: KindType, H: HashType>(filter: &Filter) -> [Error; 4] {
     [
         Typed::<K, H>::view(&file, None).unwrap_err(),
         Typed::<K, H>::create(geometry, hasher).unwrap_err(),
-        Typed::<K, H>::view_payload(geometry, hasher, filter.payload()).unwrap_err(),
+        Typed::<K, H>::resume(&mut file.clone(), None).unwrap_err(),
         filter.clone().into_typed::<K, H>().unwrap_err(),
     ]
 }

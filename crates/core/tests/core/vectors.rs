@@ -31,7 +31,7 @@ fn expected(step: &Value) -> Result<bool, &str> {
 
 fn named<T>(outcome: Result<T, Error>) -> Result<T, &'static str> {
     outcome.map_err(|error| {
-        bloomwire::raw::describe(error.code())
+        bloomwire::advanced::describe(error.code())
             .unwrap()
             .0
             .to_str()

@@ -5,6 +5,7 @@ use super::reading::with_reader;
 use super::{NorFlash, flavour};
 use crate::base::error::{Error, Result};
 use crate::base::types::{HashType, KindType};
+use crate::filter::typed::Typed;
 use crate::format::header::Read;
 use crate::hash::Secret;
 use crate::stores::external::External;
@@ -82,12 +83,14 @@ impl<F: NorFlash, V: Verifier, K: KindType, H: HashType> Board for Nor<F, V, K, 
 
     async fn open(&mut self, file: Stored) -> Result<()> {
         let (flash, secret) = (&mut self.flash, self.secret.as_ref());
-        let unlock = |read: Read<'_>| Ok(External::unlock(read, secret)?.with_reader(()));
-        let list = with_reader(flash, file, unlock).await?;
-        match with_reader(flash, file, |read| list.with_reader(read).validate()).await {
+        let mut list = None;
+        let open = |read: Read<'_>| {
+            Typed::<K, H>::open_external(read, secret, false, |found| list = Some(found)).map(drop)
+        };
+        match with_reader(flash, file, open).await {
             // A table that is too long for an async reader is left to the queries, each of which
             // checks the entries that it reads.
-            Ok(()) | Err(Error::BufferTooSmall) => self.next = Some(list),
+            Ok(()) | Err(Error::BufferTooSmall) => self.next = list,
             Err(error) => return Err(error),
         }
         Ok(())

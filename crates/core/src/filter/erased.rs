@@ -1,0 +1,364 @@
+//! The filter that C holds. Its kind and hash are tables of functions, so that a program links
+//! only the tables that it names.
+
+use core::fmt;
+use core::mem::MaybeUninit;
+
+use super::Filter;
+use super::open::{Body, Draft, open};
+use crate::base::error::{Error, Field, Result};
+use crate::base::geometry::{Geometry, addressable};
+use crate::base::names::{HashFunction, Kind};
+use crate::base::storage::{Source, Writable};
+use crate::base::types::{HashType, KindType};
+use crate::format::header::{Header, Read};
+use crate::hash::key::Form;
+use crate::hash::rules::{Hash, hash_of};
+use crate::hash::{Digest, Hasher, Key, Secret};
+use crate::kinds::dispatch;
+
+/// 1 if a key may be present, or was before its insert, 0 if not, or an [`Error::code`].
+pub type Status = i32;
+
+#[inline(always)]
+fn status(present: Result<bool>) -> Status {
+    present.map_or_else(Error::code, Status::from)
+}
+
+/// The storage of an [`Erased`] filter.
+pub trait Backing: Writable + 'static {
+    /// No bytes, which is what a filter has while it is being opened.
+    const EMPTY: Self;
+
+    /// The payload, also where it is behind a callback and so `payload` is empty.
+    fn source(&self) -> impl Source;
+
+    /// Whether the payload may change.
+    fn is_writable(&self) -> bool;
+}
+
+/// One kind's code.
+pub struct KindCode<S> {
+    kind: Kind,
+    measure: fn(&Geometry) -> u64,
+    start: fn(&Geometry, &mut [u8]) -> Result<()>,
+    validate: fn(&Filter<S>, u64) -> Result<()>,
+    contains: fn(&Filter<S>, Digest) -> Status,
+    insert: fn(&mut Filter<S>, Digest) -> Status,
+}
+
+impl<S: Backing> KindCode<S> {
+    /// The table for one of the types in [`kinds`](crate::kinds).
+    pub const fn of<K: KindType>() -> Self {
+        #[inline(always)]
+        const fn kind<K: KindType>() -> Kind {
+            const { K::FIXED.expect("name a kind") }
+        }
+        Self {
+            kind: kind::<K>(),
+            measure: |geometry| dispatch::measure(kind::<K>(), geometry),
+            start: |geometry, payload| dispatch::start(kind::<K>(), geometry, payload),
+            validate: |filter, bytes| {
+                let source = &mut filter.storage.source();
+                dispatch::validate_measured(kind::<K>(), &filter.geometry, bytes, source)
+            },
+            contains: |filter, digest| {
+                let (kind, geometry, kernel) = (kind::<K>(), &filter.geometry, filter.kernel());
+                // Firmware has room for one copy of the probe, which serves a callback too.
+                let found = if cfg!(target_os = "none") || filter.payload().is_empty() {
+                    dispatch::contains(kind, geometry, kernel, &mut filter.storage.source(), digest)
+                } else {
+                    dispatch::contains(kind, geometry, kernel, &mut filter.payload(), digest)
+                };
+                status(found.map_err(|_| Error::Io(0)))
+            },
+            insert: |filter, digest| status(filter.insert_as(kind::<K>(), digest).map(|new| !new)),
+        }
+    }
+}
+
+/// One hash function's code.
+pub struct HashCode<S: 'static> {
+    function: HashFunction,
+    cased: bool,
+    hash: Hash,
+    digest: fn(&Hasher, Form, &[u8]) -> Result<Digest>,
+    /// Small targets have no room for these.
+    #[cfg(target_pointer_width = "64")]
+    whole: Whole<S>,
+    storage: core::marker::PhantomData<fn(S)>,
+}
+
+/// Whole single calls, with the hash and the usual filter's probe inlined.
+#[cfg(target_pointer_width = "64")]
+struct Whole<S: 'static> {
+    contains: fn(&Erased<S>, &[u8]) -> Status,
+    contains_u64: fn(&Erased<S>, u64) -> Status,
+    insert: fn(&mut Erased<S>, &[u8]) -> Status,
+    insert_u64: fn(&mut Erased<S>, u64) -> Status,
+}
+
+impl<S: Backing> HashCode<S> {
+    /// The table for one of the types in [`hash`](crate::hash). Unless it is `CASED`, it refuses
+    /// filters that ignore case. Unless it reads all `SPELLINGS`, it reads plain decimal numbers,
+    /// and gives an error for a key that may be another spelling. Each saves flash.
+    pub const fn of<H: HashType, const CASED: bool, const SPELLINGS: bool>() -> Self {
+        #[inline(always)]
+        const fn function<H: HashType>() -> HashFunction {
+            const { H::FIXED.expect("name a hash function") }
+        }
+        Self {
+            function: function::<H>(),
+            cased: CASED,
+            hash: hash_of(function::<H>(), CASED),
+            digest: |hasher, form, key| {
+                hasher.digest_by::<SPELLINGS>(hash_of(function::<H>(), CASED), form, key)
+            },
+            #[cfg(target_pointer_width = "64")]
+            whole: Whole {
+                contains: |erased, key| erased.contains_with(function::<H>(), key),
+                contains_u64: |erased, key| erased.contains_with(function::<H>(), key),
+                insert: |erased, key| erased.insert_with(function::<H>(), key),
+                insert_u64: |erased, key| erased.insert_with(function::<H>(), key),
+            },
+            storage: core::marker::PhantomData,
+        }
+    }
+
+    /// The function that this is the code of.
+    pub const fn function(&self) -> HashFunction {
+        self.function
+    }
+}
+
+/// The code that one filter needs.
+pub type Code<S> = (&'static KindCode<S>, &'static HashCode<S>);
+
+/// A filter whose kind and hash are tables of functions.
+pub struct Erased<S: 'static> {
+    kind: &'static KindCode<S>,
+    hash: &'static HashCode<S>,
+    filter: Filter<S>,
+}
+
+impl<S: Backing> Erased<S> {
+    /// A filter that is open already, with its storage wrapped.
+    #[inline(always)]
+    pub fn new<T>(code: Code<S>, filter: Filter<T>, wrap: impl FnOnce(T) -> S) -> Result<Self> {
+        let ((kind, hash), filter) = (code, filter.recast(wrap));
+        let erased = Self { kind, hash, filter };
+        erased.check_code().map(|()| erased)
+    }
+
+    /// An empty filter in `storage`, which has no bytes in use. The geometry is checked here, with
+    /// its own kind's code alone.
+    #[inline(always)]
+    pub fn init(code: Code<S>, geometry: Geometry, hasher: Hasher, storage: S) -> Result<Self> {
+        let mut erased = Self::new(code, Filter::assemble(geometry, hasher, storage), |same| {
+            same
+        })?;
+        let (kind, filter) = (erased.kind, &mut erased.filter);
+        let bytes = (kind.measure)(&filter.geometry);
+        geometry.check_measured(bytes)?;
+        filter.storage.resize(addressable(bytes)?)?;
+        (kind.start)(&filter.geometry, filter.storage.payload_mut()).map(|()| erased)
+    }
+
+    /// Checks the file that starts with `front`, and makes the filter in `place`, so that it takes
+    /// no stack. `fetch` gets the rest of the file. Its storage is not dropped after an error.
+    #[inline(always)]
+    pub fn open<'a>(
+        place: &'a mut MaybeUninit<Self>,
+        code: impl FnOnce(Kind, HashFunction) -> Result<Code<S>>,
+        front: &[u8],
+        secret: Option<&Secret>,
+        fetch: impl FnOnce(&Header) -> Result<Body<S>>,
+    ) -> Result<&'a mut Self> {
+        let hold = |Header {
+                        geometry, hasher, ..
+                    }| {
+            let (kind, hash) = code(geometry.kind, hasher.function)?;
+            let filter = Filter::assemble(geometry, hasher, S::EMPTY);
+            let erased = place.write(Self { kind, hash, filter });
+            erased.check_code().map(|()| erased)
+        };
+        open(front, secret, hold, fetch)
+    }
+
+    #[inline(always)]
+    fn check_code(&self) -> Result<()> {
+        let (kind, hasher) = (self.filter.geometry.kind, &self.filter.hasher);
+        if kind != self.kind.kind {
+            Err(Error::WrongKind {
+                expected: self.kind.kind,
+                found: kind,
+            })
+        } else if hasher.function != self.hash.function {
+            Err(Error::WrongHash {
+                expected: self.hash.function,
+                found: hasher.function,
+            })
+        } else if hasher.folds_case() && !self.hash.cased {
+            Err(Error::Mismatch(Field::KeyRules))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The filter. Its calls link every kind, and see no payload that is behind a callback.
+    #[inline(always)]
+    pub const fn filter(&self) -> &Filter<S> {
+        &self.filter
+    }
+
+    /// The filter, if it may change.
+    #[inline(always)]
+    pub fn filter_mut(&mut self) -> Result<&mut Filter<S>> {
+        let is_writable = self.filter.storage.is_writable();
+        is_writable
+            .then_some(&mut self.filter)
+            .ok_or(Error::ReadOnly)
+    }
+
+    /// Where the bytes are.
+    #[inline(always)]
+    pub const fn storage(&self) -> &S {
+        &self.filter.storage
+    }
+
+    /// The same, to change the metadata.
+    pub fn storage_mut(&mut self) -> Result<&mut S> {
+        self.filter_mut().map(|filter| &mut filter.storage)
+    }
+
+    /// As [`Filter::set_kernel`], also for a filter that may not change.
+    pub fn set_kernel(&mut self, kernel: crate::arch::Kernel) {
+        self.filter.set_kernel(kernel);
+    }
+
+    /// A key's digest.
+    #[inline(always)]
+    pub fn digest<K: Key>(&self, key: K) -> Result<Digest> {
+        let (hasher, key) = (&self.filter.hasher, key.key_bytes());
+        if K::FORM.is_digest() {
+            return Ok(Digest::from_key(key.as_ref()));
+        }
+        hasher.check_form(K::FORM)?;
+        (self.hash.digest)(hasher, K::FORM, key.as_ref())
+    }
+
+    /// Whether a key may be present.
+    #[inline(always)]
+    pub fn contains<K: Key>(&self, key: K) -> Status {
+        #[cfg(target_pointer_width = "64")]
+        if let bytes = key.key_bytes()
+            && !K::FORM.is_digest()
+        {
+            match bytes.as_ref().try_into() {
+                Ok(word) if K::FORM.is_word() => {
+                    return (self.hash.whole.contains_u64)(self, u64::from_le_bytes(word));
+                }
+                _ if !K::FORM.is_value() => {
+                    return (self.hash.whole.contains)(self, bytes.as_ref());
+                }
+                _ => {}
+            }
+        }
+        self.contains_any(key)
+    }
+
+    /// Inserts a key.
+    #[inline(always)]
+    pub fn insert<K: Key>(&mut self, key: K) -> Status {
+        if let Err(error) = self.filter_mut() {
+            return error.code();
+        }
+        #[cfg(target_pointer_width = "64")]
+        if let bytes = key.key_bytes()
+            && !K::FORM.is_digest()
+        {
+            match bytes.as_ref().try_into() {
+                Ok(word) if K::FORM.is_word() => {
+                    return (self.hash.whole.insert_u64)(self, u64::from_le_bytes(word));
+                }
+                _ if !K::FORM.is_value() => return (self.hash.whole.insert)(self, bytes.as_ref()),
+                _ => {}
+            }
+        }
+        self.insert_any(key)
+    }
+
+    /// As [`Filter::contains_prefix`].
+    #[inline(always)]
+    pub fn contains_prefix(&self, prefix: &[u8]) -> Status {
+        let hasher = &self.filter.hasher;
+        let kept = hasher.select_prefix(prefix);
+        kept.map_or(1, |kept| self.contains((self.hash.hash)(hasher, kept)))
+    }
+
+    #[cfg(target_pointer_width = "64")]
+    #[inline(always)]
+    fn contains_with(&self, function: HashFunction, key: impl Key) -> Status {
+        let found = self.filter.contains_usual(function, &key);
+        found.map_or_else(|| self.contains_any(key), Status::from)
+    }
+
+    #[cfg(target_pointer_width = "64")]
+    #[inline(always)]
+    fn insert_with(&mut self, function: HashFunction, key: impl Key) -> Status {
+        let new = self.filter.insert_usual(function, &key);
+        new.map_or_else(|| self.insert_any(key), |new| Status::from(!new))
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
+    fn contains_any(&self, key: impl Key) -> Status {
+        let digest = self.digest(key);
+        digest.map_or_else(Error::code, |digest| {
+            (self.kind.contains)(&self.filter, digest)
+        })
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
+    fn insert_any<K: Key>(&mut self, key: K) -> Status {
+        let digest =
+            (self.filter.hasher.admit(K::FORM.is_integer())).and_then(|()| self.digest(key));
+        digest.map_or_else(Error::code, |digest| {
+            (self.kind.insert)(&mut self.filter, digest)
+        })
+    }
+}
+
+impl<S: Backing> Draft<S> for &mut Erased<S> {
+    type Open = Self;
+
+    #[inline(always)]
+    fn hasher(&self) -> (&Hasher, Hash) {
+        (&self.filter.hasher, self.hash.hash)
+    }
+
+    #[inline(always)]
+    fn finish(self, storage: S) -> Result<Self> {
+        core::mem::forget(core::mem::replace(&mut self.filter.storage, storage));
+        let bytes = (self.kind.measure)(&self.filter.geometry);
+        (self.kind.validate)(&self.filter, bytes).map(|()| self)
+    }
+}
+
+/// Copies as much as fits of the metadata of the file that `read` reads, and gives its length.
+pub fn read_metadata(read: Read<'_>, buffer: &mut [u8]) -> Result<usize> {
+    Header::read_from(read)?.read_metadata(read, buffer)
+}
+
+macro_rules! opaque {
+    ($($Type:ident),*) => {$(
+        impl<S> fmt::Debug for $Type<S> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($Type)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+opaque!(KindCode, HashCode, Erased);
