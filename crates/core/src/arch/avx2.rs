@@ -5,10 +5,10 @@ use core::mem::transmute;
 
 use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
-use super::{Backend, Job, each_contains, token};
+use super::{Backend, Job, reloaded, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Keying};
-use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, words_of};
+use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled, words_of};
 
 type Pair = [__m256i; 2];
 
@@ -25,7 +25,7 @@ macro_rules! halves {
 impl Avx2 {
     /// The places of a digest's bits in the words of a line with eight lanes, from one multiply.
     #[inline(always)]
-    fn places(self, digest: Digest) -> Pair {
+    fn places(self, low: u32) -> Pair {
         let salts = const {
             [
                 SALTS[0], SALTS[4], SALTS[1], SALTS[5], SALTS[2], SALTS[6], SALTS[3], SALTS[7],
@@ -34,9 +34,9 @@ impl Avx2 {
         // SAFETY: `self` proves AVX2, and any 32 bytes are a valid vector.
         unsafe {
             let salts = transmute::<[u32; 8], __m256i>(salts);
-            let products = _mm256_mullo_epi32(_mm256_set1_epi32(digest.0 as i32), salts);
+            let products = _mm256_mullo_epi32(_mm256_set1_epi32(low as i32), salts);
             [
-                _mm256_srlv_epi32(products, self.words(vector::EVEN_TOPS)[0]),
+                _mm256_srlv_epi32(products, _mm256_set1_epi64x(32 << 32 | 26)),
                 _mm256_srli_epi64::<58>(products),
             ]
         }
@@ -45,7 +45,7 @@ impl Avx2 {
     /// Four words whose lowest bits are all set if a line with eight lanes has the digest's bits.
     #[inline(always)]
     fn found(self, line: &Line, digest: Digest) -> __m256i {
-        let (line, places) = (self.load(line), self.places(digest));
+        let (line, places) = (self.load(line), self.places(digest.0 as u32));
         let [low, high] = halves!(_mm256_srlv_epi64; line, places);
         // SAFETY: `self` proves AVX2.
         unsafe { _mm256_and_si256(low, high) }
@@ -67,12 +67,23 @@ impl Avx2 {
     }
 }
 
-/// A digest's low half, read anew. A load fills a vector at no further cost, where a value that is
-/// in a register already takes two more instructions.
+/// Whether each 16-bit word is zero in both halves of a vector. Packing with saturation keeps a
+/// word that is not zero so, which is how a line's worth of words comes down to one.
+///
+/// # Safety
+///
+/// The CPU must have AVX2.
 #[inline(always)]
-fn reloaded(digest: &Digest) -> Digest {
-    // SAFETY: the first four bytes of a digest are an aligned `u32`, and on x86 its low half.
-    Digest(unsafe { core::ptr::from_ref(digest).cast::<u32>().read_volatile() }.into())
+pub(super) unsafe fn zero_words(words: __m256i) -> [bool; GROUP] {
+    // SAFETY: the caller proves AVX2. Every byte of the result is 0 or 1.
+    unsafe {
+        let words = _mm_or_si128(
+            _mm256_castsi256_si128(words),
+            _mm256_extracti128_si256::<1>(words),
+        );
+        let zeros = _mm_cmpeq_epi8(_mm_packs_epi16(words, words), _mm_setzero_si128());
+        transmute::<i64, [bool; GROUP]>(_mm_cvtsi128_si64(zeros) & 0x0101_0101_0101_0101)
+    }
 }
 
 /// Shuffles that take two vectors' even 32-bit words, or their odd ones.
@@ -95,7 +106,7 @@ impl Backend for Avx2 {
         }
     }
 
-    /// The answers stay in vectors until they are eight bytes.
+    /// Shifting the line by the places takes two instructions fewer than a mask does.
     #[inline(always)]
     fn contains_group<'a>(
         self,
@@ -104,7 +115,7 @@ impl Backend for Avx2 {
         hashes: u8,
     ) -> [bool; GROUP] {
         if hashes != 8 {
-            return each_contains(self, lines, digests, hashes);
+            return vector::contains_group(self, lines, digests, hashes);
         }
         let found = {
             #[inline(always)]
@@ -166,11 +177,6 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn mul_even(self, a: Pair, b: Pair) -> Pair {
-        halves!(_mm256_mul_epu32; a, b)
-    }
-
-    #[inline(always)]
     fn shr(self, a: Pair, counts: [u32; 16]) -> Pair {
         let counts = self.words(counts);
         halves!(_mm256_srlv_epi32; a, counts)
@@ -188,25 +194,43 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn bit64(self, products: Pair) -> Pair {
-        let (ones, places) = (self.splat(1), self.shr(products, vector::EVEN_TOPS));
+    fn eight_bits(self, low: u32) -> Pair {
+        let (ones, places) = (self.splat(1), self.places(low));
         halves!(_mm256_sllv_epi64; ones, places)
     }
-
     #[inline(always)]
     fn or(self, a: Pair, b: Pair) -> Pair {
         halves!(_mm256_or_si256; a, b)
     }
 
     #[inline(always)]
-    fn covers(self, line: Pair, mask: Pair) -> bool {
+    fn missing(self, line: Pair, mask: Pair) -> Pair {
+        halves!(_mm256_andnot_si256; line, mask)
+    }
+
+    #[inline(always)]
+    fn is_zero(self, [low, high]: Pair) -> bool {
         // SAFETY: `self` proves AVX2.
         unsafe {
-            let missing = _mm256_or_si256(
-                _mm256_andnot_si256(line[0], mask[0]),
-                _mm256_andnot_si256(line[1], mask[1]),
+            let either = _mm256_or_si256(low, high);
+            _mm256_testz_si256(either, either) != 0
+        }
+    }
+
+    #[inline(always)]
+    fn are_zero(self, each: impl Fn(usize) -> Pair) -> [bool; GROUP] {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let [a, b, c, d, e, f, g, h] = unrolled(
+                #[inline(always)]
+                |i| {
+                    let [low, high] = each(i);
+                    _mm256_or_si256(low, high)
+                },
             );
-            _mm256_testz_si256(missing, missing) != 0
+            let first = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+            let second = _mm256_packs_epi16(_mm256_packs_epi32(e, f), _mm256_packs_epi32(g, h));
+            zero_words(_mm256_packs_epi32(first, second))
         }
     }
 }
@@ -240,7 +264,7 @@ impl Words for Avx2 {
 impl Digits for Avx2 {
     #[inline(always)]
     fn mul_digits(self, a: Pair, b: Pair) -> Pair {
-        self.mul_even(a, b)
+        halves!(_mm256_mul_epu32; a, b)
     }
 
     #[inline(always)]

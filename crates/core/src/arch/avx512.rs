@@ -44,6 +44,16 @@ impl Backend for Avx512 {
     }
 
     #[inline(always)]
+    fn contains_group<'a>(
+        self,
+        lines: impl Fn(usize) -> &'a Line,
+        digests: &[Digest; GROUP],
+        hashes: u8,
+    ) -> [bool; GROUP] {
+        vector::contains_group(self, lines, digests, hashes)
+    }
+
+    #[inline(always)]
     fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool {
         vector::insert(self, line, digest, hashes)
     }
@@ -104,11 +114,11 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn bit64(self, products: __m512i) -> __m512i {
+    fn eight_bits(self, low: u32) -> __m512i {
+        let products = self.mul_digits(self.words([low; 16]), self.words(vector::WIDE_SALTS));
         // SAFETY: `self` proves AVX-512. A rotation uses only its count's low six bits.
         unsafe { _mm512_rolv_epi64(_mm512_set1_epi64(1), _mm512_srli_epi64::<26>(products)) }
     }
-
     #[inline(always)]
     fn or(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves AVX-512.
@@ -116,11 +126,35 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn covers(self, line: __m512i, mask: __m512i) -> bool {
+    fn missing(self, line: __m512i, mask: __m512i) -> __m512i {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_andnot_si512(line, mask) }
+    }
+
+    #[inline(always)]
+    fn is_zero(self, a: __m512i) -> bool {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_test_epi32_mask(a, a) == 0 }
+    }
+
+    #[inline(always)]
+    fn are_zero(self, each: impl Fn(usize) -> __m512i) -> [bool; GROUP] {
         // SAFETY: `self` proves AVX-512.
         unsafe {
-            let missing = _mm512_andnot_si512(line, mask);
-            _mm512_test_epi32_mask(missing, missing) == 0
+            let (a, b) = (
+                _mm512_packs_epi32(each(0), each(1)),
+                _mm512_packs_epi32(each(2), each(3)),
+            );
+            let (c, d) = (
+                _mm512_packs_epi32(each(4), each(5)),
+                _mm512_packs_epi32(each(6), each(7)),
+            );
+            let all = _mm512_packs_epi32(_mm512_packs_epi16(a, b), _mm512_packs_epi16(c, d));
+            let halves = _mm256_or_si256(
+                _mm512_castsi512_si256(all),
+                _mm512_extracti64x4_epi64::<1>(all),
+            );
+            super::avx2::zero_words(halves)
         }
     }
 }

@@ -53,7 +53,10 @@ pub trait Backend: Copy + ribbon::Parities {
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
-        each_contains(self, lines, digests, hashes)
+        unrolled(
+            #[inline(always)]
+            |i| self.contains(lines(i), digests[i], hashes),
+        )
     }
 
     /// Sets the digest's bits, and says whether any was clear.
@@ -76,19 +79,6 @@ pub trait Backend: Copy + ribbon::Parities {
     ///
     /// A value of this type must have existed.
     unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output;
-}
-
-#[inline(always)]
-fn each_contains<'a>(
-    cpu: impl Backend,
-    lines: impl Fn(usize) -> &'a Line,
-    digests: &[Digest; GROUP],
-    hashes: u8,
-) -> [bool; GROUP] {
-    unrolled(
-        #[inline(always)]
-        |i| cpu.contains(lines(i), digests[i], hashes),
-    )
 }
 
 /// Work to compile once for each backend. `run`, and all that it calls on the backend, must be
@@ -266,6 +256,22 @@ pub fn line_index(digest: Digest, count: usize) -> Option<usize> {
     // SAFETY: a digest is below 2^64, so the high half of its product with `count` is below `count`.
     unsafe { core::hint::assert_unchecked(index < count) };
     Some(index)
+}
+
+/// A digest's low half, which chooses its bits in a line, read anew. A load fills a vector at no
+/// further cost, where a value that is in a register already takes two more instructions.
+#[inline(always)]
+pub(crate) fn reloaded(digest: &Digest) -> Digest {
+    let halves = core::ptr::from_ref(digest).cast::<u32>();
+    // SAFETY: a digest is two aligned `u32`s.
+    Digest(
+        unsafe {
+            halves
+                .add(cfg!(target_endian = "big").into())
+                .read_volatile()
+        }
+        .into(),
+    )
 }
 
 /// Starts to fetch the cache line at `address`, which need not be valid.

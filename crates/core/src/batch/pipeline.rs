@@ -1,13 +1,14 @@
-//! Many keys at a time: hashed side by side, with memory fetched ahead of the probes.
+//! The one way that a batch takes: keys are hashed side by side, their memory is fetched, and a
+//! little later they are probed. A kind plugs in by `QueryChunk` and `InsertChunk`.
 
 use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::batch::keys::Keys;
-use crate::hash::words::GROUP;
+use crate::hash::words::{GROUP, WIDE};
 use crate::hash::{Digest, Hasher};
 
 /// The keys hashed at a time. Firmware has little stack to spare.
-const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
+pub(crate) const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
 /// The same for a filter that is not in cache. Fetches go on while a chunk is hashed, and must
 /// not run out before it is done.
 const FETCHED_CHUNK: usize = CHUNK / 2;
@@ -28,6 +29,27 @@ pub(crate) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
+    /// Probes the digests one at a time, up to the first that fails. `fetch` is called before each
+    /// probe, and for every index in `ahead`.
+    #[inline(always)]
+    pub(crate) fn each<S>(
+        self,
+        state: &mut S,
+        mut results: impl Results,
+        fetch: impl Fn(&S, usize),
+        probe: impl Fn(&mut S, Digest) -> Result<bool>,
+    ) -> Result<()> {
+        let places = results.places(0, self.digests.len());
+        let pairs = self.digests.iter().zip(places.ok_or(Error::InvalidBatch)?);
+        for (index, (&digest, place)) in pairs.enumerate() {
+            fetch(state, index);
+            place.put(probe(state, digest)?);
+        }
+        (self.digests.len()..self.ahead.len()).for_each(|index| fetch(state, index));
+        Ok(())
+    }
+
+    #[cfg(feature = "std")]
     pub(crate) fn fetching(digests: &'a [Digest]) -> Self {
         Self {
             digests,
@@ -43,10 +65,10 @@ impl<'a> Chunk<'a> {
     }
 }
 
-/// Takes a chunk and the index of its first key.
+/// Takes the index of a chunk's first key, and the chunk.
 type Probe<'a> = &'a mut dyn FnMut(usize, Chunk<'_>) -> Result<()>;
 
-/// Hashes `keys` and probes them, a chunk at a time.
+/// Runs the pipeline on keys that have passed `Hasher::check_batch`.
 #[inline]
 pub(crate) fn stream(
     keys: &(impl Keys + ?Sized),
@@ -55,55 +77,61 @@ pub(crate) fn stream(
     payload_len: usize,
     probe: Probe<'_>,
 ) -> Result<()> {
-    let lead = if payload_len as u64 > CACHED_BYTES {
-        LEAD
-    } else {
-        0
-    };
-    if let Some(digests) = keys.as_digests() {
-        let cached = Chunk {
-            digests,
-            ahead: &[],
+    /// One copy serves every type of key and every kind.
+    fn shared(
+        count: usize,
+        payload_len: usize,
+        hash: &dyn Fn(usize, &mut [Digest]),
+        probe: Probe<'_>,
+    ) -> Result<()> {
+        let step = if payload_len as u64 > UNCACHED_BYTES {
+            FETCHED_CHUNK
+        } else {
+            CHUNK
         };
-        return probe(
-            0,
-            if lead > 0 {
-                Chunk::fetching(digests)
-            } else {
-                cached
-            },
-        );
+        run(count, step, payload_len, hash, probe)
     }
-    hasher.check_batch(keys)?;
     let hash = |start, digests: &mut [Digest]| keys.hash(hasher, kernel, start, digests);
-    let chunk = if payload_len as u64 > UNCACHED_BYTES {
-        FETCHED_CHUNK
-    } else {
-        CHUNK
-    };
-    stream_chunks(keys.count(), &hash, chunk, lead, probe)
+    shared(keys.count(), payload_len, &hash, probe)
 }
 
-/// Hashing runs `lead` keys ahead of probing.
-fn stream_chunks(
+/// The pipeline. Each turn hashes `step` keys, and gives the kind their digests to fetch for,
+/// with the digests from `LEAD` keys earlier to probe. `step` divides `LEAD`.
+#[inline(always)]
+pub(crate) fn run(
     count: usize,
-    hash: &dyn Fn(usize, &mut [Digest]),
-    chunk: usize,
-    lead: usize,
-    probe: Probe<'_>,
+    step: usize,
+    payload_len: usize,
+    mut hash: impl FnMut(usize, &mut [Digest]),
+    mut probe: impl FnMut(usize, Chunk<'_>) -> Result<()>,
 ) -> Result<()> {
-    let mut ring = [Digest(0); RING];
-    // The chunk of keys from `start`, as a part of the ring.
-    let place = |start: usize| start % RING..start % RING + count.saturating_sub(start).min(chunk);
+    #[cfg_attr(not(target_os = "none"), repr(align(64)))]
+    struct Ring([Digest; RING]);
+
+    let (ring, fetches) = (
+        &mut Ring([Digest(0); RING]),
+        payload_len as u64 > CACHED_BYTES,
+    );
+    let place = |start: usize| start / step % (RING / step) * step;
     let mut next = 0;
-    while next < count + lead {
-        hash(next, ring.get_mut(place(next)).unwrap_or_default());
-        let ahead = ring.get(place(next)).filter(|_| lead > 0);
-        let start = next.checked_sub(lead);
-        let digests = start.and_then(|start| ring.get(place(start)));
+    while next < count + LEAD {
+        // The same turn as below, in which the compiler knows every length.
+        while WIDE && LEAD <= next && next + step <= count {
+            hash(next, &mut ring.0[place(next)..][..step]);
+            let ahead = &ring.0[place(next)..][..if fetches { step } else { 0 }];
+            let digests = &ring.0[place(next - LEAD)..][..step];
+            probe(next - LEAD, Chunk { digests, ahead })?;
+            next += step;
+        }
+        let part =
+            |start: usize| place(start)..place(start) + count.saturating_sub(start).min(step);
+        hash(next, ring.0.get_mut(part(next)).unwrap_or_default());
+        let ahead = ring.0.get(part(next)).filter(|_| fetches);
+        let start = next.checked_sub(LEAD);
+        let digests = start.and_then(|start| ring.0.get(part(start)));
         let (digests, ahead) = (digests.unwrap_or_default(), ahead.unwrap_or_default());
         probe(start.unwrap_or(0), Chunk { digests, ahead })?;
-        next += chunk;
+        next += step;
     }
     Ok(())
 }
@@ -118,6 +146,9 @@ pub(crate) fn check_results(keys: &(impl Keys + ?Sized), results: &[bool]) -> Re
 
 /// Room for a batch's answers.
 pub(crate) trait Results {
+    /// The room from `start` on.
+    fn after(&mut self, start: usize) -> impl Results;
+
     /// The places for `count` answers from `start` on, if there is room.
     fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>>;
 
@@ -131,6 +162,9 @@ pub(crate) trait Place<T = bool> {
 }
 
 impl Results for () {
+    #[inline(always)]
+    fn after(&mut self, _: usize) -> impl Results {}
+
     #[inline(always)]
     fn places(&mut self, _: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
         Some((0..count).map(drop))
@@ -148,6 +182,11 @@ impl<T> Place<T> for () {
 }
 
 impl Results for &mut [bool] {
+    #[inline(always)]
+    fn after(&mut self, start: usize) -> impl Results {
+        self.get_mut(start..).unwrap_or_default()
+    }
+
     #[inline(always)]
     fn places(&mut self, start: usize, count: usize) -> Option<impl Iterator<Item = impl Place>> {
         Some(self.get_mut(start..)?.get_mut(..count)?.iter_mut())

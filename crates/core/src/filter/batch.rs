@@ -2,55 +2,59 @@
 
 use super::Filter;
 use crate::base::error::Result;
-use crate::base::names::Ability;
+use crate::base::names::{Ability, HashFunction};
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{HashType, Insert, KindType};
 use crate::batch::keys::{Keys, Part, Waiting, are_integers};
-use crate::batch::pipeline::{Chunk, Results, check_results, stream};
+use crate::batch::pipeline::{Results, check_results, stream};
 use crate::hash::{Digest, Key};
 use crate::kinds::abilities::InsertChunk;
-use crate::kinds::blocked::integers::Integers;
+use crate::kinds::blocked::batch::Integers;
 use crate::kinds::layout::QueryChunk;
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// [`contains`](Self::contains) for each key, and much faster. `results` must be as long as
     /// `keys`. A key that breaks the length rule is an error, and after an error every result is true.
     pub fn contains_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
-        let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
-        let outcome = check_results(keys, results).and_then(|()| {
-            if self.takes_words(keys)
-                && kernel.run(Integers {
-                    hasher: &self.hasher,
-                    lines: payload.as_chunks().0,
-                    keys,
-                    results: &mut *results,
-                })
-            {
-                return Ok(());
-            }
-            stream(
-                keys,
-                &self.hasher,
-                kernel,
-                payload.len(),
-                &mut |start, chunk| {
-                    let results = results.get_mut(start..).unwrap_or_default();
-                    with_kind!(self.kind(), |L| L::contains_chunk(
-                        geometry, kernel, payload, chunk, results
-                    ))
-                },
-            )
-        });
+        let outcome = check_results(keys, results).and_then(|()| self.query_batch(keys, results));
         if outcome.is_err() {
             results.fill(true);
         }
         outcome
     }
 
-    /// Whether these are integers that the usual filter hashes as they are.
+    fn query_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
+        self.hasher.check_batch(keys)?;
+        let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
+        if self.inlines(keys) {
+            let (keying, lines) = (self.hasher.keying, payload.as_chunks().0);
+            return kernel.run(Integers {
+                keying,
+                lines,
+                keys,
+                results,
+            });
+        }
+        stream(
+            keys,
+            &self.hasher,
+            kernel,
+            payload.len(),
+            &mut |start, chunk| {
+                let results = results.get_mut(start..).unwrap_or_default();
+                with_kind!(self.kind(), |L| L::contains_chunk(
+                    geometry, kernel, payload, chunk, results
+                ))
+            },
+        )
+    }
+
+    /// Whether the pipeline has a copy compiled for this filter and these keys.
     #[inline(always)]
-    fn takes_words<B: Keys + ?Sized>(&self, _: &B) -> bool {
-        (const { Self::HAS_SHORTCUT && B::FORM.is_word() }) && self.usual && self.hasher.fits(8)
+    fn inlines<B: Keys + ?Sized>(&self, _: &B) -> bool {
+        (const { Self::HAS_SHORTCUT && B::FORM.is_word() })
+            && self.usual
+            && self.function() == HashFunction::Mix64
     }
 }
 
@@ -61,13 +65,7 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// before it stay inserted.
     pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         self.admit_batch(keys)?;
-        let (hasher, kernel, len) = (self.hasher, self.kernel(), self.payload().len());
-        if self.insert_integers(keys, ()) {
-            return Ok(());
-        }
-        stream(keys, &hasher, kernel, len, &mut |_, chunk| {
-            self.insert_chunk(chunk, ())
-        })
+        self.insert_all(keys, ())
     }
 
     /// Like [`insert_batch`](Self::insert_batch), and sets `new` to what `insert` says of each
@@ -83,47 +81,45 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         new.fill(false);
         check_results(keys, new)?;
         self.admit_batch(keys)?;
-        self.hasher.check_batch(keys)?;
         let mut start = 0;
         while let Some(rest @ [_, ..]) = new.get_mut(start..) {
             let count = self.headroom()?.min(rest.len());
-            self.insert_part(&Part { keys, start, count }, &mut rest[..count])?;
+            self.insert_all(&Part { keys, start, count }, &mut rest[..count])?;
             start += count;
         }
         Ok(())
     }
 
-    fn insert_part(&mut self, keys: &impl Keys, new: &mut [bool]) -> Result<()> {
-        let (hasher, kernel, len) = (self.hasher, self.kernel(), self.payload().len());
-        if self.insert_integers(keys, &mut *new) {
-            return Ok(());
-        }
-        stream(keys, &hasher, kernel, len, &mut |start, chunk| {
-            self.insert_chunk(chunk, new.get_mut(start..).unwrap_or_default())
-        })
-    }
-
     pub(super) fn admit_batch(&self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         self.kind().require(Ability::Insert)?;
-        self.hasher.admit(are_integers(keys))
+        self.hasher.admit(are_integers(keys))?;
+        self.hasher.check_batch(keys)
     }
 
-    fn insert_integers(&mut self, keys: &(impl Keys + ?Sized), results: impl Results) -> bool {
-        self.takes_words(keys)
-            && self.kernel().run(Integers {
-                hasher: &self.hasher,
-                lines: self.storage.payload_mut().as_chunks_mut().0,
+    fn insert_all(&mut self, keys: &(impl Keys + ?Sized), mut results: impl Results) -> Result<()> {
+        let (kind, kernel, inlines) = (self.kind(), self.kernel(), self.inlines(keys));
+        let (geometry, hasher, storage) = (&self.geometry, &self.hasher, &mut self.storage);
+        if inlines {
+            let (keying, lines) = (hasher.keying, storage.payload_mut().as_chunks_mut().0);
+            return kernel.run(Integers {
+                keying,
+                lines,
                 keys,
                 results,
-            })
-    }
-
-    fn insert_chunk(&mut self, chunk: Chunk<'_>, results: impl Results) -> Result<()> {
-        let (kind, kernel) = (self.kind(), self.kernel());
-        let (geometry, storage) = (&self.geometry, &mut self.storage);
-        with_ability!(kind, |L: Insert| L::insert_chunk(
-            geometry, kernel, storage, chunk, results
-        ))
+            });
+        }
+        stream(
+            keys,
+            hasher,
+            kernel,
+            storage.payload().len(),
+            &mut |start, chunk| {
+                let results = results.after(start);
+                with_ability!(kind, |L: Insert| L::insert_chunk(
+                    geometry, kernel, storage, chunk, results
+                ))
+            },
+        )
     }
 
     /// Inserts an iterator's keys in batches. After an error, those before it stay inserted.
@@ -138,7 +134,8 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         const HASHED: usize = if cfg!(target_os = "none") { 2 } else { 32 };
         const PROBED: usize = if cfg!(target_os = "none") { 2 } else { 4096 };
         let mut waiting = [const { Waiting(None) }; HASHED];
-        self.admit_batch(&waiting)?;
+        self.kind().require(Ability::Insert)?;
+        self.hasher.admit(are_integers(&waiting))?;
         let (mut keys, mut digests, mut count) = (keys.into_iter(), [Digest(0); PROBED], 0);
         loop {
             let taken = (waiting.iter_mut().zip(&mut keys)).map(|(place, key)| place.0 = Some(key));

@@ -192,7 +192,6 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
             return self.insert_batch(keys);
         }
         self.admit_batch(keys)?;
-        self.hasher.check_batch(keys)?;
         let (build, share) = (Build::of(self, threads), keys.count().div_ceil(threads));
         let shares = (0..keys.count())
             .step_by(share)

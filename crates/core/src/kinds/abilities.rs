@@ -4,11 +4,11 @@
 //! that is listed there needs the trait. So `Kind::supports` cannot disagree with the code.
 
 use crate::arch::Kernel;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::geometry::Geometry;
 use crate::base::storage::Writable;
 use crate::base::types;
-use crate::batch::pipeline::{Chunk, Place, Results};
+use crate::batch::pipeline::{Chunk, Results};
 use crate::hash::Digest;
 pub(crate) use crate::kinds::clock::Expire;
 use crate::kinds::layout::Fetch;
@@ -41,15 +41,14 @@ impl<L: Insert + Fetch> InsertChunk for L {
         kernel: Kernel,
         storage: &mut impl Writable,
         chunk: Chunk<'_>,
-        mut results: impl Results,
+        results: impl Results,
     ) -> Result<()> {
-        let places = results.places(0, chunk.digests.len());
-        let pairs = chunk.digests.iter().zip(places.ok_or(Error::InvalidBatch)?);
-        for (index, (&digest, place)) in pairs.enumerate() {
-            Self::fetch(geometry, storage.payload(), chunk, index);
-            place.put(Self::insert(geometry, kernel, storage, digest)?);
-        }
-        Ok(())
+        chunk.each(
+            storage,
+            results,
+            |storage, index| Self::fetch(geometry, storage.payload(), chunk, index),
+            |storage, digest| Self::insert(geometry, kernel, storage, digest),
+        )
     }
 }
 

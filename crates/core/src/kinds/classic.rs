@@ -4,13 +4,16 @@ use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, whole_words};
 use crate::base::storage::{Source, Writable};
-use crate::batch::pipeline::Chunk;
+use crate::batch::pipeline::{Chunk, Results};
 use crate::hash::Digest;
-use crate::kinds::abilities::{Insert, Share};
+use crate::kinds::abilities::{Insert, InsertChunk, Share};
 use crate::kinds::cells::{self, Array, fold};
-use crate::kinds::layout::{Fetch, Grid, Layout};
+use crate::kinds::layout::{Grid, Layout, QueryChunk};
 
 kind!(Classic);
+
+/// A byte has 2^`SHIFT` cells.
+const SHIFT: u32 = 3;
 
 impl Classic {
     pub(crate) const GRID: Grid = cells::GRID;
@@ -42,15 +45,29 @@ impl Layout for Classic {
     }
 }
 
-impl Fetch for Classic {
-    #[inline]
-    fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
-        if let Some(&digest) = chunk.ahead.get(index) {
-            cells::cells(digest, geometry.cells, geometry.hashes.min(8)).fetch(payload, 0, 3);
-        }
+impl QueryChunk for Classic {
+    fn contains_chunk(
+        geometry: &Geometry,
+        _: Kernel,
+        payload: &[u8],
+        chunk: Chunk<'_>,
+        results: &mut [bool],
+    ) -> Result<()> {
+        cells::batch::contains::<SHIFT>(geometry, payload, chunk, results)
     }
 }
 
+impl InsertChunk for Classic {
+    fn insert_chunk(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        chunk: Chunk<'_>,
+        results: impl Results,
+    ) -> Result<()> {
+        cells::batch::insert::<Self, SHIFT>(geometry, kernel, storage, chunk, results)
+    }
+}
 impl Insert for Classic {
     #[inline(always)]
     fn insert(

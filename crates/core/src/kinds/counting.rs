@@ -5,13 +5,16 @@ use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, whole_words};
 use crate::base::storage::{Source, Writable};
-use crate::batch::pipeline::Chunk;
+use crate::batch::pipeline::{Chunk, Results};
 use crate::hash::Digest;
-use crate::kinds::abilities::{Insert, Remove};
+use crate::kinds::abilities::{Insert, InsertChunk, Remove};
 use crate::kinds::cells::{self, Array, Fill, fold};
-use crate::kinds::layout::{Fetch, Grid, Layout};
+use crate::kinds::layout::{Grid, Layout, QueryChunk};
 
 kind!(Counting);
+
+/// A byte has 2^`SHIFT` cells.
+const SHIFT: u32 = 1;
 
 const STUCK: u8 = 15;
 
@@ -115,15 +118,29 @@ impl Layout for Counting {
     }
 }
 
-impl Fetch for Counting {
-    #[inline]
-    fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
-        if let Some(&digest) = chunk.ahead.get(index) {
-            cells::cells(digest, geometry.cells, geometry.hashes.min(8)).fetch(payload, 0, 1);
-        }
+impl QueryChunk for Counting {
+    fn contains_chunk(
+        geometry: &Geometry,
+        _: Kernel,
+        payload: &[u8],
+        chunk: Chunk<'_>,
+        results: &mut [bool],
+    ) -> Result<()> {
+        cells::batch::contains::<SHIFT>(geometry, payload, chunk, results)
     }
 }
 
+impl InsertChunk for Counting {
+    fn insert_chunk(
+        geometry: &Geometry,
+        kernel: Kernel,
+        storage: &mut impl Writable,
+        chunk: Chunk<'_>,
+        results: impl Results,
+    ) -> Result<()> {
+        cells::batch::insert::<Self, SHIFT>(geometry, kernel, storage, chunk, results)
+    }
+}
 impl Insert for Counting {
     fn insert(
         geometry: &Geometry,

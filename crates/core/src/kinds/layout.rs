@@ -91,11 +91,12 @@ impl<L: Fetch> QueryChunk for L {
         chunk: Chunk<'_>,
         results: &mut [bool],
     ) -> Result<()> {
-        for (index, (&digest, result)) in chunk.digests.iter().zip(results).enumerate() {
-            Self::fetch(geometry, payload, chunk, index);
-            *result = Self::contains(geometry, kernel, &mut payload, digest)?;
-        }
-        Ok(())
+        chunk.each(
+            &mut payload,
+            results,
+            |payload, index| Self::fetch(geometry, payload, chunk, index),
+            |payload, digest| Self::contains(geometry, kernel, payload, digest),
+        )
     }
 }
 

@@ -1,78 +1,63 @@
 //! Probes of many digests, a group at a time.
 
+use super::USUAL_HASHES;
 use crate::arch::line::Line;
-use crate::arch::{Backend, Job, line_index, prefetch};
+use crate::arch::{Backend, Job, line_index, prefetch, reloaded};
 use crate::base::error::{Error, Result};
-use crate::batch::pipeline::{Chunk, Place, Results};
-use crate::hash::Digest;
+use crate::batch::keys::Keys;
+use crate::batch::pipeline::{self, Chunk, Place, Results};
+use crate::hash::function::{Function, Keying};
 use crate::hash::words::{GROUP, WIDE, unrolled};
+use crate::hash::{Digest, Mix64};
 use crate::with_hashes;
 
 /// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`). There is at least one.
 pub(crate) trait Lines: AsRef<[Line]> {
-    /// The quickest way back to a line.
-    type Spot: Copy;
+    #[inline(always)]
+    fn index(&self, digest: Digest) -> usize {
+        line_index(digest, self.as_ref().len()).unwrap_or(0)
+    }
 
-    fn spot(&self, digest: Digest) -> Self::Spot;
+    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool;
 
-    /// `spot`, which also starts to fetch the line.
-    fn fetch(&self, digest: Digest) -> Self::Spot;
-
-    fn probe(&mut self, cpu: impl Backend, spot: Self::Spot, digest: Digest, hashes: u8) -> bool;
-
-    /// `probe` for each digest, at the spot that `spot` gives for its place in the group.
     #[inline(always)]
     fn probe_group(
         &mut self,
         cpu: impl Backend,
-        spot: impl Fn(&Self, usize) -> Self::Spot,
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
         // Every address comes before the first store, since some CPUs make later loads wait.
-        let spots = unrolled(
+        let indexes = unrolled(
             #[inline(always)]
-            |i| spot(self, i),
+            |i| self.index(digests[i]),
         );
         unrolled(
             #[inline(always)]
-            |i| self.probe(cpu, spots[i], digests[i], hashes),
+            |i| self.probe(cpu, indexes[i], reloaded(&digests[i]), hashes),
         )
     }
 }
 
-impl<'a> Lines for &'a [Line] {
-    type Spot = &'a Line;
+/// What a query reads if there are no lines, so that it cannot answer "absent".
+const FULL: &Line = &[0xff; 64];
 
+impl Lines for &[Line] {
     #[inline(always)]
-    fn spot(&self, digest: Digest) -> &'a Line {
-        let line = line_index(digest, self.len()).and_then(|index| self.get(index));
-        line.unwrap_or(&[0xff; 64])
-    }
-
-    #[inline(always)]
-    fn fetch(&self, digest: Digest) -> &'a Line {
-        let line = self.spot(digest);
-        prefetch(line);
-        line
-    }
-
-    #[inline(always)]
-    fn probe(&mut self, cpu: impl Backend, line: &Line, digest: Digest, hashes: u8) -> bool {
-        cpu.contains(line, digest, hashes)
+    fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
+        cpu.contains(self.get(index).unwrap_or(FULL), digest, hashes)
     }
 
     #[inline(always)]
     fn probe_group(
         &mut self,
         cpu: impl Backend,
-        spot: impl Fn(&Self, usize) -> &'a Line,
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
         cpu.contains_group(
             #[inline(always)]
-            |i| spot(self, i),
+            |i| self.get(self.index(digests[i])).unwrap_or(FULL),
             digests,
             hashes,
         )
@@ -80,18 +65,6 @@ impl<'a> Lines for &'a [Line] {
 }
 
 impl Lines for &mut [Line] {
-    type Spot = usize;
-
-    #[inline(always)]
-    fn spot(&self, digest: Digest) -> usize {
-        line_index(digest, self.len()).unwrap_or(0)
-    }
-
-    #[inline(always)]
-    fn fetch(&self, digest: Digest) -> usize {
-        fetched(self, self.spot(digest))
-    }
-
     #[inline(always)]
     fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool {
         match self.get_mut(index) {
@@ -99,12 +72,6 @@ impl Lines for &mut [Line] {
             None => false,
         }
     }
-}
-
-#[inline(always)]
-fn fetched(lines: &[Line], index: usize) -> usize {
-    prefetch(lines.as_ptr().wrapping_add(index));
-    index
 }
 
 /// Some of a filter's `count` lines, to insert into.
@@ -125,16 +92,9 @@ impl AsRef<[Line]> for Region<'_> {
 
 #[cfg(feature = "std")]
 impl Lines for Region<'_> {
-    type Spot = usize;
-
     #[inline(always)]
-    fn spot(&self, digest: Digest) -> usize {
+    fn index(&self, digest: Digest) -> usize {
         line_index(digest, self.count).map_or(0, |index| index.wrapping_sub(self.first))
-    }
-
-    #[inline(always)]
-    fn fetch(&self, digest: Digest) -> usize {
-        fetched(self.lines, self.spot(digest))
     }
 
     #[inline(always)]
@@ -143,7 +103,44 @@ impl Lines for Region<'_> {
     }
 }
 
-/// Digests to probe, and those whose lines to fetch meanwhile.
+/// Fetches for a chunk's later digests, and probes its present ones. Their answers go from `done` on.
+#[inline(always)]
+fn probe_chunk(
+    cpu: impl Backend,
+    hashes: u8,
+    lines: &mut impl Lines,
+    Chunk { digests, ahead }: Chunk<'_>,
+    results: &mut impl Results,
+    mut done: usize,
+) -> Option<()> {
+    lines.as_ref().first()?;
+    let start = lines.as_ref().as_ptr();
+    let (groups, rest): (&[[_; GROUP]], _) = if WIDE {
+        digests.as_chunks()
+    } else {
+        (&[], digests)
+    };
+    let mut ahead = ahead;
+    for group in groups {
+        if let Some((later, rest)) = ahead.split_first_chunk::<GROUP>() {
+            for &digest in later {
+                prefetch(start.wrapping_add(lines.index(digest)));
+            }
+            ahead = rest;
+        }
+        (results.group(done)?).put(lines.probe_group(cpu, group, hashes));
+        done += GROUP;
+    }
+    for &digest in ahead {
+        prefetch(start.wrapping_add(lines.index(digest)));
+    }
+    for (&digest, place) in rest.iter().zip(results.places(done, rest.len())?) {
+        place.put(lines.probe(cpu, lines.index(digest), digest, hashes));
+    }
+    Some(())
+}
+
+/// One turn of the pipeline.
 pub(super) struct Batch<'a, L, R> {
     pub(super) hashes: u8,
     pub(super) lines: L,
@@ -152,43 +149,80 @@ pub(super) struct Batch<'a, L, R> {
     pub(super) results: R,
 }
 
-impl<L: Lines, R: Results> Batch<'_, L, R> {
-    #[inline(always)]
-    fn probe_all(self, cpu: impl Backend, hashes: u8) -> Option<()> {
-        let (mut lines, mut results) = (self.lines, self.results);
-        let Chunk { digests, ahead } = self.chunk;
-        lines.as_ref().first()?;
-        let groups: &[[_; GROUP]] = if WIDE { digests.as_chunks().0 } else { &[] };
-        let mut done = 0;
-        for (group, later) in groups.iter().zip(ahead.as_chunks::<GROUP>().0) {
-            for &digest in later {
-                lines.fetch(digest);
-            }
-            let spot = |lines: &L, i: usize| lines.spot(group[i]);
-            (results.group(done)?).put(lines.probe_group(cpu, spot, group, hashes));
-            done += GROUP;
-        }
-        for &digest in ahead.get(done..)? {
-            lines.fetch(digest);
-        }
-        for group in groups.get(done / GROUP..)? {
-            let spot = |lines: &L, i: usize| lines.spot(group[i]);
-            (results.group(done)?).put(lines.probe_group(cpu, spot, group, hashes));
-            done += GROUP;
-        }
-        let rest = digests.get(done..)?;
-        for (&digest, place) in rest.iter().zip(results.places(done, rest.len())?) {
-            place.put(lines.probe(cpu, lines.spot(digest), digest, hashes));
-        }
-        Some(())
-    }
-}
-
 impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
     type Output = Result<()>;
 
     #[inline(always)]
     fn run(self, cpu: impl Backend) -> Result<()> {
-        with_hashes!(self.hashes, |k| self.probe_all(cpu, k)).ok_or(Error::InvalidBatch)
+        let Self {
+            hashes,
+            mut lines,
+            chunk,
+            mut results,
+        } = self;
+        with_hashes!(hashes, |k| probe_chunk(
+            cpu,
+            k,
+            &mut lines,
+            chunk,
+            &mut results,
+            0
+        ))
+        .ok_or(Error::InvalidBatch)
+    }
+}
+
+/// The whole pipeline, compiled in one piece for integers under mix64 and the usual hash count.
+///
+/// That hash is so short that calls between the stages would show. With turns of one group, the
+/// CPU also hashes some keys while it probes others.
+pub(crate) struct Integers<'a, B: ?Sized, L, R> {
+    pub(crate) keying: Keying,
+    pub(crate) lines: L,
+    pub(crate) keys: &'a B,
+    pub(crate) results: R,
+}
+
+impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run(self, cpu: impl Backend) -> Result<()> {
+        let Self {
+            keying,
+            mut lines,
+            keys,
+            mut results,
+        } = self;
+        pipeline::run(
+            keys.count(),
+            GROUP,
+            size_of_val(lines.as_ref()),
+            #[inline(always)]
+            |start, digests| {
+                if let Ok(digests) = <&mut [_; GROUP]>::try_from(&mut *digests)
+                    && let Some(group) = keys.group(start)
+                {
+                    let hashes = cpu.hash::<Mix64>(&keying, &group);
+                    for (i, digest) in digests.iter_mut().enumerate() {
+                        digest.0 = match hashes {
+                            Some(hashes) => hashes[i],
+                            None => Mix64::hash(&keying, group[i].as_ref()),
+                        };
+                    }
+                    return;
+                }
+                for (at, digest) in (start..).zip(digests) {
+                    if let Some([key]) = keys.group(at) {
+                        digest.0 = Mix64::hash(&keying, key.as_ref());
+                    }
+                }
+            },
+            #[inline(always)]
+            |start, chunk| {
+                probe_chunk(cpu, USUAL_HASHES, &mut lines, chunk, &mut results, start)
+                    .ok_or(Error::InvalidBatch)
+            },
+        )
     }
 }

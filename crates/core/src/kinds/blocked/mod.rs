@@ -1,7 +1,6 @@
 //! One 512-bit line for each key. The kernels probe within it.
 
 pub(crate) mod batch;
-pub(crate) mod integers;
 
 use core::ops::Range;
 

@@ -1,6 +1,7 @@
 //! Classic probes: k cells anywhere in an array. Bits, counters, layers and generations use them.
 
 mod array;
+pub(crate) mod batch;
 mod fill;
 pub(crate) mod fold;
 pub(crate) mod ring;

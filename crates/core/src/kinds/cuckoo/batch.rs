@@ -4,10 +4,10 @@ use super::Cuckoo;
 use super::record::Record;
 use super::table::{Table, word};
 use crate::arch::{Backend, Job, Kernel, prefetch};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::geometry::Geometry;
 use crate::base::storage::Writable;
-use crate::batch::pipeline::{Chunk, Place, Results};
+use crate::batch::pipeline::{Chunk, Results};
 use crate::kinds::abilities::{Insert, InsertChunk};
 use crate::kinds::layout::{Layout, QueryChunk};
 
@@ -124,14 +124,13 @@ impl InsertChunk for Cuckoo {
         kernel: Kernel,
         storage: &mut impl Writable,
         chunk: Chunk<'_>,
-        mut results: impl Results,
+        results: impl Results,
     ) -> Result<()> {
-        let places = results.places(0, chunk.digests.len());
-        let pairs = chunk.digests.iter().zip(places.ok_or(Error::InvalidBatch)?);
-        for (index, (&digest, place)) in pairs.enumerate() {
-            fetch(geometry, storage.payload(), chunk, index);
-            place.put(Self::insert(geometry, kernel, storage, digest)?);
-        }
-        Ok(())
+        chunk.each(
+            storage,
+            results,
+            |storage, index| fetch(geometry, storage.payload(), chunk, index),
+            |storage, digest| Self::insert(geometry, kernel, storage, digest),
+        )
     }
 }

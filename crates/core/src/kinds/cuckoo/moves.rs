@@ -11,6 +11,65 @@ const SEARCH: u32 = 1 << 14;
 const PATH: usize = 12;
 
 impl Table {
+    /// Finds the path that `search` would, if it is short, or else gives `None`.
+    ///
+    /// It goes breadth first, so it looks at each slot once, and branches only when it is done.
+    #[inline(always)]
+    fn search_wide<const QUEUE: usize>(
+        self,
+        mut payload: &[u8],
+        start: [Place; 2],
+        path: &mut [Place; PATH],
+    ) -> Option<usize> {
+        // Each place, what its slot holds, and the index of the place before it on its path.
+        let mut queue = [const {
+            (
+                Place {
+                    window: 0,
+                    entry: 0,
+                },
+                0,
+                0u8,
+            )
+        }; QUEUE];
+        let slots = self.slots(&mut payload, start).ok()?;
+        for (at, held) in slots.into_iter().enumerate() {
+            *queue.get_mut(at)? = (nth(start, at as u32), held, 0);
+        }
+        let (mut at, mut end) = (0, 4);
+        let mut last = loop {
+            let (place, entry, _) = *queue.get(at)?;
+            let window = place.slot().wrapping_sub(entry & SECOND_SLOT);
+            if window >= self.windows {
+                return None;
+            }
+            let own = Place { window, entry };
+            let (beside, across) = (own.beside(), self.across(own));
+            let next_door = self.bits(&mut payload, beside.slot()).ok()? & self.mask();
+            let [first, second] = self.pair(&mut payload, across.window).ok()?;
+            // Within the same window, its neighbour has been reached already.
+            let apart = window != place.window;
+            let [near, far] = [end, end + usize::from(apart)];
+            *queue.get_mut(near)? = (beside, next_door, at as u8);
+            *queue.get_mut(far)? = (across, first, at as u8);
+            *queue.get_mut(far + 1)? = (across.beside(), second, at as u8);
+            let free = marks([apart & (next_door == 0), first == 0, second == 0, false]);
+            if free != 0 {
+                break far + free.trailing_zeros() as usize - 1;
+            }
+            (at, end) = (at + 1, far + 2);
+        };
+        for (length, place) in (1..).zip(path.iter_mut().rev()) {
+            let (found, _, before) = *queue.get(last)?;
+            *place = found;
+            if last < 4 {
+                return Some(length);
+            }
+            last = before.into();
+        }
+        None
+    }
+
     /// Finds the shortest path from one of a key's slots to a free one, on which each place is
     /// another of the entry that lies in the place before. Gives its length, or 0.
     ///
@@ -77,15 +136,25 @@ impl Table {
             return Ok(true);
         }
         // A key's own copies can only change places with each other.
-        Ok(own(places, slots) != 0b1111 && self.store_by_moves(payload, places[0])?)
+        Ok(own(places, slots) != 0b1111 && self.store_by_moves(payload, places)?)
     }
 
     /// Each entry is written to its new slot before its old one is overwritten.
     #[inline(never)]
-    fn store_by_moves(self, payload: &mut [u8], start: Place) -> Result<bool> {
+    fn store_by_moves(self, payload: &mut [u8], start: [Place; 2]) -> Result<bool> {
         let mut path = [Place::default(); PATH];
-        let length = self.search(payload, start, &mut path)?;
-        for place in path.iter().take(length).rev() {
+        // Most searches end before a long queue could be zeroed, and firmware has no stack for one.
+        let short = if cfg!(target_os = "none") {
+            None
+        } else {
+            (self.search_wide::<32>(payload, start, &mut path))
+                .or_else(|| self.search_wide::<256>(payload, start, &mut path))
+        };
+        let (skipped, length) = match short {
+            Some(length) => (PATH - length, length),
+            None => (0, self.search(payload, start[0], &mut path)?),
+        };
+        for place in path.iter().skip(skipped).take(length).rev() {
             self.write(payload, place.slot(), place.entry)?;
         }
         Ok(length > 0)
