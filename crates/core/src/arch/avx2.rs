@@ -144,7 +144,18 @@ impl Backend for Avx2 {
     ) -> Option<[u64; GROUP]> {
         // Text takes too many multiplications to gain by these.
         match words_of(keys) {
-            Some(words) => F::in_products(self, keying, &words.map(u64::to_le_bytes)),
+            Some(words) => {
+                let words = words.map(u64::to_le_bytes);
+                let mut hashes = F::in_products(self, keying, &words)?;
+                // The probes keep the vector units busy, so the scalar ones take half of a hash
+                // that only multiplies. The compiler drops the vector that is left unused.
+                if F::KEY_LENGTH == 8 {
+                    for i in GROUP / 2..GROUP {
+                        hashes[i] = F::hash(keying, &words[i]);
+                    }
+                }
+                Some(hashes)
+            }
             None => F::in_lanes(self, keying, keys),
         }
     }

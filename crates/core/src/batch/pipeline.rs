@@ -12,7 +12,7 @@ pub(crate) const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
 /// The same for a filter that is not in cache. Fetches go on while a chunk is hashed, and must
 /// not run out before it is done.
 const FETCHED_CHUNK: usize = CHUNK / 2;
-/// How many keys ahead of the probes memory is fetched.
+/// How many keys ahead of the probes memory is fetched, at most.
 const LEAD: usize = CHUNK;
 /// The digests that wait for their turn.
 const RING: usize = CHUNK + LEAD;
@@ -96,7 +96,7 @@ pub(crate) fn stream(
 }
 
 /// The pipeline. Each turn hashes `step` keys, and gives the kind their digests to fetch for,
-/// with the digests from `LEAD` keys earlier to probe. `step` divides `LEAD`.
+/// with the digests of an earlier turn to probe. `step` divides `LEAD`.
 #[inline(always)]
 pub(crate) fn run(
     count: usize,
@@ -112,22 +112,27 @@ pub(crate) fn run(
         &mut Ring([Digest(0); RING]),
         payload_len as u64 > CACHED_BYTES,
     );
+    let lead = if payload_len as u64 > UNCACHED_BYTES {
+        LEAD
+    } else {
+        step.max(LEAD / 4)
+    };
     let place = |start: usize| start / step % (RING / step) * step;
     let mut next = 0;
-    while next < count + LEAD {
+    while next < count + lead {
         // The same turn as below, in which the compiler knows every length.
-        while WIDE && LEAD <= next && next + step <= count {
+        while WIDE && lead <= next && next + step <= count {
             hash(next, &mut ring.0[place(next)..][..step]);
             let ahead = &ring.0[place(next)..][..if fetches { step } else { 0 }];
-            let digests = &ring.0[place(next - LEAD)..][..step];
-            probe(next - LEAD, Chunk { digests, ahead })?;
+            let digests = &ring.0[place(next - lead)..][..step];
+            probe(next - lead, Chunk { digests, ahead })?;
             next += step;
         }
         let part =
             |start: usize| place(start)..place(start) + count.saturating_sub(start).min(step);
         hash(next, ring.0.get_mut(part(next)).unwrap_or_default());
         let ahead = ring.0.get(part(next)).filter(|_| fetches);
-        let start = next.checked_sub(LEAD);
+        let start = next.checked_sub(lead);
         let digests = start.and_then(|start| ring.0.get(part(start)));
         let (digests, ahead) = (digests.unwrap_or_default(), ahead.unwrap_or_default());
         probe(start.unwrap_or(0), Chunk { digests, ahead })?;

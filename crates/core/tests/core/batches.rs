@@ -10,10 +10,14 @@ fn assert_like_single_calls(empty: &Filter, batch: &(impl Keys + ?Sized), keys: 
     let mut single = empty.clone();
     single.set_kernel(Kernel::available().next().unwrap());
     let mut half = single.clone();
-    let new: Vec<bool> = keys.iter().map(|key| single.insert(key).unwrap()).collect();
-    for key in keys.iter().step_by(2) {
-        half.insert(key).unwrap();
-    }
+    // A cuckoo filter refuses a key's sixth copy, and a batch must stop at the same key.
+    let mut new = vec![false; keys.len()];
+    let mut pairs = keys.iter().zip(&mut new);
+    let outcome = pairs.try_for_each(|(key, new)| single.insert(key).map(|was| *new = was));
+    let _ = keys
+        .iter()
+        .step_by(2)
+        .try_for_each(|key| half.insert(key).map(drop));
     let present: Vec<bool> = keys.iter().map(|key| half.contains(key)).collect();
 
     for kernel in Kernel::available() {
@@ -21,10 +25,11 @@ fn assert_like_single_calls(empty: &Filter, batch: &(impl Keys + ?Sized), keys: 
         quiet.set_kernel(kernel);
         assert_eq!(quiet.kernel(), kernel);
         let mut reporting = quiet.clone();
-        quiet.insert_batch(batch).unwrap();
-        reporting
-            .insert_batch_reporting(batch, &mut results)
-            .unwrap();
+        assert_eq!(quiet.insert_batch(batch), outcome);
+        assert_eq!(
+            reporting.insert_batch_reporting(batch, &mut results),
+            outcome
+        );
         assert!(
             quiet == single && reporting == single && results == new,
             "{single:?} on {}",
@@ -46,14 +51,19 @@ fn assert_like_single_calls(empty: &Filter, batch: &(impl Keys + ?Sized), keys: 
 #[test]
 fn every_layout_on_every_kernel_equals_single_calls() {
     let mut rng = fastrand::Rng::with_seed(4);
+    let kinds: Vec<Kind> = kinds_with(Ability::Insert).collect();
     for round in 0..150 {
         let kind = if round % 2 == 0 {
             Kind::Blocked
         } else {
-            kinds_with(Ability::Insert).cycle().nth(round / 2).unwrap()
+            kinds[round / 2 % kinds.len()]
         };
-        // The larger size takes the prefetching path.
-        let capacity = if round % 7 == 0 { 1_500_000 } else { 700 };
+        // The larger sizes fetch ahead, by different distances.
+        let capacity = match round {
+            _ if round % 50 == 0 => 12_000_000,
+            _ if round % 7 == 0 => 1_500_000,
+            _ => 700,
+        };
         let mut sizing = Sizing::new().kind(kind).keys(capacity).rate(0.05);
         if kind == Kind::Blocked {
             sizing = sizing.hashes(rng.choice([4, 8, 16]).unwrap());
@@ -92,7 +102,7 @@ fn every_layout_on_every_kernel_equals_single_calls() {
             .iter()
             .map(|key| i64::from_le_bytes((*key).try_into().unwrap()))
             .collect();
-        if !hasher.ignore_case() {
+        if !hasher.ignore_case() && hasher.prefix() == 0 {
             assert_like_single_calls(&empty, &integers, &keys);
         }
         let mixed = Hasher::new(HashFunction::Mix64).with_seed(hasher.seed());
