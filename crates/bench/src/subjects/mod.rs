@@ -61,9 +61,17 @@ pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
     };
     let n = setup.n;
     let ours = |kind, function| Filter::create(plan(kind, n, rate)?, Hasher::new(function));
+    let verbatim = |function| {
+        Filter::create(
+            plan(Kind::Blocked, n, rate)?,
+            Hasher::new(function).with_verbatim(true),
+        )
+    };
     Ok(match name {
         "defaults" => Box::new(Filter::new(n, rate)?),
         "xxh3" => Box::new(ours(Kind::Blocked, HashFunction::Xxh3)?),
+        "defaults-verbatim" => Box::new(verbatim(HashFunction::default())?),
+        "xxh3-verbatim" => Box::new(verbatim(HashFunction::Xxh3)?),
         "mix64" => Box::new(ours(Kind::Blocked, HashFunction::Mix64)?),
         "classic" => Box::new(ours(Kind::Classic, HashFunction::default())?),
         "counting" => Box::new(ours(Kind::Counting, HashFunction::default())?),

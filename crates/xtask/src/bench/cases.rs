@@ -1,6 +1,6 @@
 //! What is compared with what.
 
-use super::case::{Build, Case, Group, KEYS, OPERATIONS, Peer, case};
+use super::case::{Build, Case, Group, KEYS, OPERATIONS, Peer, SIZES, case};
 
 const FASTBLOOM: Peer = ("fastbloom", "fastbloom/single");
 const FOLDHASH: Peer = ("fastbloom, foldhash", "foldhash/single");
@@ -86,6 +86,14 @@ fn of_settings() -> Vec<Case> {
         case("counting-batch", "Counting at 0.1%, batches", "counting:0.001/batch", ("single calls", "counting:0.001/single")).target(2.0),
     ]);
     let mut cases: Vec<Case> = cases.into_iter().map(|case| case.cells(&KEYS[..1], &OPERATIONS).only(UNCACHED)).collect();
+    for (subject, title) in [("defaults", "Defaults"), ("xxh3", "XXH3")] {
+        for (call, calls) in [("single", "single calls"), ("batch", "batches")] {
+            let name = format!("verbatim-{subject}-{call}");
+            let case = case(&name, &format!("{title}, {calls}"), &format!("{subject}/{call}"), ("verbatim", ""));
+            let theirs = vec![format!("{subject}-verbatim/{call}")];
+            cases.push(Case { theirs, ..case.only(SIZES[0]).target(1.0 / 1.05) });
+        }
+    }
     for case in &mut cases {
         case.group = Group::Settings;
     }
