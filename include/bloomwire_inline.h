@@ -1,21 +1,28 @@
 /*
- * Bloomwire in one header: it queries filter files with no library, heap or floating point, on any
- * CPU that has a C99 or C++11 compiler. Licence: MIT OR Apache-2.0.
+ * Bloomwire in one header: it queries and builds filters with no library, heap or floating point,
+ * on any CPU that has a C99 or C++11 compiler. Licence: MIT OR Apache-2.0.
  *
  *     bloomwire_inline f;
  *     if (bloomwire_inline_open(&f, file, len, NULL) != BLOOMWIRE_OK) { refuse the file }
  *     if (bloomwire_inline_contains(&f, key, key_len) == BLOOMWIRE_ABSENT) { skip the lookup }
  *
  * Results are those of bloomwire.h: errors are negative and BLOOMWIRE_ABSENT is 0, so no error can
- * read as "absent". The functions for users are at the end. Names that start with bwi_ or BWI_,
- * and the struct's fields, are private.
+ * read as "absent". The functions for users start with bloomwire_inline_. Names that start with
+ * bwi_ or BWI_, and the fields of an open filter, are private.
  *
- * It reads blocked, classic and static filters, hashed with SipHash-1-3 or mix64. Another kind gives
- * BLOOMWIRE_ERROR_MISMATCH_KIND, and another hash BLOOMWIRE_ERROR_MISMATCH_HASH. To compile in
- * only one of either, define its macro before including this file:
+ * It builds classic, blocked and window filters, and also reads static ones, hashed with
+ * SipHash-1-3 or mix64. Another kind gives BLOOMWIRE_ERROR_MISMATCH_KIND, and another hash
+ * BLOOMWIRE_ERROR_MISMATCH_HASH. To compile in only one of either, define its macro before
+ * including this file:
  *
  *     #define BLOOMWIRE_INLINE_KIND BLOOMWIRE_KIND_BLOCKED
  *     #define BLOOMWIRE_INLINE_HASH BLOOMWIRE_HASH_SIPHASH13
+ *
+ * Naming the hash also leaves out the parsers that make the text "42" and the number 42 one key.
+ * Text that needs them then gives BLOOMWIRE_ERROR_AMBIGUOUS_KEY. To keep them, or to leave them out
+ * of any build, define BLOOMWIRE_INLINE_SPELLINGS as 1 or 0.
+ *
+ * `cargo xtask inline --write` joins the files of the folder `inline` into bloomwire_inline.h.
  */
 
 #ifndef BLOOMWIRE_INLINE_H
@@ -24,13 +31,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* ---- Codes ---- */
+
 /* These repeat bloomwire.h token for token, so a compiler that sees both checks them. */
 #define BLOOMWIRE_KIND_CLASSIC 1
 #define BLOOMWIRE_KIND_BLOCKED 2
+#define BLOOMWIRE_KIND_WINDOW 5
 #define BLOOMWIRE_KIND_STATIC 6
+#define BLOOMWIRE_HASH_DEFAULT 0
 #define BLOOMWIRE_HASH_SIPHASH13 1
 #define BLOOMWIRE_HASH_MIX64 3
+#define BLOOMWIRE_KEY_TYPE_TEXT 0
+#define BLOOMWIRE_KEY_TYPE_HEX 1
+#define BLOOMWIRE_KEY_TYPE_INT 2
 #define BLOOMWIRE_SECRET_BYTES 16
+#define BLOOMWIRE_HEADER_BYTES 64
 #define BLOOMWIRE_OK 0
 #define BLOOMWIRE_ABSENT 0
 #define BLOOMWIRE_MAYBE 1
@@ -38,6 +53,8 @@
 #define BLOOMWIRE_ERROR_INVALID_HANDLE -2
 #define BLOOMWIRE_ERROR_READ_ONLY -3
 #define BLOOMWIRE_ERROR_TOO_LARGE -6
+#define BLOOMWIRE_ERROR_INVALID_GEOMETRY -7
+#define BLOOMWIRE_ERROR_BUFFER_TOO_SMALL -10
 #define BLOOMWIRE_ERROR_KEY_LENGTH -12
 #define BLOOMWIRE_ERROR_UNSUPPORTED -14
 #define BLOOMWIRE_ERROR_NOT_A_FILTER -15
@@ -50,11 +67,21 @@
 #define BLOOMWIRE_ERROR_MALFORMED -24
 #define BLOOMWIRE_ERROR_SECRET_REQUIRED -25
 #define BLOOMWIRE_ERROR_WRONG_SECRET -26
+#define BLOOMWIRE_ERROR_SECRET_UNSUPPORTED -27
 #define BLOOMWIRE_ERROR_IO -29
 #define BLOOMWIRE_ERROR_MISMATCH_KIND -30
+#define BLOOMWIRE_ERROR_MISMATCH_SIZE -31
+#define BLOOMWIRE_ERROR_MISMATCH_HASHES -32
 #define BLOOMWIRE_ERROR_MISMATCH_HASH -33
+#define BLOOMWIRE_ERROR_MISMATCH_SEED -34
+#define BLOOMWIRE_ERROR_MISMATCH_SECRET -35
+#define BLOOMWIRE_ERROR_MISMATCH_KEY_RULES -36
+#define BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED -37
 #define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
 #define BLOOMWIRE_ERROR_NO_UNICODE -40
+#define BLOOMWIRE_ERROR_AMBIGUOUS_KEY -52
+#define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
+  (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))
 
 /* ---- The compiler and the CPU ---- */
 
@@ -74,8 +101,18 @@
 #define BWI_USES(f, name) ((f)->hash == BLOOMWIRE_HASH_##name)
 #endif
 
-#if !BWI_READS(CLASSIC) && !BWI_READS(BLOCKED) && !BWI_READS(STATIC)
-#error "BLOOMWIRE_INLINE_KIND must be BLOOMWIRE_KIND_BLOCKED, _CLASSIC or _STATIC"
+#ifndef BLOOMWIRE_INLINE_SPELLINGS
+#ifdef BLOOMWIRE_INLINE_HASH
+#define BLOOMWIRE_INLINE_SPELLINGS 0
+#else
+#define BLOOMWIRE_INLINE_SPELLINGS 1
+#endif
+#endif
+
+#define BWI_SCORES (BWI_KNOWS(SIPHASH13) && !BLOOMWIRE_INLINE_SPELLINGS)
+
+#if !BWI_READS(CLASSIC) && !BWI_READS(BLOCKED) && !BWI_READS(WINDOW) && !BWI_READS(STATIC)
+#error "BLOOMWIRE_INLINE_KIND must be BLOOMWIRE_KIND_BLOCKED, _CLASSIC, _WINDOW or _STATIC"
 #endif
 #if !BWI_KNOWS(SIPHASH13) && !BWI_KNOWS(MIX64)
 #error "BLOOMWIRE_INLINE_HASH must be BLOOMWIRE_HASH_SIPHASH13 or _MIX64"
@@ -152,14 +189,16 @@ typedef int32_t (*bloomwire_inline_read_fn)(void *context, uint64_t offset, void
 
 /* One part of a static filter: its record, and where its table and its words start. */
 typedef struct bwi_part {
-  uint32_t shards, blocks, narrow, columns;
+  uint32_t shards, blocks, narrow, columns, salt;
   bwi_offset table, words;
 } bwi_part;
 
 /* An open filter. It owns nothing, may be copied, and holds the secret if there is one. Any number
  * of queries may run at once. One that is zeroed, or whose opening failed, answers with errors. */
 typedef struct bloomwire_inline {
-  uint8_t is_open, kind, hash, hashes, flags, part_count, holds_integers;
+  uint8_t is_open, kind, hash, flags, hashes, generations, key_type;
+  /* These follow from those, for bwi_form, bwi_score and a static filter. */
+  uint8_t form, letters, part_count;
   uint16_t prefix, key_length;
   /* The file is at `bytes`, or behind `read`, and its payload `start` bytes in. */
   const uint8_t *bytes;
@@ -178,7 +217,41 @@ typedef struct bloomwire_inline {
   bwi_part parts[2];
 } bloomwire_inline;
 
-enum { BWI_SECRET = 1, BWI_IGNORE_CASE = 2, BWI_NFC = 4, BWI_CASELESS = 8 };
+/* A file starts with BLMW. */
+#define BWI_MAGIC 0x574d4c42UL
+
+/* The bits of 1.0. Doubles from +0 to 1 are ordered like their bits. */
+#define BWI_ONE 0x3ff0000000000000ULL
+
+/* The header's flags. */
+enum { BWI_SECRET = 1, BWI_IGNORE_CASE = 2, BWI_NFC = 4, BWI_CASELESS = 8, BWI_SPELLINGS = 16 };
+enum { BWI_TEXT_FLAGS = BWI_IGNORE_CASE | BWI_NFC | BWI_CASELESS };
+
+/* This flag says that a serial number and a signature lie before the payload. */
+enum { BWI_STAMPED = 32, BWI_STAMP_BYTES = 128 };
+
+/* Where the header's fields start, as docs/format.md draws them. */
+enum {
+  BWI_AT_VERSION = 4,
+  BWI_AT_KIND = 5,
+  BWI_AT_HASH = 6,
+  BWI_AT_FLAGS = 7,
+  BWI_AT_HASHES = 8,
+  BWI_AT_GENERATIONS = 9,
+  BWI_AT_KEY_TYPE = 10,
+  BWI_AT_RESERVED = 11,
+  BWI_AT_PREFIX = 12,
+  BWI_AT_KEY_LENGTH = 14,
+  BWI_AT_CELLS = 16,
+  BWI_AT_METADATA_LEN = 22,
+  BWI_AT_PAYLOAD_LEN = 24,
+  BWI_AT_CAPACITY = 30,
+  BWI_AT_SECRET_CHECK = 36,
+  BWI_AT_RATE = 40,
+  BWI_AT_SEED = 48,
+  BWI_AT_BODY_CRC = 56,
+  BWI_AT_HEADER_CRC = 60
+};
 
 /* ---- Arithmetic ---- */
 
@@ -193,13 +266,18 @@ BWI_HELPER uint32_t bwi_load32(const uint8_t *at) {
   return at[0] | BWI_U32(at[1]) << 8 | BWI_U32(at[2]) << 16 | BWI_U32(at[3]) << 24;
 }
 
-BWI_INLINE uint64_t bwi_load48(const uint8_t *at) {
-  return bwi_load32(at) | BWI_U64(bwi_load16(at + 4)) << 32;
-}
-
 BWI_HELPER uint64_t bwi_load64(const uint8_t *at) {
   return bwi_load32(at) | BWI_U64(bwi_load32(at + 4)) << 32;
 }
+
+/* For a field that at least two more bytes follow. */
+BWI_INLINE uint64_t bwi_load48(const uint8_t *at) { return bwi_load64(at) << 16 >> 16; }
+
+BWI_HELPER void bwi_store(uint8_t *at, unsigned len, uint64_t value) {
+  for (; len > 0; len--, value >>= 8) *at++ = BWI_AS(uint8_t, value);
+}
+
+BWI_INLINE void bwi_store64(uint8_t *at, uint64_t value) { bwi_store(at, 8, value); }
 
 #if BWI_FAST || defined(__thumb2__) || defined(__riscv_mul) || defined(__i386__)
 BWI_INLINE uint64_t bwi_multiply32(uint32_t a, uint32_t b) { return BWI_U64(a) * b; }
@@ -315,16 +393,14 @@ BWI_INLINE uint64_t bwi_mix64(uint64_t mask, uint64_t key) {
   return bwi_times(bwi_fold(key ^ mask, BWI_GOLDEN), BWI_STEP);
 }
 
-BWI_INLINE void bwi_sip_start(uint64_t state[4], uint64_t seed, const uint8_t *secret) {
-  uint64_t second = 0;
-  if (secret) {
-    seed ^= bwi_load64(secret);
-    second = bwi_load64(secret + 8);
+BWI_HELPER void bwi_sip_start(uint64_t state[4], uint64_t seed, const uint8_t *secret) {
+  static const uint32_t halves[8] BWI_TABLE = {0x70736575, 0x736f6d65, 0x6e646f6d, 0x646f7261,
+                                               0x6e657261, 0x6c796765, 0x79746573, 0x74656462};
+  for (unsigned at = 0; at < 4; at++) {
+    uint64_t word = secret ? bwi_load64(secret + at % 2 * 8) : 0;
+    if (at % 2 == 0) word ^= seed;
+    state[at] = word ^ (BWI_ENTRY(halves, 2 * at) | BWI_U64(BWI_ENTRY(halves, 2 * at + 1)) << 32);
   }
-  state[0] = seed ^ 0x736f6d6570736575ULL;
-  state[1] = second ^ 0x646f72616e646f6dULL;
-  state[2] = seed ^ 0x6c7967656e657261ULL;
-  state[3] = second ^ 0x7465646279746573ULL;
 }
 
 /* A quarter of a round. It turns the sum by 32 bits if `turns`. */
@@ -345,24 +421,22 @@ BWI_HELPER void bwi_sip_round(uint64_t v[4]) {
   bwi_sip_step(&v[0], &v[3], 21, 0);
 }
 
-/* Turns A to Z into a to z, in four bytes at once. */
-BWI_HELPER uint32_t bwi_lower32(uint32_t word) {
-  const uint32_t seven = word & 0x7f7f7f7f;
-  return word | ((seven + 0x3f3f3f3f) & ~(seven + 0x25252525) & ~word & 0x80808080) >> 2;
+/* The word that starts `left` bytes before a key's end. The last one holds the key's length. */
+BWI_INLINE uint64_t bwi_sip_word(const uint8_t *key, size_t left, size_t len, int lower) {
+  uint64_t word = 0;
+  for (size_t at = left < 8 ? left : 8; at > 0; at--) {
+    const unsigned byte = key[at - 1];
+    word = word << 8 | (lower && byte - 'A' < 26 ? byte + 32 : byte);
+  }
+  return left < 8 ? word | BWI_U64(len) << 56 : word;
 }
 
+/* If `lower`, A to Z count as a to z. */
 BWI_INLINE uint64_t bwi_siphash(const uint64_t start[4], const uint8_t *key, size_t len,
                                 int lower) {
   uint64_t v[4] = {start[0], start[1], start[2], start[3]};
   for (size_t left = len;; left -= 8, key += 8) {
-    uint64_t word = 0;
-    if (left >= 8) {
-      word = bwi_load64(key);
-    } else {
-      for (size_t at = left; at > 0; at--) word = word << 8 | key[at - 1];
-    }
-    if (lower) word = bwi_lower32(BWI_U32(word)) | BWI_U64(bwi_lower32(BWI_U32(word >> 32))) << 32;
-    if (left < 8) word |= BWI_U64(len) << 56;
+    const uint64_t word = left >= 8 && !lower ? bwi_load64(key) : bwi_sip_word(key, left, len, lower);
     v[3] ^= word;
     bwi_sip_round(v);
     v[0] ^= word;
@@ -387,18 +461,239 @@ BWI_INLINE void bwi_set_seed(bloomwire_inline *f, uint64_t seed, const uint8_t *
   }
 }
 
-/* Checks the handle and the key, and applies the key rules. */
-BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t len,
-                          uint64_t *digest) {
-  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
-  if (!key && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
-  if (BWI_USES(f, MIX64)) {
-    if (len != 8) return BLOOMWIRE_ERROR_KEY_LENGTH;
-    *digest = bwi_mix64(f->state[0], bwi_load64(key));
-    return BLOOMWIRE_OK;
+/* What a header keeps of the secret. */
+BWI_INLINE uint32_t bwi_secret_check(const bloomwire_inline *f) {
+  static const uint8_t probe[] = "bloomwire-secret";
+  return BWI_U32(bwi_siphash_of(f, probe, 16));
+}
+
+/* ---- Spellings ---- */
+
+/* Each parser takes the bytes from `text` up to `end`. If they are its spelling, it writes the key
+ * to `out`, which has BWI_ROOM bytes, and gives the key's length. Otherwise it gives 0. */
+
+enum { BWI_LONGEST = BWI_FAST ? 64 : 16, BWI_ROOM = BWI_LONGEST + 4 };
+
+BWI_INLINE unsigned bwi_is_sign(unsigned letter) { return ((letter - '+') & ~2u) == 0; }
+
+/* A hex digit's value, or 256. */
+BWI_HELPER unsigned bwi_digit(unsigned letter) {
+  if (letter - '0' < 10) return letter - '0';
+  letter = (letter | 32) - 'a';
+  return letter < 6 ? letter + 10 : 256;
+}
+
+/* An even number of bytes, less one `-` before each pair of digits that has a bit in `dashes`. It
+ * may give more than BWI_LONGEST, having written only a part. */
+BWI_INLINE size_t bwi_parse_hex(const uint8_t *text, const uint8_t *end, uint8_t *out,
+                                unsigned dashes) {
+  size_t len = 0;
+  for (; text != end; text += 2, dashes >>= 1) {
+    if (dashes & 1 && *text++ != '-') return 0;
+    const unsigned byte = bwi_digit(text[0]) << 4 | bwi_digit(text[1]);
+    if (byte > 255) return 0;
+    out[len++ % BWI_LONGEST] = BWI_AS(uint8_t, byte);
   }
-  if (f->key_length && len != f->key_length) return BLOOMWIRE_ERROR_KEY_LENGTH;
-  if (f->flags >= BWI_NFC) {
+  return len;
+}
+
+/* If `loose`, it takes a plus sign and leading zeros too. */
+BWI_HELPER size_t bwi_parse_decimal(const uint8_t *text, const uint8_t *end, uint8_t *out,
+                                    int loose) {
+  const int sign = *text == '-' ? -1 : 1;
+  const uint8_t *const first = text + (sign < 0 || (loose && *text == '+'));
+  if (first == end || (!loose && *first == '0' && text + 1 != end)) return 0;
+
+#if BWI_FAST
+  if (sign > 0 && end - first < 20) {
+    uint64_t number = 0;
+    for (text = first; text != end && *text >= '0' && *text <= '9'; text++) {
+      number = number * 10 + (*text & 15);
+    }
+    bwi_store64(out, number);
+    return text == end ? 8 : 0;
+  }
+#endif
+
+  /* The number grows in 17 bytes of two's complement, of which the last is only its sign. */
+  for (text = first; text != end; text++) {
+    int carry = *text - '0';
+    if (BWI_AS(unsigned, carry) > 9) return 0;
+    carry *= sign;
+    for (unsigned at = 0; at < 17; at++) {
+      if (text != first) carry += out[at] * 10;
+      out[at] = BWI_AS(uint8_t, carry);
+      carry = (carry - out[at]) / 256;
+    }
+    if (BWI_AS(uint8_t, out[16] + 1) > 1) return 0;
+  }
+  size_t len = 8;
+  for (unsigned at = 8; at < 16; at++) {
+    if (out[at] != out[16]) len = 16;
+  }
+  /* A negative number needs its top bit. */
+  if (out[7] < (out[16] & 128)) len = 16;
+  return out[15] < (out[16] & 128) ? 0 : len;
+}
+
+BWI_HELPER size_t bwi_parse_address(const uint8_t *text, const uint8_t *end, uint8_t *out) {
+  /* `gap` is where `::` stands, and `octets` counts the parts of an IPv4 address. */
+  uint8_t *to = out, *gap = BWI_NULL;
+  unsigned octets = 0;
+  if (*text == ':' && (++text == end || *text != ':')) return 0;
+  for (;;) {
+    const uint8_t *const first = text;
+    unsigned hex = 0, decimal = 0, digit;
+    for (; text != end && (digit = bwi_digit(*text)) < 16; text++) {
+      if (text - first == 4) return 0;
+      hex = hex << 4 | digit;
+      decimal = digit > 9 || (text != first && !decimal) ? 256 : decimal * 10 + digit;
+    }
+    const int is_empty = text == first, next = text == end ? -1 : *text++;
+    if (to > out + 15) return 0;
+    if (octets || next == '.') {
+      if (is_empty || decimal > 255 || next != (++octets == 4 ? -1 : '.')) return 0;
+      *to++ = BWI_AS(uint8_t, decimal);
+    } else if (is_empty) {
+      if (gap || next != ':') return 0;
+      gap = to;
+      if (text == end) break;
+    } else {
+      if (next != ':' && next >= 0) return 0;
+      *to++ = BWI_AS(uint8_t, hex >> 8);
+      *to++ = BWI_AS(uint8_t, hex);
+    }
+    if (next < 0) break;
+  }
+  if (!gap) return to == out + (to == out + octets ? 4 : 16) ? BWI_AS(size_t, to - out) : 0;
+  if (to == out + 16) return 0;
+  for (uint8_t *at = out + 16; at != gap;) *--at = to == gap ? 0 : *--to;
+  return 16;
+}
+
+/* Whether the bytes are those of an IPv6 address that stands for an IPv4 address. */
+BWI_INLINE int bwi_is_mapped(const uint8_t *key, size_t len) {
+  if (len != 16) return 0;
+  for (unsigned at = 0; at < 12; at++) {
+    if (key[at] != (at < 10 ? 0 : 255)) return 0;
+  }
+  return 1;
+}
+
+BWI_INLINE int bwi_takes_hex(const bloomwire_inline *f) {
+  return f->key_type == BLOOMWIRE_KEY_TYPE_HEX && !f->key_length;
+}
+
+/* Takes one step of the format's table of spellings, if one applies, and moves `key` and `len` to
+ * its result. */
+BWI_INLINE int bwi_step(const bloomwire_inline *f, const uint8_t **key, size_t *len, uint8_t *out) {
+  const uint8_t *const text = *key;
+  size_t parsed = 0;
+  if (*len == 0) return 0;
+  const uint8_t *const end = text + *len;
+  const int is_uuid = *len == 36 && text[8] == '-';
+  if (is_uuid || (bwi_takes_hex(f) && *len % 2 == 0)) {
+    const int skips = !is_uuid && ((text[0] == '0' && (text[1] | 32) == 'x') ||
+                                   (text[0] == '\\' && text[1] == 'x'));
+    if (skips && *len == 2) {
+      *len = 0;
+      return 1;
+    }
+    parsed = bwi_parse_hex(text + 2 * skips, end, out, is_uuid ? 0x550 : 0);
+  }
+  if (!parsed) parsed = bwi_parse_decimal(text, end, out, f->key_type == BLOOMWIRE_KEY_TYPE_INT);
+  if (!parsed) parsed = bwi_parse_address(text, end, out);
+  if (!parsed && !bwi_is_mapped(text, *len)) return 0;
+  for (unsigned at = 0; !parsed && at < 4; at++) out[at] = text[12 + at];
+  *key = out;
+  *len = parsed ? parsed : 4;
+  return 1;
+}
+
+/* How many letters from `a` on may be in a spelling. The lower case of a prefix's \ is the 28th. */
+enum { BWI_HEX_LETTERS = 6, BWI_PREFIX_LETTERS = 28 };
+
+/* The scores of bwi_score. Three dots, seven colons or two colons in a row make an address. */
+enum { BWI_DECIMAL = 0, BWI_PLAIN = 1, BWI_COLON = 4, BWI_DOT = 10, BWI_SPELLED = 28 };
+
+/* Stands in for the parsers, in a fifth of their flash. Every key to which a step applies scores
+ * BWI_DECIMAL or at least BWI_SPELLED, and few others do. The key is not empty. */
+BWI_INLINE uint32_t bwi_score(const bloomwire_inline *f, const uint8_t *key, size_t len) {
+  const unsigned letters = f->letters;
+  uint32_t score = BWI_SPELLED;
+  if (letters == BWI_HEX_LETTERS && len != 36) {
+    /* Only under key type int may a decimal have a leading zero. */
+    score = !((*key ^ '0') | f->key_type) && len > 1;
+  }
+  for (size_t at = bwi_is_sign(*key); at < len; at++) {
+    const unsigned byte = key[at];
+    if (byte - '0' > 9) {
+      if (byte == ':') {
+        score += at && key[at - 1] == ':' ? BWI_SPELLED : BWI_COLON;
+      } else if (byte == '.') {
+        score += BWI_DOT;
+      } else if ((byte | 32) - 'a' < letters || byte == '-') {
+        score |= BWI_PLAIN;
+      } else {
+        const int may_be_mapped = len == 16 && bwi_load32(key + 8) == 0xffff0000;
+        return may_be_mapped ? BWI_SPELLED : BWI_PLAIN;
+      }
+    }
+    /* An address has a dot or a colon among its first five bytes. */
+    if (score == BWI_PLAIN && at > 3) break;
+  }
+  return score;
+}
+
+/* Whether 8 bytes are digits, after an optional sign. */
+BWI_INLINE int bwi_is_ambiguous(const uint8_t *key) {
+  for (unsigned at = bwi_is_sign(*key); at < 8; at++) {
+    if (key[at] < '0' || key[at] > '9') return 0;
+  }
+  return 1;
+}
+
+/* Whether some spelling has this byte: a hex digit, or one of + - . : X \ x */
+BWI_INLINE int bwi_is_letter(unsigned byte) {
+  const uint32_t letters = byte < 64 ? 0x07ff6800 : byte < 96 ? 0x1100007e : 0x0100007e;
+  return byte - 32 < 96 && letters >> byte % 32 & 1;
+}
+
+/* A quick test, which is false only for a key that is no spelling. */
+BWI_INLINE int bwi_may_be_spelling(const uint8_t *key, size_t len) {
+  if (len > 0 && bwi_is_letter(key[0]) && bwi_is_letter(key[len - 1])) return 1;
+  return bwi_is_mapped(key, len);
+}
+
+/* The same for an integer's bytes. It is true of 1 in 37 million. */
+BWI_INLINE int bwi_may_be_spelling_u64(uint64_t key) {
+  if (BWI_FAST && BWI_LIKELY(~(key | key >> 1) & 0x2020202020202020ULL)) return 0;
+  for (int left = 8; left > 0; left--, key >>= 8) {
+    if (!bwi_is_letter(BWI_AS(uint8_t, key))) return 0;
+  }
+  return 1;
+}
+
+/* ---- From a key to a digest ---- */
+
+/* What a filter asks of a key before the text rules: nothing, that it is not given as an integer,
+ * that it is not 8 digits, or that it becomes what it spells. */
+enum { BWI_AS_GIVEN, BWI_NO_INTEGERS, BWI_NO_DIGITS, BWI_JOINED };
+
+BWI_INLINE uint8_t bwi_form(const bloomwire_inline *f) {
+  const int has_text_rule = (f->flags & BWI_TEXT_FLAGS) | f->prefix;
+  if (f->flags & BWI_SPELLINGS) return has_text_rule ? BWI_NO_INTEGERS : BWI_JOINED;
+  return f->key_type >= BLOOMWIRE_KEY_TYPE_INT ? BWI_NO_DIGITS : BWI_AS_GIVEN;
+}
+
+BWI_INLINE int bwi_fits(const bloomwire_inline *f, size_t len) {
+  return !f->key_length || len == f->key_length;
+}
+
+/* Applies the text rules, and hashes what they leave with SipHash. */
+BWI_INLINE int bwi_digest_text(const bloomwire_inline *f, const uint8_t *key, size_t len,
+                               uint64_t *digest) {
+  if (f->flags & (BWI_NFC | BWI_CASELESS)) {
     /* Only ASCII needs no tables. A mark beyond the prefix can change a letter within it. */
     for (size_t at = 0; at < len; at++) {
       if (key[at] > 127) return BLOOMWIRE_ERROR_NO_UNICODE;
@@ -407,6 +702,61 @@ BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t 
   if (f->prefix && len > f->prefix) len = f->prefix;
   *digest = bwi_siphash_of(f, key, len);
   return BLOOMWIRE_OK;
+}
+
+/* Moves `key` and `len` to what they spell, in `rooms`, and applies the length rule. */
+BWI_INLINE int bwi_respell(const bloomwire_inline *f, const uint8_t **key, size_t *len,
+                           uint8_t rooms[2 * BWI_ROOM]) {
+  int fits = bwi_fits(f, *len);
+  if (!fits && f->key_type == BLOOMWIRE_KEY_TYPE_HEX) return BLOOMWIRE_ERROR_KEY_LENGTH;
+  for (unsigned at = 0; bwi_step(f, key, len, rooms + at); at ^= BWI_ROOM) {
+    if (*len > BWI_LONGEST) return BLOOMWIRE_ERROR_KEY_LENGTH;
+    fits |= *len == f->key_length;
+  }
+  return fits ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_KEY_LENGTH;
+}
+
+/* Without the parsers: an error if bwi_digest may have hashed the wrong spelling. */
+BWI_INLINE int bwi_check_unparsed(const bloomwire_inline *f, const uint8_t *key, size_t len) {
+  if (!BWI_SCORES || f->form < BWI_NO_DIGITS || !len) return BLOOMWIRE_OK;
+  const uint32_t score = bwi_score(f, key, len);
+  const int is_plain = f->form == BWI_JOINED ? score - 1 < BWI_SPELLED - 1 : score || len != 8;
+  return is_plain ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+}
+
+/* The digest of bytes, for an open filter. */
+BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t len,
+                          uint64_t *digest) {
+  uint8_t rooms[2 * BWI_ROOM];
+  if (!key && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
+  if (BLOOMWIRE_INLINE_SPELLINGS && !BWI_USES(f, MIX64) && f->form == BWI_JOINED) {
+    const int status = bwi_respell(f, &key, &len, rooms);
+    if (status) return status;
+  } else if (!bwi_fits(f, len)) {
+    return BLOOMWIRE_ERROR_KEY_LENGTH;
+  } else if ((BWI_USES(f, MIX64) || (!BWI_SCORES && f->form == BWI_NO_DIGITS)) && len == 8 &&
+             bwi_is_ambiguous(key)) {
+    return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+  }
+  if (!BWI_USES(f, MIX64)) return bwi_digest_text(f, key, len, digest);
+  *digest = bwi_mix64(f->state[0], bwi_load64(key));
+  return BLOOMWIRE_OK;
+}
+
+/* The digest of an integer, for an open filter. A small CPU links no parser for it. */
+BWI_INLINE int bwi_digest_u64(const bloomwire_inline *f, uint64_t key, uint64_t *digest) {
+  uint8_t bytes[8];
+  if (BWI_USES(f, MIX64)) {
+    *digest = bwi_mix64(f->state[0], key);
+    return BLOOMWIRE_OK;
+  }
+  bwi_store(bytes, 8, key);
+  if (f->form == BWI_NO_INTEGERS) return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
+  if (f->form == BWI_JOINED && bwi_may_be_spelling_u64(key)) {
+    if (BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS) return bwi_digest(f, bytes, 8, digest);
+    return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+  }
+  return bwi_fits(f, 8) ? bwi_digest_text(f, bytes, 8, digest) : BLOOMWIRE_ERROR_KEY_LENGTH;
 }
 
 /* ---- One line of a blocked filter ---- */
@@ -604,7 +954,7 @@ BWI_INLINE int bwi_probe_line(const uint8_t *line, uint8_t *to, uint32_t low, un
   return hashes == 16 ? bwi_probe16(line, to, low) : bwi_probe_bytes(line, to, low, 4);
 }
 
-/* ---- Kinds ---- */
+/* ---- Classic, blocked and window filters ---- */
 
 /* `len` bytes from `at` past the start, in place or in `buffer`. NULL if they could not be read. */
 BWI_HELPER const uint8_t *bwi_fetch(const bloomwire_inline *f, bwi_offset at, uint8_t *buffer,
@@ -624,12 +974,14 @@ BWI_INLINE int bwi_probe_blocked(const bloomwire_inline *f, uint8_t *to, uint64_
   return bwi_probe_line(line, to ? to + at : to, BWI_U32(digest), f->hashes);
 }
 
-BWI_INLINE int bwi_probe_classic(const bloomwire_inline *f, uint8_t *to, uint64_t digest) {
+/* For the array of bits that starts `array` bytes into the payload. */
+BWI_INLINE int bwi_probe_classic(const bloomwire_inline *f, uint8_t *to, bwi_offset array,
+                                 uint64_t digest) {
   int answer = BLOOMWIRE_MAYBE;
   digest |= 1;
   for (unsigned left = f->hashes; left > 0 && (answer || to); left--) {
     const uint64_t cell = bwi_high(digest, f->cells);
-    const bwi_offset at = BWI_AS(bwi_offset, cell / 8);
+    const bwi_offset at = array + BWI_AS(bwi_offset, cell / 8);
     const unsigned bit = BWI_AS(unsigned, cell % 8);
     uint8_t buffer;
     const uint8_t *const byte = bwi_fetch(f, at, &buffer, 1);
@@ -641,11 +993,64 @@ BWI_INLINE int bwi_probe_classic(const bloomwire_inline *f, uint8_t *to, uint64_
   return answer;
 }
 
-/* A static filter's shard: `slots` slots from `first` on. */
+/* The bytes of an array of bits. */
+BWI_INLINE uint64_t bwi_array_bytes(uint64_t cells) { return (cells + 63) / 64 * 8; }
+
+/* A window's record comes before its generations. It holds the current one, and its count. */
+enum { BWI_RECORD = 64, BWI_AT_COUNT = 8 };
+
+BWI_INLINE bwi_offset bwi_generation_at(const bloomwire_inline *f, unsigned generation) {
+  return BWI_RECORD + generation * BWI_AS(bwi_offset, bwi_array_bytes(f->cells));
+}
+
+/* Asks a classic filter's one array, or each generation of a window. */
+BWI_INLINE int bwi_query_arrays(const bloomwire_inline *f, uint64_t digest) {
+  unsigned generation = 0;
+  int answer;
+  do {
+    const bwi_offset array = BWI_IS(f, WINDOW) ? bwi_generation_at(f, generation) : 0;
+    answer = bwi_probe_classic(f, BWI_NULL, array, digest);
+  } while (BWI_IS(f, WINDOW) && answer == BLOOMWIRE_ABSENT && ++generation < f->generations);
+  return answer;
+}
+
+BWI_INLINE int bwi_check_window(const bloomwire_inline *f, uint64_t capacity) {
+  uint8_t buffer[BWI_RECORD];
+  const uint8_t *const record = bwi_fetch(f, 0, buffer, BWI_RECORD);
+  if (!record) return BLOOMWIRE_ERROR_IO;
+  int fits = capacity && record[0] < f->generations && bwi_load64(record + BWI_AT_COUNT) <= capacity;
+  for (unsigned at = 1; at < BWI_RECORD; at++) {
+    if (record[at] && at / 8 != BWI_AT_COUNT / 8) fits = 0;
+  }
+  return fits ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_MALFORMED;
+}
+
+/* The length of the payload that goes with a filter's cells, hashes and generations, or 0 if they
+ * do not suit its kind. */
+BWI_INLINE uint64_t bwi_payload_bytes(const bloomwire_inline *f) {
+  const uint64_t cells = f->cells;
+  const unsigned hashes = f->hashes;
+  if (BWI_IS(f, WINDOW) ? f->generations < 2 || !cells : f->generations) return 0;
+  if (BWI_IS(f, BLOCKED)) {
+    const int suits = hashes == 4 || hashes == 8 || hashes == 16;
+    return suits && cells % 512 == 0 && (!BWI_FAST || cells >> 41 == 0) ? cells / 8 : 0;
+  }
+  if (hashes - 1 >= 64) return 0;
+  const uint64_t array = bwi_array_bytes(cells);
+  return BWI_IS(f, WINDOW) ? BWI_RECORD + bwi_times(array, f->generations) : array;
+}
+
+BWI_INLINE int bwi_is_sized(const bloomwire_inline *f) {
+  if (BWI_IS(f, STATIC)) return !f->generations && f->cells == BWI_U64(f->size) * 8;
+  return f->size == bwi_payload_bytes(f);
+}
+
+/* ---- Static filters ---- */
+
+/* A shard: `slots` slots from `first` on. */
 typedef struct bwi_shard {
-  uint64_t first;
-  uint32_t slots;
-  uint8_t seed;
+  bwi_offset first;
+  uint32_t slots, seed;
 } bwi_shard;
 
 BWI_HELPER int bwi_read_shard(const bloomwire_inline *f, const bwi_part *part, uint32_t index,
@@ -653,13 +1058,16 @@ BWI_HELPER int bwi_read_shard(const bloomwire_inline *f, const bwi_part *part, u
   uint8_t buffer[12];
   const uint8_t *const entry = bwi_fetch(f, part->table + BWI_AS(bwi_offset, index) * 6, buffer, 12);
   if (!entry) return BLOOMWIRE_ERROR_IO;
+  /* A small CPU counts slots in 32 bits. */
+  if (!BWI_FAST && entry[5] | entry[11]) return BLOOMWIRE_ERROR_MALFORMED;
+  const bwi_offset first = BWI_AS(bwi_offset, bwi_load32(entry + 1) | BWI_U64(entry[5]) << 32);
+  const bwi_offset end = BWI_AS(bwi_offset, bwi_load32(entry + 7) | BWI_U64(entry[11]) << 32);
+  const bwi_offset blocks = end / 64 + (end % 64 != 0);
   shard->seed = entry[0];
-  shard->first = bwi_load32(entry + 1) | BWI_U64(entry[5]) << 32;
-  const uint64_t end = bwi_load32(entry + 7) | BWI_U64(entry[11]) << 32, slots = end - shard->first;
-  const uint64_t blocks = (end + 63) / 64;
-  shard->slots = BWI_U32(slots);
-  if (slots >> 32 || shard->slots - 1 < 63 || blocks > part->blocks ||
-      (index == 0 && shard->first) || (index == part->shards - 1 && blocks != part->blocks)) {
+  shard->first = first;
+  shard->slots = BWI_U32(end - first);
+  if (end < first || shard->slots != end - first || shard->slots - 1 < 63 || blocks > part->blocks ||
+      (index == 0 && first) || (index + 1 == part->shards && blocks != part->blocks)) {
     return BLOOMWIRE_ERROR_MALFORMED;
   }
   return BLOOMWIRE_OK;
@@ -669,82 +1077,84 @@ BWI_INLINE uint32_t bwi_scale(uint64_t fraction, uint32_t range) {
   return BWI_U32(bwi_multiply32(BWI_U32(fraction >> 32), range) >> 32);
 }
 
-BWI_INLINE int bwi_probe_part(const bloomwire_inline *f, unsigned number, uint64_t digest) {
-  const bwi_part *const part = &f->parts[number];
-  bwi_shard shard;
-  const int status = bwi_read_shard(f, part, bwi_scale(digest, part->shards), &shard);
-  if (status) return status;
-  if (!shard.slots) return BLOOMWIRE_ABSENT;
+/* The low bit says whether an odd number of bits is set. */
+BWI_INLINE uint32_t bwi_parity(uint32_t word) {
+  for (unsigned span = 16; span > 0; span /= 2) word ^= word >> span;
+  return word;
+}
 
-  uint64_t h = digest + bwi_times(256 * number + shard.seed + 1, BWI_GOLDEN);
+BWI_HELPER int bwi_probe_part(const bloomwire_inline *f, const bwi_part *part, uint64_t h) {
+  bwi_shard shard;
+  const int status = bwi_read_shard(f, part, bwi_scale(h, part->shards), &shard);
+  if (status || !shard.slots) return status;
+
+  h += bwi_times(shard.seed + part->salt, BWI_GOLDEN);
   h = bwi_times(h ^ h >> 30, 0xbf58476d1ce4e5b9ULL);
   h = bwi_times(h ^ h >> 27, 0x94d049bb133111ebULL);
   h ^= h >> 31;
   uint32_t place = bwi_scale(h, shard.slots);
   place = place < 32 ? 0 : place - 32;
-  const uint64_t slot = shard.first + (place < shard.slots - 64 ? place : shard.slots - 64);
+  const bwi_offset slot = shard.first + (place < shard.slots - 64 ? place : shard.slots - 64);
+
+  const uint32_t block = BWI_U32(slot / 64);
+  bwi_offset width = part->columns, at = block * width;
+  if (block >= part->narrow) {
+    at += block - part->narrow;
+    width++;
+  }
+  at = part->words + 8 * at + slot % 64 / 32 * 4;
 
   /* The key's 64 coefficients, moved up to its slot, lie over three 32-bit halves of a column's
    * words in this block and the next. */
   const uint64_t coefficients = bwi_swap(bwi_times(h, BWI_STEP)) | 1;
-  const uint32_t low = BWI_U32(coefficients), high = BWI_U32(coefficients >> 32);
-  const unsigned shift = BWI_AS(unsigned, slot % 32), first = BWI_AS(unsigned, slot % 64 / 32);
-  const uint32_t over[3] = {low << shift, high << shift | low >> 1 >> (31 - shift),
-                            high >> 1 >> (31 - shift)};
-
-  const uint32_t block = BWI_U32(slot / 64), wide = block >= part->narrow;
-  const uint32_t width = part->columns + wide;
-  bwi_offset at = BWI_AS(bwi_offset, block) * part->columns + (wide ? block - part->narrow : 0);
-  at = part->words + 8 * at;
-  for (uint32_t column = 0; column < width; column++, at += 8, h >>= 1) {
-    uint32_t met = 0;
-    for (unsigned half = first; half < first + 3; half++) {
+  for (bwi_offset left = width; left > 0; left--, at += 8, h >>= 1) {
+    uint64_t rest = coefficients;
+    uint32_t met = 0, carried = 0;
+    /* A half that no coefficient meets may lie past the end. */
+    for (bwi_offset half = at; rest || carried; rest >>= 32) {
       uint8_t buffer[4];
-      /* A half that no coefficient meets may lie past the end. */
-      if (!over[half - first]) continue;
-      const uint8_t *const bits = bwi_fetch(f, at + 8 * width * (half / 2) + half % 2 * 4, buffer, 4);
+      const uint8_t *const bits = bwi_fetch(f, half, buffer, 4);
       if (!bits) return BLOOMWIRE_ERROR_IO;
-      met ^= bwi_load32(bits) & over[half - first];
+      met ^= bwi_load32(bits) & (BWI_U32(rest) << slot % 32 | carried);
+      carried = BWI_U32(rest) >> 1 >> (31 - slot % 32);
+      half += half % 8 ? 8 * width - 4 : 4;
     }
-    for (int span = 16; span > 0; span /= 2) met ^= met >> span;
-    if ((met ^ h) & 1) return BLOOMWIRE_ABSENT;
+    if ((bwi_parity(met) ^ h) & 1) return BLOOMWIRE_ABSENT;
   }
   return BLOOMWIRE_MAYBE;
 }
 
-BWI_INLINE int bwi_probe(const bloomwire_inline *f, uint8_t *to, uint64_t digest) {
-  if (BWI_IS(f, BLOCKED)) return bwi_probe_blocked(f, to, digest);
-  if (BWI_IS(f, CLASSIC)) return bwi_probe_classic(f, to, digest);
-  int answer = BLOOMWIRE_MAYBE;
-  for (unsigned number = 0; number < f->part_count && answer == BLOOMWIRE_MAYBE; number++) {
-    answer = bwi_probe_part(f, number, digest);
-  }
-  return answer;
+BWI_INLINE int bwi_query_static(const bloomwire_inline *f, uint64_t digest) {
+  const int answer = bwi_probe_part(f, f->parts, digest);
+  if (answer != BLOOMWIRE_MAYBE || f->part_count == 1) return answer;
+  return bwi_probe_part(f, f->parts + 1, digest);
 }
 
 /* Takes in a static filter's records, and checks its tables. */
 BWI_INLINE int bwi_read_parts(bloomwire_inline *f) {
-  bwi_offset at = 0;
-  for (f->part_count = 0; at < f->size; f->part_count++) {
+  bwi_part *part = f->parts;
+  f->part_count = 0;
+  for (bwi_offset at = 0; at < f->size; part++) {
     uint8_t buffer[16];
     if (f->part_count == 2 || f->size - at < 16) return BLOOMWIRE_ERROR_MALFORMED;
     const uint8_t *const record = bwi_fetch(f, at, buffer, 16);
     if (!record) return BLOOMWIRE_ERROR_IO;
-    bwi_part *const part = &f->parts[f->part_count];
+    part->salt = 256u * f->part_count++ + 1;
+    part->table = at += 16;
     part->shards = bwi_load32(record);
     part->blocks = bwi_load32(record + 4);
     part->narrow = bwi_load32(record + 8);
     part->columns = bwi_load32(record + 12);
-    /* Both are counts of 8-byte words. The table's is ceil(6 (shards + 1) / 8). */
-    const uint32_t table = part->shards + 1 - BWI_U32((BWI_U64(part->shards) + 1) / 4);
-    const uint64_t words = bwi_multiply32(part->blocks, part->columns + 1) - part->narrow;
-    if (!part->shards || part->narrow > part->blocks || part->columns > 63 ||
-        table + words > (f->size - at - 16) / 8) {
+    if (part->narrow > part->blocks || part->columns > 63) return BLOOMWIRE_ERROR_MALFORMED;
+    /* These are counts of 8-byte words. The table's is ceil(6 (shards + 1) / 8). */
+    const uint64_t all = bwi_multiply32(part->blocks, part->columns + 1);
+    const bwi_offset entries = BWI_AS(bwi_offset, part->shards) + 1, table = entries - entries / 4;
+    const bwi_offset words = BWI_AS(bwi_offset, all) - part->narrow, room = (f->size - at) / 8;
+    if (entries < 2 || all != BWI_AS(bwi_offset, all) || table > room || words > room - table) {
       return BLOOMWIRE_ERROR_MALFORMED;
     }
-    part->table = at + 16;
-    part->words = part->table + 8 * BWI_AS(bwi_offset, table);
-    at = part->words + 8 * BWI_AS(bwi_offset, words);
+    part->words = at + 8 * table;
+    at = part->words + 8 * words;
     for (uint32_t index = 0; index < part->shards; index++) {
       bwi_shard shard;
       const int status = bwi_read_shard(f, part, index, &shard);
@@ -752,21 +1162,6 @@ BWI_INLINE int bwi_read_parts(bloomwire_inline *f) {
     }
   }
   return f->hashes == f->parts[0].columns + 1 ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_MALFORMED;
-}
-
-/* Checks that the payload, and the header's cells and hashes, suit the kind. */
-BWI_INLINE int bwi_check_payload(bloomwire_inline *f) {
-  const uint64_t cells = f->cells;
-  const unsigned hashes = f->hashes;
-  int fits = cells == BWI_U64(f->size) * 8;
-  if (BWI_IS(f, BLOCKED)) {
-    fits = fits && (hashes == 4 || hashes == 8 || hashes == 16) && f->size % 64 == 0 &&
-           cells >> 41 == 0;
-  } else if (BWI_IS(f, CLASSIC)) {
-    fits = hashes - 1 < 64 && (cells + 63) / 64 * 8 == f->size;
-  }
-  if (!fits || !f->size) return BLOOMWIRE_ERROR_MALFORMED;
-  return BWI_IS(f, STATIC) ? bwi_read_parts(f) : BLOOMWIRE_OK;
 }
 
 /* ---- Opening ---- */
@@ -780,6 +1175,7 @@ BWI_INLINE void bwi_close(bloomwire_inline *f) {
 BWI_INLINE int bwi_check_names(const bloomwire_inline *f) {
   if (!(BWI_READS(BLOCKED) && f->kind == BLOOMWIRE_KIND_BLOCKED) &&
       !(BWI_READS(STATIC) && f->kind == BLOOMWIRE_KIND_STATIC) &&
+      !(BWI_READS(WINDOW) && f->kind == BLOOMWIRE_KIND_WINDOW) &&
       !(BWI_READS(CLASSIC) && f->kind == BLOOMWIRE_KIND_CLASSIC)) {
     return BLOOMWIRE_ERROR_MISMATCH_KIND;
   }
@@ -790,52 +1186,79 @@ BWI_INLINE int bwi_check_names(const bloomwire_inline *f) {
   return BLOOMWIRE_OK;
 }
 
-/* The last step of opening. */
-BWI_INLINE int bwi_finish(bloomwire_inline *f) {
-  const int status = bwi_check_payload(f);
-  if (status) return status;
+/* The last step of opening or making a filter. */
+BWI_INLINE void bwi_ready(bloomwire_inline *f) {
   if (BWI_FAST && BWI_IS(f, BLOCKED) && BWI_USES(f, MIX64) && f->hashes == 8 && !f->read) {
     f->lines = f->bytes + f->start;
     f->lines_to_read = BWI_AS(size_t, f->size / 64);
     f->lines_to_write = f->writable ? f->lines_to_read : 0;
   }
+  if (BWI_KNOWS(SIPHASH13)) f->form = bwi_form(f);
+  if (BWI_SCORES) f->letters = bwi_takes_hex(f) ? BWI_PREFIX_LETTERS : BWI_HEX_LETTERS;
   f->is_open = 1;
+}
+
+/* Checks that the payload suits the kind, and goes on to that step. */
+BWI_INLINE int bwi_finish(bloomwire_inline *f, uint64_t capacity) {
+  if (!f->size || !bwi_is_sized(f)) return BLOOMWIRE_ERROR_MALFORMED;
+  const int status = BWI_IS(f, STATIC)   ? bwi_read_parts(f)
+                     : BWI_IS(f, WINDOW) ? bwi_check_window(f, capacity)
+                                         : BLOOMWIRE_OK;
+  if (!status) bwi_ready(f);
+  return status;
+}
+
+/* Takes in a header's kind, size and key rules. */
+BWI_INLINE int bwi_read_fields(bloomwire_inline *f, const uint8_t *header) {
+  f->kind = header[BWI_AT_KIND];
+  f->hash = header[BWI_AT_HASH];
+  f->flags = header[BWI_AT_FLAGS];
+  f->hashes = header[BWI_AT_HASHES];
+  f->generations = header[BWI_AT_GENERATIONS];
+  f->key_type = header[BWI_AT_KEY_TYPE];
+  const uint32_t lengths = bwi_load32(header + BWI_AT_PREFIX);
+  f->prefix = BWI_AS(uint16_t, lengths);
+  f->key_length = BWI_AS(uint16_t, lengths >> 16);
+  f->cells = bwi_load48(header + BWI_AT_CELLS);
+  const int status = bwi_check_names(f);
+  if (status) return status;
+  if (f->flags >= 2 * BWI_STAMPED) return BLOOMWIRE_ERROR_UNKNOWN_FLAGS;
+  if (f->key_type > BLOOMWIRE_KEY_TYPE_INT) return BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE;
+  if (header[BWI_AT_RESERVED] || bwi_load64(header + BWI_AT_RATE) > BWI_ONE ||
+      (BWI_USES(f, MIX64) ? f->flags % BWI_STAMPED || lengths != 8UL << 16
+                          : f->flags % 16 >= (BWI_NFC | BWI_CASELESS))) {
+    return BLOOMWIRE_ERROR_MALFORMED;
+  }
   return BLOOMWIRE_OK;
 }
 
-/* Takes in a header, whose fields are at the offsets that docs/format.md gives. */
 BWI_INLINE int bwi_read_header(bloomwire_inline *f, const uint8_t *header, const uint8_t *secret) {
-  static const uint8_t probe[] = "bloomwire-secret";
-  if (header[4] != 1) return BLOOMWIRE_ERROR_UNKNOWN_VERSION;
+  if (header[BWI_AT_VERSION] != 1) return BLOOMWIRE_ERROR_UNKNOWN_VERSION;
   /* This is what remains of any bytes that are followed by their CRC. */
   if (bwi_crc(0xffffffff, header, 64) != 0xdebb20e3) return BLOOMWIRE_ERROR_HEADER_CHECKSUM;
-  f->kind = header[5];
-  f->hash = header[6];
-  f->flags = header[7];
-  f->hashes = header[8];
-  f->prefix = bwi_load16(header + 12);
-  f->key_length = bwi_load16(header + 14);
-  f->cells = bwi_load48(header + 16);
-  const int status = bwi_check_names(f);
+  const int status = bwi_read_fields(f, header);
   if (status) return status;
-  if (f->flags > 15) return BLOOMWIRE_ERROR_UNKNOWN_FLAGS;
-  if (header[10] > 2) return BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE;
-
-  /* Doubles from +0 to 1 are ordered like their bits. */
-  if (header[9] | header[11] || bwi_load64(header + 40) > 0x3ff0000000000000ULL ||
-      (BWI_USES(f, MIX64) ? f->flags || f->prefix || f->key_length != 8
-                          : f->flags >= (BWI_NFC | BWI_CASELESS))) {
-    return BLOOMWIRE_ERROR_MALFORMED;
-  }
-  const uint32_t check = bwi_load32(header + 36);
-  bwi_set_seed(f, bwi_load64(header + 48), secret);
+  const uint32_t check = bwi_load32(header + BWI_AT_SECRET_CHECK);
+  bwi_set_seed(f, bwi_load64(header + BWI_AT_SEED), secret);
   if (BWI_USES(f, MIX64) || !(f->flags & BWI_SECRET)) {
     if (check) return BLOOMWIRE_ERROR_MALFORMED;
     return secret ? BLOOMWIRE_ERROR_WRONG_SECRET : BLOOMWIRE_OK;
   }
   if (!secret) return BLOOMWIRE_ERROR_SECRET_REQUIRED;
-  return BWI_U32(bwi_siphash_of(f, probe, 16)) == check ? BLOOMWIRE_OK
-                                                        : BLOOMWIRE_ERROR_WRONG_SECRET;
+  return bwi_secret_check(f) == check ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_WRONG_SECRET;
+}
+
+/* Where the payload starts in a file with this header. */
+BWI_INLINE bwi_offset bwi_payload_start(const uint8_t *header) {
+  const unsigned stamp = header[BWI_AT_FLAGS] & BWI_STAMPED ? BWI_STAMP_BYTES : 0;
+  return (BWI_U32(bwi_load16(header + BWI_AT_METADATA_LEN)) + 127) / 64 * 64 + stamp;
+}
+
+/* As much of `len` as an offset can count. */
+BWI_INLINE bwi_offset bwi_reach(size_t len) {
+  const bwi_offset most = ~BWI_AS(bwi_offset, 0);
+  const size_t limit = BWI_AS(size_t, most);
+  return BWI_AS(bwi_offset, len < limit ? len : limit);
 }
 
 /* Checks the file that `bytes` or `read` stands for, which has at most `len` bytes. */
@@ -844,18 +1267,17 @@ BWI_INLINE int bwi_open(bloomwire_inline *f, bwi_offset len, const uint8_t *secr
   f->start = 0;
   const uint8_t *const header = bwi_fetch(f, 0, buffer, 64);
   if (!header) return BLOOMWIRE_ERROR_IO;
-  for (unsigned at = 0; at < 4 && at < len; at++) {
-    if (header[at] != BWI_AS(uint8_t, 0x574d4c42UL >> 8 * at)) return BLOOMWIRE_ERROR_NOT_A_FILTER;
-  }
+  if (len >= 4 && bwi_load32(header) != BWI_MAGIC) return BLOOMWIRE_ERROR_NOT_A_FILTER;
   if (len < 64) return BLOOMWIRE_ERROR_TRUNCATED;
   const int status = bwi_read_header(f, header, secret);
   if (status) return status;
 
-  const bwi_offset start = (BWI_U32(bwi_load16(header + 22)) + 127) / 64 * 64;
-  const uint64_t size = bwi_load48(header + 24);
-  if (start + size > len) return f->read ? BLOOMWIRE_ERROR_TOO_LARGE : BLOOMWIRE_ERROR_TRUNCATED;
+  const bwi_offset start = bwi_payload_start(header);
+  const uint64_t size = bwi_load48(header + BWI_AT_PAYLOAD_LEN);
+  const uint64_t capacity = BWI_IS(f, WINDOW) ? bwi_load48(header + BWI_AT_CAPACITY) : 0;
+  if (start + size > len) return BLOOMWIRE_ERROR_TRUNCATED;
   f->size = BWI_AS(bwi_offset, size);
-  const uint32_t expected = ~bwi_load32(header + 56);
+  const uint32_t expected = ~bwi_load32(header + BWI_AT_BODY_CRC);
   uint32_t crc = 0xffffffff;
   for (bwi_offset at = 64, left; (left = start + f->size - at) > 0;) {
     const size_t step = left > 64 && (!BWI_FAST || f->read) ? 64 : BWI_AS(size_t, left);
@@ -866,63 +1288,20 @@ BWI_INLINE int bwi_open(bloomwire_inline *f, bwi_offset len, const uint8_t *secr
   }
   if (crc != expected) return BLOOMWIRE_ERROR_PAYLOAD_CHECKSUM;
   f->start = start;
-  return bwi_finish(f);
+  return bwi_finish(f, capacity);
 }
-
-/* ---- Calls on any filter ---- */
-
-BWI_CALLED int bwi_contains(const bloomwire_inline *f, const uint8_t *key, size_t len) {
-  uint64_t digest = 0;
-  const int status = bwi_digest(f, key, len, &digest);
-  return status ? status : bwi_probe(f, BWI_NULL, digest);
-}
-
-BWI_CALLED int bwi_insert(bloomwire_inline *f, const uint8_t *key, size_t len, int is_integer) {
-  uint64_t digest = 0;
-  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
-  if (!f->writable) return BLOOMWIRE_ERROR_READ_ONLY;
-  if (f->flags > BWI_SECRET && (is_integer || f->holds_integers)) {
-    return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
-  }
-  const int status = bwi_digest(f, key, len, &digest);
-  return status ? status : bwi_probe(f, f->writable, digest);
-}
-
-BWI_INLINE void bwi_store64(uint8_t bytes[8], uint64_t value) {
-  for (int at = 0; at < 8; at++, value >>= 8) bytes[at] = BWI_AS(uint8_t, value);
-}
-
-BWI_CALLED int bwi_contains_u64(const bloomwire_inline *f, uint64_t key) {
-  uint8_t bytes[8];
-  if (f && f->is_open && BWI_USES(f, MIX64)) {
-    return bwi_probe(f, BWI_NULL, bwi_mix64(f->state[0], key));
-  }
-  if (!BWI_KNOWS(SIPHASH13)) return BLOOMWIRE_ERROR_INVALID_HANDLE;
-  bwi_store64(bytes, key);
-  return bwi_contains(f, bytes, 8);
-}
-
-BWI_CALLED int bwi_insert_u64(bloomwire_inline *f, uint64_t key) {
-  uint8_t bytes[8];
-  bwi_store64(bytes, key);
-  return bwi_insert(f, bytes, 8, 1);
-}
-
-/* ---- For users ---- */
 
 /* Checks a file and queries it in place, at any alignment. `file` is borrowed for the filter's
  * life, and must not change. Bytes after the file's end are ignored. `secret` is NULL or
  * BLOOMWIRE_SECRET_BYTES bytes. On a 64-bit CPU this takes 9 KiB of stack. */
 BWI_MUST_USE static inline int bloomwire_inline_open(bloomwire_inline *f, const void *file,
                                                      size_t len, const uint8_t *secret) {
-  const bwi_offset most = ~BWI_AS(bwi_offset, 0);
-  const size_t limit = BWI_AS(size_t, most);
   if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   bwi_close(f);
   if (!file) return len ? BLOOMWIRE_ERROR_INVALID_ARGUMENT : BLOOMWIRE_ERROR_TRUNCATED;
   f->bytes = BWI_AS(const uint8_t *, file);
   f->read = BWI_NULL;
-  return bwi_open(f, BWI_AS(bwi_offset, len < limit ? len : limit), secret);
+  return bwi_open(f, bwi_reach(len), secret);
 }
 
 /* Checks a file that is not in memory, reading all of it once, and queries it through `read`.
@@ -937,7 +1316,8 @@ BWI_MUST_USE static inline int bloomwire_inline_external(bloomwire_inline *f,
   f->bytes = BWI_NULL;
   f->read = read;
   f->context = context;
-  return bwi_open(f, ~BWI_AS(bwi_offset, 0), secret);
+  const int status = bwi_open(f, ~BWI_AS(bwi_offset, 0), secret);
+  return status == BLOOMWIRE_ERROR_TRUNCATED ? BLOOMWIRE_ERROR_TOO_LARGE : status;
 }
 
 #ifdef __AVR__
@@ -955,10 +1335,32 @@ BWI_MUST_USE static inline int bloomwire_inline_open_progmem(bloomwire_inline *f
   f->bytes = BWI_NULL;
   f->read = bwi_read_progmem;
   f->context = (void *)file;
-  const int status = bwi_open(f, len, secret);
-  return status == BLOOMWIRE_ERROR_TOO_LARGE ? BLOOMWIRE_ERROR_TRUNCATED : status;
+  return bwi_open(f, len, secret);
 }
 #endif
+
+/* ---- Queries ---- */
+
+BWI_INLINE int bwi_query(const bloomwire_inline *f, uint64_t digest) {
+  if (BWI_IS(f, BLOCKED)) return bwi_probe_blocked(f, BWI_NULL, digest);
+  return BWI_IS(f, STATIC) ? bwi_query_static(f, digest) : bwi_query_arrays(f, digest);
+}
+
+BWI_CALLED int bwi_contains(const bloomwire_inline *f, const uint8_t *key, size_t len) {
+  uint64_t digest = 0;
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  int answer = bwi_digest(f, key, len, &digest);
+  if (!answer) answer = bwi_query(f, digest);
+  /* "Maybe" is a safe answer for any spelling. */
+  return answer ? answer : bwi_check_unparsed(f, key, len);
+}
+
+BWI_CALLED int bwi_contains_u64(const bloomwire_inline *f, uint64_t key) {
+  uint64_t digest = 0;
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  const int status = bwi_digest_u64(f, key, &digest);
+  return status ? status : bwi_query(f, digest);
+}
 
 /* BLOOMWIRE_ABSENT, BLOOMWIRE_MAYBE or an error. If the filter has Unicode rules, a key that is
  * not ASCII gives BLOOMWIRE_ERROR_NO_UNICODE. */
@@ -967,7 +1369,10 @@ BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains(const bloomwire_inline *f,
   return bwi_contains(f, BWI_AS(const uint8_t *, key), len);
 }
 
-/* bloomwire_inline_contains for an integer, which is its 8 little-endian bytes. */
+/* bloomwire_inline_contains for an integer, which is its 8 little-endian bytes. On a CPU of fewer
+ * than 64 bits, this call and bloomwire_inline_insert_u64 link no parser. The 1 in 37 million
+ * integers whose bytes look like a number's or an address's text then give
+ * BLOOMWIRE_ERROR_AMBIGUOUS_KEY, and can be given as bytes. */
 BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains_u64(const bloomwire_inline *f, uint64_t key) {
   if (BWI_FAST && BWI_LIKELY(f && f->lines_to_read)) {
     const uint64_t digest = bwi_mix64(f->state[0], key);
@@ -977,15 +1382,75 @@ BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains_u64(const bloomwire_inline
   return bwi_contains_u64(f, key);
 }
 
-/* Inserts into a filter from bloomwire_inline_borrow; any other is read-only. Returns
- * BLOOMWIRE_ABSENT if the key is new, BLOOMWIRE_MAYBE if it may not be, or an error. It must be
- * the only call on the filter. */
-BWI_INLINE int bloomwire_inline_insert(bloomwire_inline *f, const void *key, size_t len) {
-  return bwi_insert(f, BWI_AS(const uint8_t *, key), len, 0);
+/* ---- Changing a filter ---- */
+
+/* These calls take a filter from bloomwire_inline_init, _resume or _borrow; any other is read-only.
+ * Each must be the only call on its filter. */
+
+BWI_INLINE int bwi_check_writable(const bloomwire_inline *f) {
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  return f->writable ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_READ_ONLY;
+}
+
+BWI_INLINE void bwi_zero(uint8_t *bytes, bwi_offset len) {
+  for (; len > 0; len--) *bytes++ = 0;
+}
+
+BWI_INLINE void bwi_turn(const bloomwire_inline *f) {
+  uint8_t *const record = f->writable;
+  if (++record[0] == f->generations) record[0] = 0;
+  bwi_zero(record + BWI_AT_COUNT, 8);
+  bwi_zero(record + bwi_generation_at(f, record[0]), BWI_AS(bwi_offset, bwi_array_bytes(f->cells)));
+}
+
+BWI_CALLED int bwi_insert_digest(const bloomwire_inline *f, uint64_t digest) {
+  uint8_t *const payload = f->writable;
+  if (BWI_IS(f, BLOCKED)) return bwi_probe_blocked(f, payload, digest);
+  if (!BWI_IS(f, WINDOW)) return bwi_probe_classic(f, payload, 0, digest);
+
+  const int answer = bwi_query(f, digest);
+  uint8_t *const count = payload + BWI_AT_COUNT;
+  if (bwi_times(bwi_load64(count), f->generations - 1u) >= bwi_load48(f->bytes + BWI_AT_CAPACITY)) {
+    bwi_turn(f);
+  }
+  bwi_store64(count, bwi_load64(count) + 1);
+  bwi_probe_classic(f, payload, bwi_generation_at(f, payload[0]), digest);
+  return answer;
+}
+
+/* Rules for text would make many integers one key. */
+BWI_INLINE int bwi_admit(const bloomwire_inline *f, int is_integer) {
+  const int status = bwi_check_writable(f);
+  if (status || BWI_USES(f, MIX64)) return status;
+  const int is_for_text = f->flags & BWI_TEXT_FLAGS || f->form == BWI_NO_INTEGERS;
+  is_integer |= f->key_type == BLOOMWIRE_KEY_TYPE_INT;
+  return is_for_text && is_integer ? BLOOMWIRE_ERROR_INTEGER_AS_TEXT : BLOOMWIRE_OK;
+}
+
+BWI_CALLED int bwi_insert(bloomwire_inline *f, const uint8_t *key, size_t len) {
+  uint64_t digest = 0;
+  int status = bwi_admit(f, 0);
+  if (!status) status = bwi_digest(f, key, len, &digest);
+  if (!status) status = bwi_check_unparsed(f, key, len);
+  return status ? status : bwi_insert_digest(f, digest);
+}
+
+BWI_CALLED int bwi_insert_u64(bloomwire_inline *f, uint64_t key) {
+  uint64_t digest = 0;
+  int status = bwi_admit(f, 1);
+  if (!status) status = bwi_digest_u64(f, key, &digest);
+  return status ? status : bwi_insert_digest(f, digest);
+}
+
+/* Adds a key. Returns BLOOMWIRE_ABSENT if it is new, BLOOMWIRE_MAYBE if it may not be, or an
+ * error. */
+BWI_MUST_USE BWI_INLINE int bloomwire_inline_insert(bloomwire_inline *f, const void *key,
+                                                    size_t len) {
+  return bwi_insert(f, BWI_AS(const uint8_t *, key), len);
 }
 
 /* bloomwire_inline_insert for an integer. */
-BWI_INLINE int bloomwire_inline_insert_u64(bloomwire_inline *f, uint64_t key) {
+BWI_MUST_USE BWI_INLINE int bloomwire_inline_insert_u64(bloomwire_inline *f, uint64_t key) {
   if (BWI_FAST && BWI_LIKELY(f && f->lines_to_write)) {
     const uint64_t digest = bwi_mix64(f->state[0], key);
     uint8_t *const line = f->writable + bwi_line_at(digest, BWI_AS(bwi_offset, f->lines_to_write));
@@ -993,6 +1458,246 @@ BWI_INLINE int bloomwire_inline_insert_u64(bloomwire_inline *f, uint64_t key) {
     return bwi_probe8(line, line, BWI_U32(digest));
   }
   return bwi_insert_u64(f, key);
+}
+
+/* Forgets every key. */
+BWI_MUST_USE static inline int bloomwire_inline_clear(bloomwire_inline *f) {
+  const int status = bwi_check_writable(f);
+  if (!status) bwi_zero(f->writable, f->size);
+  return status;
+}
+
+/* Has a window forget its oldest generation now. */
+BWI_MUST_USE static inline int bloomwire_inline_turn(bloomwire_inline *f) {
+  const int status = bwi_check_writable(f);
+  if (status) return status;
+  if (!BWI_IS(f, WINDOW)) return BLOOMWIRE_ERROR_UNSUPPORTED;
+  bwi_turn(f);
+  return BLOOMWIRE_OK;
+}
+
+/* Integers have 8 bytes, whether or not the header says so. */
+BWI_INLINE unsigned bwi_stated_length(const bloomwire_inline *f) {
+  return f->key_type == BLOOMWIRE_KEY_TYPE_INT && !f->key_length ? 8 : f->key_length;
+}
+
+BWI_INLINE int bwi_check_alike(const bloomwire_inline *a, const bloomwire_inline *b) {
+  const unsigned flags = (a->flags ^ b->flags) & (BWI_STAMPED - 1);
+  if (a->kind != b->kind) return BLOOMWIRE_ERROR_MISMATCH_KIND;
+  if (BWI_IS(a, WINDOW)) return BLOOMWIRE_ERROR_UNSUPPORTED;
+  if (a->cells != b->cells) return BLOOMWIRE_ERROR_MISMATCH_SIZE;
+  if (a->hashes != b->hashes) return BLOOMWIRE_ERROR_MISMATCH_HASHES;
+  if (a->hash != b->hash) return BLOOMWIRE_ERROR_MISMATCH_HASH;
+  if (flags & BWI_SECRET || (!BWI_USES(a, MIX64) && a->state[1] != b->state[1])) {
+    return BLOOMWIRE_ERROR_MISMATCH_SECRET;
+  }
+  if (a->state[0] != b->state[0]) return BLOOMWIRE_ERROR_MISMATCH_SEED;
+  return flags || a->prefix != b->prefix || a->key_type != b->key_type ||
+                 bwi_stated_length(a) != bwi_stated_length(b)
+             ? BLOOMWIRE_ERROR_MISMATCH_KEY_RULES
+             : BLOOMWIRE_OK;
+}
+
+/* Adds the keys of `other`, which may be open in any way. Both must be classic or blocked, and
+ * agree in kind, size, hash count and options; the error names what differs. After a failed read,
+ * `f` has its own keys and some of the other's. */
+BWI_MUST_USE static inline int bloomwire_inline_union(bloomwire_inline *f,
+                                                      const bloomwire_inline *other) {
+  int status = other && other->is_open ? bwi_check_writable(f) : BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (!status) status = bwi_check_alike(f, other);
+  if (status) return status;
+  for (bwi_offset at = 0; at < f->size;) {
+    uint8_t buffer[64];
+    const size_t step = f->size - at < 64 ? BWI_AS(size_t, f->size - at) : 64;
+    const uint8_t *const piece = bwi_fetch(other, at, buffer, step);
+    if (!piece) return BLOOMWIRE_ERROR_IO;
+    for (size_t byte = 0; byte < step; byte++) f->writable[at++] |= piece[byte];
+  }
+  return BLOOMWIRE_OK;
+}
+
+/* ---- Making, writing and resuming a filter ---- */
+
+/* A filter's kind and size. BLOOMWIRE_INLINE_PLAN(RECENT) is the initializer for the macros that
+ * `bloomwire plan --lang c --name recent` prints. */
+typedef struct bloomwire_inline_plan {
+  uint8_t kind, hashes, generations;
+  /* The rate is the bits of an IEEE double, which not every compiler has. */
+  uint64_t cells, capacity, rate_bits;
+} bloomwire_inline_plan;
+
+#define BLOOMWIRE_INLINE_PLAN(NAME) \
+  { NAME##_KIND, NAME##_HASHES, NAME##_GENERATIONS, NAME##_CELLS, NAME##_CAPACITY, NAME##_RATE_BITS }
+
+/* How keys are hashed, as in bloomwire_options, and the file's metadata. Zeros are the defaults. */
+typedef struct bloomwire_inline_options {
+  /* NULL, or BLOOMWIRE_SECRET_BYTES random bytes, which are copied. SipHash only. */
+  const uint8_t *secret;
+  uint64_t seed;
+  uint8_t hash, key_type, verbatim, ignore_case, unicode;
+  uint16_t prefix, key_length, metadata_len;
+  const void *metadata;
+} bloomwire_inline_options;
+
+BWI_INLINE void bwi_copy(uint8_t *to, const uint8_t *from, size_t len) {
+  for (; len > 0; len--) *to++ = *from++;
+}
+
+BWI_INLINE void bwi_write_plan(uint8_t *header, const bloomwire_inline_plan *plan) {
+  bwi_store(header, 4, BWI_MAGIC);
+  header[BWI_AT_VERSION] = 1;
+  header[BWI_AT_KIND] = plan->kind;
+  header[BWI_AT_HASHES] = plan->hashes;
+  header[BWI_AT_GENERATIONS] = plan->generations;
+  bwi_store(header + BWI_AT_CELLS, 6, plan->cells);
+  bwi_store(header + BWI_AT_CAPACITY, 6, plan->capacity);
+  bwi_store(header + BWI_AT_RATE, 8, plan->rate_bits);
+}
+
+BWI_INLINE int bwi_write_options(uint8_t *header, const bloomwire_inline_options *options) {
+  const uint8_t usual = BWI_KNOWS(SIPHASH13) ? BLOOMWIRE_HASH_SIPHASH13 : BLOOMWIRE_HASH_MIX64;
+  const uint8_t hash = options->hash ? options->hash : usual;
+  const int is_mix64 = hash == BLOOMWIRE_HASH_MIX64;
+  if (options->unicode > 2 || (options->metadata_len && !options->metadata)) {
+    return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
+  }
+  if (is_mix64 && options->secret) return BLOOMWIRE_ERROR_SECRET_UNSUPPORTED;
+  header[BWI_AT_HASH] = hash;
+  header[BWI_AT_FLAGS] = BWI_AS(uint8_t, (options->secret ? BWI_SECRET : 0) |
+                                             (options->ignore_case ? BWI_IGNORE_CASE : 0) |
+                                             options->unicode * BWI_NFC |
+                                             (options->verbatim || is_mix64 ? 0 : BWI_SPELLINGS));
+  header[BWI_AT_KEY_TYPE] = options->key_type;
+  bwi_store(header + BWI_AT_PREFIX, 2, options->prefix);
+  bwi_store(header + BWI_AT_KEY_LENGTH, 2, is_mix64 && !options->key_length ? 8 : options->key_length);
+  bwi_store(header + BWI_AT_METADATA_LEN, 2, options->metadata_len);
+  bwi_store(header + BWI_AT_SEED, 8, options->seed);
+  return BLOOMWIRE_OK;
+}
+
+/* Makes an empty classic, blocked or window filter. It borrows `memory` for its life, which has
+ * BLOOMWIRE_FILE_BYTES(NAME_BYTES, metadata_len) bytes at any alignment. `options` may be NULL. */
+BWI_MUST_USE static inline int bloomwire_inline_init(bloomwire_inline *f,
+                                                     const bloomwire_inline_plan *plan,
+                                                     const bloomwire_inline_options *options,
+                                                     void *memory, size_t len) {
+  const bloomwire_inline_options usual = {BWI_NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, BWI_NULL};
+  uint8_t *const file = BWI_AS(uint8_t *, memory);
+  if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  bwi_close(f);
+  if (!plan || !file) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
+  if (!options) options = &usual;
+  if (plan->kind == BLOOMWIRE_KIND_STATIC) return BLOOMWIRE_ERROR_UNSUPPORTED;
+  if ((plan->cells | plan->capacity) >> 48 || plan->rate_bits > BWI_ONE ||
+      (plan->generations && !plan->capacity)) {
+    return BLOOMWIRE_ERROR_INVALID_GEOMETRY;
+  }
+  if (len < BLOOMWIRE_HEADER_BYTES) return BLOOMWIRE_ERROR_BUFFER_TOO_SMALL;
+
+  bwi_zero(file, BLOOMWIRE_HEADER_BYTES);
+  bwi_write_plan(file, plan);
+  int status = bwi_write_options(file, options);
+  if (!status) status = bwi_read_fields(f, file);
+  if (status == BLOOMWIRE_ERROR_MALFORMED) return BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED;
+  if (status) return status;
+  const uint64_t size = bwi_payload_bytes(f);
+  if (!size) return BLOOMWIRE_ERROR_INVALID_GEOMETRY;
+  f->start = bwi_payload_start(file);
+  if (f->start + size > bwi_reach(len)) return BLOOMWIRE_ERROR_BUFFER_TOO_SMALL;
+
+  f->size = BWI_AS(bwi_offset, size);
+  f->bytes = file;
+  f->read = BWI_NULL;
+  f->writable = file + f->start;
+  bwi_set_seed(f, options->seed, options->secret);
+  bwi_store(file + BWI_AT_PAYLOAD_LEN, 6, size);
+  if (options->secret) bwi_store(file + BWI_AT_SECRET_CHECK, 4, bwi_secret_check(f));
+  bwi_zero(file + BLOOMWIRE_HEADER_BYTES, f->start + f->size - BLOOMWIRE_HEADER_BYTES);
+  bwi_copy(file + BLOOMWIRE_HEADER_BYTES, BWI_AS(const uint8_t *, options->metadata),
+           options->metadata_len);
+  bwi_ready(f);
+  return BLOOMWIRE_OK;
+}
+
+/* bloomwire_inline_open for a file in writable memory, to go on inserting there. A static filter
+ * and a file with a serial number or signature give BLOOMWIRE_ERROR_READ_ONLY. */
+BWI_MUST_USE static inline int bloomwire_inline_resume(bloomwire_inline *f, void *file, size_t len,
+                                                       const uint8_t *secret) {
+  const int status = bloomwire_inline_open(f, file, len, secret);
+  if (status) return status;
+  bwi_close(f);
+  if (BWI_IS(f, STATIC) || f->flags & BWI_STAMPED) return BLOOMWIRE_ERROR_READ_ONLY;
+  f->writable = BWI_AS(uint8_t *, file) + f->start;
+  bwi_ready(f);
+  return BLOOMWIRE_OK;
+}
+
+/* The length of the filter's file, or 0 if it is closed, borrowed or behind a callback. */
+static inline size_t bloomwire_inline_file_len(const bloomwire_inline *f) {
+  return f && f->is_open && f->start && !f->read ? BWI_AS(size_t, f->start + f->size) : 0;
+}
+
+/* Writes the filter's file, with the bytes that the library would write. `buffer` may be the
+ * filter's own memory, which then is the file until the next change. */
+BWI_MUST_USE static inline int bloomwire_inline_write(const bloomwire_inline *f, void *buffer,
+                                                      size_t len) {
+  uint8_t *const file = BWI_AS(uint8_t *, buffer);
+  const size_t file_len = bloomwire_inline_file_len(f);
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (!file_len) return BLOOMWIRE_ERROR_UNSUPPORTED;
+  if (!file) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
+  if (len < file_len) return BLOOMWIRE_ERROR_BUFFER_TOO_SMALL;
+  if (file != f->bytes) bwi_copy(file, f->bytes, file_len);
+  const uint8_t *const body = file + BLOOMWIRE_HEADER_BYTES;
+  bwi_store(file + BWI_AT_BODY_CRC, 4, ~bwi_crc(0xffffffff, body, file_len - BLOOMWIRE_HEADER_BYTES));
+  bwi_store(file + BWI_AT_HEADER_CRC, 4, ~bwi_crc(0xffffffff, file, BWI_AT_HEADER_CRC));
+  return BLOOMWIRE_OK;
+}
+
+/* ---- Bare payloads: a classic filter's bits, with no header ---- */
+
+/* The length of the bare payload, or 0 unless this is an open classic filter. */
+static inline size_t bloomwire_inline_bare_len(const bloomwire_inline *f) {
+  return f && f->is_open && BWI_IS(f, CLASSIC) ? BWI_AS(size_t, (f->cells + 7) / 8) : 0;
+}
+
+BWI_INLINE int bwi_check_bare(const bloomwire_inline *f, const void *bare, size_t len) {
+  if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (!BWI_IS(f, CLASSIC) || f->read) return BLOOMWIRE_ERROR_UNSUPPORTED;
+  if (len != bloomwire_inline_bare_len(f)) return BLOOMWIRE_ERROR_MISMATCH_SIZE;
+  return bare ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_INVALID_ARGUMENT;
+}
+
+/* Copies the bare payload to `buffer`. Here and below, `len` must be bloomwire_inline_bare_len. */
+BWI_MUST_USE static inline int bloomwire_inline_write_bare(const bloomwire_inline *f, void *buffer,
+                                                           size_t len) {
+  const int status = bwi_check_bare(f, buffer, len);
+  if (!status) bwi_copy(BWI_AS(uint8_t *, buffer), f->bytes + f->start, len);
+  return status;
+}
+
+/* Takes in a bare payload, and keeps the filter's own bits under the mask `kept`. */
+BWI_CALLED int bwi_take_bare(bloomwire_inline *f, const void *bare, size_t len, unsigned kept) {
+  int status = bwi_check_writable(f);
+  if (!status) status = bwi_check_bare(f, bare, len);
+  if (status) return status;
+  for (size_t at = 0; at < len; at++) {
+    f->writable[at] = BWI_AS(uint8_t, (f->writable[at] & kept) | BWI_AS(const uint8_t *, bare)[at]);
+  }
+  f->writable[len - 1] &= BWI_AS(uint8_t, 255u >> (0 - f->cells) % 8);
+  return BLOOMWIRE_OK;
+}
+
+/* Replaces the filter's keys with those of a bare payload. */
+BWI_MUST_USE BWI_INLINE int bloomwire_inline_read_bare(bloomwire_inline *f, const void *bare,
+                                                       size_t len) {
+  return bwi_take_bare(f, bare, len, 0);
+}
+
+/* Adds the keys of a bare payload. */
+BWI_MUST_USE BWI_INLINE int bloomwire_inline_union_bare(bloomwire_inline *f, const void *bare,
+                                                        size_t len) {
+  return bwi_take_bare(f, bare, len, 255);
 }
 
 #endif /* BLOOMWIRE_INLINE_H */
@@ -1017,6 +1722,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
   f->kind = BWI_AS(uint8_t, info.geometry.kind);
   f->hash = BWI_AS(uint8_t, info.hash);
   if ((status = bwi_check_names(f)) != BLOOMWIRE_OK) return status;
+  if (BWI_IS(f, WINDOW)) return BLOOMWIRE_ERROR_MISMATCH_KIND;
   if (info.payload_len == 0) return BLOOMWIRE_ERROR_UNSUPPORTED;
   if (info.has_secret && !secret) return BLOOMWIRE_ERROR_SECRET_REQUIRED;
 
@@ -1027,6 +1733,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
   options.key_length = info.key_length;
   options.key_type = info.key_type;
   options.unicode = info.unicode;
+  options.verbatim = info.verbatim;
   options.seed = info.seed;
   options.secret = secret;
   if (secret && (bloomwire_hasher_init(&given, &options) || bloomwire_hasher_of(&own, handle) ||
@@ -1034,8 +1741,12 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
     return BLOOMWIRE_ERROR_WRONG_SECRET;
   }
 
-  f->flags = BWI_AS(uint8_t, (info.ignore_case ? 1u : 0u) * BWI_IGNORE_CASE + info.unicode * BWI_NFC);
-  f->holds_integers = info.key_type == BLOOMWIRE_KEY_TYPE_INT;
+  f->flags = BWI_AS(uint8_t, info.unicode * BWI_NFC);
+  if (secret) f->flags |= BWI_SECRET;
+  if (info.ignore_case) f->flags |= BWI_IGNORE_CASE;
+  if (!info.verbatim) f->flags |= BWI_SPELLINGS;
+  f->key_type = BWI_AS(uint8_t, info.key_type);
+  f->generations = 0;
   f->hashes = BWI_AS(uint8_t, info.geometry.hashes);
   f->prefix = BWI_AS(uint16_t, info.prefix);
   f->key_length = BWI_AS(uint16_t, info.key_length);
@@ -1057,7 +1768,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
     } payload = {f->bytes};
     f->writable = payload.own;
   }
-  return bwi_finish(f);
+  return bwi_finish(f, 0);
 }
 
 #endif

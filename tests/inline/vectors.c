@@ -4,8 +4,7 @@
 
 #include "../c/check.h"
 #include "../c/golden.h"
-
-#include <bloomwire_inline.h>
+#include "parameters.h"
 
 static int32_t read_slice(void *context, uint64_t offset, void *buffer, size_t len) {
   const bloomwire_slice *file = (const bloomwire_slice *)context;
@@ -21,7 +20,7 @@ static int opening_status(const golden_filter *vector) {
   if (hash != BLOOMWIRE_INLINE_HASH) return BLOOMWIRE_ERROR_MISMATCH_HASH;
 #endif
   if (kind != BLOOMWIRE_KIND_BLOCKED && kind != BLOOMWIRE_KIND_CLASSIC &&
-      kind != BLOOMWIRE_KIND_STATIC) {
+      kind != BLOOMWIRE_KIND_WINDOW && kind != BLOOMWIRE_KIND_STATIC) {
     return BLOOMWIRE_ERROR_MISMATCH_KIND;
   }
   return hash == BLOOMWIRE_HASH_XXH3 ? BLOOMWIRE_ERROR_MISMATCH_HASH : BLOOMWIRE_OK;
@@ -33,21 +32,61 @@ static int is_ascii(const golden_step *step) {
   return (all & 0x8080808080808080) == 0;
 }
 
-static size_t probe(const bloomwire_inline *f, const golden_filter *vector) {
+static int call(bloomwire_inline *f, const golden_step *step, const void *bytes, size_t len) {
+  if (step->operation == PROBE) {
+    return bytes ? bloomwire_inline_contains(f, bytes, len)
+                 : bloomwire_inline_contains_u64(f, step->integer);
+  }
+  return bytes ? bloomwire_inline_insert(f, bytes, len) : bloomwire_inline_insert_u64(f, step->integer);
+}
+
+/* Checks an insert or a probe, and says whether this build of the header has what that takes. */
+static int take(bloomwire_inline *f, const golden_filter *vector, const golden_step *step) {
+  const int is_there = (step->result == YES) == (step->operation == PROBE);
+  const int wanted = step->result == ERROR ? step->status : is_there;
+  const uint8_t *key = (const uint8_t *)step->bytes.data;
+  uint8_t integer[8];
+  size_t len = step->bytes.len;
+  int answer = call(f, step, key, len);
+  if (!key && answer == BLOOMWIRE_ERROR_AMBIGUOUS_KEY && !(BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS)) {
+    CHECK(bwi_may_be_spelling_u64(step->integer));
+    bwi_store64(integer, step->integer);
+    answer = call(f, step, key = integer, len = 8);
+  }
+  if (key && bwi_check_unparsed(f, key, len)) {
+    CHECK(answer != BLOOMWIRE_ABSENT);
+    return 0;
+  }
+  const int needs_tables = vector->options.unicode && !is_ascii(step) &&
+                           wanted != BLOOMWIRE_ERROR_KEY_LENGTH &&
+                           wanted != BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
+  CHECK(answer == (needs_tables ? BLOOMWIRE_ERROR_NO_UNICODE : wanted));
+  return !needs_tables;
+}
+
+static size_t probe(bloomwire_inline *f, const golden_filter *vector) {
   size_t probes = 0;
   for (const golden_step *step = vector->steps; step < vector->steps + vector->step_count; step++) {
-    if (step->operation != PROBE) continue;
-    const int answer = step->bytes.data
-                           ? bloomwire_inline_contains(f, step->bytes.data, step->bytes.len)
-                           : bloomwire_inline_contains_u64(f, step->integer);
-    if (vector->options.unicode && !is_ascii(step) && step->status != BLOOMWIRE_ERROR_KEY_LENGTH) {
-      CHECK(answer == BLOOMWIRE_ERROR_NO_UNICODE);
-    } else {
-      CHECK(answer == (step->result == ERROR ? step->status : step->result == YES));
-    }
-    probes++;
+    if (step->operation == PROBE) probes += (size_t)take(f, vector, step);
   }
   return probes;
+}
+
+static void build(const golden_filter *vector) {
+  static uint8_t memory[2048], file[2048];
+  const bloomwire_inline_plan plan = plan_of(&vector->geometry);
+  const bloomwire_inline_options options = options_of(&vector->options, vector->metadata);
+  bloomwire_inline f;
+  CHECK(bloomwire_inline_init(&f, &plan, &options, memory, vector->file.len) == BLOOMWIRE_OK);
+  for (const golden_step *step = vector->steps; step->operation != PROBE; step++) {
+    if (step->operation == TURN) {
+      CHECK(bloomwire_inline_turn(&f) == BLOOMWIRE_OK);
+    } else if (!take(&f, vector, step)) {
+      return;
+    }
+  }
+  CHECK(bloomwire_inline_write(&f, file, vector->file.len) == BLOOMWIRE_OK);
+  CHECK(memcmp(file, vector->file.data, vector->file.len) == 0);
 }
 
 int main(void) {
@@ -63,6 +102,7 @@ int main(void) {
     CHECK(bloomwire_inline_external(&external, read_slice, &file, vector->options.secret) == wanted);
     if (wanted == BLOOMWIRE_OK) {
       probes += probe(&view, vector) + probe(&external, vector);
+      if (vector->geometry.kind != BLOOMWIRE_KIND_STATIC) build(vector);
     } else {
       CHECK(bloomwire_inline_contains_u64(&view, 1) == BLOOMWIRE_ERROR_INVALID_HANDLE);
     }

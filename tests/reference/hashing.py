@@ -139,8 +139,8 @@ class Hasher:
         )
         if decoded and len(decoded) > spellings.LONGEST_HEX:
             raise RefusalError("KEY_LENGTH")
-        after = decoded or spellings.step(key, self.key_type)
-        return [key, *self._forms(after)] if after else [key]
+        after = spellings.step(key, self.key_type) if decoded is None else decoded
+        return [key] if after is None else [key, *self._forms(after)]
 
     def secret_check(self) -> int:
         return 0 if self.secret is None else self._siphash(b"bloomwire-secret") % 2**32

@@ -218,7 +218,8 @@ ONE_KEY: list[list[Key]] = [
     [0x3837363534333231, b"4050765991979987505", b"12345678", 12345678],
     [0x342E332E322E3031, b"10.2.3.4", bytes([10, 2, 3, 4])],
     [UUID.encode(), UUID.upper().encode(), bytes.fromhex(UUID.replace("-", ""))],
-    [b"192.0.2.255", bytes([192, 0, 2, 255])],
+    [b"192.0.2.255", bytes([192, 0, 2, 255]), b"::ffff:192.0.2.255", b"::FFFF:c000:2ff"],
+    [bytes([0] * 10 + [255, 255, 10, 0, 0, 1]), b"10.0.0.1"],
     [b"49.50.51.52", b"1234", 1234],
     [b"::", b"0:0:0:0:0:0:0:0", b"::0.0.0.0", bytes(16)],
     [b"2001:db8::7", b"2001:0DB8:0:0::0:7", b"2001:db8::0.0.0.7", b"2001:db8:0:0:0:0:0.0.0.7"],
@@ -302,7 +303,7 @@ def spelling_cases() -> Iterator[Case]:
         b"0x",
         b"c0fg",
     ]
-    digits += [b"3132", b"12", b"\x12", b"123", 123, b"2d37", -7, b"ab" * 16, b"\xab" * 16]
+    digits += [b"", b"3132", b"12", b"\x12", b"123", 123, b"2d37", -7, b"ab" * 16, b"\xab" * 16]
     digits += [b"ab" * 65, UUID.encode(), b"1234567890123456"]
     some = inserts([b"c0ff", b"\x12", b"313233", b"\xab" * 16, bytes.fromhex("1234567890123456")])
     for length in (0, 8):
@@ -319,6 +320,7 @@ def cases() -> Iterator[Case]:
     yield from unicode_cases()
     yield from timed_cases()
     yield from cuckoo_cases()
+    yield from spelling_cases()
 
 
 def outcome(call: Callable[[Key], bool], key: Key) -> Json:

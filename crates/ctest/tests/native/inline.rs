@@ -23,3 +23,13 @@ fn the_golden_files_answer_with_one_kind_and_hash_or_all() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_header_is_its_parts_joined() -> Result<()> {
+    let header = std::fs::read_to_string(project::root().join(inline::HEADER))?;
+    assert!(
+        header == inline::joined()?,
+        "the header is stale: run `cargo xtask inline --write`"
+    );
+    Ok(())
+}

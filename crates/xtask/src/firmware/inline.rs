@@ -14,8 +14,11 @@ use super::{emulator, qemu};
 use crate::{project, tools};
 
 /// What the header reads. It must refuse all else.
-const KINDS: [&str; 3] = ["classic", "blocked", "static"];
+const KINDS: [&str; 4] = ["classic", "blocked", "window", "static"];
 const HASHES: [&str; 2] = ["siphash13", "mix64"];
+
+/// The most bytes of vectors in one program, which an AVR has room for.
+const BATCH_BYTES: usize = 28_000;
 
 const PROGRAM: &str = "tests/firmware/inline_vectors.c";
 const SMALL_BOARD: [&str; 4] = [
@@ -66,23 +69,30 @@ pub fn on_xtensa() -> Result<usize> {
     })
 }
 
-/// Writes the vectors into `folder`. `execute` builds a program there, and gives what it printed.
-fn run(folder: &Path, execute: impl FnOnce(&Path) -> Result<String>) -> Result<usize> {
+/// Writes the vectors into `folder`, a batch at a time. `execute` builds a program there, and gives
+/// what it printed.
+fn run(folder: &Path, execute: impl Fn(&Path) -> Result<String>) -> Result<usize> {
     let json = vectors::read()?;
-    let (filters, mut source, mut names) = (vectors::filters(&json)?, String::new(), String::new());
-    for (index, filter) in filters.iter().enumerate() {
-        let bytes = encode(filter)?;
-        source += &format!("static const uint8_t vector{index}[] FLASH = {{{bytes}}};\n");
-        names += &format!("vector{index},");
-    }
-    source += &format!("static const uint8_t *const vectors[] = {{{names}}};\n");
-    fs::write(folder.join("inline_vectors.inc"), source)?;
+    let filters = vectors::filters(&json)?;
+    let mut left = filters.iter().peekable();
+    while left.peek().is_some() {
+        let (mut source, mut names, mut size) = (String::new(), Vec::new(), 0);
+        while let Some(filter) = left.next_if(|_| size < BATCH_BYTES) {
+            let (name, bytes) = (format!("vector{}", names.len()), encode(filter)?);
+            source += &format!("static const uint8_t {name}[] FLASH = {{{bytes}}};\n");
+            size += bytes.matches(',').count();
+            names.push(name);
+        }
+        let all = names.join(",");
+        source += &format!("static const uint8_t *const vectors[] = {{{all}}};\n");
+        fs::write(folder.join("inline_vectors.inc"), source)?;
 
-    let printed = execute(&folder.join("inline_vectors.elf"))?;
-    ensure!(
-        printed.trim() == filters.len().to_string(),
-        "the inline header's vectors printed: {printed}"
-    );
+        let printed = execute(&folder.join("inline_vectors.elf"))?;
+        ensure!(
+            printed.trim() == names.len().to_string(),
+            "the inline header's vectors printed: {printed}"
+        );
+    }
     Ok(filters.iter().filter(|filter| is_read(filter)).count())
 }
 
@@ -93,22 +103,41 @@ fn is_read(filter: &Value) -> bool {
 
 /// A vector as `inline_vectors.c` takes it, as the inside of an initializer.
 fn encode(filter: &Value) -> Result<String> {
-    let counted = |bytes: &[u8]| [&(bytes.len() as u16).to_le_bytes(), bytes].concat();
     let unhex = |value: &Value| hex::decode(value.as_str().unwrap_or_default());
-    let probes = &list(&filter["probes"])?[..];
-    let probes = if is_read(filter) { probes } else { &[] };
+    // The header builds no static filter, and none whose keys need Unicode's tables.
+    let lacks_tables = |step| vectors::status(filter, step).ends_with("NO_UNICODE");
+    let operations = (filter["operations"].as_array())
+        .filter(|operations| is_read(filter) && !operations.iter().any(lacks_tables));
     let start = [
         counted(plain(&filter["name"]).as_bytes()),
         counted(&unhex(&filter["hasher"]["secret"])?),
         counted(&unhex(&filter["file"])?),
-        vec![is_read(filter).into()],
-        (probes.len() as u16).to_le_bytes().into(),
+        vec![is_read(filter).into(), operations.is_some().into()],
     ];
     let mut bytes = program::c_bytes(&start.concat());
-    for probe in probes {
-        bytes += &program::c_bytes(&counted(&hex::decode(vectors::key(probe)?)?));
-        let (is_integer, status) = (probe["int"].is_string(), vectors::status(filter, probe));
-        bytes += &format!("{is_integer}, (uint8_t){status},");
+    if let Some(operations) = operations {
+        bytes += &steps(filter, operations)?;
+    }
+    if is_read(filter) {
+        bytes += &steps(filter, list(&filter["probes"])?)?;
+    }
+    Ok(bytes)
+}
+
+fn counted(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u16).to_le_bytes(), bytes].concat()
+}
+
+fn steps(filter: &Value, steps: &[Value]) -> Result<String> {
+    let mut bytes = program::c_bytes(&(steps.len() as u16).to_le_bytes());
+    for step in steps {
+        let form = match step["op"].as_str() {
+            Some("turn") => "TURN",
+            _ if step["int"].is_string() => "INTEGER",
+            _ => "BYTES",
+        };
+        bytes += &program::c_bytes(&counted(&hex::decode(vectors::key(step)?)?));
+        bytes += &format!("{form}, (uint8_t){},", vectors::status(filter, step));
     }
     Ok(bytes)
 }

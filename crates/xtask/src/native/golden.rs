@@ -117,7 +117,7 @@ fn geometry(geometry: &Value) -> String {
 
 fn options(hasher: &Value) -> String {
     format!(
-        "{{sizeof(bloomwire_options), {}, {}, {}, {}, {}, {}, (const uint8_t *){}, {}}}",
+        "{{sizeof(bloomwire_options), {}, {}, {}, {}, {}, {}, (const uint8_t *){}, {}, {}}}",
         constant("HASH", &hasher["hash"]),
         u8::from(hasher["ignore_case"] == true),
         hasher["prefix"],
@@ -125,7 +125,8 @@ fn options(hasher: &Value) -> String {
         constant("KEY_TYPE", &hasher["key_type"]),
         integer(&hasher["seed"]),
         literal(&hasher["secret"]),
-        constant("UNICODE", &hasher["unicode"])
+        constant("UNICODE", &hasher["unicode"]),
+        u8::from(hasher["verbatim"] == true)
     )
 }
 

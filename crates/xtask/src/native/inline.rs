@@ -1,4 +1,7 @@
-//! Holds `bloomwire_inline.h` to the library, in every form that the preprocessor can give it.
+//! Joins `bloomwire_inline.h` from its parts, and holds it to the library in every form that the
+//! preprocessor can give it.
+
+use std::fs;
 
 use anyhow::Result;
 use xshell::cmd;
@@ -9,7 +12,13 @@ use crate::{firmware, library, project, tools};
 type Flags = &'static [&'static str];
 
 /// Builds of one kind and hash, as firmware has them.
-pub const NARROWED: [Flags; 3] = [
+pub const NARROWED: [Flags; 4] = [
+    &[
+        "-DBWI_FAST=0",
+        "-DBLOOMWIRE_INLINE_KIND=BLOOMWIRE_KIND_WINDOW",
+        "-DBLOOMWIRE_INLINE_HASH=BLOOMWIRE_HASH_SIPHASH13",
+        "-DBLOOMWIRE_INLINE_SPELLINGS=1",
+    ],
     &[
         "-DBWI_FAST=0",
         "-DBLOOMWIRE_INLINE_KIND=BLOOMWIRE_KIND_STATIC",
@@ -34,9 +43,32 @@ const EMULATED: [[&str; 4]; 3] = [
     ["big-endian", "s390x-linux-gnu", "s390x", "s390x"],
 ];
 
+pub const HEADER: &str = "include/bloomwire_inline.h";
+
+/// `inline/main.h`, with the files that it includes in their places.
+pub fn joined() -> Result<String> {
+    let read = |name: &str| fs::read_to_string(project::root().join("inline").join(name));
+    let main = read("main.h")?;
+    let lines = main
+        .lines()
+        .map(|line| match line.strip_prefix("#include \"") {
+            Some(name) => read(name.trim_end_matches('"')),
+            None => Ok(format!("{line}\n")),
+        });
+    Ok(lines.collect::<Result<_, _>>()?)
+}
+
+pub fn write() -> Result<()> {
+    Ok(fs::write(project::root().join(HEADER), joined()?)?)
+}
+
 /// The compiler's flags for each form that this CPU can run. It names the kernels that it cannot.
 pub fn host_forms() -> Vec<Flags> {
-    let mut forms: Vec<Flags> = vec![&[], &["-DBWI_FAST=0"], &["-U__SIZEOF_INT128__"]];
+    let mut forms: Vec<Flags> = vec![
+        &[],
+        &["-DBWI_FAST=0"],
+        &["-U__SIZEOF_INT128__", "-DBLOOMWIRE_INLINE_SPELLINGS=0"],
+    ];
     #[cfg(target_arch = "x86_64")]
     for (flags, runs) in [
         (&["-mavx2"], is_x86_feature_detected!("avx2")),
