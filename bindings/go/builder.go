@@ -12,23 +12,23 @@ import (
 // Builder gathers the keys of a [Static] filter. Their order and their repeats change nothing.
 type Builder struct {
 	mu      sync.Mutex
-	c       *C.bloomwire_builder
+	c       hidden[C.bloomwire_builder]
 	hashing *hashing // nil once closed
 }
 
 // NewBuilder starts a filter that passes other keys at this rate. The secret is nil for none.
 func NewBuilder(rate float64, hasher Hasher, secret []byte) (*Builder, error) {
-	b := &Builder{c: new(C.bloomwire_builder), hashing: &hashing{keyType: hasher.KeyType}}
+	b := &Builder{c: newHidden[C.bloomwire_builder](), hashing: newHashing(hasher)}
 	err := hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
-		if status := C.bloomwire_hasher_init(&b.hashing.c, options); status < 0 {
+		if status := C.bloomwire_hasher_init(b.hashing.c.get(), options); status < 0 {
 			return status
 		}
-		return C.bloomwire_builder_create(b.c, C.double(rate), options)
+		return C.bloomwire_builder_create(b.c.get(), C.double(rate), options)
 	})
 	if err != nil {
 		return nil, err
 	}
-	runtime.AddCleanup(b, func(c *C.bloomwire_builder) { C.bloomwire_builder_free(c) }, b.c)
+	runtime.AddCleanup(b, func(c *C.bloomwire_builder) { C.bloomwire_builder_free(c) }, b.c.get())
 	return b, nil
 }
 
@@ -51,21 +51,21 @@ func (b *Builder) Close() error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	C.bloomwire_builder_free(b.c)
+	C.bloomwire_builder_free(b.c.get())
 	b.hashing = nil
 	return nil
 }
 
 // SetThreads limits the threads of a build. 0, the default, is one for each core.
 func (b *Builder) SetThreads(threads uint32) error {
-	return b.with(func() error { return check(C.bloomwire_builder_set_threads(b.c, C.uint32_t(threads))) })
+	return b.with(func() error { return check(C.bloomwire_builder_set_threads(b.c.get(), C.uint32_t(threads))) })
 }
 
 // SpillTo keeps about this many bytes of digests in memory, and the rest in a nameless file in directory.
 func (b *Builder) SpillTo(directory string, bytes uint64) error {
 	return b.with(func() error {
 		return withPath("spill to", directory, func(path *C.char) (C.bloomwire_status, error) {
-			status, cause := C.bloomwire_builder_spill_to(b.c, path, C.uint64_t(bytes))
+			status, cause := C.bloomwire_builder_spill_to(b.c.get(), path, C.uint64_t(bytes))
 			return status, cause
 		})
 	})
@@ -75,7 +75,7 @@ func (b *Builder) SpillTo(directory string, bytes uint64) error {
 func (b *Builder) InsertBatch(keys Keys) error {
 	return b.with(func() error {
 		return keys.each(b.hashing, func(p part, _ int) C.bloomwire_status {
-			return C.builder_batch(b.c, 0, p.shape, p.data, p.offsets)
+			return C.builder_batch(b.c.get(), 0, p.shape, p.data, p.offsets)
 		})
 	})
 }
@@ -86,7 +86,7 @@ func (b *Builder) ExcludeBatch(keys Keys) error {
 	return b.with(func() error {
 		var name any
 		err := keys.each(b.hashing, func(p part, _ int) C.bloomwire_status {
-			status := C.builder_batch(b.c, 1, p.shape, p.data, p.offsets)
+			status := C.builder_batch(b.c.get(), 1, p.shape, p.data, p.offsets)
 			if Error(status) == ErrConflict {
 				name = b.conflictIn(p)
 			}
@@ -102,7 +102,7 @@ func (b *Builder) ExcludeBatch(keys Keys) error {
 func (b *Builder) conflictIn(p part) any {
 	digests := make([]C.bloomwire_digest, p.shape.count)
 	var wanted C.bloomwire_digest
-	if C.bloomwire_builder_conflict(b.c, &wanted) == 1 && C.digest_batch(&b.hashing.c, p.shape, p.data, p.offsets, &digests[0]) >= 0 {
+	if C.bloomwire_builder_conflict(b.c.get(), &wanted) == 1 && C.digest_batch(b.hashing.c.get(), p.shape, p.data, p.offsets, &digests[0]) >= 0 {
 		for i, digest := range digests {
 			if digest == wanted {
 				return p.key(i)
@@ -115,11 +115,11 @@ func (b *Builder) conflictIn(p part) any {
 // Build makes the filter, and checks every key against it. The builder keeps its keys.
 func (b *Builder) Build() (*Filter, error) {
 	return open(func(made *C.bloomwire_filter) error {
-		return b.with(func() error { return check(C.bloomwire_builder_build(b.c, made)) })
+		return b.with(func() error { return check(C.bloomwire_builder_build(b.c.get(), made)) })
 	})
 }
 
 // IsExact tells whether this is a static filter that was built with excluded keys.
 func (f *Filter) IsExact() (bool, error) {
-	return f.ask(reading, func() C.bloomwire_status { return C.bloomwire_is_exact(f.c) })
+	return f.ask(reading, func() C.bloomwire_status { return C.bloomwire_is_exact(f.c.get()) })
 }

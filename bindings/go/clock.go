@@ -17,19 +17,19 @@ type Clock struct {
 
 // StartClock sets how long a timed filter remembers a key, and the time. It is done once, and the file keeps both.
 func (f *Filter) StartClock(duration, now uint64) error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_start_clock(f.c, C.uint64_t(duration), C.uint64_t(now)) })
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_start_clock(f.c.get(), C.uint64_t(duration), C.uint64_t(now)) })
 }
 
 // Advance tells a timed filter the time, and so forgets old keys. Inserts count as made at the
 // latest time given. It returns false if now is no later than that, which changes nothing.
 func (f *Filter) Advance(now uint64) (bool, error) {
-	return f.ask(changing, func() C.bloomwire_status { return C.bloomwire_advance(f.c, C.uint64_t(now)) })
+	return f.ask(changing, func() C.bloomwire_status { return C.bloomwire_advance(f.c.get(), C.uint64_t(now)) })
 }
 
 // Clock is a timed filter's clock, once it has been started.
 func (f *Filter) Clock() (Clock, error) {
 	var clock C.bloomwire_clock
-	err := f.call(reading, func() C.bloomwire_status { return C.bloomwire_get_clock(f.c, &clock) })
+	err := f.call(reading, func() C.bloomwire_status { return C.bloomwire_get_clock(f.c.get(), &clock) })
 	return Clock{uint64(clock.duration), uint64(clock.now)}, err
 }
 
@@ -54,7 +54,7 @@ func (f *Filter) containsAt(k key, now uint64) (bool, error) {
 		if err := f.hashing.accept(&k); err != nil {
 			return err
 		}
-		answer = C.contains_at(f.c, k.data, C.size_t(k.word), C.uint64_t(now))
+		answer = C.contains_at(f.c.get(), k.data, C.size_t(k.word), C.uint64_t(now))
 		return check(answer)
 	})
 	return maybe(int64(answer), err)

@@ -17,7 +17,7 @@ import (
 // where a [Filter] makes inserts take turns. If several insert one new key at once, at least one
 // is told that it was new.
 type Concurrent struct {
-	c       *C.bloomwire_concurrent
+	c       hidden[C.bloomwire_concurrent]
 	hashing *hashing // nil once closed
 	// A call holds any one for reading, only to hold off Close. Each has its own cache lines.
 	stripes [31]struct {
@@ -28,17 +28,17 @@ type Concurrent struct {
 
 // CreateConcurrent makes an empty filter. The secret is 16 random bytes, or nil for none.
 func CreateConcurrent(geometry Geometry, hasher Hasher, secret []byte) (*Concurrent, error) {
-	s := &Concurrent{c: new(C.bloomwire_concurrent), hashing: &hashing{keyType: hasher.KeyType}}
+	s := &Concurrent{c: newHidden[C.bloomwire_concurrent](), hashing: newHashing(hasher)}
 	err := hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
-		if status := C.bloomwire_hasher_init(&s.hashing.c, options); status < 0 {
+		if status := C.bloomwire_hasher_init(s.hashing.c.get(), options); status < 0 {
 			return status
 		}
-		return C.bloomwire_concurrent_create(s.c, geometry.toC(), options)
+		return C.bloomwire_concurrent_create(s.c.get(), geometry.toC(), options)
 	})
 	if err != nil {
 		return nil, err
 	}
-	runtime.AddCleanup(s, func(c *C.bloomwire_concurrent) { C.bloomwire_concurrent_free(c) }, s.c)
+	runtime.AddCleanup(s, func(c *C.bloomwire_concurrent) { C.bloomwire_concurrent_free(c) }, s.c.get())
 	return s, nil
 }
 
@@ -67,7 +67,7 @@ func (s *Concurrent) Close() error {
 		s.stripes[i].Lock()
 		defer s.stripes[i].Unlock()
 	}
-	C.bloomwire_concurrent_free(s.c)
+	C.bloomwire_concurrent_free(s.c.get())
 	s.hashing = nil
 	return nil
 }
@@ -80,7 +80,7 @@ func (s *Concurrent) probe(op C.int, k key) (int64, error) {
 	if err := s.hashing.accept(&k); err != nil {
 		return 0, err
 	}
-	answer := C.probe_shared(s.c, op, k.form, k.data, k.word)
+	answer := C.probe_shared(s.c.get(), op, k.form, k.data, k.word)
 	return int64(answer), check(answer)
 }
 
@@ -150,7 +150,7 @@ func (s *Concurrent) DigestUint64(key uint64) (Digest, error) {
 func (s *Concurrent) batch(op C.int, keys Keys, answers []bool) error {
 	return s.with(func() error {
 		return keys.each(s.hashing, func(p part, start int) C.bloomwire_status {
-			return C.batch_shared(s.c, op, p.shape, p.data, p.offsets, answersFrom(answers, start))
+			return C.batch_shared(s.c.get(), op, p.shape, p.data, p.offsets, answersFrom(answers, start))
 		})
 	})
 }
@@ -166,7 +166,7 @@ func (s *Concurrent) ContainsBatch(dst []bool, keys Keys) ([]bool, error) {
 // Union adds the keys of a plain filter, such as one that was saved. Both must be planned and hashed alike.
 func (s *Concurrent) Union(other *Filter) error {
 	return s.with(func() error {
-		return other.call(reading, func() C.bloomwire_status { return C.bloomwire_concurrent_union(s.c, other.c) })
+		return other.call(reading, func() C.bloomwire_status { return C.bloomwire_concurrent_union(s.c.get(), other.c.get()) })
 	})
 }
 
@@ -174,6 +174,6 @@ func (s *Concurrent) Union(other *Filter) error {
 // whose insert has returned.
 func (s *Concurrent) Snapshot() (*Filter, error) {
 	return open(func(made *C.bloomwire_filter) error {
-		return s.with(func() error { return check(C.bloomwire_concurrent_snapshot(made, s.c, nil, 0)) })
+		return s.with(func() error { return check(C.bloomwire_concurrent_snapshot(made, s.c.get(), nil, 0)) })
 	})
 }

@@ -71,7 +71,7 @@ func MapUnverified(path string, secret []byte) (*Filter, error) {
 func (f *Filter) Save(path string) error {
 	return f.with(reading, func() error {
 		return withPath("save", path, func(path *C.char) (C.bloomwire_status, error) {
-			status, cause := C.bloomwire_save(f.c, path)
+			status, cause := C.bloomwire_save(f.c.get(), path)
 			return status, cause
 		})
 	})
@@ -113,8 +113,8 @@ func Read(r io.Reader, secret []byte) (*Filter, error) {
 func (f *Filter) MarshalBinary() ([]byte, error) {
 	var file []byte
 	err := f.call(reading, func() C.bloomwire_status {
-		file = make([]byte, C.bloomwire_file_len(f.c))
-		return C.bloomwire_write(f.c, unsafe.Pointer(first(file)), C.size_t(len(file)))
+		file = make([]byte, C.bloomwire_file_len(f.c.get()))
+		return C.bloomwire_write(f.c.get(), unsafe.Pointer(first(file)), C.size_t(len(file)))
 	})
 	return file, err
 }
@@ -122,10 +122,10 @@ func (f *Filter) MarshalBinary() ([]byte, error) {
 // WriteTo writes the filter's file piece by piece. Changes wait until it returns, so w must not use the filter.
 func (f *Filter) WriteTo(w io.Writer) (total int64, err error) {
 	err = f.with(reading, func() error {
-		piece := make([]byte, min(C.bloomwire_file_len(f.c), 1<<18))
+		piece := make([]byte, min(C.bloomwire_file_len(f.c.get()), 1<<18))
 		for {
 			var length C.size_t
-			status := C.bloomwire_write_at(f.c, C.size_t(total), unsafe.Pointer(first(piece)), C.size_t(len(piece)), &length)
+			status := C.bloomwire_write_at(f.c.get(), C.size_t(total), unsafe.Pointer(first(piece)), C.size_t(len(piece)), &length)
 			if status < 0 || length == 0 {
 				return check(status)
 			}

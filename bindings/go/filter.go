@@ -14,7 +14,7 @@ import (
 // for them. The zero value is closed, and ready for [Filter.UnmarshalBinary].
 type Filter struct {
 	mu      sync.RWMutex // unlocking it keeps the filter from the garbage collector until a call ends
-	c       *C.bloomwire_filter
+	c       hidden[C.bloomwire_filter]
 	hashing *hashing // nil once closed
 }
 
@@ -73,18 +73,19 @@ func (f *Filter) reopen(constructor func(made *C.bloomwire_filter) error) error 
 	if f == nil {
 		return ErrClosed
 	}
-	made, keys := new(C.bloomwire_filter), new(hashing)
+	handle := newHidden[C.bloomwire_filter]()
+	made := handle.get()
 	if err := constructor(made); err != nil {
 		return err
 	}
 	// Neither call can fail on an open filter.
 	info, _ := infoOf(made)
-	_ = C.bloomwire_hasher_of(&keys.c, made)
-	keys.keyType = KeyType(info.key_type)
+	keys := newHashing(hasherOf(info))
+	_ = C.bloomwire_hasher_of(keys.c.get(), made)
 	runtime.AddCleanup(f, func(c *C.bloomwire_filter) { C.bloomwire_free(c) }, made)
 	return f.with(changing, func() error {
-		C.bloomwire_free(f.c)
-		f.c, f.hashing = made, keys
+		C.bloomwire_free(f.c.get())
+		f.c, f.hashing = handle, keys
 		return nil
 	})
 }
@@ -109,7 +110,7 @@ func Create(geometry Geometry, hasher Hasher, secret []byte) (*Filter, error) {
 // see its size. Closing twice is harmless.
 func (f *Filter) Close() error {
 	return f.with(changing, func() error {
-		C.bloomwire_free(f.c)
+		C.bloomwire_free(f.c.get())
 		f.hashing = nil
 		return nil
 	})
@@ -118,55 +119,55 @@ func (f *Filter) Close() error {
 // Copy makes a writable copy in memory.
 func (f *Filter) Copy() (*Filter, error) {
 	return open(func(made *C.bloomwire_filter) error {
-		return f.call(reading, func() C.bloomwire_status { return C.bloomwire_copy(made, f.c) })
+		return f.call(reading, func() C.bloomwire_status { return C.bloomwire_copy(made, f.c.get()) })
 	})
 }
 
 // ToClassic makes the classic filter that gives this counting filter's answers, in a quarter of the bytes.
 func (f *Filter) ToClassic() (*Filter, error) {
 	return open(func(made *C.bloomwire_filter) error {
-		return f.call(reading, func() C.bloomwire_status { return C.bloomwire_to_classic(made, f.c, nil, 0) })
+		return f.call(reading, func() C.bloomwire_status { return C.bloomwire_to_classic(made, f.c.get(), nil, 0) })
 	})
 }
 
 // Turn makes a window forget its oldest generation now.
 func (f *Filter) Turn() error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_turn(f.c) })
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_turn(f.c.get()) })
 }
 
 // Clear forgets every key.
 func (f *Filter) Clear() error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_clear(f.c) })
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_clear(f.c.get()) })
 }
 
 // Fold shrinks the filter as far as keeps its estimated rate within this one.
 func (f *Filter) Fold(rate float64) error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_fold(f.c, C.double(rate)) })
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_fold(f.c.get(), C.double(rate)) })
 }
 
 // FoldTo shrinks the filter to at most this much payload, whatever that does to its rate.
 func (f *Filter) FoldTo(bytes uint64) error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_fold_to(f.c, C.uint64_t(bytes)) })
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_fold_to(f.c.get(), C.uint64_t(bytes)) })
 }
 
 // Union adds the keys of other. Both must be planned and hashed alike; the error names what differs.
 func (f *Filter) Union(other *Filter) error {
-	return f.combine(other, func(from *C.bloomwire_filter) C.bloomwire_status { return C.bloomwire_union(f.c, from) })
+	return f.combine(other, func(from *C.bloomwire_filter) C.bloomwire_status { return C.bloomwire_union(f.c.get(), from) })
 }
 
 // Intersect keeps the keys that other has too, under the conditions of [Filter.Union].
 func (f *Filter) Intersect(other *Filter) error {
-	return f.combine(other, func(from *C.bloomwire_filter) C.bloomwire_status { return C.bloomwire_intersect(f.c, from) })
+	return f.combine(other, func(from *C.bloomwire_filter) C.bloomwire_status { return C.bloomwire_intersect(f.c.get(), from) })
 }
 
 func (f *Filter) combine(other *Filter, call func(from *C.bloomwire_filter) C.bloomwire_status) error {
 	return f.withOther(changing, other, func() C.bloomwire_status {
 		if other != f {
-			return call(other.c)
+			return call(other.c.get())
 		}
 		twin := new(C.bloomwire_filter) // the library takes two different handles
 		defer C.bloomwire_free(twin)
-		if status := C.bloomwire_copy(twin, f.c); status < 0 {
+		if status := C.bloomwire_copy(twin, f.c.get()); status < 0 {
 			return status
 		}
 		return call(twin)
@@ -181,23 +182,23 @@ func (f *Filter) estimate(other *Filter, call func(out *C.double) C.bloomwire_st
 
 // EstimatedKeys is the number of different keys, estimated from the bits. It reads the whole filter.
 func (f *Filter) EstimatedKeys() (float64, error) {
-	return f.estimate(f, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_keys(f.c, out) })
+	return f.estimate(f, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_keys(f.c.get(), out) })
 }
 
 // EstimatedRate is the false-positive rate now, estimated from the bits. It reads the whole filter.
 func (f *Filter) EstimatedRate() (float64, error) {
-	return f.estimate(f, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_rate(f.c, out) })
+	return f.estimate(f, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_rate(f.c.get(), out) })
 }
 
 // EstimatedUnion is the estimated number of keys in either filter.
 func (f *Filter) EstimatedUnion(other *Filter) (float64, error) {
-	return f.estimate(other, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_union(f.c, other.c, out) })
+	return f.estimate(other, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_union(f.c.get(), other.c.get(), out) })
 }
 
 // EstimatedIntersection is the estimated number of keys in both filters.
 func (f *Filter) EstimatedIntersection(other *Filter) (float64, error) {
 	return f.estimate(other, func(out *C.double) C.bloomwire_status {
-		return C.bloomwire_estimated_intersection(f.c, other.c, out)
+		return C.bloomwire_estimated_intersection(f.c.get(), other.c.get(), out)
 	})
 }
 
@@ -213,12 +214,12 @@ func (f *Filter) ask(changes bool, call func() C.bloomwire_status) (bool, error)
 
 // IsOverfull tells whether the filter clearly holds more keys than it was planned for.
 func (f *Filter) IsOverfull() (bool, error) {
-	return f.ask(reading, func() C.bloomwire_status { return C.bloomwire_is_overfull(f.c) })
+	return f.ask(reading, func() C.bloomwire_status { return C.bloomwire_is_overfull(f.c.get()) })
 }
 
 // SetMetadata sets up to 65,535 bytes of your own, such as a list's version, to be saved with the filter.
 func (f *Filter) SetMetadata(metadata []byte) error {
-	return f.call(changing, func() C.bloomwire_status { return C.set_metadata(f.c, first(metadata), C.size_t(len(metadata))) })
+	return f.call(changing, func() C.bloomwire_status { return C.set_metadata(f.c.get(), first(metadata), C.size_t(len(metadata))) })
 }
 
 // Info describes a filter.
@@ -234,13 +235,13 @@ type Info struct {
 // Info describes the filter as it is now.
 func (f *Filter) Info() (described Info, err error) {
 	err = f.with(reading, func() error {
-		info, err := infoOf(f.c)
+		info, err := infoOf(f.c.get())
 		if err != nil {
 			return err
 		}
 		described = Info{
 			Geometry: geometryOf(info.geometry), Hasher: hasherOf(info), HasSecret: info.has_secret != 0,
-			Layers: int(info.layers), FileLen: int64(C.bloomwire_file_len(f.c)),
+			Layers: int(info.layers), FileLen: int64(C.bloomwire_file_len(f.c.get())),
 		}
 		if info.metadata_len > 0 {
 			described.Metadata = bytes.Clone(unsafe.Slice((*byte)(info.metadata), info.metadata_len))

@@ -59,8 +59,16 @@ func plan(kind Kind, keys uint64) Geometry {
 }
 func fileOf(f *Filter) []byte { return must(f.MarshalBinary()) }
 
-func holding(kind Kind, keys Keys) *Filter {
-	f := must(Create(plan(kind, 5000), Hasher{}, nil))
+func holding(kind Kind, keys Keys) *Filter { return hashedBy(Hasher{}, kind, keys) }
+
+// hashedBy makes the filter of some keys, which is built if its kind takes no inserts.
+func hashedBy(hasher Hasher, kind Kind, keys Keys) *Filter {
+	if !kind.Supports(CanInsert) {
+		builder := must(NewBuilder(0.001, hasher, nil))
+		ok(builder.InsertBatch(keys))
+		return must(builder.Build())
+	}
+	f := must(Create(plan(kind, 5000), hasher, nil))
 	ok(f.InsertBatch(keys))
 	return f
 }
@@ -89,21 +97,57 @@ func times(count int, work func()) func() {
 	}
 }
 
-func TestEveryKeyIsFoundAndTheRateHolds(t *testing.T) {
-	equal(t, KnownKinds()[:2], []Kind{Classic, Blocked})
-	for _, kind := range KnownKinds() {
-		if !kind.Supports(CanInsert) {
-			continue
+// every lists the members of one of the library's lists.
+func every[T interface {
+	~uint32
+	fmt.Stringer
+}]() (all []T) {
+	for code := T(1); code < 256; code++ {
+		if code.String() != "" {
+			all = append(all, code)
 		}
-		f := holding(kind, span(0, 5000))
-		equal(t, found(f, span(0, 5000)), 5000)
-		equal(t, found(f, span(5000, 205_000)) < 280, true)
-		equal(t, math.Abs(must(f.EstimatedKeys())-5000) < 250 && must(f.EstimatedRate()) < 0.0013, true)
-		equal(t, must(f.IsOverfull()), false)
-		equal(t, must(f.Info()).Geometry, plan(kind, 5000))
-		equal(t, uint64(len(must(f.MarshalBinary()))), 64+plan(kind, 5000).Bytes())
-		ok(f.Clear())
-		equal(t, must(f.ContainsUint64(7)), false)
+	}
+	return all
+}
+
+func TestEveryKeyIsFoundAndTheRateHolds(t *testing.T) {
+	equal(t, Kinds()[:2], []Kind{Classic, Blocked})
+	for _, kind := range Kinds() {
+		for _, hash := range every[HashFunction]() {
+			f := must(FromBytes(fileOf(hashedBy(Hasher{Hash: hash}, kind, span(0, 5000))), nil))
+			equal(t, found(f, span(0, 5000)), 5000)
+			equal(t, found(f, span(5000, 205_000)) < 280, true)
+			equal(t, math.Abs(must(f.EstimatedKeys())-5000) < 250 && must(f.EstimatedRate()) < 0.0013, true)
+			equal(t, must(f.IsOverfull()), false)
+			equal(t, must(f.Info()).Geometry.Kind, kind)
+			if kind.Supports(CanInsert) {
+				ok(f.Clear())
+				equal(t, must(f.ContainsUint64(7)), false)
+			}
+		}
+	}
+}
+
+func TestNothingPrintsTheSecret(t *testing.T) {
+	// The secret is one word twice. These are that word and its bytes, in every base that a verb has.
+	secret, word := bytes.Repeat([]byte("Zq"), 8), uint64(0x715a715a715a715a)
+	traces := []string{"ZqZq", fmt.Sprint(word), "715a715a", "715A715A", "5a715a71", "90 113", fmt.Sprintf("%o", word), fmt.Sprintf("%b", word)}
+	geometry := plan(Blocked, 10)
+	filter, shared := must(Create(geometry, Hasher{}, secret)), must(CreateConcurrent(geometry, Hasher{}, secret))
+	builder, digest := must(NewBuilder(0.01, Hasher{}, secret)), must(filter.DigestString("key"))
+	inside := struct {
+		filter *Filter
+		digest Digest
+	}{filter, digest}
+	for _, value := range []any{filter, shared, builder, digest, &digest, []Digest{digest}, inside, &inside, must(filter.Info())} {
+		for _, verb := range "vsqdxXobcUtegp" {
+			for _, flag := range []string{"", "+", "#"} {
+				printed := fmt.Sprintf("%"+flag+string(verb), value)
+				if slices.ContainsFunc(traces, func(trace string) bool { return strings.Contains(printed, trace) }) {
+					t.Errorf("%%%s%c of %T gave %s", flag, verb, value, printed)
+				}
+			}
+		}
 	}
 }
 

@@ -3,30 +3,8 @@ package bloomwire
 // #include <bloomwire.h>
 import "C"
 
-// Kind is a kind of filter. The zero value leaves the choice to [Sizing.Plan].
-type Kind uint32
-
-const (
-	// Classic sets bits anywhere in the filter: little memory, and the lowest rates.
-	Classic Kind = C.BLOOMWIRE_KIND_CLASSIC
-	// Blocked keeps a key's bits in one 64-byte line: the fastest.
-	Blocked Kind = C.BLOOMWIRE_KIND_BLOCKED
-	// Counting has 4-bit counters, so that keys can be removed.
-	Counting Kind = C.BLOOMWIRE_KIND_COUNTING
-	// Scalable adds layers as keys arrive, for an unknown key count.
-	Scalable Kind = C.BLOOMWIRE_KIND_SCALABLE
-	// Window remembers the latest inserts, as many as its capacity.
-	Window Kind = C.BLOOMWIRE_KIND_WINDOW
-	// Static is a fixed list in the least memory, which a [Builder] makes from all its keys at once.
-	Static Kind = C.BLOOMWIRE_KIND_STATIC
-	// Cuckoo removes keys in a quarter of Counting's memory, and refuses an insert when it is full.
-	Cuckoo Kind = C.BLOOMWIRE_KIND_CUCKOO
-	// Timed remembers each key for a time: see [Filter.StartClock].
-	Timed Kind = C.BLOOMWIRE_KIND_TIMED
-)
-
-// KnownKinds lists every kind that the library has.
-func KnownKinds() []Kind {
+// Kinds lists every kind that the library has.
+func Kinds() []Kind {
 	var kinds []Kind
 	for kind := range Kind(256) {
 		if kind != 0 && kind.String() != "" {
@@ -38,20 +16,6 @@ func KnownKinds() []Kind {
 
 // String is the kind's name in the manual, or "" for an unknown one.
 func (k Kind) String() string { return C.GoString(C.bloomwire_kind_name(C.uint32_t(k))) }
-
-// Ability is something that a [Kind] may be able to do.
-type Ability uint32
-
-// The abilities. CanShare is that of being a [Concurrent], and CanExpire of forgetting by a clock.
-const (
-	CanInsert Ability = C.BLOOMWIRE_ABILITY_INSERT
-	CanRemove Ability = C.BLOOMWIRE_ABILITY_REMOVE
-	CanMerge  Ability = C.BLOOMWIRE_ABILITY_MERGE
-	CanFold   Ability = C.BLOOMWIRE_ABILITY_FOLD
-	CanTurn   Ability = C.BLOOMWIRE_ABILITY_TURN
-	CanShare  Ability = C.BLOOMWIRE_ABILITY_SHARE
-	CanExpire Ability = C.BLOOMWIRE_ABILITY_EXPIRE
-)
 
 // Supports tells whether filters of this kind have the ability.
 func (k Kind) Supports(ability Ability) bool {

@@ -5,49 +5,16 @@ import "C"
 
 import "runtime"
 
-// HashFunction turns a key into its digest. The zero value stands for [SipHash13].
-type HashFunction uint32
-
-const (
-	// SipHash13 withstands chosen keys, given a secret.
-	SipHash13 HashFunction = C.BLOOMWIRE_HASH_SIPHASH13
-	// XXH3 is faster, for keys that you trust.
-	XXH3 HashFunction = C.BLOOMWIRE_HASH_XXH3
-	// Mix64 is the fastest, for integers and other 8-byte keys that you trust.
-	Mix64 HashFunction = C.BLOOMWIRE_HASH_MIX64
-)
-
 // String is the hash's name in the manual, or "" for an unknown one.
 func (h HashFunction) String() string { return C.GoString(C.bloomwire_hash_name(C.uint32_t(h))) }
-
-// KeyType is how the command line spells a filter's keys. Only a KeyTypeText filter takes strings here.
-type KeyType uint32
-
-// The key types.
-const (
-	KeyTypeText KeyType = C.BLOOMWIRE_KEY_TYPE_TEXT
-	KeyTypeHex  KeyType = C.BLOOMWIRE_KEY_TYPE_HEX
-	KeyTypeInt  KeyType = C.BLOOMWIRE_KEY_TYPE_INT
-)
 
 // String is the key type's name in the manual, or "" for an unknown one.
 func (t KeyType) String() string { return C.GoString(C.bloomwire_key_type_name(C.uint32_t(t))) }
 
-// Unicode is a rule that makes one key of several spellings; the zero value is none. Under a rule,
-// a key must be UTF-8 with no unassigned character.
-type Unicode uint32
-
-const (
-	// NFC makes one key of composed and decomposed spellings.
-	NFC Unicode = C.BLOOMWIRE_UNICODE_NFC
-	// Caseless does so for letter cases and compatibility forms too: NFKC with full case folding.
-	Caseless Unicode = C.BLOOMWIRE_UNICODE_CASELESS
-)
-
 // Hasher is a hash function with its seed and key rules, all of which a file stores. The zero
 // value is the default.
 type Hasher struct {
-	Hash       HashFunction
+	Hash       HashFunction // SipHash13 by default
 	Seed       uint64 // a public number that chooses which keys are false positives
 	IgnoreCase bool   // treats A to Z as a to z
 	Prefix     uint16 // the bytes to keep of each key, or 0 for all
@@ -100,16 +67,19 @@ type Digest struct {
 
 // hashing is what an open filter knows of its keys. It never changes.
 type hashing struct {
-	c       C.bloomwire_hasher
-	keyType KeyType
+	c       hidden[C.bloomwire_hasher]
+	rules Hasher
 }
+
+// newHashing leaves c for the caller to fill in.
+func newHashing(rules Hasher) *hashing { return &hashing{newHidden[C.bloomwire_hasher](), rules} }
 
 // accept refuses a key that could only test absent. A nil receiver belongs to a closed filter.
 func (h *hashing) accept(k *key) error {
 	switch {
 	case h == nil:
 		return ErrClosed
-	case k.text && h.keyType != KeyTypeText:
+	case k.text && h.rules.KeyType != KeyTypeText:
 		return argumentError("this filter's keys are not text, so a string would not match")
 	case k.form != C.FORM_DIGEST || k.from == h:
 		return nil
@@ -117,15 +87,15 @@ func (h *hashing) accept(k *key) error {
 		return argumentError("a zero Digest is not a key")
 	}
 	// A copy, since passing a pointer from k would move every caller's key to the heap.
-	other := k.from.c
-	return check(C.bloomwire_hasher_compare(&h.c, &other))
+	other := *k.from.c.get()
+	return check(C.bloomwire_hasher_compare(h.c.get(), &other))
 }
 
 func (h *hashing) digest(k key) (Digest, error) {
 	var digest C.bloomwire_digest
 	err := h.accept(&k)
 	if err == nil {
-		err = check(C.digest_of(&h.c, k.form, k.data, k.word, &digest))
+		err = check(C.digest_of(h.c.get(), k.form, k.data, k.word, &digest))
 	}
 	if err != nil {
 		return Digest{}, err

@@ -17,7 +17,7 @@ func (f *Filter) probe(op C.int, k key) (int64, error) {
 	if err := f.hashing.accept(&k); err != nil {
 		return 0, err
 	}
-	answer := C.probe(f.c, op, k.form, k.data, k.word)
+	answer := C.probe(f.c.get(), op, k.form, k.data, k.word)
 	return int64(answer), check(answer)
 }
 
@@ -135,7 +135,7 @@ func (f *Filter) ContainsPrefix(prefix []byte) (bool, error) {
 func (f *Filter) batch(op C.int, keys Keys, answers []bool) error {
 	return f.with(op == C.OP_INSERT, func() error {
 		return keys.each(f.hashing, func(p part, start int) C.bloomwire_status {
-			return C.batch(f.c, op, p.shape, p.data, p.offsets, answersFrom(answers, start))
+			return C.batch(f.c.get(), op, p.shape, p.data, p.offsets, answersFrom(answers, start))
 		})
 	})
 }

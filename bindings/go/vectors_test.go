@@ -105,7 +105,7 @@ func named[T interface {
 	~uint32
 	fmt.Stringer
 }](name string) T {
-	for code := T(255); code > 0; code-- {
+	for _, code := range every[T]() {
 		if code.String() == name {
 			return code
 		}

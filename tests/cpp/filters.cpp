@@ -76,12 +76,13 @@ void failures_without_a_status_cannot_be_missed() {
 }
 
 void sizing() {
-  for (bw::kind kind : kinds) {
+  for (bw::kind kind : every<bw::kind>()) {
     const bw::geometry shape = bw::plan(kind, 1000, 0.01);
     CHECK(bw::geometry_bytes(shape) == bloomwire_geometry_bytes(&shape));
-    CHECK(bw::bytes_at(shape, 1) == bw::geometry_bytes(shape) && bw::rate_at(shape, 1000) <= 0.01);
+    CHECK(bw::rate_at(shape, 1000) <= 0.01);
     CHECK(bw::sizing().kind(kind).keys(1000).rate(0.01).plan().cells == shape.cells);
-    CHECK(bw::filter(shape).kind() == kind);
+    if (!bw::supports(kind, bw::ability::insert)) continue;
+    CHECK(bw::bytes_at(shape, 1) == bw::geometry_bytes(shape) && bw::filter(shape).kind() == kind);
   }
   CHECK(bw::sizing().keys(500).bytes(1024).plan().cells == 8192);
   CHECK(bw::sizing().kind(bw::kind::classic).keys(64).bits_per_key(9).hashes(2).plan().hashes == 2);

@@ -7,9 +7,7 @@ namespace {
 using namespace std::literals;
 
 void every_kind_is_sized_and_described_as_the_library_has_it() {
-  for (std::uint32_t code = 1; code < 256; ++code) {
-    const auto kind = static_cast<bw::kind>(code);
-    if (bw::name_of(kind) == nullptr) continue;
+  for (const bw::kind kind : every<bw::kind>()) {
     check_case = bw::name_of(kind);
     const bw::geometry shape = bw::plan(kind, 1234, 0.003);
     CHECK(bw::geometry_bytes(shape) == bloomwire_geometry_bytes(&shape));
@@ -22,6 +20,18 @@ void every_kind_is_sized_and_described_as_the_library_has_it() {
   CHECK(bw::name_of(bw::kind::timed) == "timed"sv && bw::name_of(bw::hash::mix64) == "mix64"sv);
   CHECK(bw::name_of(bw::key_type::hex) == "hex"sv);
   CHECK(bw::status(BLOOMWIRE_ERROR_KEY_LENGTH).name() == "KEY_LENGTH"sv);
+}
+
+void every_kind_and_hash_keeps_its_keys_and_its_rate() {
+  for (const bw::kind kind : every<bw::kind>()) {
+    check_case = bw::name_of(kind);
+    for (const bw::hash function : every<bw::hash>()) {
+      const auto file = holding(kind, range(0, 5000), bw::options().hash(function)).to_bytes();
+      const auto filter = bw::filter::view(file);
+      CHECK(found(filter, range(0, 5000)) == 5000 && found(filter, range(5000, 25'000)) < 45);
+    }
+  }
+  check_case = "";
 }
 
 void a_timed_filter_forgets_by_its_clock() {
@@ -103,6 +113,7 @@ void an_external_filter_gives_its_metadata() {
 
 int main() {
   every_kind_is_sized_and_described_as_the_library_has_it();
+  every_kind_and_hash_keeps_its_keys_and_its_rate();
   a_timed_filter_forgets_by_its_clock();
   a_cuckoo_filter_removes_and_says_when_it_is_full();
   an_exact_list_passes_no_listed_key();

@@ -14,8 +14,28 @@
 
 namespace bw = bloomwire;
 
-constexpr bw::kind kinds[] = {bw::kind::classic, bw::kind::blocked, bw::kind::counting,
-                              bw::kind::scalable, bw::kind::window};
+/// The members of one of the library's lists.
+template <class Name>
+std::vector<Name> every() {
+  std::vector<Name> all;
+  for (std::uint32_t code = 1; code < 256; ++code) {
+    if (bw::name_of(static_cast<Name>(code)) != nullptr) all.push_back(static_cast<Name>(code));
+  }
+  return all;
+}
+
+/// The filter of some keys, which is built if its kind takes no inserts.
+template <class Keys>
+bw::filter holding(bw::kind kind, const Keys& keys, const bw::options& how = {}) {
+  if (!bw::supports(kind, bw::ability::insert)) {
+    bw::builder builder(0.001, how);
+    builder.insert_batch(keys);
+    return builder.build();
+  }
+  bw::filter made(bw::plan(kind, 5000, 0.001), how);
+  made.insert_batch(keys);
+  return made;
+}
 
 inline std::vector<int> range(int start, int end) {
   std::vector<int> all(static_cast<std::size_t>(end - start));

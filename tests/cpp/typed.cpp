@@ -10,6 +10,10 @@ using by_xxh3 = bw::blocked_filter<bw::hash::xxh3>;
 static_assert(std::is_nothrow_move_constructible_v<by_mix64>);
 static_assert(std::is_nothrow_move_assignable_v<by_mix64>);
 
+// A handle that could move the bits unseen is not given out.
+static_assert(std::is_same_v<decltype(by_mix64().c_handle()), const bloomwire_filter*>);
+static_assert(std::is_same_v<decltype(bw::filter().c_handle()), bloomwire_filter*>);
+
 constexpr bw::secret secret = {1, 2, 3};
 
 // Each key has an allocation of its own length, so that a sanitizer sees a read beside it.
@@ -78,6 +82,8 @@ void other_files_are_refused_by_name() {
   FAILS(IO, status.code());
   CHECK(!by_mix64(100, 2.0, &status).is_open());
   FAILS(INVALID_RATE, status.code());
+  CHECK(!by_mix64(100, 0.01, bw::options().hash(bw::hash::xxh3), &status).is_open());
+  FAILS(MISMATCH_HASH, status.code());
 
   by_mix64 mapped = by_mix64::map("numbers.bloom");
   CHECK(!mapped.insert(1, &status) && !mapped.contains(1));
@@ -107,11 +113,7 @@ void changes_keep_every_key() {
   survives([](bw::filter_base& f) { f.clear(), f.insert_batch(range(0, 500)); });
   survives([](by_mix64& f) { f |= by_mix64(f); });
   survives([](by_mix64& f) { f = by_mix64(f); });
-  survives([](by_mix64& f) {
-    bloomwire_filter* const handle = f.c_handle();
-    f.fold_to(8192);
-    OK(bloomwire_fold_to(handle, 2048));
-  });
+  survives([](bw::filter_base& f) { OK(f.with_c_handle(bloomwire_fold_to, 2048U)); });
   survives([](by_mix64& f) {
     by_mix64 taken = std::move(f);
     CHECK(!f.is_open() && f.contains(-1));
@@ -119,14 +121,35 @@ void changes_keep_every_key() {
   });
 }
 
+// The library checks that a filter is open, and an inlined call does not: so a handle that is set
+// aside behind the object's back shows which of the two answers.
+void changes_do_not_end_the_inlining() {
+  struct inspected : by_mix64 {
+    using by_mix64::by_mix64;
+    bool inlines() {
+      const bloomwire_filter kept = std::exchange(*handle(), bloomwire_filter{});
+      const bool answered = !contains(-1);
+      *handle() = kept;
+      return answered;
+    }
+  } typed(100'000, 0.01);
+  bw::filter_base& any = typed;
+  CHECK(any.c_handle() != nullptr && typed.inlines());
+  any.fold_to(8192);
+  CHECK(typed.inlines());
+  OK(any.with_c_handle(bloomwire_set_metadata, "note", 4U));
+  CHECK(typed.inlines());
+}
+
 void copies_are_equal_and_apart() {
-  for (const bw::kind kind : kinds) {
-    bw::filter first(bw::plan(kind, 100, 0.01));
-    first.insert("ada");
+  for (const bw::kind kind : every<bw::kind>()) {
+    const bw::filter first = holding(kind, range(0, 1));
     bw::filter second = first, third;
     CHECK(second == first && third != first && third == bw::filter(third));
-    second.insert("grace");
-    CHECK(second != first && !first.contains("grace"));
+    if (bw::supports(kind, bw::ability::insert)) {
+      second.insert("grace");
+      CHECK(second != first && !first.contains("grace"));
+    }
     third = second = first;
     CHECK(third == first);
     third.set_metadata("note");
@@ -152,5 +175,6 @@ int main() {
   }
   other_files_are_refused_by_name();
   changes_keep_every_key();
+  changes_do_not_end_the_inlining();
   copies_are_equal_and_apart();
 }

@@ -15,25 +15,28 @@ inline namespace BLOOMWIRE_DETAIL_MODE {
 /// the library.
 template <hash Function = hash::siphash13>
 class blocked_filter : public filter_base {
+  using calls = detail::plain_calls;
+
  public:
   /// Not open.
-  blocked_filter() noexcept = default;
+  blocked_filter() noexcept : filter_base(relink) {}
 
   /// An empty filter on the heap, for `keys` keys at false-positive rate `rate`.
   blocked_filter(std::uint64_t keys, double rate, status* out = nullptr)
       : blocked_filter(keys, rate, options(), out) {}
 
-  /// The same with a seed, secret or key rules. The hash in `how` is not used.
-  blocked_filter(std::uint64_t keys, double rate, options how, status* out = nullptr) {
+  /// The same with a seed, secret or key rules. It is an error for `how` to name another hash.
+  blocked_filter(std::uint64_t keys, double rate, options how, status* out = nullptr)
+      : blocked_filter() {
     const bloomwire::geometry shape = plan(bloomwire::kind::blocked, keys, rate, out);
     if (out != nullptr && !out->ok()) return;
-    how.hash(Function);
+    if (how.c_options().hash == BLOOMWIRE_HASH_DEFAULT) how.hash(Function);
     adopt(filter(shape, how, out), how.c_options().secret, out);
   }
 
   /// Takes over a filter from any of `filter`'s constructors, and leaves one that it refuses as it
   /// was. One that is external or has a secret goes on calling the library.
-  explicit blocked_filter(filter&& any, status* out = nullptr) {
+  explicit blocked_filter(filter&& any, status* out = nullptr) : blocked_filter() {
     detail::report(any.is_open() ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_INVALID_HANDLE, out);
     adopt(std::move(any), nullptr, out);
   }
@@ -57,15 +60,18 @@ class blocked_filter : public filter_base {
   }
 
   /// A copy is writable and on the heap, wherever its source is.
-  blocked_filter(const blocked_filter& other)
-      : filter_base(other.is_open() ? filter::copy(other) : filter()), hash_(other.hash_) {
-    if (other.direct_.count != 0) link();
+  blocked_filter(const blocked_filter& other) : blocked_filter() {
+    if (other.is_open()) take(filter::copy(other), other);
   }
   blocked_filter& operator=(const blocked_filter& other) {
     return this == &other ? *this : *this = blocked_filter(other);
   }
-  blocked_filter(blocked_filter&&) noexcept = default;
-  blocked_filter& operator=(blocked_filter&&) noexcept = default;
+  blocked_filter(blocked_filter&& other) noexcept : blocked_filter() { *this = std::move(other); }
+  blocked_filter& operator=(blocked_filter&& other) noexcept {
+    take(std::move(other), other);
+    other.link();
+    return *this;
+  }
 
   [[nodiscard]] BLOOMWIRE_DETAIL_INLINE bool contains(key wanted,
                                                       status* out = nullptr) const noexcept {
@@ -83,17 +89,6 @@ class blocked_filter : public filter_base {
   template <class Key, detail::when<detail::is_indirect<Key>> = 0>
   bool insert(const Key& added, status* out = nullptr) {
     return detail::report(probe(*this, detail::resolved(added)), out) == BLOOMWIRE_ABSENT;
-  }
-
-  // These can move the bits. Called through a `filter_base`, they end the inlining.
-  void fold(double rate, status* out = nullptr) {
-    relinking([&] { filter_base::fold(rate, out); });
-  }
-  void fold_to(std::uint64_t size, status* out = nullptr) {
-    relinking([&] { filter_base::fold_to(size, out); });
-  }
-  void set_metadata(borrowed note, status* out = nullptr) {
-    relinking([&] { filter_base::set_metadata(note, out); });
   }
 
  private:
@@ -115,14 +110,26 @@ class blocked_filter : public filter_base {
     } else {
       filter_base::operator=(std::move(any));
       hash_.start(all.seed, key);
-      if (!all.has_secret || key != nullptr) link();
+      can_hash_ = !all.has_secret || key != nullptr;
+      link();
     }
   }
 
-  /// Finds the lines, unless the key rules need the library.
+  /// Takes over `source`, which hashes as `like` does.
+  void take(filter_base&& source, const blocked_filter& like) noexcept {
+    filter_base::operator=(std::move(source));
+    hash_ = like.hash_;
+    can_hash_ = like.can_hash_;
+    link();
+  }
+
+  static void relink(filter_base& self) noexcept { static_cast<blocked_filter&>(self).link(); }
+
+  /// Finds the lines, unless the filter needs the library.
   void link() noexcept {
     const bloomwire_info all = info();
-    if (all.ignore_case || all.prefix || all.unicode) return;
+    direct_ = {};
+    if (!can_hash_ || all.payload_len == 0 || all.ignore_case || all.prefix || all.unicode) return;
     // Only a writable handle accepts an empty batch.
     const bloomwire_keys none = bloomwire_keys_u64(nullptr, 0);
     is_writable_ = calls::insert_batch(handle(), &none) == BLOOMWIRE_OK;
@@ -135,17 +142,6 @@ class blocked_filter : public filter_base {
     direct_.count = all.payload_len / 64;
     direct_.usual_to_read = hashes_ == 8 ? direct_.count : 0;
     direct_.usual_to_write = is_writable_ ? direct_.usual_to_read : 0;
-  }
-
-  template <class Change>
-  void relinking(Change change) {
-    struct guard {
-      blocked_filter* linked;
-      ~guard() {
-        if (linked != nullptr) linked->link();
-      }
-    } const restore{direct_.count != 0 ? this : nullptr};
-    change();
   }
 
   bool hashes_inline(std::size_t size) const noexcept {
@@ -208,11 +204,20 @@ class blocked_filter : public filter_base {
     return operation::call(self.handle(), whole);
   }
 
+  /// The lines that are probed without the library. Counts of 0 send a call there.
+  struct {
+    std::uint8_t* first;
+    std::size_t count;
+    /// The same, where the filter has 8 hashes and may be read, or written.
+    std::size_t usual_to_read, usual_to_write;
+  } direct_ = {};
   detail::inline_hash<Function> hash_;
   /// The key lengths that both the filter's rule and `hash_` take: this many, from the least on.
   std::size_t least_ = 0, lengths_ = 0;
   unsigned hashes_ = 0;
   bool is_writable_ = false;
+  /// False if the filter has a secret that `hash_` was never given.
+  bool can_hash_ = false;
 };
 
 }  // namespace BLOOMWIRE_DETAIL_MODE

@@ -141,6 +141,10 @@ class filter : public filter_base {
     return make(out, bloomwire_to_classic, counting.c_handle(), memory.data(), memory.size());
   }
 
+  /// For calls to the C functions.
+  using filter_base::c_handle;
+  [[nodiscard]] bloomwire_filter* c_handle() noexcept { return handle(); }
+
  private:
   template <class Constructor, class... Inputs>
   static filter make(status* out, Constructor constructor, Inputs... inputs) {
@@ -197,6 +201,10 @@ class fixed_filter : public filter_base {
 
   fixed_filter(const fixed_filter&) = delete;
   fixed_filter& operator=(const fixed_filter&) = delete;
+
+  /// For calls to the C functions.
+  using filter_base::c_handle;
+  [[nodiscard]] bloomwire_filter* c_handle() noexcept { return handle(); }
 
  private:
   // On a cache line where CPUs have caches; smaller ones would only lose the padding.

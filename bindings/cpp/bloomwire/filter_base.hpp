@@ -13,19 +13,6 @@
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
 
-/// A file's name: a C string, `std::string` or POSIX `std::filesystem::path`.
-class path {
- public:
-  path(const char* name) noexcept : name_(name) {}
-  template <class T, class = decltype(std::declval<const T&>().c_str())>
-  path(const T& name) noexcept : name_(name.c_str()) {}
-
-  [[nodiscard]] const char* c_str() const noexcept { return name_; }
-
- private:
-  const char* name_;
-};
-
 namespace detail {
 
 struct plain_calls {
@@ -39,27 +26,9 @@ struct plain_calls {
   }
 };
 
-/// The lines that a `blocked_filter` probes without the library. Counts of 0 send it there.
-struct direct_lines {
-  std::uint8_t* first = nullptr;
-  std::size_t count = 0;
-  /// The same, where the filter has 8 hashes and may be read, or written.
-  std::size_t usual_to_read = 0, usual_to_write = 0;
-
-  direct_lines() noexcept = default;
-  direct_lines(direct_lines&& other) noexcept { *this = std::move(other); }
-  direct_lines& operator=(direct_lines&& other) noexcept {
-    first = other.first;
-    count = std::exchange(other.count, 0);
-    usual_to_read = std::exchange(other.usual_to_read, 0);
-    usual_to_write = std::exchange(other.usual_to_write, 0);
-    return *this;
-  }
-};
-
 }  // namespace detail
 
-/// The base of `filter`, `fixed_filter` and `blocked_filter`: take a reference to it to accept any.
+/// The base of every filter that is not concurrent: take a reference to it to accept any.
 /// `contains`, `insert` and their batch forms are in probes.hpp.
 class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   using calls = detail::plain_calls;
@@ -137,11 +106,11 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
 
   /// Shrinks the filter as far as keeps its estimated rate within `rate`.
   void fold(double rate, status* out = nullptr) {
-    detail::report(bloomwire_fold(c_handle(), rate), out);
+    detail::report(with_c_handle(bloomwire_fold, rate), out);
   }
   /// Shrinks the payload to at most `size` bytes, whatever that does to the rate.
   void fold_to(std::uint64_t size, status* out = nullptr) {
-    detail::report(bloomwire_fold_to(c_handle(), size), out);
+    detail::report(with_c_handle(bloomwire_fold_to, size), out);
   }
 
   // Each estimate reads the whole filter.
@@ -171,7 +140,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   /// Up to 65,535 bytes to save with the filter. A filter on the heap copies them; any other
   /// borrows them for its life.
   void set_metadata(borrowed note, status* out = nullptr) {
-    detail::report(bloomwire_set_metadata(c_handle(), note.data(), note.size()), out);
+    detail::report(with_c_handle(bloomwire_set_metadata, note.data(), note.size()), out);
   }
 
   /// Copies as much of the metadata as fits, and gives its whole length. Unlike `metadata`, this
@@ -182,7 +151,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
 
   /// Forces a kernel by name, for tests and measurements.
   void set_kernel(const char* name, status* out = nullptr) {
-    detail::report(bloomwire_set_kernel(c_handle(), name), out);
+    detail::report(bloomwire_set_kernel(handle(), name), out);
   }
 
   /// False after a failed constructor or a move. The next six then give empty values.
@@ -191,8 +160,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   /// Its pointers, like `payload` and `metadata`, are good until the filter next changes.
   [[nodiscard]] bloomwire_info info() const noexcept {
     bloomwire_info all = BLOOMWIRE_INFO_INIT;
-    bloomwire_get_info(c_handle(), &all);
-    return all;
+    return bloomwire_get_info(c_handle(), &all) == BLOOMWIRE_OK ? all : bloomwire_info{};
   }
   [[nodiscard]] bloomwire::geometry geometry() const noexcept { return info().geometry; }
   [[nodiscard]] bloomwire::kind kind() const noexcept {
@@ -208,7 +176,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   }
   [[nodiscard]] bloomwire::hasher hasher() const noexcept {
     bloomwire_hasher copy;
-    bloomwire_hasher_of(&copy, c_handle());
+    if (bloomwire_hasher_of(&copy, c_handle()) != BLOOMWIRE_OK) copy = {};
     return bloomwire::hasher(copy);
   }
 
@@ -247,28 +215,41 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return !(a == b);
   }
 
-  /// For calls to the C functions. They could move the bits, so a `blocked_filter` that gives out
-  /// a handle which is not const calls the library from then on.
-  [[nodiscard]] bloomwire_filter* c_handle() noexcept {
-    if (direct_.count != 0) direct_ = {};
-    return handle();
-  }
+  /// For C functions that only read the filter.
   [[nodiscard]] const bloomwire_filter* c_handle() const noexcept { return handle(); }
+
+  /// For C functions that change it: `with_c_handle(bloomwire_fold, 0.01)` gives what
+  /// `bloomwire_fold(handle, 0.01)` returns. The handle is lent for that call alone.
+  template <class Function, class... Arguments>
+  decltype(auto) with_c_handle(Function&& function, Arguments&&... arguments) {
+    struct notice {
+      filter_base& self;
+      ~notice() {
+        if (self.changed_ != nullptr) self.changed_(self);
+      }
+    } const after{*this};
+    return function(handle(), std::forward<Arguments>(arguments)...);
+  }
 
  protected:
   filter_base() noexcept = default;
-  filter_base(filter_base&&) noexcept = default;
-  filter_base& operator=(filter_base&&) noexcept = default;
+  /// For a class that remembers where the payload is: `changed` runs after each call that may
+  /// have moved it.
+  explicit filter_base(void (*changed)(filter_base&) noexcept) noexcept : changed_(changed) {}
+  // `changed_` belongs to the object's class, so it stays behind.
+  filter_base(filter_base&& other) noexcept : handle_(std::move(other.handle_)) {}
+  filter_base& operator=(filter_base&& other) noexcept {
+    handle_ = std::move(other.handle_);
+    return *this;
+  }
   ~filter_base() = default;
-
- private:
-  friend probes;
-  template <bloomwire::hash>
-  friend class blocked_filter;
 
   /// For calls that leave the payload where it is.
   bloomwire_filter* handle() noexcept { return handle_.get(); }
   const bloomwire_filter* handle() const noexcept { return handle_.get(); }
+
+ private:
+  friend probes;
 
   template <class Key>
   std::uint32_t count_of(const Key& counted, status* out) const {
@@ -277,7 +258,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return most;
   }
 
-  detail::direct_lines direct_;
+  void (*changed_)(filter_base&) noexcept = nullptr;
   detail::owner<bloomwire_filter, bloomwire_free> handle_;
 };
 

@@ -8,34 +8,10 @@
 #include <optional>
 
 #include "keys.hpp"
+#include "names.hpp"
 
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
-
-enum class hash : std::uint32_t {
-  /// The default: small, and with a secret it withstands chosen keys.
-  siphash13 = BLOOMWIRE_HASH_SIPHASH13,
-  /// Faster, for keys that you trust.
-  xxh3 = BLOOMWIRE_HASH_XXH3,
-  /// The fastest, for integers and other 8-byte keys that you trust.
-  mix64 = BLOOMWIRE_HASH_MIX64,
-};
-
-/// How a line of text spells a key: a note for tools, which changes no digest.
-enum class key_type : std::uint32_t {
-  text = BLOOMWIRE_KEY_TYPE_TEXT,
-  hex = BLOOMWIRE_KEY_TYPE_HEX,
-  integer = BLOOMWIRE_KEY_TYPE_INT,
-};
-
-/// Which spellings of UTF-8 text are one key.
-enum class unicode : std::uint32_t {
-  none = BLOOMWIRE_UNICODE_NONE,
-  /// Composed and decomposed forms.
-  nfc = BLOOMWIRE_UNICODE_NFC,
-  /// Those, all letter cases, and compatibility forms.
-  caseless = BLOOMWIRE_UNICODE_CASELESS,
-};
 
 /// Such as "xxh3", or null for a value that the library does not know.
 [[nodiscard]] inline const char* name_of(hash function) noexcept {

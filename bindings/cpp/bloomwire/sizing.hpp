@@ -5,36 +5,10 @@
 
 #include <cstdint>
 
-#include "status.hpp"
+#include "names.hpp"
 
 namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
-
-enum class kind : std::uint32_t {
-  /// Blocked for rates from 10% to 0.1%, else classic.
-  by_rate = BLOOMWIRE_KIND_DEFAULT,
-  classic = BLOOMWIRE_KIND_CLASSIC,
-  blocked = BLOOMWIRE_KIND_BLOCKED,
-  counting = BLOOMWIRE_KIND_COUNTING,
-  scalable = BLOOMWIRE_KIND_SCALABLE,
-  window = BLOOMWIRE_KIND_WINDOW,
-  /// Made by a `builder`, from all its keys at once. Its plan is an estimate.
-  static_ = BLOOMWIRE_KIND_STATIC,
-  cuckoo = BLOOMWIRE_KIND_CUCKOO,
-  timed = BLOOMWIRE_KIND_TIMED,
-};
-
-enum class ability : std::uint32_t {
-  insert = BLOOMWIRE_ABILITY_INSERT,
-  remove = BLOOMWIRE_ABILITY_REMOVE,
-  merge = BLOOMWIRE_ABILITY_MERGE,
-  fold = BLOOMWIRE_ABILITY_FOLD,
-  turn = BLOOMWIRE_ABILITY_TURN,
-  /// It can be a `concurrent`.
-  share = BLOOMWIRE_ABILITY_SHARE,
-  /// It forgets keys as a clock advances.
-  expire = BLOOMWIRE_ABILITY_EXPIRE,
-};
 
 [[nodiscard]] inline bool supports(kind which, ability wanted) noexcept {
   return bloomwire_kind_supports(static_cast<std::uint32_t>(which),

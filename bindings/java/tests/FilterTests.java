@@ -1,7 +1,10 @@
+import bloomwire.Ability;
 import bloomwire.BloomwireException;
 import bloomwire.BloomwireException.Code;
+import bloomwire.Builder;
 import bloomwire.Filter;
 import bloomwire.Geometry;
+import bloomwire.HashFunction;
 import bloomwire.Hasher;
 import bloomwire.KeyType;
 import bloomwire.Kind;
@@ -30,20 +33,35 @@ final class FilterTests {
   }
 
   static Filter holding(Kind kind, long start, long end) {
-    Filter filter = Filter.create(plan(kind, 5000));
-    filter.putBatch(range(start, end));
+    return holding(kind, Hasher.DEFAULT, range(start, end));
+  }
+
+  /** The filter of some keys, which is built if its kind takes no puts. */
+  static Filter holding(Kind kind, Hasher hasher, long[] keys) {
+    if (!kind.supports(Ability.INSERT)) {
+      try (Builder builder = new Builder(0.001, hasher, null)) {
+        return builder.putBatch(keys).build();
+      }
+    }
+    Filter filter = Filter.create(plan(kind, 5000), hasher);
+    filter.putBatch(keys);
     return filter;
   }
 
   static void testEveryKeyIsFoundAndTheRateHolds() {
-    for (Kind kind : Tests.kinds()) {
-      try (Filter filter = holding(kind, 0, 5000)) {
-        Tests.equal(5000, Tests.trues(filter.mightContainBatch(range(0, 5000))));
-        Tests.check(Tests.trues(filter.mightContainBatch(range(5000, 205_000))) < 280);
-        Tests.check(Math.abs(filter.estimatedKeys() - 5000) < 250);
-        Tests.check(filter.estimatedRate() > 0 && filter.estimatedRate() < 0.0013 && !filter.isOverfull());
-        filter.clear();
-        Tests.check(!filter.mightContain(7));
+    for (Kind kind : Kind.values()) {
+      for (HashFunction hash : HashFunction.values()) {
+        try (Filter made = holding(kind, Hasher.DEFAULT.withHash(hash), range(0, 5000));
+            Filter filter = Filter.fromBytes(made.toBytes())) {
+          Tests.equal(5000, Tests.trues(filter.mightContainBatch(range(0, 5000))));
+          Tests.check(Tests.trues(filter.mightContainBatch(range(5000, 205_000))) < 280);
+          Tests.check(Math.abs(filter.estimatedKeys() - 5000) < 250);
+          Tests.check(filter.estimatedRate() > 0 && filter.estimatedRate() < 0.0013 && !filter.isOverfull());
+          if (kind.supports(Ability.INSERT)) {
+            filter.clear();
+            Tests.check(!filter.mightContain(7));
+          }
+        }
       }
     }
   }
@@ -93,12 +111,6 @@ final class FilterTests {
       filter.putBatch(reusing);
       Tests.check(LongStream.range(0, 100).allMatch(i -> filter.mightContain(Long.toString(i))));
     }
-  }
-
-  static void testGeometryIsARecordWhereJavaHasThem() {
-    Geometry geometry = new Geometry(Kind.CLASSIC, 64, 3, 0, 10, 0.5);
-    Tests.equal(Runtime.version().feature() >= 16 ? "Record" : "Object", Geometry.class.getSuperclass().getSimpleName());
-    Tests.equal("Geometry[kind=CLASSIC, cells=64, hashes=3, generations=0, capacity=10, rate=0.5]", geometry.toString());
   }
 
   static void testWhatIsNoKeyIsAnError() {

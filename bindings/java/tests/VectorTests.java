@@ -1,4 +1,3 @@
-import bloomwire.Ability;
 import bloomwire.BloomwireException;
 import bloomwire.Builder;
 import bloomwire.Filter;
@@ -11,18 +10,13 @@ import bloomwire.Unicode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -209,27 +203,6 @@ final class VectorTests {
         folded.foldTo(vector.bytes("folded_payload").length);
         Tests.equal(vector.bytes("folded_payload"), folded.payload());
       }
-    }
-  }
-
-  private static List<String> declared(String prefix) throws IOException {
-    return Pattern.compile("#define BLOOMWIRE_" + prefix + "_((?!DEFAULT)\\w+) -?(\\d+)")
-        .matcher(Files.readString(Path.of("include/bloomwire.h")))
-        .results()
-        .sorted(Comparator.comparing(match -> Integer.valueOf(match.group(2))))
-        .map(match -> match.group(1))
-        .collect(Collectors.toList());
-  }
-
-  static void testEnumsAreTheHeaders() throws IOException {
-    Map<String, Object[]> enums = Map.of(
-        "ERROR", BloomwireException.Code.values(),
-        "KIND", Kind.values(),
-        "HASH", HashFunction.values(),
-        "KEY_TYPE", KeyType.values(),
-        "ABILITY", Ability.values());
-    for (var each : enums.entrySet()) {
-      Tests.equal(declared(each.getKey()).toString(), Arrays.toString(each.getValue()));
     }
   }
 }

@@ -14,10 +14,6 @@ interface Exports {
   bloomwire_version(): Pointer;
   /** For the calculator alone. */
   bloomwire_wasm_advice(arrival: number, departure: number, place: number, rate: number, why: number): Pointer;
-  bloomwire_status_name(status: Status): Pointer;
-  bloomwire_kind_name(kind: number): Pointer;
-  bloomwire_hash_name(hash: number): Pointer;
-  bloomwire_key_type_name(keyType: number): Pointer;
   bloomwire_kind_supports(kind: number, ability: number): Status;
 
   bloomwire_solve(sizing: Pointer, out: Pointer): Status;
@@ -26,7 +22,6 @@ interface Exports {
   bloomwire_geometry_bytes_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
   bloomwire_geometry_rate_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
 
-  bloomwire_new(filter: Pointer, keys: bigint, rate: number): Status;
   bloomwire_create(filter: Pointer, geometry: Pointer, options: Pointer): Status;
   bloomwire_from_bytes(filter: Pointer, file: Pointer, len: number, secret: Pointer): Status;
   bloomwire_copy(filter: Pointer, source: Pointer): Status;
@@ -80,6 +75,7 @@ interface Exports {
   bloomwire_estimated_rate(filter: Pointer, out: Pointer): Status;
   bloomwire_is_overfull(filter: Pointer): Status;
   bloomwire_set_metadata(filter: Pointer, metadata: Pointer, len: number): Status;
+  bloomwire_peek_file_len(header: Pointer, len: number, out: Pointer): Status;
   bloomwire_file_len(filter: Pointer): number;
   bloomwire_write_at(filter: Pointer, offset: number, buffer: Pointer, len: number, written: Pointer): Status;
 }
@@ -97,30 +93,4 @@ export function bytesAt(pointer: Pointer, len: number): Uint8Array {
 export function textAt(pointer: Pointer): string {
   const rest = new Uint8Array(c.memory.buffer, pointer >>> 0);
   return new TextDecoder().decode(rest.subarray(0, rest.indexOf(0)));
-}
-
-/** The library's names for one sort of thing. */
-export class Names<Name extends string> {
-  readonly #byCode = new Map<number, Name>();
-
-  /** `nameOf` gives NULL for a code that has no name. */
-  constructor(nameOf: (code: number) => Pointer, first: number, step: 1 | -1 = 1) {
-    for (let code = first; Math.abs(code) < 256; code += step) {
-      if (nameOf(code) !== 0) this.#byCode.set(code, textAt(nameOf(code)) as Name);
-    }
-  }
-
-  get all(): Name[] {
-    return [...this.#byCode.values()];
-  }
-
-  name(code: number): Name {
-    return this.#byCode.get(code) as Name;
-  }
-
-  /** `what` is the argument's name, for the error. */
-  code(what: string, name: unknown): number {
-    for (const [code, known] of this.#byCode) if (known === name) return code;
-    throw new RangeError(`${what} must be one of ${this.all.join(", ")}, not ${String(name)}`);
-  }
 }

@@ -25,11 +25,21 @@ export function wide(name: string, value: unknown): bigint {
   return number;
 }
 
-/** The place of `value` among `names`. */
-export function choice(name: string, value: unknown, names: readonly string[]): number {
-  const index = names.indexOf(value as string);
-  if (index < 0) throw new RangeError(`${name} must be one of ${names.join(", ")}, not ${String(value)}`);
-  return index;
+/** The library's code for one of its names. */
+export function choice(name: string, value: unknown, codes: Readonly<Record<string, number>>): number {
+  if (typeof value === "string" && Object.hasOwn(codes, value)) return codes[value] as number;
+  throw new RangeError(`${name} must be one of ${Object.keys(codes).join(", ")}, not ${String(value)}`);
+}
+
+/** The name of a code that the library gave. */
+export function nameOf<Name extends string>(code: number, codes: Readonly<Record<Name, number>>): Name {
+  return (Object.keys(codes) as Name[]).find((name) => codes[name] === code) as Name;
+}
+
+/** An option or a secret in a place that takes none would otherwise be dropped unseen. */
+export function noMore(name: string, rest: readonly unknown[]): void {
+  const extra = rest.find((value) => value !== undefined);
+  if (extra !== undefined) throw new TypeError(`${name} has no place for its last argument, of type ${typeName(extra)}`);
 }
 
 /** A plain copy of an options object. A misspelt option would otherwise build another filter unseen. */

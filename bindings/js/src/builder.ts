@@ -3,9 +3,10 @@
 import { c, type Pointer, type Status } from "./abi.js";
 import { float, isBytes, options } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
-import { HASHER_OPTIONS, writeHasher, type HasherOptions, type KeyType } from "./hasher.js";
+import { HASHER_OPTIONS, writeHasher, type HasherOptions } from "./hasher.js";
 import { admit, checkBatch, writeBatch, type Key, type Keys } from "./keys.js";
 import { Arena } from "./memory.js";
+import type { KeyType } from "./names.js";
 
 const BUILDER_BYTES = 32;
 const PIECE_KEYS = 1 << 14;

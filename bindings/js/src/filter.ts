@@ -1,14 +1,15 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
-import { bytes, float, isBytes, typeName, whole, wide } from "./arguments.js";
+import { bytes, float, isBytes, noMore, options, typeName, whole, wide } from "./arguments.js";
 import { build, type BuildOptions } from "./builder.js";
 import { Digest } from "./digest.js";
 import { BloomwireError, check } from "./error.js";
-import { GEOMETRY, Geometry, readGeometry, writeGeometry, type GeometryFields } from "./geometry.js";
-import { readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
+import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields } from "./geometry.js";
+import { HASHER_OPTIONS, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
 import { admit, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
 import { allocate, Arena, output, outputFloat, type Struct } from "./memory.js";
+import type { Kind } from "./names.js";
 
 const HANDLE_BYTES = 192;
 const HASHER_BYTES = 64;
@@ -46,6 +47,21 @@ class Opener {
   constructor(readonly open: (handle: Pointer, arena: Arena) => Status) {}
 }
 
+/** The kind of a new filter, and its hasher's options. */
+export interface FilterOptions extends HasherOptions {
+  /** By default the planner chooses between blocked and classic. */
+  readonly kind?: Kind;
+}
+
+function empty(geometry: Geometry, hasher: HasherOptions): Opener {
+  return new Opener((handle, arena) => c.bloomwire_create(handle, writeGeometry(arena, geometry), writeHasher(arena, hasher)));
+}
+
+function planned(keys: unknown, rate: unknown, given: FilterOptions): Opener {
+  const { kind, ...hasher } = options("a filter", given, [...HASHER_OPTIONS, "kind"]);
+  return empty(plan({ kind, keys: whole("keys", keys), rate: float("rate", rate) }), hasher);
+}
+
 function release(handle: Pointer): void {
   c.bloomwire_free(handle);
   c.bloomwire_wasm_free(handle, HANDLE_BYTES);
@@ -69,15 +85,16 @@ export class Filter {
   /** Its `bloomwire_hasher`, once a digest has needed it. */
   #knownHashing: Uint8Array | undefined;
 
-  /** An empty filter for `keys` keys at false-positive rate `rate`, with the default kind and hasher. */
-  constructor(keys: number, rate: number);
+  /** An empty filter for `keys` keys at false-positive rate `rate`. */
+  constructor(keys: number, rate: number, options?: FilterOptions);
   /** @internal */
   constructor(opener: Opener);
-  constructor(first: number | Opener, rate?: number) {
+  constructor(first: number | Opener, rate?: number, given: FilterOptions = {}, ...rest: never[]) {
+    noMore("new Filter", rest);
+    const { open } = first instanceof Opener ? first : planned(first, rate, given);
     const handle = allocate(HANDLE_BYTES);
     try {
-      if (first instanceof Opener) check(Arena.run((arena) => first.open(handle, arena)));
-      else check(c.bloomwire_new(handle, BigInt(whole("keys", first)), float("rate", rate)));
+      check(Arena.run((arena) => open(handle, arena)));
       this.#pointer = handle;
       this.#hasher = readHasher(this.#info());
     } catch (error) {
@@ -92,20 +109,20 @@ export class Filter {
   }
 
   /** An empty filter of a geometry, such as `plan` gives. */
-  static create(geometry: GeometryFields, hasher: HasherOptions = {}): Filter {
-    const checked = new Geometry(geometry);
-    return Filter.#open((handle, arena) =>
-      c.bloomwire_create(handle, writeGeometry(arena, checked), writeHasher(arena, hasher)),
-    );
+  static create(geometry: GeometryFields, hasher: HasherOptions = {}, ...rest: never[]): Filter {
+    noMore("Filter.create", rest);
+    return new Filter(empty(new Geometry(geometry), hasher));
   }
 
   /** The static filter of `keys`, which passes other keys at `rate`, and none of `exclude`. */
-  static buildStatic(keys: Keys, rate: number, options: BuildOptions = {}): Filter {
-    return Filter.#open((handle, arena) => build(handle, arena, keys, rate, options));
+  static buildStatic(keys: Keys, rate: number, given: BuildOptions = {}, ...rest: never[]): Filter {
+    noMore("Filter.buildStatic", rest);
+    return Filter.#open((handle, arena) => build(handle, arena, keys, rate, given));
   }
 
   /** Checks a file and copies it. */
-  static fromBytes(file: Uint8Array | ArrayBuffer, secret?: Uint8Array): Filter {
+  static fromBytes(file: Uint8Array | ArrayBuffer, secret?: Uint8Array, ...rest: never[]): Filter {
+    noMore("Filter.fromBytes", rest);
     const view = bytes("the file", file);
     return Filter.#open((handle, arena) =>
       c.bloomwire_from_bytes(handle, arena.copy(view), view.length, writeSecret(arena, secret)),

@@ -1,27 +1,17 @@
 // Sizing, which allocates no filter.
 
-import { c, Names, type Pointer } from "./abi.js";
-import { choice, float, options, whole } from "./arguments.js";
+import { c, type Pointer } from "./abi.js";
+import { choice, float, nameOf, noMore, options, whole } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
 import { Arena, output, outputFloat, type Struct } from "./memory.js";
-
-export type Kind = "classic" | "blocked" | "counting" | "scalable" | "window" | "static" | "cuckoo" | "timed";
-
-const KIND = new Names<Kind>(c.bloomwire_kind_name, 1);
+import { ABILITY, KIND, type Ability, type Kind } from "./names.js";
 
 /** Every kind. Ask {@link supports} what each can do. */
-export const ALL_KINDS: readonly Kind[] = Object.freeze(KIND.all);
-
-/** The kinds that take any number of inserts, and need no clock. */
-export const KINDS = Object.freeze(["classic", "blocked", "counting", "scalable", "window"] as const);
-
-/** In the order of the header's `BLOOMWIRE_ABILITY_` numbers. */
-const ABILITIES = ["insert", "remove", "merge", "fold", "turn", "share", "expire"] as const;
-export type Ability = (typeof ABILITIES)[number];
+export const KINDS: readonly Kind[] = Object.freeze(Object.keys(KIND) as Kind[]);
 
 /** Whether filters of a kind have an ability. */
 export function supports(kind: Kind, ability: Ability): boolean {
-  return check(c.bloomwire_kind_supports(KIND.code("kind", kind), 1 + choice("ability", ability, ABILITIES)));
+  return check(c.bloomwire_kind_supports(choice("kind", kind, KIND), choice("ability", ability, ABILITY)));
 }
 
 /** @internal */
@@ -77,7 +67,7 @@ export class Geometry {
   constructor(fields: GeometryFields) {
     const known = ["kind", "cells", "hashes", "generations", "capacity", "rate", "bytes"] as const;
     const given = options<GeometryFields & { bytes?: number }>("a geometry", fields, known);
-    KIND.code("kind", given.kind);
+    choice("kind", given.kind, KIND);
     this.kind = given.kind;
     this.cells = whole("cells", given.cells, 1);
     this.hashes = whole("hashes", given.hashes, 1, 64);
@@ -108,13 +98,13 @@ export class Geometry {
 /** @internal */
 export function writeGeometry(arena: Arena, { kind, cells, hashes, generations, capacity, rate }: Geometry): Pointer {
   const counts = { cells: BigInt(cells), capacity: BigInt(capacity) };
-  return arena.struct(GEOMETRY, { kind: KIND.code("kind", kind), hashes, generations, rate, ...counts });
+  return arena.struct(GEOMETRY, { kind: choice("kind", kind, KIND), hashes, generations, rate, ...counts });
 }
 
 /** @internal */
 export function readGeometry({ kind, cells, hashes, generations, capacity, rate }: Struct<typeof GEOMETRY>): Geometry {
   const counts = { cells: Number(cells), capacity: Number(capacity) };
-  return new Geometry({ kind: KIND.name(kind), hashes, generations, rate, ...counts });
+  return new Geometry({ kind: nameOf(kind, KIND), hashes, generations, rate, ...counts });
 }
 
 /** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. */
@@ -134,14 +124,15 @@ export interface Sizing {
 }
 
 /** The smallest filter whose expected rate at capacity is within the rate. */
-export function plan(sizing: Sizing): Geometry {
+export function plan(sizing: Sizing, ...rest: never[]): Geometry {
+  noMore("plan", rest);
   const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations"] as const;
   const { kind, keys, rate, bytes, bitsPerKey, hashes, generations } = options("a sizing", sizing, known);
   // In C, 0 means "not given".
   if (rate === 0) throw new BloomwireError("INVALID_RATE");
   if (bitsPerKey === 0) throw new BloomwireError("INVALID_GEOMETRY");
   const request = {
-    kind: kind === undefined ? 0 : KIND.code("kind", kind),
+    kind: kind === undefined ? 0 : choice("kind", kind, KIND),
     keys: keys === undefined ? 0n : BigInt(Math.max(1, whole("keys", keys))),
     rate: rate === undefined ? 0 : float("rate", rate),
     bytes: bytes === undefined ? 0n : BigInt(whole("bytes", bytes, 1)),

@@ -1,17 +1,11 @@
 // How keys are hashed.
 
-import { c, Names, type Pointer } from "./abi.js";
-import { bytes, choice, options, typeName, whole, wide } from "./arguments.js";
+import type { Pointer } from "./abi.js";
+import { bytes, choice, nameOf, options, typeName, whole, wide } from "./arguments.js";
 import { BloomwireError } from "./error.js";
 import type { Arena, Struct } from "./memory.js";
+import { HASH, KEY_TYPE, UNICODE, type HashFunction, type KeyType, type Unicode } from "./names.js";
 
-export type HashFunction = "siphash13" | "xxh3" | "mix64";
-export type KeyType = "text" | "hex" | "int";
-export type Unicode = (typeof UNICODE)[number];
-
-const HASH = new Names<HashFunction>(c.bloomwire_hash_name, 1);
-const KEY_TYPE = new Names<KeyType>(c.bloomwire_key_type_name, 0);
-const UNICODE = ["nfc", "caseless"] as const;
 const SECRET_BYTES = 16;
 
 /** @internal The fields that start both `bloomwire_options` and `bloomwire_info`. */
@@ -70,13 +64,13 @@ export function writeHasher(arena: Arena, hasher: HasherOptions): Pointer {
   if (given.hasSecret && given.secret === undefined) throw new BloomwireError("SECRET_REQUIRED");
   if (typeof ignoreCase !== "boolean") throw new TypeError(`ignoreCase must be a boolean, not ${typeName(ignoreCase)}`);
   return arena.struct(OPTIONS, {
-    hash: HASH.code("hash", hash),
+    hash: choice("hash", hash, HASH),
     ignoreCase: Number(ignoreCase),
     prefix: whole("prefix", prefix, 0, 65_535),
     keyLength: whole("keyLength", keyLength, 0, 65_535),
-    keyType: KEY_TYPE.code("keyType", keyType),
+    keyType: choice("keyType", keyType, KEY_TYPE),
     seed: wide("seed", seed),
-    unicode: given.unicode === undefined ? 0n : BigInt(1 + choice("unicode", given.unicode, UNICODE)),
+    unicode: given.unicode === undefined ? 0n : BigInt(choice("unicode", given.unicode, UNICODE)),
     secret: writeSecret(arena, given.secret),
   });
 }
@@ -84,13 +78,13 @@ export function writeHasher(arena: Arena, hasher: HasherOptions): Pointer {
 /** @internal */
 export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number; unicode: bigint }): Hasher {
   return Object.freeze({
-    hash: HASH.name(info.hash),
+    hash: nameOf(info.hash, HASH),
     seed: info.seed,
     hasSecret: info.hasSecret !== 0,
     ignoreCase: info.ignoreCase !== 0,
     prefix: info.prefix,
     keyLength: info.keyLength,
-    keyType: KEY_TYPE.name(info.keyType),
-    ...(info.unicode !== 0n && { unicode: UNICODE[Number(info.unicode) - 1] }),
+    keyType: nameOf(info.keyType, KEY_TYPE),
+    ...(info.unicode !== 0n && { unicode: nameOf(Number(info.unicode), UNICODE) }),
   });
 }

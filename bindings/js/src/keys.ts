@@ -3,8 +3,8 @@
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
 import { attached, bytes, isBytes, typeName } from "./arguments.js";
 import { check } from "./error.js";
-import type { KeyType } from "./hasher.js";
 import { allocate, Arena } from "./memory.js";
+import type { KeyType } from "./names.js";
 
 /** Text is its UTF-8, and an integer its 8 little-endian bytes. */
 export type Key = string | Uint8Array | number | bigint;

@@ -1,16 +1,39 @@
 // Files, for Node.
 
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import type { Stats } from "node:fs";
-import { open, readFile, readlink, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
+import { createReadStream, type Stats } from "node:fs";
+import { open, readlink, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
 import { dirname, isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
+import { c } from "./abi.js";
+import { noMore } from "./arguments.js";
 import { Filter } from "./filter.js";
+import { output } from "./memory.js";
+
+const HEADER_BYTES = 64;
+/** What a file system answers when it does not offer a call. */
+const NOT_OFFERED = ["EINVAL", "ENOSYS", "ENOTSUP", "ENOTTY", "EPERM"];
 
 /** Reads a filter file and checks it. */
-export async function load(path: string | URL, secret?: Uint8Array): Promise<Filter> {
-  return Filter.fromBytes(await readFile(path), secret);
+export async function load(path: string | URL, secret?: Uint8Array, ...rest: never[]): Promise<Filter> {
+  noMore("load", rest);
+  const pieces: Buffer[] = [];
+  let [read, fileLen] = [0, Infinity];
+  // The header says where to stop, so that an endless stream is refused or ends.
+  for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 })) {
+    pieces.push(piece);
+    read += piece.length;
+    if (fileLen === Infinity && read >= HEADER_BYTES) fileLen = lengthOf(Buffer.concat(pieces, HEADER_BYTES));
+    if (read >= fileLen) break;
+  }
+  return Filter.fromBytes(Buffer.concat(pieces), secret);
+}
+
+function lengthOf(header: Uint8Array): number {
+  return Number(output({ len: "u64" }, (out, arena) => c.bloomwire_peek_file_len(arena.copy(header), HEADER_BYTES, out)).len);
 }
 
 /**
@@ -18,7 +41,8 @@ export async function load(path: string | URL, secret?: Uint8Array): Promise<Fil
  * leaves the old file or the new one, and a process that has mapped the old one keeps it. A symbolic
  * link stays a link, and a pipe or a device is written to.
  */
-export async function save(filter: Filter, path: string | URL): Promise<void> {
+export async function save(filter: Filter, path: string | URL, ...rest: never[]): Promise<void> {
+  noMore("save", rest);
   const file = filter.toBytes();
   const name = path instanceof URL ? fileURLToPath(path) : path;
   const old = await unless(["ENOENT"], stat(name));
@@ -27,10 +51,10 @@ export async function save(filter: Filter, path: string | URL): Promise<void> {
   const target = await followLinks(name);
   const draft = beside(target, `.bloomwire-${randomUUID()}`);
   try {
-    await withFile(open(draft, "wx", old?.mode), async (handle) => {
-      if (old) await inherit(handle, old);
+    await withFile(open(draft, "wx", old && old.mode & 0o700), async (handle) => {
+      if (old) await inherit(handle, draft, target, old);
       await handle.writeFile(file);
-      await handle.sync();
+      await unless(NOT_OFFERED, handle.sync());
     });
     await rename(draft, target);
   } finally {
@@ -65,11 +89,17 @@ async function followLinks(path: string): Promise<string> {
   return target === undefined ? path : followLinks(beside(path, target));
 }
 
-async function inherit(handle: FileHandle, { uid, gid, mode }: Stats): Promise<void> {
+/** Widens the access to a draft, which only its owner has so far, to that of the old file and no further. */
+async function inherit(handle: FileHandle, draft: string, old: string, { uid, gid, mode }: Stats): Promise<void> {
   // Only root may give a file away, but any member may keep its group.
   await handle
     .chown(uid, gid)
     .catch(() => handle.chown(-1, gid))
     .catch(() => undefined);
-  await handle.chmod(mode);
+  const sameGroup = (await handle.stat()).gid === gid;
+  // With an ACL, the group's bits are the ACL's mask. Node has no call for ACLs, and GNU's cp copies them.
+  if (process.platform === "linux" && sameGroup && mode & 0o070) {
+    await promisify(execFile)("cp", ["--attributes-only", "--preserve=mode", "--", old, draft]).catch(() => undefined);
+  }
+  await unless(NOT_OFFERED, handle.chmod(sameGroup ? mode : mode & ~0o070));
 }

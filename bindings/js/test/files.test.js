@@ -78,3 +78,34 @@ test("the longest name works, and a failure leaves nothing behind", async (t) =>
   await assert.rejects(load(at("missing")), { code: "ENOENT" });
   assert.deepEqual(fs.readdirSync(at()), [name, "taken"]);
 });
+
+test("a file system that refuses fsync or fchmod still saves, with no wider access", async (t) => {
+  const path = scratch(t)("f");
+  fs.writeFileSync(path, "", { mode: 0o604 });
+  const sample = await open(path);
+  await sample.close();
+  let code = "ENOTSUP";
+  for (const call of ["sync", "chmod"]) {
+    t.mock.method(Object.getPrototypeOf(sample), call, () => Promise.reject(Object.assign(new Error(call), { code })));
+  }
+  await save(filter, path);
+  holdsFilter(path);
+  assert.equal(fs.statSync(path).mode & 0o777, 0o600);
+  code = "EIO";
+  await assert.rejects(save(new Filter(1, 0.5), path), { code });
+  holdsFilter(path);
+});
+
+test("a file keeps its ACL", async (t) => {
+  const path = scratch(t)("f");
+  fs.writeFileSync(path, "", { mode: 0o600 });
+  execFileSync("setfacl", ["-m", "u:1234:r", path]);
+  const before = execFileSync("getfacl", ["-p", path]).toString();
+  await save(filter, path);
+  assert.equal(execFileSync("getfacl", ["-p", path]).toString(), before);
+});
+
+test("an endless stream is refused at its start", async () => {
+  await assert.rejects(load("/dev/zero"), { code: "NOT_A_FILTER" });
+  await assert.rejects(load("/dev/null"), { name: "BloomwireError" });
+});

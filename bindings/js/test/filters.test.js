@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 
-import { BloomwireError, Filter, KNOWN_KINDS, plan, supports, textbook, VERSION } from "bloomwire";
+import { BloomwireError, Filter, KINDS, plan, supports, textbook, VERSION } from "bloomwire";
+
+import { HASH } from "../dist/names.js";
 
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
 const share = (answers) => answers.reduce((sum, answer) => sum + answer, 0) / answers.length;
@@ -22,25 +24,25 @@ test("the package has the library's version and error codes", () => {
   assert.equal(new Set(codes.map((code) => new BloomwireError(code).message)).size, codes.length);
 });
 
-test("the types list the library's kinds and hashes", () => {
-  const header = read("../../../include/bloomwire.h");
-  for (const [prefix, type, file] of [["KIND", "Kind", "geometry"], ["HASH", "HashFunction", "hasher"]]) {
-    const names = header.matchAll(new RegExp(`#define BLOOMWIRE_${prefix}_(\\w+) [1-9]`, "g"));
-    const listed = read(`../src/${file}.ts`).match(new RegExp(`type ${type} = (.*);`))[1].split(" | ");
-    assert.deepEqual(new Set(listed), new Set(Array.from(names, (match) => `"${match[1].toLowerCase()}"`)));
-  }
+test("a kind has its abilities", () => {
   assert.deepEqual(["counting", "classic"].map((kind) => supports(kind, "remove")), [true, false]);
   assert.deepEqual(["window", "classic"].map((kind) => supports(kind, "turn")), [true, false]);
 });
 
-test("every kind keeps its keys and its rate", () => {
-  for (const kind of KNOWN_KINDS.filter((kind) => supports(kind, "insert"))) {
-    const filter = holding(kind, range(0, 100_000), 100_000);
-    assert.equal(share(filter.containsBatch(range(0, 100_000))), 1, kind);
+test("every kind and hash keeps its keys and its rate", () => {
+  const keys = range(0, 20_000);
+  for (const [kind, hash] of KINDS.flatMap((kind) => Object.keys(HASH).map((hash) => [kind, hash]))) {
+    const inserts = supports(kind, "insert");
+    const made = inserts ? new Filter(keys.length, 0.01, { kind, hash }) : Filter.buildStatic(keys, 0.01, { hash });
+    if (inserts) made.insertBatch(keys);
+    const filter = Filter.fromBytes(made.toBytes());
+    assert.deepEqual([filter.geometry.kind, filter.hasher.hash], [kind, hash]);
+    assert.equal(share(filter.containsBatch(keys)), 1, kind);
     // Five standard deviations of the sample.
-    assert.ok(share(filter.containsBatch(range(1e6, 250_000))) < 0.011, kind);
-    assert.ok(Math.abs(filter.estimatedKeys() - 100_000) < 2000, kind);
+    assert.ok(share(filter.containsBatch(range(1e6, 100_000))) < 0.0116, kind);
+    assert.ok(Math.abs(filter.estimatedKeys() - keys.length) < 500, kind);
     assert.equal(filter.isOverfull(), false);
+    if (!inserts) continue;
     filter.clear();
     assert.equal(filter.contains(1), false);
   }

@@ -4,11 +4,13 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
+import { inspect } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { Worker } from "node:worker_threads";
 
 import { Filter, plan } from "bloomwire";
+import { load, save } from "bloomwire/node";
 
 import { c } from "../dist/abi.js";
 
@@ -73,6 +75,36 @@ test("impossible and misspelt requests are named", () => {
   assert.throws(() => Filter.create(small).setMetadata("x".repeat(65_536)), { code: "METADATA_TOO_LONG" });
   for (const method of ["remove", "count", "turn", "toClassic"]) {
     assert.throws(() => new Filter(10, 0.01)[method]("a"), { code: "UNSUPPORTED" });
+  }
+});
+
+test("an option is applied or refused, and never dropped", async () => {
+  const filter = new Filter(10, 0.01, { secret, ignoreCase: true, kind: "counting" });
+  filter.insert("Ada");
+  assert.ok(filter.contains("ADA") && filter.hasher.hasSecret && filter.geometry.kind === "counting");
+  for (const call of [
+    () => new Filter(10, 0.01, { ignorecase: true }),
+    () => new Filter(10, 0.01, secret),
+    () => new Filter(10, 0.01, "counting"),
+    () => new Filter(10, 0.01, {}, secret),
+    () => Filter.create(small, {}, secret),
+    () => Filter.create({ ...small, secret }),
+    () => Filter.buildStatic([], 0.01, { never: ["a"] }),
+    () => Filter.buildStatic([], 0.01, {}, secret),
+    () => Filter.fromBytes(filter.toBytes(), { secret }),
+    () => Filter.fromBytes(filter.toBytes(), secret, { verify: false }),
+    () => plan({ keys: 10, rate: 0.01 }, { kind: "counting" }),
+    () => load("f", undefined, { secret }),
+    () => save(filter, "f", { mode: 0o600 }),
+  ]) {
+    await assert.rejects(async () => call(), TypeError, String(call));
+  }
+});
+
+test("nothing prints the secret", () => {
+  const filter = new Filter(10, 0.01, { secret: Buffer.alloc(16, 201) });
+  for (const value of [filter, filter.hasher, filter.digest("key")]) {
+    assert.doesNotMatch(inspect(value, { showHidden: true, getters: true, depth: Infinity }), /201, +201|c9 ?c9/);
   }
 });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { Filter, KNOWN_KINDS } from "bloomwire";
+import { Filter, KINDS } from "bloomwire";
 
 const vectors = JSON.parse(readFileSync(new URL("../../../tests/vectors/filters.json", import.meta.url)));
 const bytes = (hex) => Buffer.from(hex, "hex");
@@ -43,7 +43,7 @@ function apply(filter, step) {
 }
 
 test("the vectors cover every kind", () => {
-  assert.deepEqual(new Set([...vectors.filters, ...vectors.static].map(({ geometry }) => geometry.kind)), new Set(KNOWN_KINDS));
+  assert.deepEqual(new Set([...vectors.filters, ...vectors.static].map(({ geometry }) => geometry.kind)), new Set(KINDS));
 });
 
 test("single calls give the golden answers and files", () => {

@@ -13,19 +13,10 @@ from . import _native
 from ._concurrent import Concurrent
 from ._errors import BloomwireError
 from ._filter import Clock, Filter, load
-from ._geometry import (
-    KINDS,
-    KNOWN_KINDS,
-    Ability,
-    Geometry,
-    Kind,
-    Textbook,
-    plan,
-    supports,
-    textbook,
-)
-from ._hasher import Hasher, HasherOptions, HashFunction, KeyType, Unicode
+from ._geometry import KINDS, Geometry, Textbook, plan, supports, textbook
+from ._hasher import Hasher, HasherOptions
 from ._keys import Key, Keys
+from ._names import Ability, ErrorCode, HashFunction, KeyType, Kind, Unicode
 from ._native import Digest
 
 __version__ = _native.VERSION
@@ -39,12 +30,12 @@ if hasattr(_os, "register_at_fork"):
 
 __all__ = [
     "KINDS",
-    "KNOWN_KINDS",
     "Ability",
     "BloomwireError",
     "Clock",
     "Concurrent",
     "Digest",
+    "ErrorCode",
     "Filter",
     "Geometry",
     "HashFunction",

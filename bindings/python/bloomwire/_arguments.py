@@ -3,7 +3,9 @@
 import numbers
 import operator
 from collections.abc import Mapping
-from typing import SupportsIndex
+from typing import SupportsIndex, TypeVar
+
+Name = TypeVar("Name", bound=str)
 
 
 def whole(name: str, value: float, least: int = 0, most: int = 2**64 - 1) -> int:
@@ -24,11 +26,16 @@ def real(name: str, value: object) -> float:
     return float(value)
 
 
-def choice(name: str, value: str, codes: Mapping[str, int]) -> int:
+def choice(name: str, value: Name, codes: Mapping[Name, int]) -> int:
     """The library's code for one of its names."""
     if not isinstance(value, str) or value not in codes:
         raise ValueError(f"{name} must be one of {', '.join(codes)}, not {value!r}")
     return codes[value]
+
+
+def name_of(code: int, codes: Mapping[Name, int]) -> Name:
+    """The name of a code that the library gave."""
+    return next(name for name in codes if codes[name] == code)
 
 
 def encoded(name: str, value: str | bytes | bytearray | memoryview) -> bytes:

@@ -5,8 +5,9 @@ from typing import Self, Unpack
 from . import _geometry, _hasher
 from ._batches import Batches
 from ._filter import Filter
-from ._geometry import Geometry, Kind, plan
+from ._geometry import Geometry, plan
 from ._hasher import HasherOptions
+from ._names import Kind
 
 
 class Concurrent(Batches):

@@ -1,12 +1,14 @@
 """The library's refusals."""
 
+from ._names import ErrorCode
+
 
 class BloomwireError(ValueError):
     """A refusal by the library. `code` names the cause, such as "WRONG_SECRET"."""
 
     __module__ = "bloomwire"
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(code, message)
         self.code = code
 

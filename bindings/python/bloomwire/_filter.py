@@ -9,9 +9,10 @@ from . import _geometry, _hasher
 from ._arguments import encoded, real, whole
 from ._batches import Batches
 from ._errors import BloomwireError
-from ._geometry import Geometry, Kind, plan
+from ._geometry import Geometry, plan
 from ._hasher import HasherOptions
 from ._keys import Array, Key, Keys
+from ._names import Kind
 from ._native import EXCLUDE, INSERT_REPORTING, SEARCH, Handle
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -153,8 +154,7 @@ class Filter(Batches, Handle):
         except BloomwireError:
             return False  # a closed filter equals only itself
 
-    # By identity, since a filter changes: in a set or a dict, each stands for itself alone.
-    __hash__ = object.__hash__
+    __hash__ = None  # type: ignore[assignment]  # it changes, as a set does
 
     def issubset(self, other: "Filter", /) -> bool:
         """False if some key here is certainly not in `other`. Both must be fit for `|`."""

@@ -1,27 +1,21 @@
 """Sizing, which allocates no filter."""
 
 from dataclasses import dataclass
-from typing import Literal, cast
 
 from . import _native
-from ._arguments import choice, real, whole
+from ._arguments import choice, name_of, real, whole
 from ._errors import BloomwireError
+from ._names import ABILITY, KIND, Ability, Kind
 
-Kind = Literal["classic", "blocked", "counting", "scalable", "window", "static", "cuckoo", "timed"]
-Ability = Literal["insert", "remove", "merge", "fold", "turn", "share", "expire"]
-
-KNOWN_KINDS = cast(tuple[Kind, ...], tuple(_native.KINDS))
+KINDS = tuple(KIND)
 """Every kind. Ask `supports` what each can do."""
-KINDS = KNOWN_KINDS[:5]
-"""Classic, blocked, counting, scalable and window, which all take any number of adds."""
-_KIND_OF = dict(zip(_native.KINDS.values(), KNOWN_KINDS, strict=True))
 
 Fields = tuple[int, int, int, int, int, float]
 
 
 def supports(kind: Kind, ability: Ability) -> bool:
     """Whether a kind has an ability. "share" is that of being a `Concurrent`."""
-    codes = choice("kind", kind, _native.KINDS), choice("ability", ability, _native.ABILITIES)
+    codes = choice("kind", kind, KIND), choice("ability", ability, ABILITY)
     return _native.supports(*codes)
 
 
@@ -62,7 +56,7 @@ def to_fields(geometry: Geometry) -> Fields:
     if not isinstance(geometry, Geometry):
         raise TypeError(f"expected a Geometry, not {type(geometry)}")
     return (
-        choice("kind", geometry.kind, _native.KINDS),
+        choice("kind", geometry.kind, KIND),
         whole("cells", geometry.cells, 1),
         whole("hashes", geometry.hashes, 1, 64),
         whole("generations", geometry.generations, 0, 255),
@@ -72,7 +66,7 @@ def to_fields(geometry: Geometry) -> Fields:
 
 
 def from_fields(fields: Fields) -> Geometry:
-    return Geometry(_KIND_OF[fields[0]], *fields[1:])
+    return Geometry(name_of(fields[0], KIND), *fields[1:])
 
 
 def plan(
@@ -97,7 +91,7 @@ def plan(
         raise BloomwireError("INVALID_GEOMETRY", "bits_per_key must be above 0")
     return from_fields(
         _native.solve(
-            0 if kind is None else choice("kind", kind, _native.KINDS),
+            0 if kind is None else choice("kind", kind, KIND),
             0 if keys is None else max(1, whole("keys", keys)),
             0 if rate is None else real("rate", rate),
             0 if bytes is None else whole("bytes", bytes, 1),

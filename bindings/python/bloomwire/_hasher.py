@@ -1,16 +1,10 @@
 """How keys are hashed."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, TypedDict
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
-from ._arguments import choice, whole
-from ._native import HASHES, KEY_TYPES
-
-HashFunction = Literal["siphash13", "xxh3", "mix64"]
-KeyType = Literal["text", "hex", "int"]
-Unicode = Literal["nfc", "caseless"]
-
-_UNICODE: dict[str, int] = {"nfc": 1, "caseless": 2}
+from ._arguments import choice, name_of, whole
+from ._names import HASH, KEY_TYPE, UNICODE, HashFunction, KeyType, Unicode
 
 Fields = tuple[int, int, int, int, int, int, int, bytes | None]
 
@@ -27,10 +21,6 @@ class Hasher:
     key_type: KeyType
     has_secret: bool
     unicode: Unicode | None = None
-
-    def __repr__(self) -> str:
-        fields = (f"{name}={value!r}" for name, value in asdict(self).items() if value is not None)
-        return f"Hasher({', '.join(fields)})"
 
 
 class HasherOptions(TypedDict, total=False):
@@ -59,19 +49,19 @@ def to_fields(options: HasherOptions) -> Fields:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     unicode = options.get("unicode")
     return (
-        choice("hash", options.get("hash", "siphash13"), HASHES),
+        choice("hash", options.get("hash", "siphash13"), HASH),
         whole("seed", options.get("seed", 0)),
         whole("ignore_case", options.get("ignore_case", False), 0, 1),
         whole("prefix", options.get("prefix", 0), 0, 65_535),
         whole("key_length", options.get("key_length", 0), 0, 65_535),
-        choice("key_type", options.get("key_type", "text"), KEY_TYPES),
-        0 if unicode is None else choice("unicode", unicode, _UNICODE),
+        choice("key_type", options.get("key_type", "text"), KEY_TYPE),
+        0 if unicode is None else choice("unicode", unicode, UNICODE),
         options.get("secret"),
     )
 
 
 def from_fields(fields: tuple[Any, ...]) -> Hasher:
-    unicode: Any = next((name for name, code in _UNICODE.items() if code == fields[-1]), None)
+    unicode: Any = name_of(fields[-1], UNICODE) if fields[-1] else None
     return Hasher(*(*fields[:-1], unicode))
 
 

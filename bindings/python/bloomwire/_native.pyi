@@ -14,10 +14,6 @@ class _Description(TypedDict):
     metadata: bytes
 
 VERSION: str
-KINDS: dict[str, int]
-HASHES: dict[str, int]
-KEY_TYPES: dict[str, int]
-ABILITIES: dict[str, int]
 CONTAINS: int
 INSERT: int
 INSERT_REPORTING: int

@@ -14,8 +14,9 @@ from . import _rounds
 from ._arguments import whole
 from ._errors import BloomwireError
 from ._filter import Filter
-from ._geometry import Geometry, Kind, plan, supports
+from ._geometry import Geometry, plan, supports
 from ._hasher import HasherOptions, check_takes_text
+from ._names import Kind
 
 __all__ = ["build", "might_contain"]
 

@@ -72,12 +72,12 @@ PyObject *before_fork(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) 
     Py_DECREF((PyObject *)handle);
     handle = handles; /* the list may have changed meanwhile */
   }
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 PyObject *after_fork_in_parent(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
   forks -= forks > 0;
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 /* The threads that read or waited are not in the child, and may have left a lock in any state. */
@@ -90,5 +90,5 @@ PyObject *after_fork_in_child(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(u
     handle->busy = fresh;
     handle->detached = handle->waiting = 0;
   }
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }

@@ -1,4 +1,4 @@
-/* The module: errors, names and sizing. Python has checked the range of every number. */
+/* The module: errors and sizing. Python has checked the range of every number. */
 
 #include "native.h"
 
@@ -119,24 +119,6 @@ static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *args) {
   return bool_or_fail(bloomwire_kind_supports(kind, ability), 1);
 }
 
-/* A dict from each name that the library knows to its code. */
-static PyObject *codes(const char *(*name_of)(uint32_t), uint32_t first) {
-  PyObject *codes = PyDict_New();
-  for (uint32_t code = first; code < 256 && codes != NULL; code++) {
-    if (name_of(code) == NULL) continue;
-    PyObject *number = PyLong_FromUnsignedLong(code);
-    if (number == NULL || PyDict_SetItemString(codes, name_of(code), number) < 0) Py_CLEAR(codes);
-    Py_XDECREF(number);
-  }
-  return codes;
-}
-
-static PyObject *abilities(void) {
-  return Py_BuildValue("{sisisisisisisi}", "insert", BLOOMWIRE_ABILITY_INSERT, "remove", BLOOMWIRE_ABILITY_REMOVE,
-                       "merge", BLOOMWIRE_ABILITY_MERGE, "fold", BLOOMWIRE_ABILITY_FOLD, "turn", BLOOMWIRE_ABILITY_TURN,
-                       "share", BLOOMWIRE_ABILITY_SHARE, "expire", BLOOMWIRE_ABILITY_EXPIRE);
-}
-
 static bool give(PyObject *module, const char *name, PyObject *value) {
   int outcome = PyModule_AddObjectRef(module, name, value);
   Py_XDECREF(value);
@@ -155,10 +137,6 @@ static int populate(PyObject *module) {
               add_type(module, &digest_type, &digest_spec, NULL) &&
               PyModule_AddFunctions(module, round_functions) == 0 &&
               give(module, "VERSION", PyUnicode_FromString(bloomwire_version())) &&
-              give(module, "KINDS", codes(bloomwire_kind_name, 1)) &&
-              give(module, "HASHES", codes(bloomwire_hash_name, 1)) &&
-              give(module, "KEY_TYPES", codes(bloomwire_key_type_name, 0)) &&
-              give(module, "ABILITIES", abilities()) &&
               PyModule_AddIntMacro(module, CONTAINS) == 0 &&
               PyModule_AddIntMacro(module, INSERT) == 0 &&
               PyModule_AddIntMacro(module, INSERT_REPORTING) == 0 &&

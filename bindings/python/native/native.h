@@ -11,6 +11,12 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* From Python 3.12 on these take no reference, whatever Py_LIMITED_API says, and 3.11 needs one. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 /* `_native.Base`, and its subclass `_native.Handle`, which is the base of `Filter`. Whatever the role
  * does not use is zeroed, and answers with errors. */
 typedef struct Handle {

@@ -15,7 +15,7 @@ void release(Handle *self) {
 
 PyObject *close_handle(Handle *self, PyObject *Py_UNUSED(unused)) {
   release(self);
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *made) {

@@ -17,3 +17,11 @@ built.update(["apple", b"pear", 7])
 built.save("fruit.bloom")
 loaded = bloomwire.load("fruit.bloom")
 assert loaded.contains_batch(["apple", "pear", 7, "plum"]) == [True, True, True, False]
+
+# Python 3.11 counts the references to None and the booleans, and later versions' headers do not.
+counted = [sys.getrefcount(constant) for constant in (None, True, False)]
+for _ in range(20_000):
+    with built.copy() as copy:
+        assert copy.add("plum") and not copy.is_overfull()
+for constant, before in zip((None, True, False), counted, strict=True):
+    assert abs(sys.getrefcount(constant) - before) < 1000

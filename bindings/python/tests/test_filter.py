@@ -1,22 +1,31 @@
 import copy
 import doctest
 import pickle
+from typing import get_args
 
 import pytest
 
 import bloomwire
-from bloomwire import KNOWN_KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan, supports
+from bloomwire import KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan, supports
 
 SECRET = bytes(range(16))
-kinds = pytest.mark.parametrize("kind", [kind for kind in KNOWN_KINDS if supports(kind, "insert")])
+kinds = pytest.mark.parametrize("kind", KINDS)
+hashes = pytest.mark.parametrize("hash", get_args(bloomwire.HashFunction))
+
+
+def able(ability):
+    return pytest.mark.parametrize("kind", [kind for kind in KINDS if supports(kind, ability)])
 
 
 def refused(code):
     return pytest.raises(BloomwireError, check=lambda error: error.code == code)
 
 
-def holding(keys, **options):
-    made = Filter(5000, 0.001, **options)
+def holding(keys, kind=None, **options):
+    """The filter of some keys, which is built if its kind takes no adds."""
+    if kind is not None and not supports(kind, "insert"):
+        return Filter.build_static(keys, 0.001, **options)
+    made = Filter(5000, 0.001, kind=kind, **options)
     made.update(keys)
     return made
 
@@ -27,16 +36,18 @@ def test_manual(run_manual):
 
 
 @kinds
-def test_every_key_is_found_and_the_rate_holds(kind):
-    made = holding(range(5000), kind=kind)
-    assert made.geometry == plan(5000, 0.001, kind=kind)
+@hashes
+def test_every_key_is_found_and_the_rate_holds(kind, hash):
+    made = holding(range(5000), kind=kind, hash=hash)
+    assert (made.geometry.kind, made.hasher.hash) == (kind, hash)
     assert all(made.contains_batch(range(5000)))
     assert sum(made.contains_batch(range(5000, 205_000))) < 280
     assert made.estimated_keys() == pytest.approx(5000, rel=0.05)
     assert 0 < made.estimated_rate() < 0.0013
     assert not made.is_overfull()
-    made.clear()
-    assert 7 not in made
+    if supports(kind, "insert"):
+        made.clear()
+        assert 7 not in made
 
 
 @kinds
@@ -56,7 +67,7 @@ def test_every_way_of_copying_gives_the_same_file(kind, tmp_path):
     ]
     for other in copies:
         assert other.to_bytes() == file
-        assert other.add("new")
+        assert not supports(kind, "insert") or other.add("new")
     assert path.read_bytes() == made.to_bytes() == file
     assert (made.metadata, made.file_len) == (b"list 7", len(file))
     assert Filter.from_payload(made.payload(), made.geometry).payload() == made.payload()
@@ -169,10 +180,12 @@ def test_equality():
         7,
     ]
     assert holding([]) != holding([], seed=1) != holding([], seed=1, secret=SECRET)
-    assert closed in [closed] and len({made, made.copy(), closed}) == 3
+    assert closed in [closed]
+    with pytest.raises(TypeError, match="unhashable"):
+        assert made.copy() in {made}
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KNOWN_KINDS if supports(kind, "merge")])
+@able("merge")
 def test_subsets(kind):
     few, many = holding([1, 1, 1, 2], kind=kind), holding(range(100), kind=kind)
     assert few.issubset(many) and many.issuperset(few) and few <= many >= few and few < many > few

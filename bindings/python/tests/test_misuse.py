@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 import pytest
+from test_filter import able
 
-from bloomwire import KINDS, BloomwireError, Concurrent, Filter
+from bloomwire import BloomwireError, Concurrent, Filter
 
 USES = {
     "in": lambda f: 1 in f,
@@ -131,7 +132,7 @@ def test_calls_keep_no_references():
     assert [sys.getrefcount(value) for value in (made, key, keys)] == before
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@able("insert")
 def test_threads_lose_no_key(kind, tmp_path):
     made = Filter(100 if kind == "scalable" else 500_000, 0.01, kind=kind)
     early, batches = np.arange(-20_000, 0), np.arange(320_000).reshape(2, 8, -1)

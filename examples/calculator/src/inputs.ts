@@ -1,6 +1,6 @@
 // What is typed in the form, and its place in the URL.
 
-import { KNOWN_KINDS, type Kind } from "bloomwire";
+import { KINDS, type Kind } from "bloomwire";
 
 import { QUESTION_NAMES, type Question } from "./advice.js";
 import { ifPossible, Unreadable } from "./attempt.js";
@@ -25,7 +25,7 @@ export interface Inputs {
 }
 
 function readKind(text: string): Kind {
-  const kind = KNOWN_KINDS.find((name) => name === text);
+  const kind = KINDS.find((name) => name === text);
   if (!kind) throw new Unreadable("Choose one of the kinds.");
   return kind;
 }

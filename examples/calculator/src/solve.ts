@@ -1,6 +1,6 @@
 // From the form to the core's plans. No size or rate is worked out here.
 
-import { BloomwireError, Geometry, KNOWN_KINDS, plan, textbook, type Kind, type Sizing, type Textbook } from "bloomwire";
+import { BloomwireError, Geometry, KINDS, plan, textbook, type Kind, type Sizing, type Textbook } from "bloomwire";
 
 import { attempt, ifPossible } from "./attempt.js";
 import { FIELDS, READERS, type Field, type Inputs } from "./inputs.js";
@@ -73,7 +73,7 @@ export function solve({ text, unknown }: Inputs): { solution?: Solution; problem
 
   const chosen = tryPlan(request);
   if (!(chosen instanceof Geometry)) return { problems: { [chosen.field]: chosen.message } };
-  const kinds = KNOWN_KINDS.map((kind) => ({ kind, result: tryPlan({ ...request, kind }) }));
+  const kinds = KINDS.map((kind) => ({ kind, result: tryPlan({ ...request, kind }) }));
   const classic = ifPossible(() => plan({ ...request, kind: "classic" })) ?? chosen;
   return { solution: { request, chosen, kinds, textbook: textbookPlan(classic) }, problems };
 }

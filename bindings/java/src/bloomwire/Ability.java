@@ -1,19 +1,20 @@
 package bloomwire;
 
-/** What a {@link Kind} may be able to do, in the order of the C header's numbers. */
+/** Something that a {@link Kind} may be able to do. */
 public enum Ability {
-  /** Take keys one at a time. */
+  // `cargo xtask names` writes these from bloomwire.h.
+  /** The kind takes more keys. */
   INSERT,
-  /** Remove and count keys. */
+  /** It removes and counts keys. */
   REMOVE,
-  /** Take part in a union or an intersection. */
+  /** It unites and intersects with a filter of the same shape. */
   MERGE,
-  /** Shrink. */
+  /** It shrinks without the keys. */
   FOLD,
-  /** Forget its oldest generation. */
+  /** It forgets its oldest generation on request. */
   TURN,
-  /** Be a {@link Concurrent}. */
+  /** It can be a `bloomwire_concurrent`. */
   SHARE,
-  /** Forget keys by a clock. */
-  EXPIRE
+  /** It forgets keys as a clock advances. */
+  EXPIRE;
 }

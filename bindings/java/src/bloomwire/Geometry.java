@@ -3,7 +3,7 @@ package bloomwire;
 import java.util.List;
 import java.util.Objects;
 
-/** A filter's kind and size. {@link Sizing} plans one. From Java 16 on it is a record. */
+/** A filter's kind and size. {@link Sizing} plans one. */
 public final class Geometry {
   private final Kind kind;
   private final long cells;

@@ -1,11 +1,12 @@
 package bloomwire;
 
-/** The hash functions, in the order of their numbers in a file. */
+/** The function that turns a key into its digest. */
 public enum HashFunction {
-  /** The default. With a secret it withstands chosen keys. */
+  // `cargo xtask names` writes these from bloomwire.h.
+  /** SipHash-1-3: small, and with a secret it withstands chosen keys. */
   SIPHASH13,
-  /** Faster, for keys that you trust. */
+  /** XXH3-64: faster, for keys that you trust. */
   XXH3,
-  /** The fastest, for integers and other 8-byte keys that you trust. */
-  MIX64
+  /** The fastest, for trusted keys of 8 bytes, such as integers. It takes no others. */
+  MIX64;
 }

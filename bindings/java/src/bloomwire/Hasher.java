@@ -8,7 +8,6 @@ public final class Hasher {
   /** SipHash-1-3 with seed 0, over whole keys. */
   public static final Hasher DEFAULT = new Hasher(HashFunction.SIPHASH13, 0, false, 0, 0, KeyType.TEXT, Unicode.NONE);
 
-  // Not a record, whose constructor and patterns would break when a rule is added.
   private final HashFunction hash;
   private final long seed;
   private final boolean ignoreCase;
@@ -102,8 +101,7 @@ public final class Hasher {
 
   @Override
   public String toString() {
-    String rule = unicode == Unicode.NONE ? "" : ", unicode=" + unicode;
-    return String.format("Hasher[hash=%s, seed=%s, ignoreCase=%s, prefix=%s, keyLength=%s, keyType=%s" + rule + "]", values().toArray());
+    return String.format("Hasher[hash=%s, seed=%s, ignoreCase=%s, prefix=%s, keyLength=%s, keyType=%s, unicode=%s]", values().toArray());
   }
 
   private List<Object> values() {

@@ -1,8 +1,12 @@
 package bloomwire;
 
-/** How the command line spells a filter's keys. Only a {@code TEXT} filter takes strings here. */
+/** How a line of text spells a key. */
 public enum KeyType {
+  // `cargo xtask names` writes these from bloomwire.h.
+  /** A line of text spells a key as its own bytes. */
   TEXT,
+  /** A line of text spells a key in hexadecimal. */
   HEX,
-  INT
+  /** A line of text spells a key as a decimal integer. */
+  INT;
 }

@@ -2,6 +2,7 @@ package bloomwire;
 
 /** The kinds of filter, in the order of their numbers in a file. */
 public enum Kind {
+  // `cargo xtask names` writes these from bloomwire.h.
   /** Bits anywhere in the filter: little memory, and the lowest rates. */
   CLASSIC,
   /** All of a key's bits in one 64-byte line: the fastest. */
@@ -10,13 +11,13 @@ public enum Kind {
   COUNTING,
   /** Adds layers as keys arrive, for an unknown key count. */
   SCALABLE,
-  /** Remembers the latest puts, as many as its capacity, and forgets older ones. */
+  /** Remembers the latest insert calls, and forgets older ones. */
   WINDOW,
-  /** A fixed list in the least memory, which a {@link Builder} makes from all its keys at once. */
+  /** Built once from all its keys, in the least memory. It can keep listed keys out for certain. */
   STATIC,
-  /** Removes keys in a quarter of a counting filter's memory, and refuses a put when it is full. */
+  /** A fingerprint for each key, so that keys can be removed in little memory. */
   CUCKOO,
-  /** Remembers each key for a time: see {@link Filter#startClock}. */
+  /** Remembers keys for a length of time, and then forgets them. */
   TIMED;
 
   public boolean supports(Ability ability) {

@@ -49,16 +49,11 @@ pub fn jar() -> Result<PathBuf> {
         .arg(format!("{FOLDER}/src/module-info.java"))
         .args(sh.read_dir(format!("{FOLDER}/src/bloomwire"))?)
         .run()?;
-    javac(&sh, &content.join("META-INF/versions/16"))?
-        .args(["--release", "16", "-cp"])
-        .arg(&content)
-        .args(sh.read_dir(format!("{FOLDER}/src16/bloomwire"))?)
-        .run()?;
     let native = sh.create_dir(content.join(format!("bloomwire/native/{OS}-{ARCH}")))?;
     link(&out, &native)?;
 
     notices::write_all(&content.join("META-INF"), &project::host_target()?)?;
-    let (jar, manifest) = (format!("bloomwire-{VERSION}.jar"), out.join("manifest"));
+    let jar = format!("bloomwire-{VERSION}.jar");
     let pom = sh.read_file(format!("{FOLDER}/pom.xml"))?;
     for path in [
         content.join("META-INF/maven/bloomwire/bloomwire/pom.xml"),
@@ -66,9 +61,8 @@ pub fn jar() -> Result<PathBuf> {
     ] {
         sh.write_file(path, pom.replace("@VERSION@", VERSION))?;
     }
-    sh.write_file(&manifest, "Multi-Release: true\n")?;
     let jar = out.join(jar);
-    cmd!(sh, "{jdk}/bin/jar -c -f {jar} -m {manifest} -C {content} .")
+    cmd!(sh, "{jdk}/bin/jar -c -f {jar} -C {content} .")
         .quiet()
         .run()?;
     Ok(jar)

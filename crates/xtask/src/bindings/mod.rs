@@ -4,6 +4,7 @@ mod cases;
 pub mod go;
 mod interop;
 pub mod java;
+mod names;
 pub mod python;
 
 use std::env::consts::{ARCH, OS};
@@ -18,6 +19,12 @@ const WARNINGS: &[&str] = &["-Wall", "-Wextra", "-Werror"];
 
 #[derive(clap::Subcommand)]
 pub enum Task {
+    /// Writes the C header's kinds, hashes, errors and other lists in each binding's language.
+    Names {
+        /// Fails if a binding's lists are stale, and changes nothing.
+        #[arg(long)]
+        check: bool,
+    },
     /// Builds the Python wheel and source archive, and prints the wheel's path.
     Wheel,
     /// Writes the licences of the crates that the library links into a folder.
@@ -46,6 +53,7 @@ pub enum Task {
 impl Task {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Names { check } => names::run(check),
             Self::Wheel => python::wheel().map(|path| println!("{}", path.display())),
             Self::Notices { folder } => {
                 notices::write(&folder, &project::host_target()?, &[]).map(drop)

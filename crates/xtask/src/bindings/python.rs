@@ -10,6 +10,8 @@ use super::{WARNINGS, old_glibc};
 use crate::{library, notices, project, tools};
 
 const FOLDER: &str = "bindings/python";
+/// The oldest Python that the package serves.
+const OLDEST: &str = "3.11";
 const INTEROP: &str = "../../tests/interop/interop.py";
 
 /// The `bin` folder of the build tools, the linters and the peer.
@@ -31,7 +33,7 @@ fn developer_tools() -> Result<PathBuf> {
 pub fn wheel() -> Result<PathBuf> {
     let (sh, bin) = (project::shell()?, developer_tools()?);
     let dist = project::out_dir("python")?.join("dist");
-    let plain = build(&dist, "-O3", &old_glibc()?.join(" "))?;
+    let plain = build(&bin, &dist, "-O3", &old_glibc()?.join(" "))?;
     if OS != "linux" {
         return Ok(plain);
     }
@@ -46,9 +48,9 @@ pub fn wheel() -> Result<PathBuf> {
     find(&dist, "whl")
 }
 
-/// Fills `dist` with a source archive and a wheel, and gives the wheel's path.
-fn build(dist: &Path, compiler_flags: &str, linker_flags: &str) -> Result<PathBuf> {
-    let (sh, bin) = (project::shell()?, developer_tools()?);
+/// Has the Python in `bin` fill `dist` with a source archive and a wheel, and gives the wheel's path.
+fn build(bin: &Path, dist: &Path, compiler_flags: &str, linker_flags: &str) -> Result<PathBuf> {
+    let sh = project::shell()?;
     sh.remove_path(dist)?;
     let notices = notices::write(&project::out_dir("python")?, &project::host_target()?, &[])?;
     let build = cmd!(sh, "{bin}/python -m build --no-isolation -o {dist}")
@@ -99,13 +101,34 @@ pub fn check() -> Result<()> {
     // Development mode makes Python's allocator check the extension's use of memory.
     cmd!(sh, "{python} -X dev -m pytest -q --ignore test_spark.py").run()?;
     sanitize(&python)?;
+    cross_versions(&wheel)?;
     install(&wheel)
+}
+
+/// Runs a wheel that the newest Python builds on the oldest, and `wheel` on the newest.
+fn cross_versions(wheel: &Path) -> Result<()> {
+    let builders = ["python", "python-build", "hatchling", "setuptools>=75"];
+    let newest = tools::conda("newest-python", &builders)?.join("bin");
+    let oldest = tools::conda("oldest-python", &[&format!("python={OLDEST}")])?.join("bin");
+    let (sh, scratch) = (project::shell()?, tempfile::tempdir()?);
+    let by_newest = build(&newest, &scratch.path().join("dist"), "-O1", "")?;
+    let program = project::root().join(FOLDER).join("tests/installed.py");
+    sh.change_dir(scratch.path());
+    for (bin, wheel) in [(oldest, by_newest.as_path()), (newest, wheel)] {
+        cmd!(sh, "{bin}/python -m venv --clear --without-pip venv").run()?;
+        let pip = developer_tools()?.join("pip");
+        cmd!(sh, "{pip} -q --python venv/bin/python install {wheel}").run()?;
+        let python = scratch.path().join("venv/bin/python");
+        cmd!(sh, "{python} -I {program}").run()?;
+    }
+    Ok(())
 }
 
 /// Runs the tests of hostile keys, threads and closing with the extension under AddressSanitizer.
 fn sanitize(python: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let wheel = build(&scratch.path().join("dist"), "-O1 -fsanitize=address", "")?;
+    let dist = scratch.path().join("dist");
+    let wheel = build(&developer_tools()?, &dist, "-O1 -fsanitize=address", "")?;
     let (sh, site) = (test_shell(scratch.path())?, scratch.path());
     cmd!(sh, "python3 -m zipfile -e {wheel} {site}").run()?;
     // The sanitizer must find C++'s exceptions at its start, since pyarrow throws them.

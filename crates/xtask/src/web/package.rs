@@ -65,6 +65,7 @@ pub fn package() -> Result<PathBuf> {
 }
 
 pub fn check() -> Result<()> {
+    tools::apt(&["acl"])?;
     package()?;
     let (sh, out) = (npm::shell(FOLDER)?, project::out_dir("js")?);
     npm::lint(&sh)?;

@@ -1,4 +1,4 @@
-import { KNOWN_KINDS, type Geometry } from "bloomwire";
+import { KINDS, type Geometry } from "bloomwire";
 import type { VNode } from "preact";
 
 import { toFragment, withText, withUnknown, type Field, type Inputs, type Quantity } from "../inputs.js";
@@ -53,7 +53,7 @@ export function Form({ inputs, problems, chosen, onChange }: Props): VNode {
         {id === "kind" ? (
           <select {...common}>
             <option value="">Default</option>
-            {KNOWN_KINDS.map((kind) => (
+            {KINDS.map((kind) => (
               <option value={kind}>{kind}</option>
             ))}
           </select>
