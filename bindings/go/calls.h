@@ -61,8 +61,9 @@ static inline bloomwire_status digest_batch(const bloomwire_hasher *hasher, shap
   return bloomwire_hasher_digest_batch(hasher, KEYS, out);
 }
 
-static inline bloomwire_status contains_at(const bloomwire_filter *filter, const uint8_t *key, size_t len, uint64_t now) {
-  return bloomwire_contains_at(filter, key, len, now);
+static inline bloomwire_status contains_at(const bloomwire_filter *filter, int form, const uint8_t *key, uint64_t word,
+                                           uint64_t now) {
+  return BY_FORM(bloomwire_contains_at, filter, now);
 }
 
 static inline bloomwire_status from_bytes(bloomwire_filter *filter, const uint8_t *file, size_t len, const uint8_t *secret) {

@@ -7,17 +7,34 @@ package bloomwire
 */
 import "C"
 
-import "encoding/binary"
+import "time"
 
-// Clock is a timed filter's clock, in the caller's own unit. The command line counts milliseconds since 1970.
+// Clock is a timed filter's clock.
 type Clock struct {
 	Duration uint64 // how long a key is remembered, at the least, after its last insert
-	Now      uint64 // the latest time that the filter has been given
+	Now      uint64 // the latest time that the filter has advanced to
+	Unit     ClockUnit
 }
 
-// StartClock sets how long a timed filter remembers a key, and the time. It is done once, and the file keeps both.
+// StartWallClock sets, once, how long a timed filter remembers a key. It then reads the wall clock itself.
+func (f *Filter) StartWallClock(duration time.Duration) error {
+	millis := max(duration, 0) / time.Millisecond
+	if duration%time.Millisecond > 0 {
+		millis++
+	}
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_start_wall_clock(f.c.get(), C.uint64_t(millis)) })
+}
+
+// SetClockUnit states, once, that the times given to [Filter.StartClock] were the wall clock's, in this unit.
+func (f *Filter) SetClockUnit(unit ClockUnit) error {
+	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_set_clock_unit(f.c.get(), C.uint32_t(unit)) })
+}
+
+// StartClock is [Filter.StartWallClock] in a unit of your own. Only [Filter.Advance] moves this clock.
 func (f *Filter) StartClock(duration, now uint64) error {
-	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_start_clock(f.c.get(), C.uint64_t(duration), C.uint64_t(now)) })
+	return f.call(changing, func() C.bloomwire_status {
+		return C.bloomwire_start_clock(f.c.get(), C.uint64_t(duration), C.uint64_t(now))
+	})
 }
 
 // Advance tells a timed filter the time, and so forgets old keys. Inserts count as made at the
@@ -30,7 +47,7 @@ func (f *Filter) Advance(now uint64) (bool, error) {
 func (f *Filter) Clock() (Clock, error) {
 	var clock C.bloomwire_clock
 	err := f.call(reading, func() C.bloomwire_status { return C.bloomwire_get_clock(f.c.get(), &clock) })
-	return Clock{uint64(clock.duration), uint64(clock.now)}, err
+	return Clock{uint64(clock.duration), uint64(clock.now), ClockUnit(clock.unit)}, err
 }
 
 // ContainsAt is what [Filter.Contains] would say after [Filter.Advance], with no change to the filter.
@@ -45,7 +62,7 @@ func (f *Filter) ContainsStringAt(key string, now uint64) (bool, error) {
 
 // ContainsUint64At is [Filter.ContainsAt] for an integer.
 func (f *Filter) ContainsUint64At(key, now uint64) (bool, error) {
-	return f.ContainsAt(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), key), now)
+	return f.containsAt(integerKey(key), now)
 }
 
 func (f *Filter) containsAt(k key, now uint64) (bool, error) {
@@ -54,7 +71,7 @@ func (f *Filter) containsAt(k key, now uint64) (bool, error) {
 		if err := f.hashing.accept(&k); err != nil {
 			return err
 		}
-		answer = C.contains_at(f.c.get(), k.data, C.size_t(k.word), C.uint64_t(now))
+		answer = C.contains_at(f.c.get(), k.form, k.data, k.word, C.uint64_t(now))
 		return check(answer)
 	})
 	return maybe(int64(answer), err)

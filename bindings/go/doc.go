@@ -1,7 +1,7 @@
 // Package bloomwire has Bloom filters that keep the rate you ask for, in one file format for every
 // language. It calls libbloomwire, which it finds through pkg-config.
 //
-// A text key is its bytes, and an integer its 8 little-endian bytes. No failure reads as "absent":
+// An integer, a UUID or an IP address is the same key as its text. No failure reads as "absent":
 // a query that returns an error also returns true. Goroutines may share any value of this package.
 package bloomwire
 

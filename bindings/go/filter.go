@@ -192,7 +192,9 @@ func (f *Filter) EstimatedRate() (float64, error) {
 
 // EstimatedUnion is the estimated number of keys in either filter.
 func (f *Filter) EstimatedUnion(other *Filter) (float64, error) {
-	return f.estimate(other, func(out *C.double) C.bloomwire_status { return C.bloomwire_estimated_union(f.c.get(), other.c.get(), out) })
+	return f.estimate(other, func(out *C.double) C.bloomwire_status {
+		return C.bloomwire_estimated_union(f.c.get(), other.c.get(), out)
+	})
 }
 
 // EstimatedIntersection is the estimated number of keys in both filters.

@@ -204,7 +204,7 @@ func TestNoCallKeepsItsKey(t *testing.T) {
 }
 
 func TestAnErrorNeverReadsAsAbsent(t *testing.T) {
-	f := must(Create(plan(Counting, 10), Hasher{KeyType: KeyTypeInt, KeyLength: 8}, nil))
+	f := must(Create(plan(Counting, 10), Hasher{KeyType: KeyTypeInt, KeyLength: 8, Verbatim: true}, nil))
 	for want, query := range map[error]func() (bool, error){
 		ErrInvalidArgument: func() (bool, error) { return f.ContainsString("12345678") },
 		ErrKeyLength:       func() (bool, error) { return f.Contains([]byte("short")) },

@@ -15,12 +15,13 @@ func (t KeyType) String() string { return C.GoString(C.bloomwire_key_type_name(C
 // value is the default.
 type Hasher struct {
 	Hash       HashFunction // SipHash13 by default
-	Seed       uint64 // a public number that chooses which keys are false positives
-	IgnoreCase bool   // treats A to Z as a to z
-	Prefix     uint16 // the bytes to keep of each key, or 0 for all
-	KeyLength  uint16 // the length in bytes that every key must have, or 0 for any
+	Seed       uint64       // a public number that chooses which keys are false positives
+	IgnoreCase bool         // treats A to Z as a to z
+	Prefix     uint16       // the bytes to keep of each key, or 0 for all
+	KeyLength  uint16       // the length in bytes that every key must have, or 0 for any
 	KeyType    KeyType
 	Unicode    Unicode
+	Verbatim   bool // takes keys as the bytes that they are, so that 7 and "7" are two keys
 }
 
 // open runs a C constructor with the hasher's options.
@@ -28,10 +29,13 @@ func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_
 	options := C.bloomwire_options{
 		size: C.sizeof_bloomwire_options, hash: C.uint32_t(h.Hash), seed: C.uint64_t(h.Seed),
 		prefix: C.uint32_t(h.Prefix), key_length: C.uint32_t(h.KeyLength), key_type: C.uint32_t(h.KeyType),
-		unicode: C.uint64_t(h.Unicode),
+		unicode: C.uint32_t(h.Unicode),
 	}
 	if h.IgnoreCase {
 		options.ignore_case = 1
+	}
+	if h.Verbatim {
+		options.verbatim = 1
 	}
 	var err error
 	if options.secret, err = secretOf(secret); err != nil {
@@ -47,7 +51,7 @@ func hasherOf(info *C.bloomwire_info) Hasher {
 	return Hasher{
 		Hash: HashFunction(info.hash), Seed: uint64(info.seed), IgnoreCase: info.ignore_case != 0,
 		Prefix: uint16(info.prefix), KeyLength: uint16(info.key_length), KeyType: KeyType(info.key_type),
-		Unicode: Unicode(info.unicode),
+		Unicode: Unicode(info.unicode), Verbatim: info.verbatim != 0,
 	}
 }
 
@@ -67,20 +71,29 @@ type Digest struct {
 
 // hashing is what an open filter knows of its keys. It never changes.
 type hashing struct {
-	c       hidden[C.bloomwire_hasher]
+	c     hidden[C.bloomwire_hasher]
 	rules Hasher
 }
 
 // newHashing leaves c for the caller to fill in.
-func newHashing(rules Hasher) *hashing { return &hashing{newHidden[C.bloomwire_hasher](), rules} }
+func newHashing(rules Hasher) *hashing {
+	rules.Verbatim = rules.Verbatim || rules.Hash == Mix64
+	return &hashing{newHidden[C.bloomwire_hasher](), rules}
+}
 
 // accept refuses a key that could only test absent. A nil receiver belongs to a closed filter.
 func (h *hashing) accept(k *key) error {
 	switch {
 	case h == nil:
 		return ErrClosed
-	case k.text && h.rules.KeyType != KeyTypeText:
-		return argumentError("this filter's keys are not text, so a string would not match")
+	case k.origin == fromText && h.rules.Verbatim && h.rules.KeyType != KeyTypeText:
+		return argumentError("this filter is verbatim and its keys are not text, so a string would not match")
+	case k.origin == fromBadAddr:
+		return argumentError("an address that is not valid, or has a zone, is not a key")
+	case k.origin == fromIdentifier && h.rules.Verbatim:
+		return argumentError("this filter is verbatim, so give a UUID or an address as the text or the bytes that it holds")
+	case k.origin == fromIdentifier && (h.rules.IgnoreCase || h.rules.Prefix != 0 || h.rules.Unicode != 0):
+		return ErrIntegerAsText
 	case k.form != C.FORM_DIGEST || k.from == h:
 		return nil
 	case k.from == nil:

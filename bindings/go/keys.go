@@ -10,12 +10,21 @@ import (
 
 // key is one key in any of its forms, as calls.h takes it.
 type key struct {
-	data *C.uint8_t
-	word C.uint64_t
-	form C.int
-	text bool
-	from *hashing // a digest's
+	data   *C.uint8_t
+	word   C.uint64_t
+	form   C.int
+	origin origin
+	from   *hashing // a digest's
 }
+
+// origin is what a key was before it became bytes, since some filters cannot match some of these.
+type origin uint8
+
+const (
+	fromText origin = iota + 1
+	fromIdentifier
+	fromBadAddr
+)
 
 func first[T any](items []T) *C.uint8_t { return (*C.uint8_t)(unsafe.Pointer(unsafe.SliceData(items))) }
 
@@ -24,7 +33,7 @@ func integerKey(k uint64) key { return key{form: C.FORM_INTEGER, word: C.uint64_
 func digestKey(k Digest) key  { return key{form: C.FORM_DIGEST, word: k.value, from: k.hashing} }
 
 func stringKey(k string) key {
-	return key{form: C.FORM_BYTES, data: (*C.uint8_t)(unsafe.StringData(k)), word: C.uint64_t(len(k)), text: true}
+	return key{form: C.FORM_BYTES, data: (*C.uint8_t)(unsafe.StringData(k)), word: C.uint64_t(len(k)), origin: fromText}
 }
 
 // Keys describes a batch in the caller's memory, which must not change during a call that takes it.
@@ -34,6 +43,7 @@ type Keys struct {
 	whole   part // where the library can read the keys in place
 	strings []string
 	slices  [][]byte
+	origin  origin
 	err     error
 }
 
@@ -91,14 +101,14 @@ func OffsetKeys[T ~int32 | ~uint32 | ~int64 | ~uint64](data []byte, offsets []T)
 
 // StringKeys is a batch of text keys. C may not follow pointers in Go's memory, so they pass through
 // a small buffer.
-func StringKeys(keys []string) Keys { return Keys{count: len(keys), strings: keys} }
+func StringKeys(keys []string) Keys { return Keys{count: len(keys), strings: keys, origin: fromText} }
 
 // SliceKeys is a batch of keys that lie apart. They pass through a buffer, as [StringKeys] do.
 func SliceKeys(keys [][]byte) Keys { return Keys{count: len(keys), slices: keys} }
 
 // each hands the keys to call, in order and in at least one part, with the index of each part's first.
 func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) error {
-	if err := h.accept(&key{text: len(k.strings) > 0}); err != nil {
+	if err := h.accept(&key{origin: k.origin}); err != nil {
 		return err
 	}
 	switch {

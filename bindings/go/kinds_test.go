@@ -3,17 +3,78 @@ package bloomwire
 import (
 	"errors"
 	"io/fs"
+	"net"
+	"net/netip"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestAClock(t *testing.T) {
 	f := holding(Timed, Keys{})
 	refused(t, failure(f.Clock()), ErrNoClock)
 	ok(f.StartClock(100, 1000))
-	equal(t, must(f.InsertUint64(7)) && must(f.Advance(1100)) && !must(f.Advance(0)), true)
+	equal(t, must(f.InsertUint64(7)) && must(f.Advance(1100)) && !must(f.Advance(1050)), true)
 	equal(t, must(f.Clock()), Clock{Duration: 100, Now: 1100})
 	equal(t, must(f.ContainsUint64At(7, 1100)) && !must(f.ContainsUint64At(7, 1300)), true)
+}
+
+func TestAWallClockRunsByItself(t *testing.T) {
+	recent, stored := holding(Timed, Keys{}), holding(Timed, Keys{})
+	refused(t, recent.StartWallClock(-time.Second), ErrInvalidClock)
+	ok(recent.StartWallClock(10*time.Minute - 1))
+	equal(t, must(recent.Clock()).Duration == 600_000 && must(recent.Clock()).Unit == ClockMillis, true)
+
+	ok(stored.StartClock(600, uint64(time.Now().Unix()-3600)))
+	equal(t, must(stored.InsertString("old")) && must(stored.ContainsString("old")), true)
+	ok(stored.SetClockUnit(ClockSeconds))
+	equal(t, !must(stored.ContainsString("old")) && must(stored.InsertString("new")) && must(stored.ContainsString("new")), true)
+	refused(t, failure(stored.Advance(1)), ErrClockBehind)
+}
+
+func TestAValueAndItsTextAreOneKey(t *testing.T) {
+	type uuid [16]byte
+	id, four, six := uuid{0: 0xab, 15: 1}, netip.MustParseAddr("192.0.2.7"), netip.MustParseAddr("2001:db8::1")
+	texts := StringKeys([]string{"42", "AB000000-0000-0000-0000-000000000001", four.String(), six.String()})
+	for _, kind := range Kinds() {
+		f := holding(kind, texts)
+		equal(t, must(f.ContainsUint64(42)) && must(f.ContainsUUID(id)) && must(f.ContainsAddr(six)), true)
+		equal(t, must(f.Contains(net.ParseIP("192.0.2.7"))) && must(f.ContainsDigest(must(f.DigestAddr(four)))), true)
+		equal(t, found(f, UUIDKeys([]uuid{id, {}}))+found(f, AddrKeys([]netip.Addr{six, four, four.Next()})), 3)
+	}
+	f, shared := holding(Counting, Keys{}), must(CreateConcurrent(plan(Blocked, 10), Hasher{}, nil))
+	equal(t, must(f.InsertUUID(id)) && must(f.InsertAddr(four)) && found(f, texts) == 2, true)
+	equal(t, must(f.CountUUID(id))+must(f.CountAddr(four)) == 2 && must(f.RemoveUUID(id)) && must(f.RemoveAddr(four)), true)
+	equal(t, must(shared.InsertUUID(id)) && must(shared.InsertAddr(four)) && must(shared.ContainsUUID(id)) && must(shared.ContainsAddr(four)), true)
+	equal(t, must(hashedBy(Hasher{KeyType: KeyTypeInt}, Classic, span(0, 100)).ContainsString("42")), true)
+
+	refused(t, failure(f.ContainsAddr(six.WithZone("eth0"))), ErrInvalidArgument)
+	refused(t, f.InsertBatch(AddrKeys([]netip.Addr{{}, four})), ErrInvalidArgument)
+	refused(t, failure(hashedBy(Hasher{Verbatim: true}, Classic, texts).ContainsUUID(id)), ErrInvalidArgument)
+	refused(t, failure(hashedBy(Hasher{IgnoreCase: true}, Classic, texts).ContainsAddr(four)), ErrIntegerAsText)
+	refused(t, failure(hashedBy(Hasher{IgnoreCase: true}, Timed, texts).ContainsUint64At(42, 0)), ErrIntegerAsText)
+}
+
+func TestReportingStopsBeforeNewKeysAreCalledRepeats(t *testing.T) {
+	seen := holding(Blocked, Keys{})
+	refused(t, failure(seen.InsertBatchReporting(nil, span(0, 50_000))), ErrOverfull)
+	equal(t, must(seen.EstimatedRate()) < 0.002, true)
+}
+
+func TestAGuardSkipsOnlyWhatIsAbsent(t *testing.T) {
+	f := holding(Classic, span(0, 3))
+	guard := NewGuard(f.ContainsUint64)
+	lookup := func(key uint64) (bool, error) {
+		if key == 2 {
+			return false, fs.ErrPermission
+		}
+		return key != 1, nil
+	}
+	equal(t, []bool{must(guard.Get(0, lookup)), must(guard.Get(1, lookup)), must(guard.Get(9, lookup))}, []bool{true, false, false})
+	refused(t, failure(guard.Get(2, lookup)), fs.ErrPermission)
+	equal(t, guard.Counts(), GuardCounts{Skipped: 1, Found: 1, FalsePositives: 1})
+	ok(f.Close())
+	equal(t, must(guard.Get(9, lookup)), true)
 }
 
 func TestAFullCuckooFilterSaysSoAndLosesNothing(t *testing.T) {

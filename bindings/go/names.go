@@ -81,110 +81,138 @@ const (
 	Caseless Unicode = C.BLOOMWIRE_UNICODE_CASELESS
 )
 
+// ClockUnit: What a timed filter's times count.
+type ClockUnit uint32
+
+const (
+	// ClockOwn: Times are in a unit of your own, and the filter knows only those that you give it.
+	ClockOwn ClockUnit = C.BLOOMWIRE_CLOCK_OWN
+	// ClockSeconds: Times are seconds since 1970.
+	ClockSeconds ClockUnit = C.BLOOMWIRE_CLOCK_SECONDS
+	// ClockMillis: Times are milliseconds since 1970.
+	ClockMillis ClockUnit = C.BLOOMWIRE_CLOCK_MILLIS
+	// ClockMicros: Times are microseconds since 1970.
+	ClockMicros ClockUnit = C.BLOOMWIRE_CLOCK_MICROS
+	// ClockNanos: Times are nanoseconds since 1970.
+	ClockNanos ClockUnit = C.BLOOMWIRE_CLOCK_NANOS
+)
+
 // Error: Why the library refused. Later releases may add causes.
 type Error int32
 
 const (
-	// ErrInvalidArgument: A pointer is NULL or misaligned, a number is out of range, or a struct's `size` is wrong.
+	// ErrInvalidArgument: "invalid argument". A pointer is NULL or misaligned, a number is out of range, or a struct's `size` is wrong.
 	ErrInvalidArgument Error = C.BLOOMWIRE_ERROR_INVALID_ARGUMENT
-	// ErrClosed: The handle is NULL or zeroed: its constructor failed, or it was freed.
+	// ErrClosed: "the handle is not open". It is NULL or zeroed: its constructor failed, or it was freed.
 	ErrClosed Error = C.BLOOMWIRE_ERROR_INVALID_HANDLE
-	// ErrReadOnly: The filter is a view, a mapped file or external, and cannot change.
+	// ErrReadOnly: "the filter is read-only". It is a view, a mapped file or external.
 	ErrReadOnly Error = C.BLOOMWIRE_ERROR_READ_ONLY
-	// ErrInvalidRate: The rate p is not between 0 and 1.
+	// ErrInvalidRate: "the rate p must be above 0 and below 1".
 	ErrInvalidRate Error = C.BLOOMWIRE_ERROR_INVALID_RATE
-	// ErrRateUnreachable: The rate p is lower than a 64-bit digest, or the filter at hand, can give.
+	// ErrRateUnreachable: "the rate p is too low to reach with this many keys". A 64-bit digest, or the filter at hand, cannot give it.
 	ErrRateUnreachable Error = C.BLOOMWIRE_ERROR_RATE_UNREACHABLE
-	// ErrTooLarge: The size is past the format's limits or this machine's address space.
+	// ErrTooLarge: "the filter would be too large". The limits are the format's, and this machine's address space.
 	ErrTooLarge Error = C.BLOOMWIRE_ERROR_TOO_LARGE
-	// ErrInvalidGeometry: The cells, hashes or generations do not suit the kind.
+	// ErrInvalidGeometry: "the size, hash count or generation count does not suit the kind".
 	ErrInvalidGeometry Error = C.BLOOMWIRE_ERROR_INVALID_GEOMETRY
-	// ErrInvalidSizing: A sizing does not have exactly two of keys, rate and size.
+	// ErrInvalidSizing: "give two of keys, rate and size (a scalable filter takes keys and rate)".
 	ErrInvalidSizing Error = C.BLOOMWIRE_ERROR_INVALID_SIZING
-	// ErrOutOfMemory: The allocator refused.
+	// ErrOutOfMemory: "out of memory".
 	ErrOutOfMemory Error = C.BLOOMWIRE_ERROR_OUT_OF_MEMORY
-	// ErrBufferTooSmall: The memory given is too small.
+	// ErrBufferTooSmall: "the memory given is too small for the filter".
 	ErrBufferTooSmall Error = C.BLOOMWIRE_ERROR_BUFFER_TOO_SMALL
-	// ErrFull: A scalable filter cannot add a layer, or a cuckoo filter has no room. The key was not inserted, and no other was lost.
+	// ErrFull: "the filter is full". The key was not inserted, and no other was lost.
 	ErrFull Error = C.BLOOMWIRE_ERROR_FULL
-	// ErrKeyLength: The filter takes keys of one length, and this key has another.
+	// ErrKeyLength: "the key's length is not the one that the filter was built for".
 	ErrKeyLength Error = C.BLOOMWIRE_ERROR_KEY_LENGTH
-	// ErrInvalidBatch: A batch's width or offsets do not fit its bytes.
+	// ErrInvalidBatch: "the batch's width, offsets or results do not fit its keys".
 	ErrInvalidBatch Error = C.BLOOMWIRE_ERROR_INVALID_BATCH
-	// ErrUnsupported: This kind of filter, an external filter or this build does not offer the operation.
+	// ErrUnsupported: "this kind of filter does not offer the operation". External filters and some builds also lack a few.
 	ErrUnsupported Error = C.BLOOMWIRE_ERROR_UNSUPPORTED
-	// ErrNotAFilter: The bytes do not start like a Bloomwire file.
+	// ErrNotAFilter: "not a Bloomwire filter".
 	ErrNotAFilter Error = C.BLOOMWIRE_ERROR_NOT_A_FILTER
-	// ErrUnknownVersion: This release does not know the file's format version.
+	// ErrUnknownVersion: "unknown format version".
 	ErrUnknownVersion Error = C.BLOOMWIRE_ERROR_UNKNOWN_VERSION
-	// ErrUnknownKind: This release does not know the kind.
+	// ErrUnknownKind: "unknown filter kind".
 	ErrUnknownKind Error = C.BLOOMWIRE_ERROR_UNKNOWN_KIND
-	// ErrUnknownHash: This release does not know the hash function.
+	// ErrUnknownHash: "unknown hash function".
 	ErrUnknownHash Error = C.BLOOMWIRE_ERROR_UNKNOWN_HASH
-	// ErrUnknownFlags: This release does not know one of the file's flags.
+	// ErrUnknownFlags: "unknown flags".
 	ErrUnknownFlags Error = C.BLOOMWIRE_ERROR_UNKNOWN_FLAGS
-	// ErrUnknownKeyType: This release does not know the key type.
+	// ErrUnknownKeyType: "unknown key type".
 	ErrUnknownKeyType Error = C.BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE
-	// ErrTruncated: The file is shorter than its header says.
+	// ErrTruncated: "the filter is truncated".
 	ErrTruncated Error = C.BLOOMWIRE_ERROR_TRUNCATED
-	// ErrHeaderChecksum: The header does not match its CRC.
+	// ErrHeaderChecksum: "the filter is damaged: its header checksum is wrong".
 	ErrHeaderChecksum Error = C.BLOOMWIRE_ERROR_HEADER_CHECKSUM
-	// ErrPayloadChecksum: What follows the header does not match its CRC.
+	// ErrPayloadChecksum: "the filter is damaged: its payload checksum is wrong".
 	ErrPayloadChecksum Error = C.BLOOMWIRE_ERROR_PAYLOAD_CHECKSUM
-	// ErrMalformed: The file's fields contradict each other.
+	// ErrMalformed: "the filter is malformed: its fields contradict each other".
 	ErrMalformed Error = C.BLOOMWIRE_ERROR_MALFORMED
-	// ErrSecretRequired: The filter was built with a secret, and none was given.
+	// ErrSecretRequired: "the filter was built with a secret, and none was given".
 	ErrSecretRequired Error = C.BLOOMWIRE_ERROR_SECRET_REQUIRED
-	// ErrWrongSecret: The filter was built with another secret, or with none.
+	// ErrWrongSecret: "the filter was not built with this secret".
 	ErrWrongSecret Error = C.BLOOMWIRE_ERROR_WRONG_SECRET
-	// ErrSecretUnsupported: Only SipHash takes a secret.
+	// ErrSecretUnsupported: "only siphash13 takes a secret".
 	ErrSecretUnsupported Error = C.BLOOMWIRE_ERROR_SECRET_UNSUPPORTED
-	// ErrMetadataTooLong: Metadata is longer than 65,535 bytes.
+	// ErrMetadataTooLong: "metadata is limited to 65,535 bytes".
 	ErrMetadataTooLong Error = C.BLOOMWIRE_ERROR_METADATA_TOO_LONG
-	// ErrIO: A read callback failed, or a file operation did; `errno` then has the cause. On Windows `GetLastError()` has it instead.
+	// ErrIO: "a read or write failed". Rust's error has the system's number, or 0. In C, see `errno`, or `GetLastError()` on Windows.
 	ErrIO Error = C.BLOOMWIRE_ERROR_IO
-	// ErrMismatchKind: Two filters differ in kind, or a file is not of the kind that its constructor names.
+	// ErrMismatchKind: "the filter is of another kind".
 	ErrMismatchKind Error = C.BLOOMWIRE_ERROR_MISMATCH_KIND
-	// ErrMismatchSize: Two filters differ in size.
+	// ErrMismatchSize: "the filters differ in size".
 	ErrMismatchSize Error = C.BLOOMWIRE_ERROR_MISMATCH_SIZE
-	// ErrMismatchHashes: Two filters differ in hash count, k.
+	// ErrMismatchHashes: "the filters differ in hash count (k)".
 	ErrMismatchHashes Error = C.BLOOMWIRE_ERROR_MISMATCH_HASHES
-	// ErrMismatchHash: Two filters differ in hash function, or a file has another than its constructor names.
+	// ErrMismatchHash: "the filter has another hash function".
 	ErrMismatchHash Error = C.BLOOMWIRE_ERROR_MISMATCH_HASH
-	// ErrMismatchSeed: Two filters differ in seed.
+	// ErrMismatchSeed: "the filters differ in seed".
 	ErrMismatchSeed Error = C.BLOOMWIRE_ERROR_MISMATCH_SEED
-	// ErrMismatchSecret: Two filters differ in secret.
+	// ErrMismatchSecret: "the filters differ in secret".
 	ErrMismatchSecret Error = C.BLOOMWIRE_ERROR_MISMATCH_SECRET
-	// ErrMismatchKeyRules: Two filters differ in case, Unicode rule, prefix, key length or key type.
+	// ErrMismatchKeyRules: "the filters differ in key rules (verbatim, case, prefix, key length or key type)".
 	ErrMismatchKeyRules Error = C.BLOOMWIRE_ERROR_MISMATCH_KEY_RULES
-	// ErrKeyRulesUnsupported: mix64 was given a key length other than 8, or another key rule.
+	// ErrKeyRulesUnsupported: "mix64 takes keys of 8 bytes, and no other key rule".
 	ErrKeyRulesUnsupported Error = C.BLOOMWIRE_ERROR_KEY_RULES_UNSUPPORTED
-	// ErrIntegerAsText: An integer was inserted under a case or Unicode rule, which would make many integers one key.
+	// ErrIntegerAsText: "a filter that folds case, normalises text or keeps a prefix cannot take integers". The same goes for a UUID or an address. Give its text, or make the filter verbatim.
 	ErrIntegerAsText Error = C.BLOOMWIRE_ERROR_INTEGER_AS_TEXT
-	// ErrInvalidText: Under a Unicode rule, a key is not UTF-8 or has a character that is not assigned.
+	// ErrInvalidText: "the key is not UTF-8, or has a character that Unicode has not assigned".
 	ErrInvalidText Error = C.BLOOMWIRE_ERROR_INVALID_TEXT
-	// ErrNoUnicode: The filter has a Unicode rule, the key is not ASCII, and this build has no Unicode tables.
+	// ErrNoUnicode: "this build has no Unicode tables, so this filter takes only ASCII keys".
 	ErrNoUnicode Error = C.BLOOMWIRE_ERROR_NO_UNICODE
-	// ErrNoClock: The timed filter's clock has not been started.
+	// ErrNoClock: "the filter's clock has not been started".
 	ErrNoClock Error = C.BLOOMWIRE_ERROR_NO_CLOCK
-	// ErrInvalidClock: The duration is 0, or the clock has been started already.
+	// ErrInvalidClock: "a clock is started once, with a duration above 0, and its unit is stated once".
 	ErrInvalidClock Error = C.BLOOMWIRE_ERROR_INVALID_CLOCK
-	// ErrTooManyCopies: A cuckoo filter holds as many copies of the key as fit. The key still tests present.
+	// ErrTooManyCopies: "the filter holds as many copies of this key as fit". The key still tests present.
 	ErrTooManyCopies Error = C.BLOOMWIRE_ERROR_TOO_MANY_COPIES
-	// ErrImmutable: A static filter was asked to change, or to start empty.
+	// ErrImmutable: "a static filter is built from all its keys at once: build a new one from the whole list".
 	ErrImmutable Error = C.BLOOMWIRE_ERROR_IMMUTABLE
-	// ErrConflict: A key is both a member of an exact list and listed as one that must test absent.
+	// ErrConflict: "a key is both a member and on the list of keys that must test absent".
 	ErrConflict Error = C.BLOOMWIRE_ERROR_CONFLICT
-	// ErrNotAPatch: The bytes do not start like a Bloomwire patch.
+	// ErrNotAPatch: "not a Bloomwire patch".
 	ErrNotAPatch Error = C.BLOOMWIRE_ERROR_NOT_A_PATCH
-	// ErrDamagedPatch: The patch does not match its CRC, is cut short, or has bytes after its end.
+	// ErrDamagedPatch: "the patch is damaged or cut short".
 	ErrDamagedPatch Error = C.BLOOMWIRE_ERROR_DAMAGED_PATCH
-	// ErrWrongBase: The patch was made for another file.
+	// ErrWrongBase: "the patch was made for another file".
 	ErrWrongBase Error = C.BLOOMWIRE_ERROR_WRONG_BASE
-	// ErrAlreadyApplied: The file is already the one that the patch makes.
+	// ErrAlreadyApplied: "the file is already the one that the patch makes".
 	ErrAlreadyApplied Error = C.BLOOMWIRE_ERROR_ALREADY_APPLIED
-	// ErrSlotBusy: The spare slot is being read or written.
+	// ErrSlotBusy: "the spare slot is being read or written".
 	ErrSlotBusy Error = C.BLOOMWIRE_ERROR_SLOT_BUSY
-	// ErrInvalidFlash: The flash's range, sector size or write size does not suit two slots.
+	// ErrInvalidFlash: "the flash's range, sector size or write size does not suit two slots".
 	ErrInvalidFlash Error = C.BLOOMWIRE_ERROR_INVALID_FLASH
+	// ErrAmbiguousKey: "the filter holds integers, and these 8 bytes may be a number's text". Give it as an integer.
+	ErrAmbiguousKey Error = C.BLOOMWIRE_ERROR_AMBIGUOUS_KEY
+	// ErrClockBehind: "the time is behind the filter's by more than its duration". The filter is unchanged. For a tick that wraps, use `advance_tick`.
+	ErrClockBehind Error = C.BLOOMWIRE_ERROR_CLOCK_BEHIND
+	// ErrOverfull: "the filter holds too many keys to tell new ones from repeats". Keys before the one that failed stay inserted.
+	ErrOverfull Error = C.BLOOMWIRE_ERROR_OVERFULL
+	// ErrSpelling: "the text does not spell a key of the filter's key type".
+	ErrSpelling Error = C.BLOOMWIRE_ERROR_SPELLING
+	// ErrInUse: "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it".
+	ErrInUse Error = C.BLOOMWIRE_ERROR_IN_USE
+	// ErrUnsaved: "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it".
+	ErrUnsaved Error = C.BLOOMWIRE_ERROR_UNSAVED
 )

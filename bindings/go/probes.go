@@ -143,8 +143,8 @@ func (f *Filter) batch(op C.int, keys Keys, answers []bool) error {
 // InsertBatch inserts each key in turn. After an error, some may have been inserted.
 func (f *Filter) InsertBatch(keys Keys) error { return f.batch(C.OP_INSERT, keys, nil) }
 
-// InsertBatchReporting is [Filter.InsertBatch], and appends to dst whether each key was new. After
-// an error it appends false for all.
+// InsertBatchReporting is [Filter.InsertBatch], and appends to dst whether each key was new. It gives
+// [ErrOverfull] before the filter's rate doubles. After an error it appends false for all.
 func (f *Filter) InsertBatchReporting(dst []bool, keys Keys) ([]bool, error) {
 	all, err := keys.appendAnswers(dst, func(seen []bool) error { return f.batch(C.OP_INSERT, keys, seen) })
 	for i := len(dst); i < len(all); i++ {

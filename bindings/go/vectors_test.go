@@ -76,6 +76,7 @@ type vector struct {
 		Secret     hexBytes
 		IgnoreCase bool `json:"ignore_case"`
 		Unicode    string
+		Verbatim   bool
 		Prefix     uint16
 		KeyLength  uint16 `json:"key_length"`
 		KeyType    string `json:"key_type"`
@@ -118,7 +119,7 @@ func (v vector) hasher() Hasher {
 	return Hasher{
 		Hash: named[HashFunction](h.Hash), Seed: h.Seed, IgnoreCase: h.IgnoreCase,
 		Prefix: h.Prefix, KeyLength: h.KeyLength, KeyType: named[KeyType](h.KeyType),
-		Unicode: map[string]Unicode{"nfc": NFC, "caseless": Caseless}[h.Unicode],
+		Unicode: map[string]Unicode{"nfc": NFC, "caseless": Caseless}[h.Unicode], Verbatim: h.Verbatim,
 	}
 }
 

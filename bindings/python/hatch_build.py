@@ -17,6 +17,8 @@ LINKER_FLAGS = {
     "darwin": ["-Wl,-dead_strip"],
     "win32": ["ntdll.lib", "userenv.lib", "ws2_32.lib", "dbghelp.lib"],
 }
+# Newer Pythons would give it a name that older ones do not look for.
+MODULE = "_native.pyd" if sys.platform == "win32" else "_native.abi3.so"
 NOTICES = "LICENSE-THIRD-PARTY"
 
 
@@ -79,9 +81,9 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
 
         built = extension(root, self.scratch.name)
         if version == "editable":
-            shutil.copy(built, root / "bindings/python/bloomwire")
+            shutil.copy(built, root / "bindings/python/bloomwire" / MODULE)
         else:
-            shipped[str(built)] = f"bloomwire/{built.name}"
+            shipped[str(built)] = f"bloomwire/{MODULE}"
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"cp311-abi3-{platform}")
 

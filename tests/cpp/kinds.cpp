@@ -1,5 +1,7 @@
 // What some kinds and key rules add, and the names and abilities that the library gives.
 
+#include <list>
+
 #include "support.hpp"
 
 namespace {
@@ -45,6 +47,53 @@ void a_timed_filter_forgets_by_its_clock() {
   CHECK(recent.contains_at(7, 1060) && !recent.contains_at("ada", 1120) && recent.contains("ada"));
   CHECK(recent.clock().duration == 60 && recent.clock().now == 1060);
   CHECK(recent.advance(1120) && !recent.contains("ada"));
+}
+
+void a_wall_clock_runs_by_itself() {
+  const bw::geometry shape = bw::plan(bw::kind::timed, 100, 1e-6);
+  bw::filter recent(shape), stored(shape);
+  recent.start_wall_clock(10min);
+  CHECK(recent.clock().duration == 600'000 && recent.clock().unit == BLOOMWIRE_CLOCK_MILLIS);
+
+  stored.start_clock(600, recent.clock().now / 1000 - 3600);
+  CHECK(stored.insert("old") && stored.contains("old"));
+  stored.set_clock_unit(bw::clock_unit::seconds);
+  CHECK(!stored.contains("old") && stored.insert("new") && stored.contains("new"));
+  bw::status status;
+  stored.advance(1, &status);
+  FAILS(CLOCK_BEHIND, status.code());
+}
+
+void a_tick_may_wrap() {
+  bw::filter recent(bw::plan(bw::kind::timed, 100, 1e-6));
+  recent.start_clock(60, UINT32_MAX - 10);
+  recent.insert("ada");
+  CHECK(recent.advance_tick(20) && recent.contains("ada"));
+  CHECK(recent.advance_tick(200) && !recent.contains("ada"));
+}
+
+void a_value_and_its_text_are_one_key() {
+  const std::array<std::uint8_t, 4> address = {192, 0, 2, 7};
+  for (const bw::kind kind : every<bw::kind>()) {
+    for (const bw::hash function : {bw::hash::siphash13, bw::hash::xxh3}) {
+      const auto how = bw::options().hash(function);
+      // A list that is no array is hashed key by key, as it comes.
+      const bw::filter filter =
+          holding(kind, std::list<std::string>(std::begin(spellings), std::end(spellings)), how);
+      CHECK(filter == holding(kind, spellings, how));
+      CHECK(filter.contains(-7) && filter.contains(12345678) && filter.contains(address));
+    }
+  }
+  CHECK(!holding(bw::kind::classic, spellings, bw::options().verbatim()).contains(7));
+}
+
+void reporting_stops_before_new_keys_are_called_repeats() {
+  bw::filter seen(1000, 0.001);
+  std::vector<bool> is_new;
+  bw::status status;
+  seen.insert_batch_reporting(range(0, 10'000), std::back_inserter(is_new), &status);
+  FAILS(OVERFULL, status.code());
+  CHECK(seen.estimated_rate() < 0.002);
 }
 
 void a_cuckoo_filter_removes_and_says_when_it_is_full() {
@@ -115,6 +164,10 @@ int main() {
   every_kind_is_sized_and_described_as_the_library_has_it();
   every_kind_and_hash_keeps_its_keys_and_its_rate();
   a_timed_filter_forgets_by_its_clock();
+  a_wall_clock_runs_by_itself();
+  a_tick_may_wrap();
+  a_value_and_its_text_are_one_key();
+  reporting_stops_before_new_keys_are_called_repeats();
   a_cuckoo_filter_removes_and_says_when_it_is_full();
   an_exact_list_passes_no_listed_key();
   text_rules();

@@ -37,6 +37,13 @@ bw::filter holding(bw::kind kind, const Keys& keys, const bw::options& how = {})
   return made;
 }
 
+/// Text that spells a value, and near misses.
+inline const std::string spellings[] = {
+    "7", "-7", "+7", "007", "1234", "12345678", "+1234567", "18446744073709551616", "c0ffee00",
+    "0xC0FF", "192.0.2.7", "1.2.3.44", "::1", "fe80::ab", "2001:db8::ff00:42:8329",
+    "::ffff:192.0.2.7", std::string(10, '\0') + "\xff\xff\xc0\x01\x02\x07",
+    "550e8400-e29b-41d4-a716-446655440000", "FFFFFFFF-E29B-41D4-A716-44665544FFFF"};
+
 inline std::vector<int> range(int start, int end) {
   std::vector<int> all(static_cast<std::size_t>(end - start));
   std::iota(all.begin(), all.end(), start);

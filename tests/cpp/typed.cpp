@@ -49,6 +49,10 @@ void agrees_with_the_library(bw::options how, const std::optional<bw::secret>& k
       same_insert(typed, plain, bytes_for(i));
       same_insert(typed, plain, i % 200 - 100);
     }
+    for (const std::string& text : spellings) {
+      same_insert(typed, plain, text);
+      if (text.size() == 8) same_insert(typed, plain, bwi_load64(bw::bytes(text).data()));
+    }
     same_insert(typed, plain, bw::hasher().digest("any"));
     same_insert(typed, plain, static_cast<const char*>(nullptr));
     CHECK(typed == plain);
@@ -169,6 +173,9 @@ int main() {
     agrees_with_the_library<bw::hash::xxh3>(seeded().key_length(8));
     agrees_with_the_library<bw::hash::xxh3>(seeded().key_length(20));
     agrees_with_the_library<bw::hash::xxh3>(seeded().ignore_case());
+    agrees_with_the_library<bw::hash::xxh3>(seeded().key_type(bw::key_type::hex));
+    agrees_with_the_library<bw::hash::xxh3>(seeded().key_type(bw::key_type::integer));
+    agrees_with_the_library<bw::hash::xxh3>(seeded().key_type(bw::key_type::integer).verbatim());
     agrees_with_the_library<bw::hash::siphash13>(seeded());
     agrees_with_the_library<bw::hash::siphash13>(seeded().prefix(5));
     agrees_with_the_library<bw::hash::siphash13>(seeded().secret(secret), secret);

@@ -30,6 +30,7 @@ bw::options options_of(const golden_filter& golden) {
                      .seed(given.seed)
                      .ignore_case(given.ignore_case != 0)
                      .unicode(static_cast<bw::unicode>(given.unicode))
+                     .verbatim(given.verbatim != 0)
                      .prefix(given.prefix)
                      .key_length(given.key_length)
                      .key_type(static_cast<bw::key_type>(given.key_type));
@@ -59,11 +60,11 @@ void build(bw::filter_base&& filter, const golden_filter& golden) {
     const golden_step& step = golden.steps[i];
     if (step.operation == TURN) filter.turn();
     if (step.operation == START_CLOCK) filter.start_clock(step.duration, step.now);
-    if (step.operation == ADVANCE) CHECK(filter.advance(step.now) == (step.result == YES));
-    if (step.operation != INSERT && step.operation != REMOVE) continue;
+    if (step.operation != INSERT && step.operation != REMOVE && step.operation != ADVANCE) continue;
     bw::status status;
-    const bool answer = step.operation == INSERT ? filter.insert(key_of(step), &status)
-                                                 : filter.remove(key_of(step), &status);
+    const bool answer = step.operation == INSERT   ? filter.insert(key_of(step), &status)
+                        : step.operation == REMOVE ? filter.remove(key_of(step), &status)
+                                                   : filter.advance(step.now, &status);
     CHECK(answer == (step.result == YES) && status.code() == step.status);
   }
   CHECK(has_file(filter, golden.file));

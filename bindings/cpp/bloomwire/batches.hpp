@@ -120,11 +120,13 @@ class xxh3_queue {
   }
 
   BLOOMWIRE_DETAIL_INLINE void push(const key& next) {
+    const std::uint8_t* const data = next.data();
     const std::size_t size = next.size();
     digest hashed;
-    if (next.data() != nullptr && size >= hash_.least && size <= hash_.most) {
-      digests_.push({hash_.of(next.data(), size)});
-    } else if (has_hasher_ && bloomwire_hasher_digest(&hasher_, next.data(), size, &hashed) == 0) {
+    if (data != nullptr && size >= hash_.least && size <= hash_.most &&
+        !bwi_may_be_spelling(data, size)) {
+      digests_.push({hash_.of(data, size)});
+    } else if (has_hasher_ && bloomwire_hasher_digest(&hasher_, data, size, &hashed) == 0) {
       digests_.push(hashed);
     } else {
       flush();
@@ -172,7 +174,7 @@ void feed(Range& keys, Sink& sink) {
     if constexpr (sizeof(void*) >= 8 && std::is_same_v<bare<decltype(*sink.to)>, bloomwire_filter>) {
       bloomwire_info all = BLOOMWIRE_INFO_INIT;
       if (bloomwire_get_info(sink.to, &all) == BLOOMWIRE_OK && all.hash == BLOOMWIRE_HASH_XXH3 &&
-          !all.ignore_case && !all.prefix && !all.key_length && !all.unicode) {
+          has_plain_keys(all) && !all.key_length) {
         return run(xxh3_queue<Sink>(sink, all.seed), as_key);
       }
     }

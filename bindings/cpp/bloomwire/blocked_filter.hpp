@@ -11,8 +11,8 @@ inline namespace BLOOMWIRE_DETAIL_MODE {
 
 /// A blocked filter whose `insert` and `contains` are inlined, with the vector instructions that
 /// the compiler has on. Its answers and bytes are those of a `filter`. Opening a file of another
-/// kind or hash is an error. A filter that folds case, keeps a prefix or has Unicode rules calls
-/// the library.
+/// kind or hash is an error. The library takes the keys that a key rule may change, such as text
+/// that spells a number.
 template <hash Function = hash::siphash13>
 class blocked_filter : public filter_base {
   using calls = detail::plain_calls;
@@ -129,7 +129,7 @@ class blocked_filter : public filter_base {
   void link() noexcept {
     const bloomwire_info all = info();
     direct_ = {};
-    if (!can_hash_ || all.payload_len == 0 || all.ignore_case || all.prefix || all.unicode) return;
+    if (!can_hash_ || all.payload_len == 0 || !detail::has_plain_keys(all)) return;
     // Only a writable handle accepts an empty batch.
     const bloomwire_keys none = bloomwire_keys_u64(nullptr, 0);
     is_writable_ = calls::insert_batch(handle(), &none) == BLOOMWIRE_OK;
@@ -154,10 +154,13 @@ class blocked_filter : public filter_base {
   BLOOMWIRE_DETAIL_INLINE static bloomwire_status probe(Self& self, const key& whole) noexcept {
     return whole.visit(
         [&self](std::uint64_t number) BLOOMWIRE_DETAIL_LAMBDA {
-          return probe_parts(self, self.hashes_inline(8), number);
+          const bool as_it_is = Function == hash::mix64 || !bwi_may_be_spelling_u64(number);
+          return probe_parts(self, self.hashes_inline(8) && as_it_is, number);
         },
         [&self](const std::uint8_t* data, std::size_t size) BLOOMWIRE_DETAIL_LAMBDA {
-          return probe_parts(self, data != nullptr && self.hashes_inline(size), data, size);
+          const bool suits =
+              data != nullptr && self.hashes_inline(size) && !bwi_may_be_spelling(data, size);
+          return probe_parts(self, suits, data, size);
         });
   }
 

@@ -3,6 +3,7 @@
 #ifndef BLOOMWIRE_FILTER_BASE_HPP
 #define BLOOMWIRE_FILTER_BASE_HPP
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct plain_calls {
   using insert = operation<bloomwire_insert, bloomwire_insert_u64, bloomwire_insert_digest>;
   using remove = operation<bloomwire_remove, bloomwire_remove_u64, bloomwire_remove_digest>;
   using count = operation<bloomwire_count, bloomwire_count_u64, bloomwire_count_digest>;
+  using contains_at =
+      operation<bloomwire_contains_at, bloomwire_contains_at_u64, bloomwire_contains_at_digest>;
   static constexpr auto contains_batch = bloomwire_contains_batch;
   static bloomwire_status insert_batch(bloomwire_filter* filter, const bloomwire_keys* keys) {
     return bloomwire_insert_batch(filter, keys, nullptr);
@@ -39,7 +42,8 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return detail::maybe(bloomwire_contains_prefix(c_handle(), start.data(), start.size()), out);
   }
 
-  /// `insert_batch`, which also writes whether each key was new to an output iterator.
+  /// `insert_batch`, which also writes whether each key was new to an output iterator. It fails
+  /// with `BLOOMWIRE_ERROR_OVERFULL` before the filter's rate doubles.
   template <class Range = std::initializer_list<key>, class Output>
   Output insert_batch_reporting(Range&& keys, Output results, status* out = nullptr) {
     return detail::answer_batches<calls::insert, bloomwire_insert_batch, BLOOMWIRE_ABSENT>(
@@ -74,20 +78,31 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   void turn(status* out = nullptr) { detail::report(bloomwire_turn(handle()), out); }
   void clear(status* out = nullptr) { detail::report(bloomwire_clear(handle()), out); }
 
-  /// Sets, once, how long a timed filter remembers a key, and the time, in any one unit.
+  /// Sets, once, how long a timed filter remembers a key. It then reads the wall clock itself.
+  void start_wall_clock(std::chrono::milliseconds duration, status* out = nullptr) {
+    const auto millis = static_cast<std::uint64_t>(duration.count() > 0 ? duration.count() : 0);
+    detail::report(bloomwire_start_wall_clock(handle(), millis), out);
+  }
+  /// The same in a unit of your own, from the time `now` on. Only `advance` moves this clock.
   void start_clock(std::uint64_t duration, std::uint64_t now, status* out = nullptr) {
     detail::report(bloomwire_start_clock(handle(), duration, now), out);
+  }
+  /// States, once, that such a clock's times are the wall clock's, in this unit.
+  void set_clock_unit(clock_unit unit, status* out = nullptr) {
+    detail::report(bloomwire_set_clock_unit(handle(), static_cast<std::uint32_t>(unit)), out);
   }
   /// Tells it the time, before the inserts made then. False if that is no later than it knew.
   bool advance(std::uint64_t now, status* out = nullptr) {
     return detail::report(bloomwire_advance(handle(), now), out) == 1;
   }
+  /// `advance` for a 32-bit tick that wraps.
+  bool advance_tick(std::uint32_t tick, status* out = nullptr) {
+    return detail::report(bloomwire_advance_tick(handle(), tick), out) == 1;
+  }
   /// What `contains` would say after `advance`, with no change to the filter.
   template <class Key = key>
   [[nodiscard]] bool contains_at(const Key& wanted, std::uint64_t now, status* out = nullptr) const {
-    const auto& resolved = detail::resolved(wanted);
-    const key whole = resolved;
-    return detail::maybe(bloomwire_contains_at(handle(), whole.data(), whole.size(), now), out);
+    return detail::maybe(calls::contains_at::call(handle(), wanted, now), out);
   }
   [[nodiscard]] bloomwire_clock clock(status* out = nullptr) const {
     return detail::output<bloomwire_clock>(out, bloomwire_get_clock, handle());
@@ -221,7 +236,8 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
   /// For C functions that change it: `with_c_handle(bloomwire_fold, 0.01)` gives what
   /// `bloomwire_fold(handle, 0.01)` returns. The handle is lent for that call alone.
   template <class Function, class... Arguments>
-  decltype(auto) with_c_handle(Function&& function, Arguments&&... arguments) {
+  auto with_c_handle(Function&& function, Arguments&&... arguments)
+      -> std::invoke_result_t<Function&, bloomwire_filter*, Arguments...> {
     struct notice {
       filter_base& self;
       ~notice() {

@@ -38,6 +38,8 @@ class options {
   }
   options& seed(std::uint64_t value) noexcept { return given_.seed = value, *this; }
   options& secret(const bloomwire::secret& value) noexcept { return secret_ = value, *this; }
+  /// Takes keys as the bytes that they are, so that 7 and "7" are two keys.
+  options& verbatim(bool as_given = true) noexcept { return given_.verbatim = as_given, *this; }
   /// Treats A to Z as a to z.
   options& ignore_case(bool ignore = true) noexcept { return given_.ignore_case = ignore, *this; }
   options& unicode(bloomwire::unicode rule) noexcept {

@@ -12,6 +12,13 @@ namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
 namespace detail {
 
+/// Whether the library hashes a key as it stands, unless it has the wrong length or
+/// `bwi_may_be_spelling` is true of it.
+inline bool has_plain_keys(const bloomwire_info& all) noexcept {
+  const bool reads_hex = all.key_type == BLOOMWIRE_KEY_TYPE_HEX && !all.key_length && !all.verbatim;
+  return !all.ignore_case && !all.prefix && !all.unicode && !reads_hex;
+}
+
 template <hash Function>
 class inline_hash;
 

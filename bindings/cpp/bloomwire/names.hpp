@@ -80,6 +80,20 @@ enum class unicode : std::uint32_t {
   caseless = BLOOMWIRE_UNICODE_CASELESS,
 };
 
+/// What a timed filter's times count.
+enum class clock_unit : std::uint32_t {
+  /// Times are in a unit of your own, and the filter knows only those that you give it.
+  own = BLOOMWIRE_CLOCK_OWN,
+  /// Times are seconds since 1970.
+  seconds = BLOOMWIRE_CLOCK_SECONDS,
+  /// Times are milliseconds since 1970.
+  millis = BLOOMWIRE_CLOCK_MILLIS,
+  /// Times are microseconds since 1970.
+  micros = BLOOMWIRE_CLOCK_MICROS,
+  /// Times are nanoseconds since 1970.
+  nanos = BLOOMWIRE_CLOCK_NANOS,
+};
+
 }  // namespace BLOOMWIRE_DETAIL_MODE
 }  // namespace bloomwire
 

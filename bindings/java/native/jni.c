@@ -75,7 +75,6 @@ static jstring text(JNIEnv *env, const char *text) {
 }
 
 NATIVE(jstring, version) { return text(env, bloomwire_version()); }
-NATIVE(jstring, statusName, jint status) { return text(env, bloomwire_status_name(status)); }
 NATIVE(jstring, statusText, jint status) { return text(env, bloomwire_strerror(status)); }
 
 NATIVE(jstring, systemErrorText, jint cause) {
@@ -114,7 +113,8 @@ static bloomwire_options to_options(JNIEnv *env, jlongArray array, jbyteArray se
   return (bloomwire_options){
       .size = sizeof(bloomwire_options),  .hash = (uint32_t)fields[0],   .seed = (uint64_t)fields[1],
       .ignore_case = (uint32_t)fields[2], .prefix = (uint32_t)fields[3], .key_length = (uint32_t)fields[4],
-      .key_type = (uint32_t)fields[5],    .unicode = (uint64_t)fields[6], .secret = room->data};
+      .key_type = (uint32_t)fields[5],    .unicode = (uint32_t)fields[6], .verbatim = (uint32_t)fields[7],
+      .secret = room->data};
 }
 
 NATIVE(jint, solve, jlongArray request, jlongArray out) {
@@ -199,6 +199,15 @@ NATIVE(jint, open, jlong address, jint how, jbyteArray array, jbyteArray given) 
                                 : bloomwire_from_bytes(filter, source.data, source.len, secret.data));
   drop(&source);
   return outcome > 0 ? outcome : opened(at(address), outcome);
+}
+
+NATIVE(jlong, fileLen, jbyteArray array) {
+  Bytes header;
+  if (!copy_in(env, array, &header)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
+  uint64_t len;
+  bloomwire_status status = bloomwire_peek_file_len(header.data, header.len, &len);
+  drop(&header);
+  return status < 0 ? status : (jlong)len;
 }
 
 NATIVE(jint, save, jlong address, jbyteArray array) {
@@ -386,16 +395,23 @@ NATIVE(jint, startClock, jlong address, jlong duration, jlong now) {
   return bloomwire_start_clock(filter_at(address), (uint64_t)duration, (uint64_t)now);
 }
 
+NATIVE(jint, startWallClock, jlong address, jlong millis) {
+  return bloomwire_start_wall_clock(filter_at(address), (uint64_t)millis);
+}
+
+NATIVE(jint, setClockUnit, jlong address, jint unit) { return bloomwire_set_clock_unit(filter_at(address), (uint32_t)unit); }
+
 NATIVE(jint, advance, jlong address, jlong now) { return bloomwire_advance(filter_at(address), (uint64_t)now); }
 
 NATIVE(jint, clock, jlong address, jlongArray out) {
   bloomwire_clock clock = {0};
   bloomwire_status status = bloomwire_get_clock(filter_at(address), &clock);
-  (*env)->SetLongArrayRegion(env, out, 0, 2, (jlong[]){(jlong)clock.duration, (jlong)clock.now});
+  (*env)->SetLongArrayRegion(env, out, 0, 3, (jlong[]){(jlong)clock.duration, (jlong)clock.now, (jlong)clock.unit});
   return status;
 }
 
-NATIVE(jint, containsAt, jlong address, jbyteArray array, jlong now) {
+NATIVE(jint, containsAt, jlong address, jbyteArray array, jlong integer, jlong now) {
+  if (array == NULL) return bloomwire_contains_at_u64(filter_at(address), (uint64_t)integer, (uint64_t)now);
   Bytes key;
   if (!copy_in(env, array, &key)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
   bloomwire_status status = bloomwire_contains_at(filter_at(address), key.data, key.len, (uint64_t)now);
@@ -441,8 +457,8 @@ NATIVE(jdouble, estimatedOverlap, jlong address, jlong other, jboolean unite) {
 NATIVE(jint, parameters, jlong address, jlongArray geometry, jlongArray hasher) {
   bloomwire_info info = BLOOMWIRE_INFO_INIT;
   bloomwire_status status = bloomwire_get_info(filter_at(address), &info);
-  jlong fields[CODE(HASHER_FIELDS)] = {info.hash,   (jlong)info.seed, info.ignore_case,
-                                       info.prefix, info.key_length,  info.key_type, (jlong)info.unicode};
+  jlong fields[CODE(HASHER_FIELDS)] = {info.hash,       (jlong)info.seed, info.ignore_case, info.prefix,
+                                       info.key_length, info.key_type,    info.unicode,     info.verbatim};
   from_geometry(env, &info.geometry, geometry);
   (*env)->SetLongArrayRegion(env, hasher, 0, COUNT_OF(fields), fields);
   return status;

@@ -115,7 +115,7 @@ final class FilterTests {
 
   static void testWhatIsNoKeyIsAnError() {
     try (Filter filter = Filter.create(100, 0.01);
-        Filter integers = Filter.create(filter.geometry(), Hasher.DEFAULT.withKeyType(KeyType.INT))) {
+        Filter integers = Filter.create(filter.geometry(), Hasher.DEFAULT.withKeyType(KeyType.INT).withVerbatim(true))) {
       for (String text : List.of("\ud800", "a\udc00", "\ud800a", "\udc00\ud800", "😀\ud83d")) {
         Tests.raises(IllegalArgumentException.class, () -> filter.mightContain(text));
         Tests.raises(IllegalArgumentException.class, () -> filter.putBatch(List.of("fine", text)));

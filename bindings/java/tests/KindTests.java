@@ -1,6 +1,7 @@
 import bloomwire.BloomwireException;
 import bloomwire.BloomwireException.Code;
 import bloomwire.Builder;
+import bloomwire.ClockUnit;
 import bloomwire.Filter;
 import bloomwire.HashFunction;
 import bloomwire.Hasher;
@@ -9,6 +10,7 @@ import bloomwire.Unicode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** What the timed, cuckoo and static kinds, mix64 and the Unicode rules add. */
@@ -19,10 +21,29 @@ final class KindTests {
     try (Filter filter = Filter.create(FilterTests.plan(Kind.TIMED, 100))) {
       Tests.refused(Code.NO_CLOCK, filter::clock);
       filter.startClock(100, 1000);
-      Tests.check(filter.put(7) && filter.advance(1100) && !filter.advance(0));
+      Tests.check(filter.put(7) && filter.advance(1100) && !filter.advance(1050));
       Tests.check(filter.clock().duration() == 100 && filter.clock().now() == 1100);
       Tests.check(filter.mightContainAt(7, 1100) && !filter.mightContainAt(7, 1300));
       Tests.raises(IllegalArgumentException.class, () -> filter.advance(-1));
+    }
+  }
+
+  static void testAWallClockRunsByItself() {
+    try (Filter recent = Filter.create(FilterTests.plan(Kind.TIMED, 100)); Filter stored = recent.copy()) {
+      recent.startWallClock(Duration.ofMinutes(10).minusNanos(1));
+      Tests.check(recent.clock().duration() == 600_000 && recent.clock().unit() == ClockUnit.MILLIS);
+      stored.startClock(600, System.currentTimeMillis() / 1000 - 3600);
+      Tests.check(stored.put("old") && stored.mightContain("old"));
+      stored.setClockUnit(ClockUnit.SECONDS);
+      Tests.check(!stored.mightContain("old") && stored.put("new") && stored.mightContain("new"));
+      Tests.refused(Code.CLOCK_BEHIND, () -> stored.advance(1));
+    }
+  }
+
+  static void testReportingStopsBeforeNewKeysAreCalledRepeats() {
+    try (Filter seen = Filter.create(1000, 0.001)) {
+      Tests.refused(Code.OVERFULL, () -> seen.putBatchReporting(FilterTests.range(0, 10_000)));
+      Tests.check(seen.estimatedRate() < 0.002);
     }
   }
 

@@ -18,7 +18,8 @@ final class Tests {
   public static void main(String[] arguments) throws ReflectiveOperationException {
     int run = 0;
     int failed = 0;
-    for (Class<?> suite : List.of(VectorTests.class, FilterTests.class, KindTests.class, MisuseTests.class, SharingTests.class)) {
+    for (Class<?> suite : List.of(
+        VectorTests.class, FilterTests.class, KindTests.class, SpellingTests.class, ServiceTests.class, MisuseTests.class, SharingTests.class)) {
       for (Method test : suite.getDeclaredMethods()) {
         if (test.getName().startsWith("test")) {
           run++;

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -67,9 +68,13 @@ final class VectorTests {
 
     /** Checks that the call for this step's key gives its result. */
     void expect(LongPredicate ofInteger, Predicate<byte[]> ofBytes) {
+      expect(() -> text("int") == null ? ofBytes.test(bytes("bytes")) : ofInteger.test(number("int")));
+    }
+
+    void expect(BooleanSupplier call) {
       String result;
       try {
-        result = String.valueOf(text("int") == null ? ofBytes.test(bytes("bytes")) : ofInteger.test(number("int")));
+        result = String.valueOf(call.getAsBoolean());
       } catch (BloomwireException refusal) {
         result = refusal.code().name().equals(text("status")) ? "error" : refusal.toString();
       }
@@ -83,6 +88,7 @@ final class VectorTests {
         .withSeed(vector.number("hasher.seed"))
         .withIgnoreCase(Boolean.parseBoolean(vector.text("hasher.ignore_case")))
         .withUnicode(vector.text("hasher.unicode") == null ? Unicode.NONE : vector.constant(Unicode.class, "hasher.unicode"))
+        .withVerbatim(Boolean.parseBoolean(vector.text("hasher.verbatim")))
         .withPrefix((int) vector.number("hasher.prefix"))
         .withKeyLength((int) vector.number("hasher.key_length"))
         .withKeyType(vector.constant(KeyType.class, "hasher.key_type"));
@@ -130,7 +136,7 @@ final class VectorTests {
             } else if (step.text("op").equals("start_clock")) {
               filter.startClock(step.number("duration"), step.number("now"));
             } else if (step.text("op").equals("advance")) {
-              Tests.equal(step.text("result"), String.valueOf(filter.advance(step.number("now"))));
+              step.expect(() -> filter.advance(step.number("now")));
             } else {
               step.expect(filter::remove, filter::remove);
             }

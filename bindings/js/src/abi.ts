@@ -56,6 +56,9 @@ interface Exports {
   bloomwire_start_clock(filter: Pointer, duration: bigint, now: bigint): Status;
   bloomwire_advance(filter: Pointer, now: bigint): Status;
   bloomwire_contains_at(filter: Pointer, key: Pointer, len: number, now: bigint): Status;
+  bloomwire_contains_at_u64(filter: Pointer, key: bigint, now: bigint): Status;
+  bloomwire_contains_at_digest(filter: Pointer, digest: bigint, now: bigint): Status;
+  bloomwire_set_clock_unit(filter: Pointer, unit: number): Status;
   bloomwire_get_clock(filter: Pointer, out: Pointer): Status;
 
   bloomwire_hasher_of(hasher: Pointer, filter: Pointer): Status;

@@ -10,6 +10,11 @@ export function float(name: string, value: unknown): number {
   return value;
 }
 
+export function flag(name: string, value: unknown): number {
+  if (typeof value !== "boolean") throw new TypeError(`${name} must be a boolean, not ${typeName(value)}`);
+  return Number(value);
+}
+
 export function whole(name: string, value: unknown, least: number = 0, most: number = Number.MAX_SAFE_INTEGER): number {
   const number = float(name, value);
   if (!Number.isInteger(number) || number < least || number > most) {

@@ -3,7 +3,7 @@
 import { c, type Pointer, type Status } from "./abi.js";
 import { float, isBytes, options } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
-import { HASHER_OPTIONS, writeHasher, type HasherOptions } from "./hasher.js";
+import { HASHER_OPTIONS, keysOf, writeHasher, type HasherOptions } from "./hasher.js";
 import { admit, checkBatch, writeBatch, type Key, type Keys } from "./keys.js";
 import { Arena } from "./memory.js";
 import type { KeyType } from "./names.js";
@@ -31,7 +31,7 @@ function* pieces(keys: Keys): Generator<Key[]> {
 
 function exclude(builder: Pointer, keys: Key[], keyType: KeyType): void {
   try {
-    Arena.run((arena) => check(c.bloomwire_builder_exclude_batch(builder, writeBatch(arena, keys, keyType).pointer)));
+    Arena.run((arena) => admit(writeBatch(arena, keys, keyType), (batch) => c.bloomwire_builder_exclude_batch(builder, batch)));
   } catch (error) {
     if (!(error instanceof BloomwireError && error.code === "CONFLICT")) throw error;
     const [key] = keys;
@@ -45,7 +45,7 @@ function exclude(builder: Pointer, keys: Key[], keyType: KeyType): void {
 /** @internal Builds the filter into the handle `filter`. */
 export function build(filter: Pointer, arena: Arena, keys: Keys, rate: number, given: BuildOptions): Status {
   const { exclude: excluded = [], ...hasher } = options("a static filter", given, [...HASHER_OPTIONS, "exclude"]);
-  const [builder, keyType] = [arena.zeroed(BUILDER_BYTES), hasher.keyType ?? "text"];
+  const [builder, keyType] = [arena.zeroed(BUILDER_BYTES), keysOf(hasher)];
   try {
     check(c.bloomwire_builder_create(builder, float("rate", rate), writeHasher(arena, hasher)));
     for (const piece of pieces(keys)) {

@@ -1,15 +1,16 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
-import { bytes, float, isBytes, noMore, options, typeName, whole, wide } from "./arguments.js";
+import { bytes, choice, float, isBytes, noMore, options, typeName, whole, wide } from "./arguments.js";
 import { build, type BuildOptions } from "./builder.js";
+import { readClock, wallTime, wallUnit, type Clock, type WallUnit } from "./clock.js";
 import { Digest } from "./digest.js";
 import { BloomwireError, check } from "./error.js";
 import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields } from "./geometry.js";
-import { HASHER_OPTIONS, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
-import { admit, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
+import { HASHER_OPTIONS, keysOf, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
+import { admit, checkBatch, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
 import { allocate, Arena, output, outputFloat, type Struct } from "./memory.js";
-import type { Kind } from "./names.js";
+import { CLOCK, ERROR, type ClockUnit, type KeyType, type Kind } from "./names.js";
 
 const HANDLE_BYTES = 192;
 const HASHER_BYTES = 64;
@@ -27,7 +28,8 @@ const INFO = {
   metadata: "u32",
   metadataLen: "u32",
   kernel: "u32",
-  unicode: "u64",
+  unicode: "u32",
+  verbatim: "u32",
 } as const;
 
 /** The library's functions for each form of key. Those that take no further argument ignore `last`. */
@@ -38,6 +40,7 @@ interface Probe<Last> {
 }
 
 const CONTAINS = { bytes: c.bloomwire_contains, integer: c.bloomwire_contains_u64, digest: c.bloomwire_contains_digest };
+const CONTAINS_AT = { bytes: c.bloomwire_contains_at, integer: c.bloomwire_contains_at_u64, digest: c.bloomwire_contains_at_digest };
 const INSERT = { bytes: c.bloomwire_insert, integer: c.bloomwire_insert_u64, digest: c.bloomwire_insert_digest };
 const REMOVE = { bytes: c.bloomwire_remove, integer: c.bloomwire_remove_u64, digest: c.bloomwire_remove_digest };
 const COUNT = { bytes: c.bloomwire_count, integer: c.bloomwire_count_u64, digest: c.bloomwire_count_digest };
@@ -69,19 +72,14 @@ function release(handle: Pointer): void {
 
 const unreachable = new FinalizationRegistry(release);
 
-/** A timed filter's clock, in your own unit. */
-export interface Clock {
-  /** How long a key is remembered, at the least, after its last insert. */
-  readonly duration: bigint;
-  /** The latest time that the filter has been given. */
-  readonly now: bigint;
-}
-
 /** A Bloom filter of any kind. */
 export class Filter {
   /** 0 once freed. */
   #pointer: Pointer;
   readonly #hasher: Hasher;
+  readonly #keyType: KeyType;
+  /** Set if the filter is on the wall clock. */
+  #wallUnit: WallUnit | undefined;
   /** Its `bloomwire_hasher`, once a digest has needed it. */
   #knownHashing: Uint8Array | undefined;
 
@@ -97,6 +95,8 @@ export class Filter {
       check(Arena.run((arena) => open(handle, arena)));
       this.#pointer = handle;
       this.#hasher = readHasher(this.#info());
+      this.#keyType = keysOf(this.#hasher);
+      this.#wallUnit = wallUnit(handle);
     } catch (error) {
       release(handle);
       throw error;
@@ -159,29 +159,39 @@ export class Filter {
       const value = key.valueFor(this.#hashing);
       return probe.digest(this.#handle, value, last);
     }
-    return withKey(key, this.#hasher.keyType, (data, len) => probe.bytes(this.#handle, data, len, last));
+    return withKey(key, this.#keyType, (data, len) => probe.bytes(this.#handle, data, len, last));
   }
 
   #answers(keys: Keys, fill: (batch: Batch, results: Pointer) => void): Uint8Array {
     return Arena.run((arena) => {
-      const batch = writeBatch(arena, keys, this.#hasher.keyType);
+      const batch = writeBatch(arena, keys, this.#keyType);
       const results = arena.zeroed(batch.count);
       fill(batch, results);
       return bytesAt(results, batch.count).slice();
     });
   }
 
+  /** Brings a filter on the wall clock up to the present. A clock that was set back changes nothing. */
+  #keepTime(): void {
+    if (this.#wallUnit === undefined) return;
+    const status = c.bloomwire_advance(this.#handle, wallTime(this.#wallUnit));
+    if (status !== ERROR.CLOCK_BEHIND) check(status);
+  }
+
   #insertBatch(batch: Batch, results: Pointer): void {
+    this.#keepTime();
     admit(batch, (keys) => c.bloomwire_insert_batch(this.#handle, keys, results));
   }
 
   /** Adds a key, and tells whether it was new: whether it tested absent before. */
   insert(key: Key | Digest): boolean {
+    this.#keepTime();
     return !check(this.#probe(INSERT, key, 0));
   }
 
   /** False if the key is certainly absent, true if it may be present. */
   contains(key: Key | Digest): boolean {
+    if (this.#wallUnit !== undefined) return this.containsAt(key, wallTime(this.#wallUnit));
     return check(this.#probe(CONTAINS, key, 0));
   }
 
@@ -191,7 +201,7 @@ export class Filter {
     const { value } = output({ value: "u64" }, (out, arena) => {
       const hasher = arena.copy(hashing);
       if (typeof key === "number" || typeof key === "bigint") return c.bloomwire_hasher_digest_u64(hasher, integerKey(key), out);
-      return withKey(key, this.#hasher.keyType, (data, len) => c.bloomwire_hasher_digest(hasher, data, len, out));
+      return withKey(key, this.#keyType, (data, len) => c.bloomwire_hasher_digest(hasher, data, len, out));
     });
     return new Digest(value, hashing);
   }
@@ -201,7 +211,7 @@ export class Filter {
     if (typeof prefix !== "string" && !isBytes(prefix)) {
       throw new TypeError(`a prefix must be a string or a Uint8Array, not ${typeName(prefix)}`);
     }
-    return check(withKey(prefix, this.#hasher.keyType, (data, len) => c.bloomwire_contains_prefix(this.#handle, data, len)));
+    return check(withKey(prefix, this.#keyType, (data, len) => c.bloomwire_contains_prefix(this.#handle, data, len)));
   }
 
   /**
@@ -220,17 +230,22 @@ export class Filter {
 
   /** `insert` for each key in turn. If any is not a valid key, none is inserted. */
   insertBatch(keys: Keys): void {
-    Arena.run((arena) => this.#insertBatch(writeBatch(arena, keys, this.#hasher.keyType), 0));
+    Arena.run((arena) => this.#insertBatch(writeBatch(arena, keys, this.#keyType), 0));
   }
 
-  /** Like `insertBatch`, and gives 1 for each key that was new and 0 for the others. */
+  /** Like `insertBatch`, and gives 1 for each key that was new and 0 for the others. It is `OVERFULL` before the rate doubles. */
   insertBatchReporting(keys: Keys): Uint8Array {
     return this.#answers(keys, (batch, results) => this.#insertBatch(batch, results)).map((seen) => seen ^ 1);
   }
 
   /** 0 for each key that is certainly absent, and 1 for each that may be present. */
   containsBatch(keys: Keys): Uint8Array {
-    return this.#answers(keys, ({ pointer }, results) => check(c.bloomwire_contains_batch(this.#handle, pointer, results)));
+    if (this.#wallUnit !== undefined) {
+      checkBatch(keys);
+      const now = wallTime(this.#wallUnit);
+      return Uint8Array.from(Array.from(keys, (key) => Number(this.containsAt(key, now))));
+    }
+    return this.#answers(keys, (batch, results) => admit(batch, (pointer) => c.bloomwire_contains_batch(this.#handle, pointer, results)));
   }
 
   /** Makes a window forget its oldest generation now. */
@@ -238,7 +253,19 @@ export class Filter {
     check(c.bloomwire_turn(this.#handle));
   }
 
-  /** Sets, once, how long a timed filter remembers a key, and the time, in any one unit. The file keeps both. */
+  /** Sets, once, how many milliseconds a timed filter remembers a key. It then reads the wall clock itself. */
+  startWallClock(millis: number | bigint): void {
+    this.startClock(millis, wallTime("millis"));
+    this.setClockUnit("millis");
+  }
+
+  /** States, once, that the times given to `startClock` were the wall clock's, in this unit. */
+  setClockUnit(unit: ClockUnit): void {
+    check(c.bloomwire_set_clock_unit(this.#handle, choice("unit", unit, CLOCK)));
+    this.#wallUnit = wallUnit(this.#handle);
+  }
+
+  /** Like `startWallClock` in a unit of your own. Only `advance` moves this clock. */
   startClock(duration: number | bigint, now: number | bigint): void {
     check(c.bloomwire_start_clock(this.#handle, wide("duration", duration), wide("now", now)));
   }
@@ -252,13 +279,13 @@ export class Filter {
   }
 
   /** What `contains` would say after `advance(now)`, with no change to the filter. */
-  containsAt(key: Key, now: number | bigint): boolean {
-    return check(withKey(key, this.#hasher.keyType, (data, len) => c.bloomwire_contains_at(this.#handle, data, len, wide("now", now))));
+  containsAt(key: Key | Digest, now: number | bigint): boolean {
+    return check(this.#probe(CONTAINS_AT, key, wide("now", now)));
   }
 
   /** A timed filter's clock, once it has been started. */
   clock(): Clock {
-    return output({ duration: "u64", now: "u64" }, (out) => c.bloomwire_get_clock(this.#handle, out));
+    return readClock(this.#handle);
   }
 
   /** Forgets every key. */

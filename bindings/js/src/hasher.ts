@@ -1,7 +1,7 @@
 // How keys are hashed.
 
 import type { Pointer } from "./abi.js";
-import { bytes, choice, nameOf, options, typeName, whole, wide } from "./arguments.js";
+import { bytes, choice, flag, nameOf, options, whole, wide } from "./arguments.js";
 import { BloomwireError } from "./error.js";
 import type { Arena, Struct } from "./memory.js";
 import { HASH, KEY_TYPE, UNICODE, type HashFunction, type KeyType, type Unicode } from "./names.js";
@@ -18,7 +18,7 @@ export const RULES = {
   keyType: "u32",
 } as const;
 
-const OPTIONS = { ...RULES, seed: "u64", secret: "u32", unicode: "u64" } as const;
+const OPTIONS = { ...RULES, seed: "u64", secret: "u32", unicode: "u32", verbatim: "u32" } as const;
 
 /** A filter's hash function, seed and key rules, all of which its file stores. */
 export interface Hasher {
@@ -35,8 +35,10 @@ export interface Hasher {
   readonly prefix: number;
   /** The length in bytes that every key must have, or 0 for any. */
   readonly keyLength: number;
-  /** How the command line spells the keys. A `hex` or `int` filter takes no strings here. */
+  /** How text spells a key. */
   readonly keyType: KeyType;
+  /** Takes keys as the bytes that they are, so that 7 and "7" are two keys. */
+  readonly verbatim: boolean;
 }
 
 /** Any of a {@link Hasher}'s fields, and the secret. */
@@ -47,7 +49,7 @@ export interface HasherOptions extends Partial<Omit<Hasher, "seed">> {
 }
 
 /** @internal */
-export const HASHER_OPTIONS = ["hash", "seed", "secret", "hasSecret", "ignoreCase", "unicode", "prefix", "keyLength", "keyType"] as const;
+export const HASHER_OPTIONS = ["hash", "seed", "secret", "hasSecret", "ignoreCase", "unicode", "prefix", "keyLength", "keyType", "verbatim"] as const;
 
 /** @internal */
 export function writeSecret(arena: Arena, secret: Uint8Array | undefined): Pointer {
@@ -60,23 +62,23 @@ export function writeSecret(arena: Arena, secret: Uint8Array | undefined): Point
 /** @internal */
 export function writeHasher(arena: Arena, hasher: HasherOptions): Pointer {
   const given = options("a hasher", hasher, HASHER_OPTIONS);
-  const { hash = "siphash13", seed = 0n, ignoreCase = false, prefix = 0, keyLength = 0, keyType = "text" } = given;
+  const { hash = "siphash13", seed = 0n, ignoreCase = false, prefix = 0, keyLength = 0, keyType = "text", verbatim = false } = given;
   if (given.hasSecret && given.secret === undefined) throw new BloomwireError("SECRET_REQUIRED");
-  if (typeof ignoreCase !== "boolean") throw new TypeError(`ignoreCase must be a boolean, not ${typeName(ignoreCase)}`);
   return arena.struct(OPTIONS, {
     hash: choice("hash", hash, HASH),
-    ignoreCase: Number(ignoreCase),
+    ignoreCase: flag("ignoreCase", ignoreCase),
+    verbatim: flag("verbatim", verbatim),
     prefix: whole("prefix", prefix, 0, 65_535),
     keyLength: whole("keyLength", keyLength, 0, 65_535),
     keyType: choice("keyType", keyType, KEY_TYPE),
     seed: wide("seed", seed),
-    unicode: given.unicode === undefined ? 0n : BigInt(choice("unicode", given.unicode, UNICODE)),
+    unicode: given.unicode === undefined ? 0 : choice("unicode", given.unicode, UNICODE),
     secret: writeSecret(arena, given.secret),
   });
 }
 
 /** @internal */
-export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number; unicode: bigint }): Hasher {
+export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecret: number; unicode: number; verbatim: number }): Hasher {
   return Object.freeze({
     hash: nameOf(info.hash, HASH),
     seed: info.seed,
@@ -85,6 +87,12 @@ export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecre
     prefix: info.prefix,
     keyLength: info.keyLength,
     keyType: nameOf(info.keyType, KEY_TYPE),
-    ...(info.unicode !== 0n && { unicode: nameOf(Number(info.unicode), UNICODE) }),
+    verbatim: info.verbatim !== 0,
+    ...(info.unicode !== 0 && { unicode: nameOf(info.unicode, UNICODE) }),
   });
+}
+
+/** @internal What a hasher's keys are, to a string: only a verbatim one cannot read its keys from text. */
+export function keysOf({ verbatim, hash, keyType = "text" }: HasherOptions): KeyType {
+  return verbatim || hash === "mix64" ? keyType : "text";
 }

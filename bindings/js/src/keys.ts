@@ -6,7 +6,7 @@ import { check } from "./error.js";
 import { allocate, Arena } from "./memory.js";
 import type { KeyType } from "./names.js";
 
-/** Text is its UTF-8, and an integer its 8 little-endian bytes. */
+/** An integer is the same key as its decimal text. */
 export type Key = string | Uint8Array | number | bigint;
 
 /** An array, a set, a generator, or a typed array of integers. */
@@ -27,7 +27,7 @@ let scratch = bytesAt(scratchPointer, SCRATCH_BYTES);
 function room(key: unknown, keyType: KeyType): number {
   if (typeof key === "string") {
     if (keyType === "text") return 3 * key.length;
-    throw new TypeError(`this filter's keys are ${keyType === "int" ? "integers" : "bytes"}, so a string would not match`);
+    throw new TypeError(`this filter is verbatim and its keys are ${keyType === "int" ? "integers" : "bytes"}, so a string would not match`);
   }
   if (typeof key === "number") {
     if (Number.isSafeInteger(key)) return 8;
@@ -97,7 +97,7 @@ export function withKey<T>(key: Key, keyType: KeyType, use: (data: Pointer, len:
 export interface Batch {
   pointer: Pointer;
   count: number;
-  /** An empty batch of integers, if this one has some as bytes: inserting it asks whether a filter takes any. */
+  /** An empty batch of integers, if this one has some as bytes: running it asks whether a filter takes any. */
   integers?: Pointer;
 }
 
@@ -124,10 +124,10 @@ export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
   // A generator may fill one buffer again and again, so bytes are copied as they come.
   let packed = new Uint8Array(1024);
   let len = 0;
-  let hasIntegers = false;
+  let integerCount = 0;
   const ends = [0];
   for (const key of keys) {
-    hasIntegers ||= typeof key === "number" || typeof key === "bigint";
+    if (typeof key === "number" || typeof key === "bigint") integerCount++;
     const most = len + room(key, keyType);
     if (most > packed.length) {
       const larger = new Uint8Array(Math.max(most, 2 * packed.length));
@@ -139,15 +139,16 @@ export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
   }
   const count = ends.length - 1;
   const data = arena.copy(packed.subarray(0, len));
+  if (count > 0 && integerCount === count) return { pointer: arena.struct(BATCH, { layout: KEYS_U64, count, data }), count };
   const offsets = arena.zeroed(4 * ends.length);
   const view = new DataView(c.memory.buffer, offsets, 4 * ends.length);
   ends.forEach((end, i) => view.setUint32(4 * i, end, true));
-  const integers = hasIntegers ? arena.struct(BATCH, { layout: KEYS_U64 }) : undefined;
+  const integers = integerCount > 0 ? arena.struct(BATCH, { layout: KEYS_U64 }) : undefined;
   return { pointer: arena.struct(BATCH, { layout: KEYS_OFFSETS32, count, data, len, offsets }), count, integers };
 }
 
-/** @internal Inserts a batch with `insert`, unless the key rules refuse its integers. */
-export function admit({ pointer, integers }: Batch, insert: (keys: Pointer) => Status): void {
-  if (integers !== undefined) check(insert(integers));
-  check(insert(pointer));
+/** @internal Gives a batch to `call`, unless the key rules refuse its integers. */
+export function admit({ pointer, integers }: Batch, call: (keys: Pointer) => Status): void {
+  if (integers !== undefined) check(call(integers));
+  check(call(pointer));
 }

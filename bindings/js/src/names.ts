@@ -53,6 +53,17 @@ export const UNICODE = {
 /** Which forms of a Unicode text are one key. */
 export type Unicode = keyof typeof UNICODE;
 
+export const CLOCK = {
+  "own": 0,
+  "seconds": 1,
+  "millis": 2,
+  "micros": 3,
+  "nanos": 4,
+} as const;
+
+/** What a timed filter's times count. */
+export type ClockUnit = keyof typeof CLOCK;
+
 export const ERROR = {
   "INVALID_ARGUMENT": -1,
   "INVALID_HANDLE": -2,
@@ -105,6 +116,12 @@ export const ERROR = {
   "ALREADY_APPLIED": -49,
   "SLOT_BUSY": -50,
   "INVALID_FLASH": -51,
+  "AMBIGUOUS_KEY": -52,
+  "CLOCK_BEHIND": -53,
+  "OVERFULL": -54,
+  "SPELLING": -55,
+  "IN_USE": -56,
+  "UNSAVED": -57,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

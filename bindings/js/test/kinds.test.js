@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Filter, plan } from "bloomwire";
+import { Filter, KINDS, plan, supports } from "bloomwire";
 
 const create = (kind, hasher) => Filter.create(plan({ kind, keys: 100, rate: 1e-6 }), hasher);
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
@@ -13,10 +13,54 @@ test("a clock takes 64-bit times", () => {
   assert.throws(() => filter.advance(1), { code: "NO_CLOCK" });
   filter.startClock(100, start);
   filter.insertBatch([7, "key"]);
-  assert.deepEqual([filter.advance(start + 100n), filter.advance(0)], [true, false]);
-  assert.deepEqual(Filter.fromBytes(filter.toBytes()).clock(), { duration: 100n, now: start + 100n });
+  assert.deepEqual([filter.advance(start + 100n), filter.advance(start + 50n)], [true, false]);
+  assert.deepEqual(Filter.fromBytes(filter.toBytes()).clock(), { duration: 100n, now: start + 100n, unit: "own" });
   for (const key of [7, "key"]) assert.deepEqual([100n, 300n].map((later) => filter.containsAt(key, start + later)), [true, false]);
   assert.throws(() => filter.advance(-1), RangeError);
+});
+
+test("a filter on the wall clock keeps itself current, also once it is opened again", (t) => {
+  let now = 1.7e12;
+  t.mock.method(Date, "now", () => now);
+  const [recent, stored] = [create("timed"), create("timed")];
+  recent.startWallClock(600_000);
+  stored.startClock(600, now / 1000);
+  for (const filter of [recent, stored]) filter.insert("old");
+  now += 3_600_000;
+  assert.ok(stored.contains("old"));
+  stored.setClockUnit("seconds");
+  for (const filter of [Filter.fromBytes(recent.toBytes()), recent, stored]) {
+    assert.deepEqual([filter.contains("old"), ...filter.containsBatch(["old"])], [false, 0]);
+    filter.insertBatch(["new"]);
+    assert.deepEqual([filter.contains("new"), ...filter.containsBatch(["old", "new"])], [true, 0, 1]);
+    assert.throws(() => filter.advance(1), { code: "CLOCK_BEHIND" });
+  }
+  now -= 3_600_000;
+  assert.ok(recent.insert("set back") && recent.contains("set back") && recent.contains("new"));
+});
+
+test("a value and its text are one key, or an error", () => {
+  const texts = ["42", "-9007199254740993", "550E8400-e29b-41d4-a716-446655440000", "::ffff:192.0.2.7"];
+  const values = [42, -9007199254740993n, Buffer.from(texts[2].replaceAll("-", ""), "hex"), "192.0.2.7"];
+  for (const kind of KINDS) {
+    const filter = supports(kind, "insert") ? create(kind) : Filter.buildStatic(texts, 1e-6);
+    if (supports(kind, "insert")) filter.insertBatch(texts);
+    assert.ok(values.every((key) => filter.contains(key)) && filter.containsBatch(values).every(Boolean), kind);
+  }
+  assert.ok(Filter.buildStatic([42], 1e-6, { keyType: "int" }).contains("042"));
+  assert.ok(!Filter.buildStatic([42], 1e-6, { verbatim: true }).contains("42"));
+  assert.ok(Filter.buildStatic([0x3837363534333231n], 1e-6, { hash: "mix64" }).containsBatch([0x3837363534333231n])[0]);
+  const folding = create("timed", { ignoreCase: true });
+  for (const call of [() => folding.contains(42), () => folding.containsBatch(["a", 42]), () => folding.containsAt(42, 0)]) {
+    assert.throws(call, { code: "INTEGER_AS_TEXT" });
+  }
+  assert.throws(() => Filter.buildStatic(["a"], 0.01, { exclude: ["b", 42], ignoreCase: true }), { code: "INTEGER_AS_TEXT" });
+});
+
+test("reporting stops before new keys are called repeats", () => {
+  const seen = new Filter(1000, 0.001);
+  assert.throws(() => seen.insertBatchReporting(range(0, 10_000)), { code: "OVERFULL" });
+  assert.ok(seen.estimatedRate() < 0.002);
 });
 
 test("a full cuckoo filter says so, and loses nothing", () => {

@@ -51,8 +51,8 @@ test("one key is not a batch", () => {
 });
 
 test("a key of the wrong spelling or length is an error", () => {
-  assert.throws(() => Filter.create(small, { keyType: "int", keyLength: 8 }).contains("12345678"), /integers/);
-  assert.throws(() => Filter.create(small, { keyType: "hex" }).contains("beef"), /bytes/);
+  assert.throws(() => Filter.create(small, { keyType: "int", keyLength: 8, verbatim: true }).contains("12345678"), /integers/);
+  assert.throws(() => Filter.create(small, { keyType: "hex", verbatim: true }).contains("beef"), /bytes/);
   const filter = Filter.create(small, { keyLength: 2 });
   assert.throws(() => filter.insertBatch(["ab", "abc"]), { code: "KEY_LENGTH" });
   assert.throws(() => filter.containsBatch(["ab", "abc"]), { code: "KEY_LENGTH" });
@@ -142,11 +142,11 @@ test("a freed filter throws from every member, though another has taken its plac
   freed.free();
   const argumentFor = (name) => {
     if (/union|intersect/i.test(name)) return successor;
-    return name.includes("Batch") ? ["a"] : name.startsWith("fold") ? 64 : "a";
+    return name.includes("Batch") ? ["a"] : /^fold|Wall/.test(name) ? 64 : "a";
   };
   for (const name of Object.getOwnPropertyNames(Filter.prototype)) {
     if (["constructor", "free", "hasher"].includes(name)) continue;
-    assert.throws(() => freed[name](argumentFor(name)), { code: "INVALID_HANDLE" }, name);
+    assert.throws(() => freed[name](argumentFor(name), 1), { code: "INVALID_HANDLE" }, name);
   }
   assert.throws(() => successor.union(freed), { code: "INVALID_HANDLE" });
   assert.equal(successor.insert("a"), true);

@@ -11,9 +11,9 @@ const keyOf = (step) => ("int" in step ? BigInt(step.int) : bytes(step.bytes));
 const secretOf = ({ hasher }) => (hasher.secret === null ? undefined : bytes(hasher.secret));
 
 function optionsOf(vector) {
-  const { hash, seed, ignore_case, unicode, prefix, key_length, key_type } = vector.hasher;
+  const { hash, seed, ignore_case, unicode, prefix, key_length, key_type, verbatim } = vector.hasher;
   const rules = { ignoreCase: ignore_case, unicode: unicode ?? undefined, prefix, keyLength: key_length, keyType: key_type };
-  return { hash, seed: BigInt(seed), secret: secretOf(vector), ...rules };
+  return { hash, seed: BigInt(seed), secret: secretOf(vector), verbatim, ...rules };
 }
 
 function empty(vector) {
@@ -28,7 +28,7 @@ function spellings(step, filter) {
   const key = keyOf(step);
   if (typeof key === "bigint") return Number.isSafeInteger(Number(key)) ? [key, Number(key)] : [key];
   const text = key.toString();
-  return filter.hasher.keyType === "text" && key.equals(Buffer.from(text)) ? [key, text] : [key];
+  return (filter.hasher.keyType === "text" || !filter.hasher.verbatim) && key.equals(Buffer.from(text)) ? [key, text] : [key];
 }
 
 function expect(call, { result, status }) {

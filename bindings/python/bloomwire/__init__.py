@@ -14,9 +14,10 @@ from ._concurrent import Concurrent
 from ._errors import BloomwireError
 from ._filter import Clock, Filter, load
 from ._geometry import KINDS, Geometry, Textbook, plan, supports, textbook
+from ._guard import Guard, GuardCounts
 from ._hasher import Hasher, HasherOptions
-from ._keys import Key, Keys
-from ._names import Ability, ErrorCode, HashFunction, KeyType, Kind, Unicode
+from ._keys import Key, Keys, Nulls
+from ._names import Ability, ClockUnit, ErrorCode, HashFunction, KeyType, Kind, Unicode
 from ._native import Digest
 
 __version__ = _native.VERSION
@@ -33,11 +34,14 @@ __all__ = [
     "Ability",
     "BloomwireError",
     "Clock",
+    "ClockUnit",
     "Concurrent",
     "Digest",
     "ErrorCode",
     "Filter",
     "Geometry",
+    "Guard",
+    "GuardCounts",
     "HashFunction",
     "Hasher",
     "HasherOptions",
@@ -45,6 +49,7 @@ __all__ = [
     "KeyType",
     "Keys",
     "Kind",
+    "Nulls",
     "Textbook",
     "Unicode",
     "load",

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from ._hasher import Hasher, check_takes_text
+from ._identifiers import check_rules
 from ._keys import STEP, Buffers, Part
 
 TEXT = (pa.string(), pa.large_string(), pa.string_view())
@@ -13,22 +14,39 @@ OFFSET_WIDTHS = {pa.string(): 4, pa.binary(): 4, pa.large_string(): 8, pa.large_
 
 
 def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:
-    column = pa.chunked_array([pa.array(keys)] if hasattr(keys, "__arrow_c_array__") else keys)
+    column = _column(keys)
     _check_no_nulls(column)
     for chunk in column.chunks:
         for start in range(0, len(chunk), STEP):
             yield _part(chunk.slice(start, STEP), hasher)
 
 
+def _column(keys: Any) -> Any:
+    return pa.chunked_array([pa.array(keys)] if hasattr(keys, "__arrow_c_array__") else keys)
+
+
+def without_nulls(keys: Any) -> tuple[Any, Any]:
+    """The keys that are not null, and a NumPy mask of their places."""
+    column = _column(keys)
+    if pa.types.is_dictionary(column.type):  # whose values may be null too
+        chunks = [_without_views(chunk.dictionary).take(chunk.indices) for chunk in column.chunks]
+        column = pa.chunked_array(chunks, None if chunks else column.type.value_type)
+    valid = column.is_valid()
+    return _without_views(column).filter(valid), valid.to_numpy()
+
+
 def _check_no_nulls(array: Any) -> None:
     if array.null_count:
-        raise ValueError("a null is not a key: drop the nulls or fill them first")
+        raise ValueError('a null is not a key: fill the nulls, or give nulls="skip"')
 
 
 def _part(array: Any, hasher: Hasher) -> Buffers:
     if pa.types.is_dictionary(array.type):
         array = _without_views(array.dictionary).take(array.indices)
         _check_no_nulls(array)
+    if getattr(array.type, "extension_name", None) == "arrow.uuid":
+        check_rules(hasher.verbatim, bool(hasher.ignore_case or hasher.prefix or hasher.unicode))
+        array = array.storage
     if array.type in TEXT:
         check_takes_text(hasher)
     array = _without_views(array)

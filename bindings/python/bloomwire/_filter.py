@@ -3,28 +3,31 @@
 import os
 import sys
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any, NamedTuple, NoReturn, Self, Unpack, overload
 
-from . import _geometry, _hasher
-from ._arguments import encoded, real, whole
+from . import _geometry, _hasher, _streams
+from ._arguments import choice, encoded, name_of, real, whole
 from ._batches import Batches
 from ._errors import BloomwireError
 from ._geometry import Geometry, plan
 from ._hasher import HasherOptions
-from ._keys import Array, Key, Keys
-from ._names import Kind
+from ._keys import Array, Key, Keys, Nulls
+from ._names import CLOCK, ClockUnit, Kind
 from ._native import EXCLUDE, INSERT_REPORTING, SEARCH, Handle
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 class Clock(NamedTuple):
-    """A timed filter's clock, in your own unit."""
+    """A timed filter's clock."""
 
     duration: int
     """How long a key is remembered, at the least, after its last add."""
     now: int
-    """The latest time that the filter has been given."""
+    """The latest time that the filter has advanced to."""
+    unit: ClockUnit
+    """What both count."""
 
 
 class Filter(Batches, Handle):
@@ -58,6 +61,7 @@ class Filter(Batches, Handle):
         rate: float = 0.01,
         *,
         exclude: Keys = (),
+        nulls: Nulls = "raise",
         threads: int = 0,
         spill_to: Path | None = None,
         memory: float = 256 << 20,
@@ -73,13 +77,13 @@ class Filter(Batches, Handle):
         filter = cls.__new__(cls)
         with Batches() as builder:
             builder._open_builder(real("rate", rate), _hasher.to_fields(hasher), *limits)
-            builder.update(keys)
-            builder._run(EXCLUDE, exclude)
+            builder.update(keys, nulls=nulls)
+            builder._run(EXCLUDE, exclude, nulls)
             try:
                 filter._open_built(builder)
             except BloomwireError as error:
                 if error.code == "CONFLICT":  # among spilled keys, which only the build compares
-                    builder._run(SEARCH, exclude)
+                    builder._run(SEARCH, exclude, nulls)
                 raise
         return filter
 
@@ -101,12 +105,17 @@ class Filter(Batches, Handle):
         return filter
 
     @overload
-    def update_reporting(self, keys: Array, /) -> Any: ...
+    def update_reporting(self, keys: Array, /, *, nulls: Nulls = ...) -> Any: ...
     @overload
-    def update_reporting(self, keys: Iterable[Key], /) -> list[bool]: ...
-    def update_reporting(self, keys: Keys, /) -> Any:
-        """Adds each key in turn, and tells of each whether it tested absent before."""
-        return self._run(INSERT_REPORTING, keys)
+    def update_reporting(
+        self, keys: Iterable[Key | None], /, *, nulls: Nulls = ...
+    ) -> list[bool]: ...
+    def update_reporting(self, keys: Keys, /, *, nulls: Nulls = "raise") -> Any:
+        """Adds each key in turn, and tells of each whether it tested absent before.
+
+        It raises "OVERFULL" before the rate doubles, since new keys would be called repeats.
+        """
+        return self._run(INSERT_REPORTING, keys, nulls)
 
     def contains_prefix(self, prefix: str | bytes, /) -> bool:
         """Whether some key may start with this. Only a filter with a `prefix` rule can say no."""
@@ -114,8 +123,21 @@ class Filter(Batches, Handle):
             _hasher.check_takes_text(self.hasher)
         return self._contains_prefix(encoded("a prefix", prefix))
 
+    def start_wall_clock(self, duration: timedelta | float) -> None:
+        """Sets, once, how long a timed filter remembers a key. It then reads the wall clock itself.
+
+        A number counts seconds.
+        """
+        if not isinstance(duration, timedelta):
+            duration = timedelta(seconds=real("duration", duration))
+        self._start_wall_clock(whole("duration", -(-duration // timedelta(milliseconds=1))))
+
+    def set_clock_unit(self, unit: ClockUnit) -> None:
+        """States, once, that the times given to `start_clock` were the wall clock's in this unit."""
+        self._set_clock_unit(choice("unit", unit, CLOCK))
+
     def start_clock(self, duration: int, now: int) -> None:
-        """Sets, once, how long a timed filter remembers a key, and the time, in any one unit."""
+        """Like `start_wall_clock` in a unit of your own. Only `advance` moves this clock."""
         self._start_clock(whole("duration", duration), whole("now", now))
 
     def advance(self, now: int) -> bool:
@@ -127,7 +149,8 @@ class Filter(Batches, Handle):
         return self._contains_at(key, whole("now", now))
 
     def clock(self) -> Clock:
-        return Clock(*self._get_clock())
+        duration, now, unit = self._get_clock()
+        return Clock(duration, now, name_of(unit, CLOCK))
 
     def __ior__(self, other: "Filter") -> Self:
         self._union(other)
@@ -227,9 +250,15 @@ class Filter(Batches, Handle):
         """A copy of the bare payload, with no header or CRC."""
         return self._payload(0, sys.maxsize)
 
-    def save(self, path: Path) -> None:
-        """Writes the file beside `path` and renames it, so a crash leaves the old or the new."""
-        self._save(os.fsencode(path))
+    def save(self, path: Path | _streams.Writer) -> None:
+        """Writes the file beside `path` and renames it, so a crash leaves the old or the new.
+
+        A binary file object is written to where it stands, and left open.
+        """
+        if isinstance(path, _streams.Writer) and not isinstance(path, os.PathLike):
+            _streams.write(path, self.to_bytes())
+        else:
+            self._save(os.fsencode(path))
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -254,9 +283,13 @@ class Filter(Batches, Handle):
 
 
 def load(
-    path: Path, secret: bytes | None = None, *, mmap: bool = False, verify: bool = True
+    path: Path | _streams.Reader,
+    secret: bytes | None = None,
+    *,
+    mmap: bool = False,
+    verify: bool = True,
 ) -> Filter:
-    """Reads a filter file into memory and checks it.
+    """Reads a filter file into memory and checks it. A file object is read to the filter's end.
 
     With `mmap`, the filter is read-only and stays in the file, which may be replaced by a rename
     but not written to. `verify=False` then skips the payload's CRC and opens without reading the bits;
@@ -264,6 +297,10 @@ def load(
     """
     if not (mmap or verify):
         raise ValueError("verify=False needs mmap=True")
+    if isinstance(path, _streams.Reader) and not isinstance(path, os.PathLike):
+        if mmap:
+            raise ValueError("mmap=True needs a path, not a file object")
+        return Filter.from_bytes(_streams.read(path), secret)
     filter = Filter.__new__(Filter)
     filter._open_path(os.fsencode(path), secret, mmap, verify)
     return filter

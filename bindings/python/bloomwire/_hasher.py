@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from ._arguments import choice, name_of, whole
 from ._names import HASH, KEY_TYPE, UNICODE, HashFunction, KeyType, Unicode
 
-Fields = tuple[int, int, int, int, int, int, int, bytes | None]
+Fields = tuple[int, int, int, int, int, int, int, int, bytes | None]
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Hasher:
     key_type: KeyType
     has_secret: bool
     unicode: Unicode | None = None
+    verbatim: bool = False
 
 
 class HasherOptions(TypedDict, total=False):
@@ -41,7 +42,9 @@ class HasherOptions(TypedDict, total=False):
     key_length: int
     """The length in bytes that every key must have, or 0 for any."""
     key_type: KeyType
-    """How the command line spells the keys. A "hex" or "int" filter takes no str here."""
+    """How text spells a key."""
+    verbatim: bool
+    """Takes keys as the bytes that they are, so that 7 and "7" are two keys."""
 
 
 def to_fields(options: HasherOptions) -> Fields:
@@ -56,16 +59,19 @@ def to_fields(options: HasherOptions) -> Fields:
         whole("key_length", options.get("key_length", 0), 0, 65_535),
         choice("key_type", options.get("key_type", "text"), KEY_TYPE),
         0 if unicode is None else choice("unicode", unicode, UNICODE),
+        whole("verbatim", options.get("verbatim", False), 0, 1),
         options.get("secret"),
     )
 
 
 def from_fields(fields: tuple[Any, ...]) -> Hasher:
-    unicode: Any = name_of(fields[-1], UNICODE) if fields[-1] else None
-    return Hasher(*(*fields[:-1], unicode))
+    unicode: Any = name_of(fields[-2], UNICODE) if fields[-2] else None
+    return Hasher(*(*fields[:-2], unicode, fields[-1]))
 
 
 def check_takes_text(hasher: Hasher) -> None:
-    if hasher.key_type != "text":
+    if hasher.key_type != "text" and hasher.verbatim:
         keys = "integers" if hasher.key_type == "int" else "bytes"
-        raise TypeError(f"this filter's keys are {keys}, so a str would not match")
+        raise TypeError(
+            f"this filter is verbatim and its keys are {keys}, so a str would not match"
+        )

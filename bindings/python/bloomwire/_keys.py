@@ -1,20 +1,38 @@
 """What a key is, and the forms in which many reach the extension module."""
 
+import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol, SupportsIndex
+from ipaddress import IPv4Address, IPv6Address
+from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex
+from uuid import UUID
 
 from ._native import Digest
 
-Key = str | bytes | bytearray | memoryview | SupportsIndex | Digest
-"""Text is its UTF-8, and an integer its 8 little-endian bytes."""
+Key = (
+    str | bytes | bytearray | memoryview | SupportsIndex | UUID | IPv4Address | IPv6Address | Digest
+)
+"""An integer, a UUID or an address is the same key as its text."""
 
 
 class Array(Protocol):
     def __array__(self) -> Any: ...
 
 
-Keys = Iterable[Key] | Array
-"""Any iterable of keys, or a NumPy, Arrow or pandas column."""
+Keys = Iterable[Key | None] | Array
+"""Any iterable of keys, or a NumPy, Arrow, pandas or Polars column."""
+
+Nulls = Literal["raise", "skip", "keep"]
+"""A null is an error, or is passed over: its answer is False under "skip", True under "keep"."""
+
+
+def is_null(key: object) -> bool:
+    """Whether a value is None, or the NaN or NA that pandas has for one."""
+    return (
+        key is None
+        or (isinstance(key, float) and math.isnan(key))
+        or type(key).__name__ == "NAType"
+    )
+
 
 # Arrays are taken this many keys at a time, which bounds the copies and lets Ctrl-C through.
 STEP = 1 << 18

@@ -83,6 +83,23 @@ UNICODE: dict[Unicode, int] = {
     "caseless": 2,
 }
 
+ClockUnit = Literal[
+    "own",
+    "seconds",
+    "millis",
+    "micros",
+    "nanos",
+]
+"""What a timed filter's times count."""
+
+CLOCK: dict[ClockUnit, int] = {
+    "own": 0,
+    "seconds": 1,
+    "millis": 2,
+    "micros": 3,
+    "nanos": 4,
+}
+
 ErrorCode = Literal[
     "INVALID_ARGUMENT",
     "INVALID_HANDLE",
@@ -135,5 +152,11 @@ ErrorCode = Literal[
     "ALREADY_APPLIED",
     "SLOT_BUSY",
     "INVALID_FLASH",
+    "AMBIGUOUS_KEY",
+    "CLOCK_BEHIND",
+    "OVERFULL",
+    "SPELLING",
+    "IN_USE",
+    "UNSAVED",
 ]
 """Why the library refused. Later releases may add causes."""

@@ -7,17 +7,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._hasher import Hasher, check_takes_text
-from ._keys import STEP, Buffers, Padded, Part
+from ._keys import STEP, Buffers, Padded, Part, is_null
+
+CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:
     if hasattr(keys, "mask") and np.ma.is_masked(keys):
-        raise ValueError("a masked value is not a key: pass array.compressed()")
+        raise ValueError('a masked value is not a key: fill them, or give nulls="skip"')
     array = np.asarray(keys)
     if array.ndim != 1:
         raise ValueError(f"an array of keys must have one dimension, not {array.ndim}")
-    for start in range(0, len(array), STEP):
-        yield _part(array[start : start + STEP], hasher)
+    pieces = [array[start : start + STEP] for start in range(0, len(array), STEP)]
+    if array.dtype.kind == "S" and array.itemsize != hasher.key_length:
+        _check_padding(pieces)
+    for piece in pieces:
+        yield _part(piece, hasher)
+
+
+def _check_padding(pieces: list[NDArray[Any]]) -> None:
+    """The zeros that end an "S" value are padding in text, but in binary keys they may be data."""
+    if not any((np.char.str_len(piece) < piece.itemsize).any() for piece in pieces):
+        return
+    if not all(map(_is_text, pieces)):
+        raise ValueError(
+            "NumPy drops the zeros that end these binary keys: pass"
+            f' array.view("V{pieces[0].itemsize}") if all have that length, or else array.tolist()'
+        )
+
+
+def _is_text(array: NDArray[Any]) -> bool:
+    raw = array.tobytes()
+    try:
+        raw.decode()
+    except UnicodeDecodeError:
+        return False
+    return len(raw.translate(None, CONTROLS)) == int(np.char.str_len(array).sum())
 
 
 def _part(array: NDArray[Any], hasher: Hasher) -> Part:
@@ -35,7 +60,30 @@ def _part(array: NDArray[Any], hasher: Hasher) -> Part:
         )
     if kind in "SUOT":
         return array.tolist()  # type: ignore[no-any-return]
-    raise TypeError(f"keys must be integers, text or bytes, not {array.dtype}")
+    advice = ': for ids that pandas made floats of, pass column.astype("Int64")' * (kind == "f")
+    raise TypeError(f"keys must be integers, text or bytes, not {array.dtype}{advice}")
+
+
+def without_nulls(keys: Any) -> tuple[Any, Any]:
+    """The keys that are not null, and a mask of their places."""
+    if hasattr(keys, "isna"):  # pandas
+        valid = ~np.asarray(keys.isna())
+        return keys[valid], valid
+    if hasattr(keys, "is_not_null"):  # Polars
+        return keys.drop_nulls(), np.asarray(keys.is_not_null())
+    array, valid = np.asarray(keys), ~np.ma.getmaskarray(keys)
+    if array.ndim != 1:
+        return array, valid
+    if array.dtype.kind in "OT":
+        valid &= np.fromiter((not is_null(key) for key in array), np.bool_, len(array))
+    return array[valid], valid
+
+
+def spread(answers: bytearray, valid: NDArray[np.bool_], for_null: bool) -> bytearray:
+    """An answer for every place, from those for the valid ones."""
+    every = np.full(len(valid), for_null)
+    every[valid] = booleans(answers)
+    return bytearray(every.data)
 
 
 def booleans(answers: bytearray) -> Any:

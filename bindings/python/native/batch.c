@@ -160,13 +160,24 @@ static inline PyObject *run_chunks(Handle *self, int operation, Take *take, void
   return answers;
 }
 
-/* Under a Unicode rule only the library knows a bad key, and would refuse the keys before it too. */
-static bool check_text(const Chunk *chunk, const Key *key) {
-  if (chunk->handle->rules.unicode == 0 || chunk->operation == CONTAINS || key->form != BYTES) return true;
-  uint8_t bits = 0;
-  for (size_t i = 0; i < key->len; i++) bits |= ((const uint8_t *)key->data)[i];
+/* The library refuses a whole batch for one bad key, so a key that a rule may refuse is tried first. */
+static bool check_key(const Chunk *chunk, const Key *key) {
+  const Handle *handle = chunk->handle;
+  const bloomwire_options *rules = &handle->rules;
+  if (chunk->operation == CONTAINS || key->form == DIGEST) return true;
+  bool doubtful = rules->key_length != 0 && key->len != rules->key_length;
+  if (key->form == INTEGER) {
+    doubtful |= rules->ignore_case || rules->prefix || rules->unicode;
+  } else {
+    doubtful |= rules->key_length == 8 || (rules->key_length == 0 && rules->key_type != BLOOMWIRE_KEY_TYPE_TEXT);
+    uint8_t bits = 0;
+    for (size_t i = 0; rules->unicode != 0 && i < key->len; i++) bits |= ((const uint8_t *)key->data)[i];
+    doubtful |= bits >= 0x80;
+  }
+  if (!doubtful) return true;
   bloomwire_digest unused;
-  bloomwire_status status = bits < 0x80 ? 0 : bloomwire_hasher_digest(&chunk->handle->hasher, key->data, key->len, &unused);
+  bloomwire_status status = key->form == INTEGER ? bloomwire_hasher_digest_u64(&handle->hasher, key->word, &unused)
+                                                 : bloomwire_hasher_digest(&handle->hasher, key->data, key->len, &unused);
   if (status < 0) fail(status);
   return status >= 0;
 }
@@ -178,7 +189,7 @@ static bool take_object(Chunk *chunk, void *iterator) {
   Key key;
   bool taken = key_from(chunk->handle, object, &key);
   if (taken) {
-    taken = check_text(chunk, &key) && (key.form == chunk->form || chunk->count == 0 || flush(chunk));
+    taken = check_key(chunk, &key) && (key.form == chunk->form || chunk->count == 0 || flush(chunk));
     if (taken) chunk->form = key.form;
     taken = taken && (key.form == BYTES ? append(chunk, key.data, key.len) : append(chunk, &key.word, 8));
     key_release(&key);

@@ -131,10 +131,10 @@ static PyObject *describe(Handle *self, PyObject *Py_UNUSED(unused)) {
 static PyObject *rules(Handle *self, PyObject *Py_UNUSED(unused)) {
   const bloomwire_options *rules = &self->rules;
   if (self->role == CLOSED) return fail(BLOOMWIRE_ERROR_INVALID_HANDLE);
-  return Py_BuildValue("(sKNIIsNI)", bloomwire_hash_name(rules->hash), (unsigned long long)rules->seed,
+  return Py_BuildValue("(sKNIIsNIN)", bloomwire_hash_name(rules->hash), (unsigned long long)rules->seed,
                        PyBool_FromLong(rules->ignore_case), rules->prefix, rules->key_length,
                        bloomwire_key_type_name(rules->key_type), PyBool_FromLong(self->has_secret),
-                       (unsigned int)rules->unicode);
+                       rules->unicode, PyBool_FromLong(rules->verbatim));
 }
 
 /* (start, most): a copy of part of the payload. */
@@ -223,6 +223,8 @@ static PyMethodDef methods[] = {
     PRIVATE("_open_copy", open_copy, METH_VARARGS),
     PRIVATE("_contains_prefix", contains_prefix, METH_O),
     PRIVATE("_start_clock", start_clock, METH_VARARGS),
+    PRIVATE("_start_wall_clock", start_wall_clock, METH_VARARGS),
+    PRIVATE("_set_clock_unit", set_clock_unit, METH_VARARGS),
     PRIVATE("_advance", advance, METH_VARARGS),
     PRIVATE("_get_clock", get_clock, METH_NOARGS),
     PRIVATE("_contains_at", contains_at, METH_VARARGS),

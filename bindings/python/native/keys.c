@@ -17,8 +17,8 @@ static bool from_integer(PyObject *integer, Key *key) {
 }
 
 static bool from_text(const Handle *self, PyObject *text, Key *key) {
-  if (self->rules.key_type != BLOOMWIRE_KEY_TYPE_TEXT) {
-    PyErr_Format(PyExc_TypeError, "this filter's keys are %s, so a str would not match",
+  if (self->rules.key_type != BLOOMWIRE_KEY_TYPE_TEXT && self->rules.verbatim) {
+    PyErr_Format(PyExc_TypeError, "this filter is verbatim and its keys are %s, so a str would not match",
                  self->rules.key_type == BLOOMWIRE_KEY_TYPE_INT ? "integers" : "bytes");
     return false;
   }
@@ -43,8 +43,22 @@ static bool from_digest(const Handle *self, const Digest *digest, Key *key) {
   if (status < 0) fail(status);
   key->form = DIGEST;
   key->word = digest->value.opaque;
-  key->len = self->rules.key_length;
   return status >= 0;
+}
+
+/* A UUID or an address, whose bytes are the key that its text spells. Anything else raises. */
+static bool from_identifier(const Handle *self, PyObject *object, Key *key) {
+  static PyObject *identifier;
+  if (identifier == NULL) {
+    PyObject *module = PyImport_ImportModule("bloomwire._identifiers");
+    if (module != NULL) identifier = PyObject_GetAttrString(module, "identifier");
+    Py_XDECREF(module);
+    if (identifier == NULL) return false;
+  }
+  const bloomwire_options *rules = &self->rules;
+  PyObject *verbatim = rules->verbatim ? Py_True : Py_False;
+  PyObject *for_text = rules->ignore_case || rules->prefix || rules->unicode ? Py_True : Py_False;
+  return from_bytes(key->copy = PyObject_CallFunctionObjArgs(identifier, object, verbatim, for_text, NULL), key);
 }
 
 static bool convert(const Handle *self, PyObject *object, Key *key) {
@@ -61,16 +75,12 @@ static bool convert(const Handle *self, PyObject *object, Key *key) {
   if (PyIndex_Check(object)) {
     return (key->copy = PyNumber_Index(object)) != NULL && from_integer(key->copy, key);
   }
-  PyErr_Format(PyExc_TypeError, "a key must be str, bytes or int, not %R", Py_TYPE(object));
-  return false;
+  return from_identifier(self, object, key);
 }
 
 bool key_from(const Handle *self, PyObject *object, Key *key) {
   *key = (Key){.form = BYTES};
-  if (convert(self, object, key)) {
-    if (self->rules.key_length == 0 || key->len == self->rules.key_length) return true;
-    fail(BLOOMWIRE_ERROR_KEY_LENGTH);
-  }
+  if (convert(self, object, key)) return true;
   key_release(key);
   return false;
 }

@@ -119,6 +119,15 @@ static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *args) {
   return bool_or_fail(bloomwire_kind_supports(kind, ability), 1);
 }
 
+static PyObject *file_len(PyObject *Py_UNUSED(module), PyObject *args) {
+  const char *header;
+  Py_ssize_t len;
+  uint64_t whole;
+  if (!PyArg_ParseTuple(args, "y#", &header, &len)) return NULL;
+  bloomwire_status status = bloomwire_peek_file_len(header, (size_t)len, &whole);
+  return status < 0 ? fail(status) : PyLong_FromUnsignedLongLong(whole);
+}
+
 static bool give(PyObject *module, const char *name, PyObject *value) {
   int outcome = PyModule_AddObjectRef(module, name, value);
   Py_XDECREF(value);
@@ -152,6 +161,7 @@ static PyMethodDef functions[] = {
     {"bytes_at", bytes_at, METH_VARARGS, NULL},
     {"rate_at", rate_at, METH_VARARGS, NULL},
     {"supports", supports, METH_VARARGS, NULL},
+    {"file_len", file_len, METH_VARARGS, NULL},
     {"before_fork", before_fork, METH_NOARGS, NULL},
     {"after_fork_in_parent", after_fork_in_parent, METH_NOARGS, NULL},
     {"after_fork_in_child", after_fork_in_child, METH_NOARGS, NULL},

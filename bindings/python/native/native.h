@@ -87,6 +87,11 @@ typedef struct {
  * returns false for anything that the filter does not take. */
 bool key_from(const Handle *self, PyObject *object, Key *key);
 static inline void key_release(Key *key) { Py_XDECREF(key->copy); }
+/* The library has a function for each form of key. */
+#define BY_FORM(name, filter, ...)                                              \
+  (key.form == BYTES     ? name(filter, key.data, key.len, ##__VA_ARGS__)       \
+   : key.form == INTEGER ? name##_u64(filter, key.word, ##__VA_ARGS__)          \
+                         : name##_digest(filter, (bloomwire_digest){key.word}, ##__VA_ARGS__))
 /* Writes 32-bit code points as UTF-8, which takes no more room than they do, or raises. */
 bool encode_points(const uint8_t *points, size_t count, uint8_t *to, size_t *len);
 
@@ -103,6 +108,8 @@ PyObject *digest(Handle *self, PyObject *object);
 /* clock.c */
 
 PyObject *start_clock(Handle *self, PyObject *args);
+PyObject *start_wall_clock(Handle *self, PyObject *args);
+PyObject *set_clock_unit(Handle *self, PyObject *args);
 PyObject *advance(Handle *self, PyObject *args);
 PyObject *get_clock(Handle *self, PyObject *unused);
 PyObject *contains_at(Handle *self, PyObject *args);

@@ -29,7 +29,7 @@ PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *m
   self->rules = (bloomwire_options){
       .hash = info.hash,     .seed = info.seed,             .ignore_case = info.ignore_case,
       .prefix = info.prefix, .key_length = info.key_length, .key_type = info.key_type,
-      .unicode = info.unicode};
+      .unicode = info.unicode, .verbatim = info.verbatim};
   return none_or_fail(status < 0 ? status : bloomwire_hasher_of(&self->hasher, made));
 }
 
@@ -39,7 +39,7 @@ bloomwire_status assume(Handle *self, enum Role role, const bloomwire_options *o
   self->has_secret = options->secret != NULL;
   self->rules = *options;
   self->rules.secret = NULL;
-  if (options->hash == BLOOMWIRE_HASH_MIX64) self->rules.key_length = 8;
+  if (options->hash == BLOOMWIRE_HASH_MIX64) self->rules.key_length = 8, self->rules.verbatim = 1;
   return bloomwire_hasher_init(&self->hasher, options);
 }
 
@@ -60,11 +60,11 @@ static int to_secret(PyObject *object, void *out) {
 
 int to_options(PyObject *object, void *out) {
   bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
-  unsigned long long seed = 0, unicode = 0;
-  int parsed = PyArg_Parse(object, "(IKIIIIKO&)", &options.hash, &seed, &options.ignore_case, &options.prefix,
-                           &options.key_length, &options.key_type, &unicode, to_secret, &options.secret);
+  unsigned long long seed = 0;
+  int parsed = PyArg_Parse(object, "(IKIIIIIIO&)", &options.hash, &seed, &options.ignore_case, &options.prefix,
+                           &options.key_length, &options.key_type, &options.unicode, &options.verbatim,
+                           to_secret, &options.secret);
   options.seed = seed;
-  options.unicode = unicode;
   *(bloomwire_options *)out = options;
   return parsed;
 }

@@ -2,12 +2,6 @@
 
 #include "native.h"
 
-/* The library has a function for each form of key. */
-#define BY_FORM(name, filter, ...)                                              \
-  (key.form == BYTES     ? name(filter, key.data, key.len, ##__VA_ARGS__)       \
-   : key.form == INTEGER ? name##_u64(filter, key.word, ##__VA_ARGS__)          \
-                         : name##_digest(filter, (bloomwire_digest){key.word}, ##__VA_ARGS__))
-
 int contains(Handle *self, PyObject *object) {
   Key key;
   if (!key_from(self, object, &key)) return -1;

@@ -1,12 +1,26 @@
+import asyncio
 import copy
 import doctest
+import gzip
+import io
 import pickle
 from typing import get_args
 
 import pytest
 
 import bloomwire
-from bloomwire import KINDS, BloomwireError, Filter, Geometry, Hasher, load, plan, supports
+from bloomwire import (
+    KINDS,
+    BloomwireError,
+    Filter,
+    Geometry,
+    Guard,
+    GuardCounts,
+    Hasher,
+    load,
+    plan,
+    supports,
+)
 
 SECRET = bytes(range(16))
 kinds = pytest.mark.parametrize("kind", KINDS)
@@ -264,3 +278,54 @@ def test_impossible_sizes():
         Geometry("blocked", cells=512, hashes=5)
     with pytest.raises((BloomwireError, MemoryError)):
         Filter(1e15, 0.5)
+
+
+class Trickle(io.RawIOBase):
+    """A file that moves a few bytes a call, as a socket may."""
+
+    def __init__(self):
+        self.held = bytearray()
+
+    def write(self, data):
+        self.held += data[:50]
+        return len(data[:50])
+
+    def read(self, size):
+        piece = bytes(self.held[: min(size, 50)])
+        del self.held[: len(piece)]
+        return piece
+
+
+def test_file_objects(tmp_path):
+    first, keyed, pipe = holding(range(100)), holding([1], secret=SECRET), Trickle()
+    first.save(pipe), keyed.save(pipe)
+    assert load(pipe) == first and load(pipe, SECRET) == keyed
+    with gzip.open(tmp_path / "f", "wb") as file:
+        first.save(file)
+    with gzip.open(tmp_path / "f") as file:
+        assert load(file) == first
+    with refused("TRUNCATED"):
+        load(io.BytesIO(first.to_bytes()[:-1]))
+    with refused("NOT_A_FILTER"), open("/dev/zero", "rb") as endless:
+        load(endless)
+    with pytest.raises(TypeError, match="rb"):
+        load(io.StringIO("BLMW"))
+    with pytest.raises(ValueError, match="path"):
+        load(io.BytesIO(), mmap=True)
+
+
+def test_a_guard_skips_only_what_is_absent():
+    async def fetch(key):
+        return key
+
+    guard, store = Guard(holding(range(3))), {0: 0, 9: "never asked"}
+    assert [guard.get(key, store.get) for key in (0, 1, 9)] == [0, None, None]
+    assert [asyncio.run(guard.get_async(key, fetch)) for key in (2, 9)] == [2, None]
+    with pytest.raises(KeyError):
+        guard.get(2, store.__getitem__)
+    assert guard.counts == GuardCounts(skipped=2, found=2, false_positives=1)
+
+
+def test_nothing_prints_the_secret():
+    made = holding([], secret=b"Zq" * 8)
+    assert "Zq" not in repr([made, made.hasher, made.digest("key"), Guard(made)])

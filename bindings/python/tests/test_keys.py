@@ -1,9 +1,11 @@
 """However a key is given, it is the same bytes, or an error."""
 
 import array
+import hashlib
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -54,7 +56,8 @@ COLUMNS = [
     (TEXTS[::2], np.array(TEXTS)[::2]),
     (["", ""], np.array(["", ""])),
     (["a", "bcd"], np.array(["a", "bcd"])),
-    (WORDS, np.array(BYTES)),
+    (["", "Größe", "a\tb"], np.array([b"", "Größe".encode(), b"a\tb"])),
+    ([b"\xff\0\1", b"\0\0\2"], np.array([b"\xff\0\1", b"\0\0\2"])),
     (HASHES, np.array(HASHES, "V4")),
     *[(SIGNED, pa.array(SIGNED, dtype)) for dtype in ("int8", "int16", "int32", "int64")],
     (UNSIGNED, pa.array(UNSIGNED, pa.uint8())),
@@ -76,6 +79,9 @@ COLUMNS = [
     (WORDS, Foreign(WORDS)),
     *[(WORDS, pd.Series(WORDS, dtype=dtype)) for dtype in (None, object, "string", "category")],
     *[(SIGNED, pd.Series(SIGNED, dtype=dtype)) for dtype in (None, "Int8", "int32[pyarrow]")],
+    *[(WORDS, pl.Series(WORDS, dtype=dtype)) for dtype in (None, pl.Categorical, pl.Object)],
+    (WORDS, pl.Series(BYTES)),
+    (SIGNED, pl.Series(SIGNED, dtype=pl.Int16)),
     (WORDS, pd.Index(WORDS)),
     (WORDS, pd.array(WORDS)),
     *[([], empty) for empty in ([], np.array([]), pa.array([]), pd.Series([]))],
@@ -104,6 +110,7 @@ def test_answers_come_in_the_callers_form():
     assert made.contains_batch(pa.array([1, 2])) == pa.array([False, True])
     for column in (np.array([1, 2]), pd.Series([1, 2])):
         assert column[made.contains_batch(column)].tolist() == [2]
+    assert pl.Series([1, 2]).filter(made.contains_batch(pl.Series([1, 2]))).to_list() == [2]
 
 
 @pytest.mark.parametrize("form", [np.array, pa.array, list])
@@ -121,6 +128,48 @@ def test_long_keys():
     made = Filter(100, 1e-6)
     made.update(keys)
     assert all(key in made for key in keys)
+
+
+def test_binary_keys_whose_zeros_numpy_drops_are_an_error():
+    digests = [hashlib.sha1(b"%d" % i).digest() for i in range(10_000)]
+    cut = next(digest for digest in digests if digest.endswith(b"\0"))
+    made = Filter(10_000, 1e-6)
+    for keys in (digests, [cut], [b"a\0b", b"c"], [(7).to_bytes(4, "little")]):
+        for call in (made.update, made.contains_batch):
+            with pytest.raises(ValueError, match=rf'view\("V{len(keys[0])}"\)'):
+                call(np.array(keys))
+    assert made.estimated_keys() == 0
+    made.update(np.array(digests).view("V20"))
+    assert all(made.contains_batch(digests))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        iter,
+        pa.array,
+        pl.Series,
+        pd.Series,
+        lambda keys: pd.Series(keys, dtype=object),
+        lambda keys: pd.Series(keys, dtype="string").tolist(),
+        lambda keys: pl.Series(keys, dtype=pl.Object),
+        lambda keys: pa.array(keys).dictionary_encode(null_encoding="encode"),
+        lambda keys: np.array(keys, object),
+        lambda keys: np.ma.masked_equal([int(key or 0) for key in keys], 0),
+        lambda keys: pd.Series([key and int(key) for key in keys], dtype="Int64"),
+    ],
+)
+def test_the_choice_for_nulls(form):
+    made, keys = Filter(100, 1e-9), ["1", None, "2", None]
+    with pytest.raises((TypeError, ValueError)):
+        made.copy().update(form(keys))
+    made.update(form(keys[:2]), nulls="skip")
+    assert listed(made.contains_batch(form(keys), nulls="skip")) == [1, 0, 0, 0]
+    assert listed(made.update_reporting(form(keys), nulls="keep")) == [0, 1, 1, 1]
+    assert Filter.build_static(form(keys), nulls="skip") == Filter.build_static([1, 2])
+    with pytest.raises(ValueError, match="nulls"):
+        made.update(form(keys), nulls="drop")
 
 
 def test_zeros_that_end_a_key_of_fixed_length_are_kept():
@@ -160,6 +209,9 @@ def test_what_is_no_key_is_an_error(key):
         pa.table({"a": [1]}),
         pd.Series([1, None]),
         pd.Series([1, None], dtype="Int64"),
+        pl.Series([1, None]),
+        pl.Series([1.0]),
+        pl.DataFrame({"a": [1]}),
         pd.DataFrame({"a": [1]}),
     ],
 )
@@ -175,7 +227,7 @@ def test_what_is_no_column_of_keys_is_an_error(column):
 def test_a_spelling_never_reads_as_absent(form):
     for key_type in ("int", "hex"):
         with pytest.raises(TypeError, match="would not match"):
-            Filter(100, 0.01, key_type=key_type).contains_batch(form(["12345678"]))
+            Filter(100, 0.01, key_type=key_type, verbatim=True).contains_batch(form(["12345678"]))
     with pytest.raises(BloomwireError, match="length"):
         Filter(100, 0.01, key_length=20).contains_batch(form(["ab" * 20]))
 

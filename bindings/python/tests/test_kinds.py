@@ -1,5 +1,8 @@
 """What the timed, cuckoo and static kinds, mix64 and the Unicode rules add."""
 
+import time
+from datetime import timedelta
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -14,12 +17,34 @@ def test_a_clock():
         made.advance(1)
     made.start_clock(100, 2**63)
     made.update([7, "key"])
-    assert made.advance(2**63 + 100) and not made.advance(0)
-    assert Filter.from_bytes(made.to_bytes()).clock() == (100, 2**63 + 100)
+    assert made.advance(2**63 + 100) and not made.advance(2**63 + 50)
+    assert Filter.from_bytes(made.to_bytes()).clock() == (100, 2**63 + 100, "own")
     for key in (7, "key"):
         assert [made.contains_at(key, 2**63 + later) for later in (0, 100, 300)] == [1, 1, 0]
     with pytest.raises(ValueError, match="now"):
         made.advance(-1)
+
+
+@pytest.mark.parametrize("duration", [600, 599.9999, timedelta(minutes=10)])
+def test_a_wall_clock_runs_by_itself(duration):
+    recent, stored = (Filter(100, 1e-6, kind="timed") for _ in range(2))
+    recent.start_wall_clock(duration)
+    assert (recent.clock().duration, recent.clock().unit) == (600_000, "millis")
+    stored.start_clock(600, int(time.time()) - 3600)
+    assert stored.add("old") and "old" in stored
+    stored.set_clock_unit("seconds")
+    assert "old" not in stored and stored.add("new")
+    assert stored.contains_batch(["old", "new"]) == [False, True]
+    with refused("CLOCK_BEHIND"):
+        stored.advance(1)
+
+
+@pytest.mark.parametrize("form", [iter, np.array])
+def test_reporting_stops_before_new_keys_are_called_repeats(form):
+    seen = Filter(10_000, 0.001)
+    with refused("OVERFULL"):
+        seen.update_reporting(form(range(100_000)))
+    assert seen.estimated_rate() < 0.002
 
 
 def test_a_full_cuckoo_filter_says_so_and_loses_nothing():

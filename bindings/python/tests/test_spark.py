@@ -121,7 +121,7 @@ def test_what_cannot_work_is_refused_before_a_job_starts(frame):
     with pytest.raises(TypeError, match="double"):
         build(frame, F.col("id") / 2)
     with pytest.raises(TypeError, match="would not match"):
-        build(frame, "text", key_type="int")
+        build(frame, "text", key_type="int", verbatim=True)
     with pytest.raises(ValueError, match="cannot merge"):
         build(frame, "id", kind="scalable")
     with pytest.raises(ValueError, match="static"):

@@ -1,9 +1,10 @@
 import json
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
-from bloomwire import BloomwireError, Filter, Geometry
+from bloomwire import BloomwireError, ClockUnit, Filter, Geometry
 
 ROOT = Path(__file__).parents[3]
 VECTORS = json.loads((ROOT / "tests/vectors/filters.json").read_text())
@@ -35,7 +36,7 @@ def empty(case):
 
 def expect(call, step):
     try:
-        assert call(key(step)) == step["result"]
+        assert call(int(step["now"]) if "now" in step else key(step)) == step["result"]
     except BloomwireError as error:
         assert error.code == step.get("status")
 
@@ -50,10 +51,10 @@ def test_operations_give_the_file(case, batched):
             made.turn()
         elif step["op"] == "start_clock":
             made.start_clock(int(step["duration"]), int(step["now"]))
-        elif step["op"] == "advance":
-            assert made.advance(int(step["now"])) == step["result"]
         else:
-            expect({"insert": insert, "remove": made.remove}[step["op"]], step)
+            expect(
+                {"insert": insert, "remove": made.remove, "advance": made.advance}[step["op"]], step
+            )
     assert made.to_bytes().hex() == case["file"]
 
 
@@ -86,3 +87,10 @@ def test_combinations(case):
     assert first.to_bytes().hex() == case["first"]
     first.fold_to(len(case["folded_payload"]) // 2)
     assert first.payload().hex() == case["folded_payload"]
+
+
+@each("clocks")
+def test_stating_a_unit(case):
+    stored = Filter.from_bytes(bytes.fromhex(case["before"]))
+    stored.set_clock_unit(get_args(ClockUnit)[case["unit"]])
+    assert stored.to_bytes().hex() == case["after"] and "key" in stored

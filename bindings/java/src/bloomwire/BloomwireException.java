@@ -1,7 +1,5 @@
 package bloomwire;
 
-import java.util.Arrays;
-
 /** A refusal by the library, such as of a damaged file or a wrong secret. */
 public final class BloomwireException extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -9,108 +7,120 @@ public final class BloomwireException extends RuntimeException {
   /** The C header's {@code BLOOMWIRE_ERROR_} names. Releases may add more. */
   public enum Code {
     // `cargo xtask names` writes these from bloomwire.h.
-    /** A pointer is NULL or misaligned, a number is out of range, or a struct's `size` is wrong. */
+    /** "invalid argument". A pointer is NULL or misaligned, a number is out of range, or a struct's `size` is wrong. */
     INVALID_ARGUMENT,
-    /** The handle is NULL or zeroed: its constructor failed, or it was freed. */
+    /** "the handle is not open". It is NULL or zeroed: its constructor failed, or it was freed. */
     INVALID_HANDLE,
-    /** The filter is a view, a mapped file or external, and cannot change. */
+    /** "the filter is read-only". It is a view, a mapped file or external. */
     READ_ONLY,
-    /** The rate p is not between 0 and 1. */
+    /** "the rate p must be above 0 and below 1". */
     INVALID_RATE,
-    /** The rate p is lower than a 64-bit digest, or the filter at hand, can give. */
+    /** "the rate p is too low to reach with this many keys". A 64-bit digest, or the filter at hand, cannot give it. */
     RATE_UNREACHABLE,
-    /** The size is past the format's limits or this machine's address space. */
+    /** "the filter would be too large". The limits are the format's, and this machine's address space. */
     TOO_LARGE,
-    /** The cells, hashes or generations do not suit the kind. */
+    /** "the size, hash count or generation count does not suit the kind". */
     INVALID_GEOMETRY,
-    /** A sizing does not have exactly two of keys, rate and size. */
+    /** "give two of keys, rate and size (a scalable filter takes keys and rate)". */
     INVALID_SIZING,
-    /** The allocator refused. */
+    /** "out of memory". */
     OUT_OF_MEMORY,
-    /** The memory given is too small. */
+    /** "the memory given is too small for the filter". */
     BUFFER_TOO_SMALL,
-    /** A scalable filter cannot add a layer, or a cuckoo filter has no room. The key was not inserted, and no other was lost. */
+    /** "the filter is full". The key was not inserted, and no other was lost. */
     FULL,
-    /** The filter takes keys of one length, and this key has another. */
+    /** "the key's length is not the one that the filter was built for". */
     KEY_LENGTH,
-    /** A batch's width or offsets do not fit its bytes. */
+    /** "the batch's width, offsets or results do not fit its keys". */
     INVALID_BATCH,
-    /** This kind of filter, an external filter or this build does not offer the operation. */
+    /** "this kind of filter does not offer the operation". External filters and some builds also lack a few. */
     UNSUPPORTED,
-    /** The bytes do not start like a Bloomwire file. */
+    /** "not a Bloomwire filter". */
     NOT_A_FILTER,
-    /** This release does not know the file's format version. */
+    /** "unknown format version". */
     UNKNOWN_VERSION,
-    /** This release does not know the kind. */
+    /** "unknown filter kind". */
     UNKNOWN_KIND,
-    /** This release does not know the hash function. */
+    /** "unknown hash function". */
     UNKNOWN_HASH,
-    /** This release does not know one of the file's flags. */
+    /** "unknown flags". */
     UNKNOWN_FLAGS,
-    /** This release does not know the key type. */
+    /** "unknown key type". */
     UNKNOWN_KEY_TYPE,
-    /** The file is shorter than its header says. */
+    /** "the filter is truncated". */
     TRUNCATED,
-    /** The header does not match its CRC. */
+    /** "the filter is damaged: its header checksum is wrong". */
     HEADER_CHECKSUM,
-    /** What follows the header does not match its CRC. */
+    /** "the filter is damaged: its payload checksum is wrong". */
     PAYLOAD_CHECKSUM,
-    /** The file's fields contradict each other. */
+    /** "the filter is malformed: its fields contradict each other". */
     MALFORMED,
-    /** The filter was built with a secret, and none was given. */
+    /** "the filter was built with a secret, and none was given". */
     SECRET_REQUIRED,
-    /** The filter was built with another secret, or with none. */
+    /** "the filter was not built with this secret". */
     WRONG_SECRET,
-    /** Only SipHash takes a secret. */
+    /** "only siphash13 takes a secret". */
     SECRET_UNSUPPORTED,
-    /** Metadata is longer than 65,535 bytes. */
+    /** "metadata is limited to 65,535 bytes". */
     METADATA_TOO_LONG,
-    /** A read callback failed, or a file operation did; `errno` then has the cause. On Windows `GetLastError()` has it instead. */
+    /** "a read or write failed". Rust's error has the system's number, or 0. In C, see `errno`, or `GetLastError()` on Windows. */
     IO,
-    /** Two filters differ in kind, or a file is not of the kind that its constructor names. */
+    /** "the filter is of another kind". */
     MISMATCH_KIND,
-    /** Two filters differ in size. */
+    /** "the filters differ in size". */
     MISMATCH_SIZE,
-    /** Two filters differ in hash count, k. */
+    /** "the filters differ in hash count (k)". */
     MISMATCH_HASHES,
-    /** Two filters differ in hash function, or a file has another than its constructor names. */
+    /** "the filter has another hash function". */
     MISMATCH_HASH,
-    /** Two filters differ in seed. */
+    /** "the filters differ in seed". */
     MISMATCH_SEED,
-    /** Two filters differ in secret. */
+    /** "the filters differ in secret". */
     MISMATCH_SECRET,
-    /** Two filters differ in case, Unicode rule, prefix, key length or key type. */
+    /** "the filters differ in key rules (verbatim, case, prefix, key length or key type)". */
     MISMATCH_KEY_RULES,
-    /** mix64 was given a key length other than 8, or another key rule. */
+    /** "mix64 takes keys of 8 bytes, and no other key rule". */
     KEY_RULES_UNSUPPORTED,
-    /** An integer was inserted under a case or Unicode rule, which would make many integers one key. */
+    /** "a filter that folds case, normalises text or keeps a prefix cannot take integers". The same goes for a UUID or an address. Give its text, or make the filter verbatim. */
     INTEGER_AS_TEXT,
-    /** Under a Unicode rule, a key is not UTF-8 or has a character that is not assigned. */
+    /** "the key is not UTF-8, or has a character that Unicode has not assigned". */
     INVALID_TEXT,
-    /** The filter has a Unicode rule, the key is not ASCII, and this build has no Unicode tables. */
+    /** "this build has no Unicode tables, so this filter takes only ASCII keys". */
     NO_UNICODE,
-    /** The timed filter's clock has not been started. */
+    /** "the filter's clock has not been started". */
     NO_CLOCK,
-    /** The duration is 0, or the clock has been started already. */
+    /** "a clock is started once, with a duration above 0, and its unit is stated once". */
     INVALID_CLOCK,
-    /** A cuckoo filter holds as many copies of the key as fit. The key still tests present. */
+    /** "the filter holds as many copies of this key as fit". The key still tests present. */
     TOO_MANY_COPIES,
-    /** A static filter was asked to change, or to start empty. */
+    /** "a static filter is built from all its keys at once: build a new one from the whole list". */
     IMMUTABLE,
-    /** A key is both a member of an exact list and listed as one that must test absent. */
+    /** "a key is both a member and on the list of keys that must test absent". */
     CONFLICT,
-    /** The bytes do not start like a Bloomwire patch. */
+    /** "not a Bloomwire patch". */
     NOT_A_PATCH,
-    /** The patch does not match its CRC, is cut short, or has bytes after its end. */
+    /** "the patch is damaged or cut short". */
     DAMAGED_PATCH,
-    /** The patch was made for another file. */
+    /** "the patch was made for another file". */
     WRONG_BASE,
-    /** The file is already the one that the patch makes. */
+    /** "the file is already the one that the patch makes". */
     ALREADY_APPLIED,
-    /** The spare slot is being read or written. */
+    /** "the spare slot is being read or written". */
     SLOT_BUSY,
-    /** The flash's range, sector size or write size does not suit two slots. */
-    INVALID_FLASH;
+    /** "the flash's range, sector size or write size does not suit two slots". */
+    INVALID_FLASH,
+    /** "the filter holds integers, and these 8 bytes may be a number's text". Give it as an integer. */
+    AMBIGUOUS_KEY,
+    /** "the time is behind the filter's by more than its duration". The filter is unchanged. For a tick that wraps, use `advance_tick`. */
+    CLOCK_BEHIND,
+    /** "the filter holds too many keys to tell new ones from repeats". Keys before the one that failed stay inserted. */
+    OVERFULL,
+    /** "the text does not spell a key of the filter's key type". */
+    SPELLING,
+    /** "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it". */
+    IN_USE,
+    /** "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it". */
+    UNSAVED;
   }
 
   private final Code code;
@@ -121,11 +131,15 @@ public final class BloomwireException extends RuntimeException {
   }
 
   static RuntimeException of(int status) {
-    String name = Native.statusName(status);
-    Code code = Arrays.stream(Code.values()).filter(known -> known.name().equals(name)).findAny().orElse(Code.UNSUPPORTED);
+    Code code = Code.values()[-1 - status];
     return code == Code.INVALID_HANDLE
         ? new IllegalStateException("the filter is closed")
         : new BloomwireException(code, Native.statusText(status));
+  }
+
+  /** The library's own words for a refusal that this binding makes. */
+  static RuntimeException of(Code code) {
+    return of(-1 - code.ordinal());
   }
 
   BloomwireException naming(String key) {

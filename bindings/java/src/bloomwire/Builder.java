@@ -1,7 +1,6 @@
 package bloomwire;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
@@ -13,7 +12,7 @@ import java.util.function.IntFunction;
  */
 public final class Builder implements AutoCloseable {
   private final Handle handle;
-  private final KeyType keyType;
+  private final Hasher hasher;
 
   /** For a filter that passes other keys at this rate, with the default hasher. */
   public Builder(double rate) {
@@ -23,7 +22,7 @@ public final class Builder implements AutoCloseable {
   /** The secret is null for none. */
   public Builder(double rate, Hasher hasher, byte[] secret) {
     handle = Handle.open(false, made -> Native.createBuilder(made, rate, hasher.fields(), Keys.secret(secret)));
-    keyType = hasher.keyType();
+    this.hasher = hasher;
   }
 
   /** Limits the threads of a build. 0, the default, is one for each core. */
@@ -50,8 +49,8 @@ public final class Builder implements AutoCloseable {
     return this;
   }
 
-  public Builder putBatch(Collection<? extends CharSequence> keys) {
-    return putBatch(Keys.of(keys, keyType));
+  public Builder putBatch(Collection<?> keys) {
+    return Keys.batch(keys, hasher, this::putBatch, this::putBatch);
   }
 
   /**
@@ -66,9 +65,8 @@ public final class Builder implements AutoCloseable {
     return exclude(keys, i -> Arrays.toString(keys[i]));
   }
 
-  public Builder excludeBatch(Collection<? extends CharSequence> keys) {
-    byte[][] encoded = Keys.of(keys, keyType);
-    return exclude(encoded, i -> '"' + new String(encoded[i], StandardCharsets.UTF_8) + '"');
+  public Builder excludeBatch(Collection<?> keys) {
+    return Keys.batch(keys, hasher, this::excludeBatch, encoded -> exclude(encoded, i -> nameOf(keys.stream().skip(i).findFirst().orElseThrow())));
   }
 
   /** Makes the filter, and checks every key against it. The builder keeps its keys. */
@@ -80,6 +78,10 @@ public final class Builder implements AutoCloseable {
   @Override
   public void close() {
     handle.close();
+  }
+
+  private static String nameOf(Object key) {
+    return key instanceof byte[] ? Arrays.toString((byte[]) key) : "\"" + key + "\"";
   }
 
   private interface Stretch {

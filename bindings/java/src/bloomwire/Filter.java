@@ -1,27 +1,52 @@
 package bloomwire;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.NotSerializableException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Objects;
+import java.util.UUID;
 
 /**
  * A Bloom filter of any kind, outside the Java heap. Threads may share one.
  *
- * <p>A text key is its UTF-8, and an integer its 8 little-endian bytes. A secret is 16 random
+ * <p>An integer, a UUID or an address is the same key as its text. A secret is 16 random
  * bytes, or null for none. The library's refusals are {@link BloomwireException}s, and use after
  * {@link #close} is an {@link IllegalStateException}.
  */
-public final class Filter extends KeyCalls implements AutoCloseable {
-  /** A timed filter's clock at one moment, in the caller's own unit. */
+@SuppressWarnings("serial") // a SerialForm is written in its place
+public final class Filter extends KeyCalls implements AutoCloseable, Serializable {
+  /** A filter's file, which is what Java's serialization holds. */
+  private static final class SerialForm implements Serializable {
+    private static final long serialVersionUID = 1;
+    private final byte[] file;
+
+    SerialForm(byte[] file) {
+      this.file = file;
+    }
+
+    private Object readResolve() {
+      return fromBytes(file);
+    }
+  }
+
+  /** A timed filter's clock at one moment. */
   // Nested, so that a file which imports bloomwire.* and java.time.* can still say `Clock`.
   public static final class Clock {
     private final long duration;
     private final long now;
+    private final ClockUnit unit;
 
-    private Clock(long duration, long now) {
+    private Clock(long duration, long now, ClockUnit unit) {
       this.duration = duration;
       this.now = now;
+      this.unit = unit;
     }
 
     /** How long a key is remembered, at the least, after its last put. */
@@ -29,9 +54,13 @@ public final class Filter extends KeyCalls implements AutoCloseable {
       return duration;
     }
 
-    /** The latest time that the filter has been given. */
+    /** The latest time that the filter has advanced to. */
     public long now() {
       return now;
+    }
+
+    public ClockUnit unit() {
+      return unit;
     }
   }
 
@@ -80,6 +109,17 @@ public final class Filter extends KeyCalls implements AutoCloseable {
     return open(made -> Native.open(made, Native.FROM_BYTES, file, Keys.secret(secret)));
   }
 
+  public static Filter readFrom(InputStream stream) throws IOException {
+    return readFrom(stream, null);
+  }
+
+  /** Reads one filter of up to 2 GiB, and no byte past its end. */
+  public static Filter readFrom(InputStream stream, byte[] secret) throws IOException {
+    byte[] header = stream.readNBytes(Native.HEADER_BYTES);
+    byte[] rest = stream.readNBytes(arrayLength(Native.check(Native.fileLen(header))) - header.length);
+    return fromBytes(ByteBuffer.allocate(header.length + rest.length).put(header).put(rest).array(), secret);
+  }
+
   public static Filter load(Path path) throws IOException {
     return load(path, null);
   }
@@ -113,10 +153,10 @@ public final class Filter extends KeyCalls implements AutoCloseable {
   }
 
   public boolean mightContainPrefix(CharSequence prefix) {
-    return mightContainPrefix(encode(prefix));
+    return mightContainPrefix(Keys.of(prefix, hasher()));
   }
 
-  /** Like {@code putBatch}, and tells of each key whether it was new. */
+  /** Like {@code putBatch}, and tells of each key whether it was new. It is {@code OVERFULL} before the rate doubles. */
   public boolean[] putBatchReporting(long[] keys) {
     return answers(Native.INSERT_REPORTING, keys);
   }
@@ -125,8 +165,8 @@ public final class Filter extends KeyCalls implements AutoCloseable {
     return answers(Native.INSERT_REPORTING, keys);
   }
 
-  public boolean[] putBatchReporting(Collection<? extends CharSequence> keys) {
-    return putBatchReporting(encode(keys));
+  public boolean[] putBatchReporting(Collection<?> keys) {
+    return answers(Native.INSERT_REPORTING, keys);
   }
 
   /**
@@ -142,7 +182,15 @@ public final class Filter extends KeyCalls implements AutoCloseable {
   }
 
   public boolean remove(CharSequence key) {
-    return remove(encode(key));
+    return remove(Keys.of(key, hasher()));
+  }
+
+  public boolean remove(UUID key) {
+    return remove(Keys.of(key, hasher()));
+  }
+
+  public boolean remove(InetAddress key) {
+    return remove(Keys.of(key, hasher()));
   }
 
   public boolean removeDigest(Digest digest) {
@@ -159,7 +207,15 @@ public final class Filter extends KeyCalls implements AutoCloseable {
   }
 
   public long count(CharSequence key) {
-    return count(encode(key));
+    return count(Keys.of(key, hasher()));
+  }
+
+  public long count(UUID key) {
+    return count(Keys.of(key, hasher()));
+  }
+
+  public long count(InetAddress key) {
+    return count(Keys.of(key, hasher()));
   }
 
   public long countDigest(Digest digest) {
@@ -171,7 +227,18 @@ public final class Filter extends KeyCalls implements AutoCloseable {
     handle.change(Native::turn);
   }
 
-  /** Sets, once, how long a timed filter remembers a key, and the time, in any one unit. The file keeps both. */
+  /** Sets, once, how long a timed filter remembers a key. It then reads the wall clock itself. */
+  public void startWallClock(Duration duration) {
+    long millis = Native.count("duration", duration.plusNanos(999_999).toMillis());
+    handle.change(filter -> Native.startWallClock(filter, millis));
+  }
+
+  /** States, once, that the times given to {@link #startClock} were the wall clock's, in this unit. */
+  public void setClockUnit(ClockUnit unit) {
+    handle.change(filter -> Native.setClockUnit(filter, unit.ordinal()));
+  }
+
+  /** Like {@link #startWallClock} in a unit of your own. Only {@link #advance} moves this clock. */
   public void startClock(long duration, long now) {
     handle.change(filter -> Native.startClock(filter, Native.count("duration", duration), Native.count("now", now)));
   }
@@ -187,22 +254,30 @@ public final class Filter extends KeyCalls implements AutoCloseable {
   /** What {@code mightContain} would say after {@link #advance}, with no change to the filter. */
   public boolean mightContainAt(byte[] key, long now) {
     Objects.requireNonNull(key, "key");
-    return handle.ask(filter -> Native.containsAt(filter, key, Native.count("now", now))) != 0;
+    return handle.ask(filter -> Native.containsAt(filter, key, 0, Native.count("now", now))) != 0;
   }
 
   public boolean mightContainAt(long key, long now) {
-    return mightContainAt(Keys.of(key), now);
+    return handle.ask(filter -> Native.containsAt(filter, null, key, Native.count("now", now))) != 0;
   }
 
   public boolean mightContainAt(CharSequence key, long now) {
-    return mightContainAt(encode(key), now);
+    return mightContainAt(Keys.of(key, hasher()), now);
+  }
+
+  public boolean mightContainAt(UUID key, long now) {
+    return mightContainAt(Keys.of(key, hasher()), now);
+  }
+
+  public boolean mightContainAt(InetAddress key, long now) {
+    return mightContainAt(Keys.of(key, hasher()), now);
   }
 
   /** A timed filter's clock, once it has been started. */
   public Clock clock() {
-    long[] fields = new long[2];
+    long[] fields = new long[3];
     handle.ask(filter -> Native.clock(filter, fields));
-    return new Clock(fields[0], fields[1]);
+    return new Clock(fields[0], fields[1], ClockUnit.values()[(int) fields[2]]);
   }
 
   /** Forgets every key. */
@@ -314,6 +389,25 @@ public final class Filter extends KeyCalls implements AutoCloseable {
     Paths.check(path, handle.read(filter -> Native.save(filter, spelled)));
   }
 
+  /** Writes what {@link #toBytes} gives. */
+  public void writeTo(OutputStream stream) throws IOException {
+    stream.write(toBytes());
+  }
+
+  private Object writeReplace() throws NotSerializableException {
+    if (hasSecret()) {
+      throw new NotSerializableException("a secret is never stored: serialize toBytes(), and keep the secret apart");
+    }
+    return new SerialForm(toBytes());
+  }
+
+  private static int arrayLength(long length) {
+    if (length > Integer.MAX_VALUE - 8) {
+      throw new IllegalStateException(length + " bytes do not fit an array: use save and load");
+    }
+    return (int) length;
+  }
+
   private long describe(int fact) {
     return handle.ask(filter -> Native.describe(filter, fact));
   }
@@ -327,11 +421,7 @@ public final class Filter extends KeyCalls implements AutoCloseable {
 
   private byte[] bytes(int fact) {
     return handle.read(filter -> {
-      long length = Native.check(Native.describe(filter, fact));
-      if (length > Integer.MAX_VALUE - 8) {
-        throw new IllegalStateException(length + " bytes do not fit an array: use save");
-      }
-      byte[] bytes = new byte[(int) length];
+      byte[] bytes = new byte[arrayLength(Native.check(Native.describe(filter, fact)))];
       Native.check(Native.read(filter, fact, bytes));
       return bytes;
     });

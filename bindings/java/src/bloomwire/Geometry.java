@@ -1,10 +1,13 @@
 package bloomwire;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 
 /** A filter's kind and size. {@link Sizing} plans one. */
-public final class Geometry {
+public final class Geometry implements Serializable {
+  private static final long serialVersionUID = 1;
+
   private final Kind kind;
   private final long cells;
   private final int hashes;

@@ -4,6 +4,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.StampedLock;
 
 /**
@@ -36,6 +37,8 @@ final class Handle {
   /** Whether threads may change the object at once. Its locks then only hold off {@link #close}. */
   private final boolean shared;
   private final StampedLock[] stripes;
+  /** Held while a change waits. A StampedLock alone would let overlapping queries starve it. */
+  private final ReentrantLock gate = new ReentrantLock();
   private final long order = MADE.getAndIncrement();
   private final Cleaner.Cleanable release;
   private long address;
@@ -58,8 +61,8 @@ final class Handle {
     return handle;
   }
 
-  void close() {
-    long[] stamps = Arrays.stream(stripes).mapToLong(StampedLock::writeLock).toArray();
+  synchronized void close() {
+    long[] stamps = Arrays.stream(stripes).mapToLong(this::exclude).toArray();
     address = 0;
     release.clean();
     for (int i = 0; i < stripes.length; i++) {
@@ -72,7 +75,24 @@ final class Handle {
   }
 
   private long enter(StampedLock stripe, boolean changes) {
-    return changes && !shared ? stripe.writeLock() : stripe.readLock();
+    if (changes && !shared) {
+      long stamp = stripe.tryWriteLock();
+      return stamp != 0 ? stamp : exclude(stripe);
+    }
+    if (gate.isLocked()) {
+      gate.lock();
+      gate.unlock();
+    }
+    return stripe.readLock();
+  }
+
+  private long exclude(StampedLock stripe) {
+    gate.lock();
+    try {
+      return stripe.writeLock();
+    } finally {
+      gate.unlock();
+    }
   }
 
   private void leave(StampedLock stripe, long stamp) {

@@ -1,8 +1,10 @@
 package bloomwire;
 
+import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
+import java.util.UUID;
 
 /** What {@link Filter} and {@link Concurrent} share. */
 abstract class KeyCalls implements AutoCloseable {
@@ -30,7 +32,15 @@ abstract class KeyCalls implements AutoCloseable {
   }
 
   public boolean put(CharSequence key) {
-    return put(encode(key));
+    return put(Keys.of(key, hasher()));
+  }
+
+  public boolean put(UUID key) {
+    return put(Keys.of(key, hasher()));
+  }
+
+  public boolean put(InetAddress key) {
+    return put(Keys.of(key, hasher()));
   }
 
   public boolean putDigest(Digest digest) {
@@ -47,7 +57,15 @@ abstract class KeyCalls implements AutoCloseable {
   }
 
   public boolean mightContain(CharSequence key) {
-    return mightContain(encode(key));
+    return mightContain(Keys.of(key, hasher()));
+  }
+
+  public boolean mightContain(UUID key) {
+    return mightContain(Keys.of(key, hasher()));
+  }
+
+  public boolean mightContain(InetAddress key) {
+    return mightContain(Keys.of(key, hasher()));
   }
 
   public boolean mightContainDigest(Digest digest) {
@@ -64,7 +82,15 @@ abstract class KeyCalls implements AutoCloseable {
   }
 
   public Digest digest(CharSequence key) {
-    return digest(encode(key));
+    return digest(Keys.of(key, hasher()));
+  }
+
+  public Digest digest(UUID key) {
+    return digest(Keys.of(key, hasher()));
+  }
+
+  public Digest digest(InetAddress key) {
+    return digest(Keys.of(key, hasher()));
   }
 
   /** Adds each key in turn, in one call. If any is not a valid key, none is added. */
@@ -76,8 +102,9 @@ abstract class KeyCalls implements AutoCloseable {
     Keys.run(handle, Native.INSERT, keys, null);
   }
 
-  public void putBatch(Collection<? extends CharSequence> keys) {
-    putBatch(encode(keys));
+  /** The collection holds integers, or else any mix of the other types of key. */
+  public void putBatch(Collection<?> keys) {
+    answers(Native.INSERT, keys);
   }
 
   /** {@code mightContain} for each key, in one call. */
@@ -89,8 +116,8 @@ abstract class KeyCalls implements AutoCloseable {
     return answers(Native.CONTAINS, keys);
   }
 
-  public boolean[] mightContainBatch(Collection<? extends CharSequence> keys) {
-    return mightContainBatch(encode(keys));
+  public boolean[] mightContainBatch(Collection<?> keys) {
+    return answers(Native.CONTAINS, keys);
   }
 
   /** Releases the memory, once running calls end. The garbage collector would too, but cannot see its size. */
@@ -99,22 +126,19 @@ abstract class KeyCalls implements AutoCloseable {
     handle.close();
   }
 
-  byte[] encode(CharSequence key) {
-    return Keys.of(key, hasher.keyType());
-  }
-
-  byte[][] encode(Collection<? extends CharSequence> keys) {
-    return Keys.of(keys, hasher.keyType());
+  /** Runs a batch. A plain insert has no answers, and gives null. */
+  boolean[] answers(int operation, Collection<?> keys) {
+    return Keys.batch(keys, hasher, integers -> answers(operation, integers), others -> answers(operation, others));
   }
 
   boolean[] answers(int operation, long[] keys) {
-    boolean[] answers = new boolean[keys.length];
+    boolean[] answers = operation == Native.INSERT ? null : new boolean[keys.length];
     Keys.run(handle, operation, keys, answers);
     return answers;
   }
 
   boolean[] answers(int operation, byte[][] keys) {
-    boolean[] answers = new boolean[keys.length];
+    boolean[] answers = operation == Native.INSERT ? null : new boolean[keys.length];
     Keys.run(handle, operation, keys, answers);
     return answers;
   }

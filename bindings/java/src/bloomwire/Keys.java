@@ -2,12 +2,18 @@ package bloomwire;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** From Java's values to the bytes that every language hashes. */
 final class Keys {
@@ -17,16 +23,10 @@ final class Keys {
 
   private Keys() {}
 
-  static byte[] of(long key) {
-    byte[] bytes = new byte[8];
-    WORDS.set(bytes, 0, key);
-    return bytes;
-  }
-
-  static byte[] of(CharSequence key, KeyType type) {
-    if (type != KeyType.TEXT) {
-      String keys = type == KeyType.INT ? "integers" : "bytes";
-      throw new IllegalArgumentException("this filter's keys are " + keys + ", so a string would not match");
+  static byte[] of(CharSequence key, Hasher hasher) {
+    if (hasher.keyType() != KeyType.TEXT && hasher.verbatim()) {
+      String keys = hasher.keyType() == KeyType.INT ? "integers" : "bytes";
+      throw new IllegalArgumentException("this filter is verbatim and its keys are " + keys + ", so a string would not match");
     }
     // The encoder would write "?" for a lone surrogate, and so make different strings one.
     String text = key.toString();
@@ -38,8 +38,65 @@ final class Keys {
     return text.getBytes(StandardCharsets.UTF_8);
   }
 
-  static byte[][] of(Collection<? extends CharSequence> keys, KeyType type) {
-    return keys.stream().map(key -> of(key, type)).toArray(byte[][]::new);
+  static byte[] of(UUID key, Hasher hasher) {
+    return identifier(ByteBuffer.allocate(16).putLong(key.getMostSignificantBits()).putLong(key.getLeastSignificantBits()).array(), hasher);
+  }
+
+  static byte[] of(InetAddress key, Hasher hasher) {
+    if (key instanceof Inet6Address && key.getHostAddress().contains("%")) {
+      throw new IllegalArgumentException("an address that has a zone is not a key");
+    }
+    return identifier(key.getAddress(), hasher);
+  }
+
+  /** Refuses the bytes of a UUID or an address where they are not the key that its text is. */
+  private static byte[] identifier(byte[] key, Hasher hasher) {
+    if (hasher.verbatim()) {
+      throw new IllegalArgumentException("this filter is verbatim, so give a UUID or an address as the text or the bytes that it holds");
+    }
+    if (hasher.ignoreCase() || hasher.prefix() != 0 || hasher.unicode() != Unicode.NONE) {
+      throw BloomwireException.of(BloomwireException.Code.INTEGER_AS_TEXT);
+    }
+    return key;
+  }
+
+  static boolean isInteger(Object key) {
+    return key instanceof Long || key instanceof Integer || key instanceof Short || key instanceof Byte;
+  }
+
+  /** The bytes of any key but an integer. */
+  static byte[] ofObject(Object key, Hasher hasher) {
+    if (key instanceof CharSequence) {
+      return of((CharSequence) key, hasher);
+    }
+    if (key instanceof UUID) {
+      return of((UUID) key, hasher);
+    }
+    if (key instanceof InetAddress) {
+      return of((InetAddress) key, hasher);
+    }
+    if (key instanceof byte[]) {
+      return ((byte[]) key).clone();
+    }
+    throw new IllegalArgumentException("a " + Objects.requireNonNull(key, "key").getClass().getName() + " is not a key");
+  }
+
+  /** Gives a collection to one of two calls, by whether it holds integers. It is walked once. */
+  static <T> T batch(Collection<?> keys, Hasher hasher, Function<long[], T> ofIntegers, Function<byte[][], T> ofBytes) {
+    LongStream.Builder integers = LongStream.builder();
+    List<byte[]> others = new ArrayList<>();
+    for (Object key : keys) {
+      if (isInteger(key)) {
+        integers.add(((Number) key).longValue());
+      } else {
+        others.add(ofObject(key, hasher));
+      }
+    }
+    long[] numbers = integers.build().toArray();
+    if (numbers.length > 0 && !others.isEmpty()) {
+      throw new IllegalArgumentException("a batch holds only integers, or none");
+    }
+    return numbers.length > 0 ? ofIntegers.apply(numbers) : ofBytes.apply(others.toArray(byte[][]::new));
   }
 
   static byte[] secret(byte[] secret) {

@@ -28,9 +28,9 @@ final class Native {
   static final int LAYERS = 3;
   static final int HAS_SECRET = 4;
 
-  static final int INVALID_RATE = -4;
+  static final int HEADER_BYTES = 64;
   static final int GEOMETRY_FIELDS = 6;
-  static final int HASHER_FIELDS = 7;
+  static final int HASHER_FIELDS = 8;
 
   static {
     Library.load();
@@ -60,8 +60,6 @@ final class Native {
 
   static native String version();
 
-  static native String statusName(int status);
-
   static native String statusText(int status);
 
   static native String systemErrorText(int cause);
@@ -85,6 +83,9 @@ final class Native {
 
   /** The source is a file or a path. Here, and wherever else there is a path, a positive result is the system's error. */
   static native int open(long handle, int how, byte[] source, byte[] secret);
+
+  /** The length of the file that starts so. */
+  static native long fileLen(byte[] header);
 
   static native int save(long handle, byte[] path);
 
@@ -128,11 +129,16 @@ final class Native {
 
   static native int startClock(long handle, long duration, long now);
 
+  static native int startWallClock(long handle, long millis);
+
+  static native int setClockUnit(long handle, int unit);
+
   static native int advance(long handle, long now);
 
   static native int clock(long handle, long[] clock);
 
-  static native int containsAt(long handle, byte[] key, long now);
+  /** The key is {@code integer} if {@code key} is null. */
+  static native int containsAt(long handle, byte[] key, long integer, long now);
 
   static native int clear(long handle);
 

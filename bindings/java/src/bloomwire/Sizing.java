@@ -36,7 +36,7 @@ public final class Sizing {
   /** The false-positive rate. */
   public Sizing rate(double rate) {
     if (rate == 0) {
-      throw BloomwireException.of(Native.INVALID_RATE);
+      throw BloomwireException.of(BloomwireException.Code.INVALID_RATE);
     }
     fields[4] = Double.doubleToRawLongBits(rate);
     return this;

@@ -28,6 +28,7 @@ const LISTS: &[List] = &[
     List { prefix: "HASH", name: "HashFunction", cpp: "hash", go: "", doc: "The function that turns a key into its digest." },
     List { prefix: "KEY_TYPE", name: "KeyType", cpp: "key_type", go: "KeyType", doc: "How a line of text spells a key." },
     List { prefix: "UNICODE", name: "Unicode", cpp: "unicode", go: "", doc: "Which forms of a Unicode text are one key." },
+    List { prefix: "CLOCK", name: "ClockUnit", cpp: "clock_unit", go: "Clock", doc: "What a timed filter's times count." },
     ERRORS,
 ];
 
@@ -186,9 +187,9 @@ fn java(header: &str, list: &List, source: &str) -> Result<String> {
     let indent = &before[before.trim_end_matches(' ').len()..];
     let entries = entries(header, list)?;
     let mut constants = Vec::new();
-    for (Entry { name, code, doc }, expected) in entries.iter().zip(entries[0].code..) {
+    for (Entry { name, code, doc }, expected) in entries.iter().zip(entries[0].code.abs()..) {
         ensure!(
-            *code < 0 || *code == expected,
+            code.abs() == expected,
             "Java takes {name}'s code from its place in the list"
         );
         constants.push(format!("{indent}/** {doc} */\n{indent}{name}"));

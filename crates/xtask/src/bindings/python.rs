@@ -83,11 +83,15 @@ fn unpack(wheel: &Path) -> Result<PathBuf> {
     Ok(site)
 }
 
-/// A shell in the tests' folder, where `import bloomwire` finds `site`.
+/// A shell in the tests' folder, where `import bloomwire` finds `site`, and Polars is at hand.
 fn test_shell(site: &Path) -> Result<Shell> {
     let sh = project::shell()?;
     sh.change_dir(Path::new(FOLDER).join("tests"));
-    sh.set_var("PYTHONPATH", site);
+    let polars = tools::private("polars", &["polars"], |sh, folder| {
+        let pip = developer_tools()?.join("pip");
+        tools::run_installer(cmd!(sh, "{pip} install -q --no-compile -t {folder} polars"))
+    })?;
+    sh.set_var("PYTHONPATH", std::env::join_paths([site, &polars])?);
     Ok(sh)
 }
 

@@ -7,6 +7,9 @@ use xshell::{Shell, cmd};
 
 use crate::{project, tools};
 
+/// The npm package, which holds the tools.
+pub const FOLDER: &str = "bindings/js";
+
 /// A shell in `folder`, whose packages are those of its lock file.
 pub fn shell(folder: &str) -> Result<Shell> {
     which::which("npm").context("this task needs Node.js 20 or later, with `npm` on PATH")?;
@@ -23,13 +26,13 @@ pub fn shell(folder: &str) -> Result<Shell> {
 
 /// A program that the npm package is developed with. The calculator shares them.
 pub fn tool(name: &str) -> PathBuf {
-    let package = project::root().join(super::package::FOLDER);
+    let package = project::root().join(FOLDER);
     package.join("node_modules/.bin").join(name)
 }
 
 /// Runs eslint on the shell's folder.
 pub fn lint(sh: &Shell) -> Result<()> {
-    let package = project::root().join(super::package::FOLDER);
+    let package = project::root().join(FOLDER);
     let (eslint, rules) = (tool("eslint"), package.join("eslint.config.js"));
     Ok(cmd!(sh, "{eslint} --max-warnings 0 --config {rules}").run()?)
 }

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::npm;
+use super::npm::{self, FOLDER};
 use crate::{notices, project, tools};
 
-pub const FOLDER: &str = "bindings/js";
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Builds `libbloomwire` as an archive of WebAssembly.

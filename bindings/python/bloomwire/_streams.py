@@ -1,0 +1,47 @@
+"""A filter's file in a file object."""
+
+import errno
+import io
+from typing import Protocol, runtime_checkable
+
+from . import _native
+
+_HEADER_BYTES = 64
+_PIECE_BYTES = 1 << 24
+
+
+@runtime_checkable
+class Reader(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+@runtime_checkable
+class Writer(Protocol):
+    def write(self, data: bytes, /) -> int | None: ...
+
+
+def read(stream: Reader) -> bytearray:
+    """One file, and no byte past its end. It is short if the stream ends first."""
+    file = bytearray()
+
+    def fill(length: int) -> None:
+        # Memory is taken as bytes arrive, whatever length the header claims.
+        while len(file) < length and (piece := stream.read(min(length - len(file), _PIECE_BYTES))):
+            file.extend(piece)
+
+    if isinstance(stream.read(0), str):
+        raise TypeError('a filter is not text: open the file with mode "rb"')
+    fill(_HEADER_BYTES)
+    fill(_native.file_len(bytes(file)))
+    return file
+
+
+def write(stream: Writer, file: bytes) -> None:
+    done = 0
+    while done < len(file):
+        piece = file[done : done + _PIECE_BYTES]
+        # A file with no buffer may take only a part, and some wrappers give no count.
+        count = stream.write(piece)
+        if count == 0 or (count is None and isinstance(stream, io.RawIOBase)):
+            raise BlockingIOError(errno.EAGAIN, "the file takes no more bytes", done)
+        done += len(piece) if count is None else count
