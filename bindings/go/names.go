@@ -215,4 +215,16 @@ const (
 	ErrInUse Error = C.BLOOMWIRE_ERROR_IN_USE
 	// ErrUnsaved: "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it".
 	ErrUnsaved Error = C.BLOOMWIRE_ERROR_UNSAVED
+	// ErrUnsigned: "the file is not signed".
+	ErrUnsigned Error = C.BLOOMWIRE_ERROR_UNSIGNED
+	// ErrBadSignature: "the file was not signed with this key, or has changed since".
+	ErrBadSignature Error = C.BLOOMWIRE_ERROR_BAD_SIGNATURE
+	// ErrInvalidPublicKey: "not a P-256 public key in PEM, as `openssl pkey -pubout` writes it".
+	ErrInvalidPublicKey Error = C.BLOOMWIRE_ERROR_INVALID_PUBLIC_KEY
+	// ErrStaleSerial: "the list's serial is not above the highest that was committed".
+	ErrStaleSerial Error = C.BLOOMWIRE_ERROR_STALE_SERIAL
+	// ErrInvalidPiece: "the piece's index or length does not suit the transfer or the flash's write size".
+	ErrInvalidPiece Error = C.BLOOMWIRE_ERROR_INVALID_PIECE
+	// ErrStamped: "a numbered or signed file cannot be changed in place".
+	ErrStamped Error = C.BLOOMWIRE_ERROR_STAMPED
 )

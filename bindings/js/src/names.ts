@@ -122,6 +122,12 @@ export const ERROR = {
   "SPELLING": -55,
   "IN_USE": -56,
   "UNSAVED": -57,
+  "UNSIGNED": -58,
+  "BAD_SIGNATURE": -59,
+  "INVALID_PUBLIC_KEY": -60,
+  "STALE_SERIAL": -61,
+  "INVALID_PIECE": -62,
+  "STAMPED": -63,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

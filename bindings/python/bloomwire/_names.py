@@ -158,5 +158,11 @@ ErrorCode = Literal[
     "SPELLING",
     "IN_USE",
     "UNSAVED",
+    "UNSIGNED",
+    "BAD_SIGNATURE",
+    "INVALID_PUBLIC_KEY",
+    "STALE_SERIAL",
+    "INVALID_PIECE",
+    "STAMPED",
 ]
 """Why the library refused. Later releases may add causes."""

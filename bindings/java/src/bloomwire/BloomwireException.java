@@ -120,7 +120,19 @@ public final class BloomwireException extends RuntimeException {
     /** "the file is open as a shared filter, whose users would not see a new file: stop them, or add to it". */
     IN_USE,
     /** "the shared filter was in use when the machine stopped or the file was copied, so it may lack keys: rebuild it". */
-    UNSAVED;
+    UNSAVED,
+    /** "the file is not signed". */
+    UNSIGNED,
+    /** "the file was not signed with this key, or has changed since". */
+    BAD_SIGNATURE,
+    /** "not a P-256 public key in PEM, as `openssl pkey -pubout` writes it". */
+    INVALID_PUBLIC_KEY,
+    /** "the list's serial is not above the highest that was committed". */
+    STALE_SERIAL,
+    /** "the piece's index or length does not suit the transfer or the flash's write size". */
+    INVALID_PIECE,
+    /** "a numbered or signed file cannot be changed in place". */
+    STAMPED;
   }
 
   private final Code code;
