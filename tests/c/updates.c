@@ -15,6 +15,14 @@ static int32_t write_new(void *context, uint64_t offset, const void *bytes, size
   return 0;
 }
 
+static bloomwire_status apply(const uint8_t *patch, size_t len, void *context) {
+  bloomwire_patcher patcher;
+  bloomwire_status status = bloomwire_patcher_init(&patcher, read_old, write_new, context);
+  for (size_t at = 0; status == BLOOMWIRE_OK && at < len; at += 20)
+    status = bloomwire_patcher_feed(&patcher, patch + at, len - at < 20 ? len - at : 20);
+  return status == BLOOMWIRE_OK ? bloomwire_patcher_finish(&patcher) : status;
+}
+
 static void by_patch(const bloomwire_filter *old, const bloomwire_filter *new) {
   block wanted = file_of(new), patch = dirty(wanted.len + BLOOMWIRE_PATCH_OVERHEAD_BYTES);
   files made = {file_of(old), dirty(wanted.len)};
@@ -28,6 +36,10 @@ static void by_patch(const bloomwire_filter *old, const bloomwire_filter *new) {
   OK(bloomwire_patcher_new_len(&patcher, &new_len));
   OK(bloomwire_patcher_finish(&patcher));
   CHECK(new_len == wanted.len && has_file(new, made.new.data, made.new.len));
+
+  memset(made.new.data, 0, made.new.len);
+  OK(apply(patch.data, patch.len, &made));
+  CHECK(has_file(new, made.new.data, made.new.len));
 
   memset(made.new.data, 0, made.new.len);
   OK(bloomwire_patch(made.old.data, made.old.len, patch.data, patch.len, made.new.data,

@@ -25,7 +25,7 @@ pub type bloomwire_write_fn = Option<
 /// A patch that is being applied. It holds nothing that needs freeing.
 #[repr(C, align(8))]
 pub struct bloomwire_patcher {
-    opaque: [u64; 21],
+    opaque: [u64; 22],
     opaque_words: [usize; 4],
 }
 

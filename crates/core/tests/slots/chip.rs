@@ -111,6 +111,11 @@ impl Chip {
         }
     }
 
+    pub fn grow(&mut self, len: u32) {
+        self.bytes.resize(len as usize, self.model.blank);
+        self.cells.resize(len as usize, Cell::Erased);
+    }
+
     pub fn overwrite(&mut self, address: u32, bytes: &[u8]) {
         self.bytes[address as usize..][..bytes.len()].copy_from_slice(bytes);
         self.cells[address as usize..][..bytes.len()].fill(Cell::Programmed);

@@ -104,19 +104,35 @@ fn block_on<T>(future: impl Future<Output = T>) -> T {
     }
 }
 
+type Door = slots::Slots<Driver, [u8; 64], Checksum, Blocked, SipHash13>;
+static DOOR: Mutex<Option<Door>> = Mutex::new(None);
+
+fn open_door(flash: Driver, verifier: Checksum) -> Result<Door, Error> {
+    let mut door = Door::with(flash, ADDRESSES, SLOT, [0; 64], None, Some(verifier))?;
+    door.run()?; // or `while door.step()? {}`, to do other work between the steps
+    Ok(door)
+}
+
+async fn renew(
+    slots: &mut asynch::Slots<Driver, [u8; 64]>,
+    offer: Offer,
+    mut fetch: impl AsyncFnMut(u32) -> Vec<u8>,
+) -> Result<(), Error> {
+    let mut transfer = asynch::Transfer::begin(slots, offer)?;
+    loop {
+        match transfer.step(slots).await? {
+            Progress::Working => {}
+            Progress::Missing(index) => transfer.put(slots, index, &fetch(index).await).await?,
+            Progress::Committed => return Ok(()),
+        }
+    }
+}
+
 #[test]
 fn typed_slots_live_in_a_static_and_answer_during_an_update() {
-    type Door = slots::Slots<Driver, [u8; 64], Checksum, Blocked, SipHash13>;
-    static DOOR: Mutex<Option<Door>> = Mutex::new(None);
-
-    let (driver, verifier) = (
-        Driver(Chip::new(PLAIN, &[&signed(1)])),
-        Some(Checksum::default()),
-    );
+    let flash = Driver(Chip::new(PLAIN, &[&signed(1)]));
     let mut door = DOOR.lock().unwrap();
-    let door = door.insert(Door::with(driver, ADDRESSES, SLOT, [0; 64], None, verifier).unwrap());
-    assert_eq!(door.contains(0), Err(Error::SlotBusy));
-    door.run().unwrap();
+    let door = door.insert(open_door(flash, Checksum::default()).unwrap());
     door.begin().unwrap();
     for (key, piece) in (0..200).zip(signed(2).chunks(7)) {
         door.write(piece).unwrap();
@@ -134,6 +150,7 @@ fn typed_slots_live_in_a_static_and_answer_during_an_update() {
 fn async_slots_take_and_answer_from_every_kind() {
     let mut slots =
         asynch::Slots::new(Driver(Chip::new(PLAIN, &[])), ADDRESSES, SLOT, [0; 64]).unwrap();
+    assert_eq!(block_on(slots.contains(1)), Err(Error::SlotBusy));
     block_on(slots.run()).unwrap();
     assert_eq!(block_on(slots.contains(1)), Err(Error::NotAFilter));
     let mut old: Option<Vec<u8>> = None;
@@ -161,15 +178,8 @@ fn async_slots_take_and_answer_from_every_kind() {
             piece_bytes: 48,
             is_patch: old.is_some(),
         };
-        let mut transfer = asynch::Transfer::begin(&mut slots, offer).unwrap();
-        while let progress = block_on(transfer.step(&mut slots)).unwrap()
-            && progress != Progress::Committed
-        {
-            if let Progress::Missing(index) = progress {
-                let piece = bytes.chunks(48).nth(index as usize).unwrap();
-                block_on(transfer.put(&mut slots, index, piece)).unwrap();
-            }
-        }
+        let fetch = async |index| bytes.chunks(48).nth(index as usize).unwrap().to_vec();
+        block_on(renew(&mut slots, offer, fetch)).unwrap();
         assert!(
             (0..200).all(|key| block_on(slots.contains(key)) == Ok(filter.contains(key))),
             "{kind}"
@@ -177,6 +187,25 @@ fn async_slots_take_and_answer_from_every_kind() {
         old = Some(new);
     }
     assert_eq!(found(&mut slots.into_flash().0), (old, false));
+}
+
+#[test]
+fn async_slots_open_a_list_whose_table_is_too_long_to_read_at_once() {
+    let mut builder = Builder::new(0.25, Hasher::default()).unwrap();
+    (0..200_000).for_each(|key| builder.insert(key).unwrap());
+    let (file, mut chip) = (
+        builder.build().unwrap().to_bytes().unwrap(),
+        Chip::new(PLAIN, &[]),
+    );
+    chip.grow(40 * SLOT);
+    chip.overwrite(0, &file);
+    let mut slots = asynch::Slots::new(Driver(chip), [0, 20 * SLOT], 20 * SLOT, [0; 64]).unwrap();
+    block_on(slots.run()).unwrap();
+    assert!(
+        (0..200_000)
+            .step_by(997)
+            .all(|key| block_on(slots.contains(key)) == Ok(true))
+    );
 }
 
 #[test]
