@@ -15,8 +15,7 @@ pub const BLOOMWIRE_MISSING: bloomwire_status = 2;
 /// at most one sector. It holds nothing that needs freeing.
 #[repr(C, align(8))]
 pub struct bloomwire_transfer {
-    opaque: [u64; 26],
-    opaque_words: [usize; 2],
+    opaque: [u64; 28],
 }
 
 #[repr(C)]
