@@ -557,7 +557,7 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
  * A patch that is being applied. It holds nothing that needs freeing.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
-  uint64_t opaque[21];
+  uint64_t opaque[22];
   size_t opaque_words[4];
 } bloomwire_patcher;
 
@@ -725,8 +725,7 @@ typedef struct bloomwire_flash {
  * at most one sector. It holds nothing that needs freeing.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
-  uint64_t opaque[26];
-  size_t opaque_words[2];
+  uint64_t opaque[28];
 } bloomwire_transfer;
 
 /**
@@ -1583,6 +1582,17 @@ const struct bloomwire_hash_part *bloomwire_use_mix64(void);
  * Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
  */
 const struct bloomwire_hash_part *bloomwire_use_xxh3_ignore_case(void);
+
+/**
+ * Names SipHash-1-3 for firmware whose keys are the text of UUIDs, addresses, hex or negative
+ * numbers. Without this, such a key gives `BLOOMWIRE_ERROR_NO_SPELLINGS` there.
+ */
+const struct bloomwire_hash_part *bloomwire_use_siphash13_spellings(void);
+
+/**
+ * The same for XXH3.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3_spellings(void);
 
 /**
  * The length of the filter's file, or 0 if the handle is not open or the filter is external.
