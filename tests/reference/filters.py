@@ -39,7 +39,7 @@ KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
 HASHES = ["siphash13", "xxh3", "mix64"]
 UNICODE = [None, "nfc", "caseless"]  # in the order of (flags div 4) mod 4
 KEY_TYPES = ["text", "hex", "int"]
-HAS_SECRET, IGNORES_CASE, JOINS_SPELLINGS = 1, 2, 16
+HAS_SECRET, IGNORES_CASE, JOINS_SPELLINGS, HAS_STAMP = 1, 2, 16, 32
 
 # The header's fields from the version to the body CRC, with their sizes in bytes.
 FIELDS = {
@@ -124,9 +124,10 @@ class Filter:
         self._as(Classic).fold(cells)
         self.geometry = replace(self.geometry, cells=cells)
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, serial: int = 0, signature: bytes = bytes(64)) -> bytes:
         geometry, hasher, payload = self.geometry, self.hasher, self.kind.payload()
-        body = self.metadata + bytes(-len(self.metadata) % 64) + payload
+        stamp = serial.to_bytes(8, "little") + bytes(56) + signature if serial else b""
+        body = self.metadata + bytes(-len(self.metadata) % 64) + stamp + payload
         values = {
             "version": 1,
             "kind": KINDS[geometry.kind][0],
@@ -134,7 +135,8 @@ class Filter:
             "flags": HAS_SECRET * (hasher.secret is not None)
             | IGNORES_CASE * hasher.ignore_case
             | 4 * UNICODE.index(hasher.unicode)
-            | JOINS_SPELLINGS * (not hasher.verbatim),
+            | JOINS_SPELLINGS * (not hasher.verbatim)
+            | HAS_STAMP * bool(stamp),
             "hashes": geometry.hashes,
             "generations": geometry.generations,
             "key_type": KEY_TYPES.index(hasher.key_type),
@@ -178,7 +180,7 @@ class Filter:
             rate=struct.unpack("<d", field["rate"].to_bytes(8, "little"))[0],
         )
         metadata_end = 64 + field["metadata_length"]
-        start = metadata_end + -metadata_end % 64
+        start = metadata_end + -metadata_end % 64 + 128 * bool(field["flags"] & HAS_STAMP)
         end = start + field["payload_length"]
         require(len(data) >= end, "too few bytes")
         require(zlib.crc32(data[64:end]) == field["body_crc"], "body CRC")
@@ -211,9 +213,9 @@ def _read_header(data: bytes) -> dict[str, int]:
     require(zlib.crc32(data[:60]) == int.from_bytes(data[60:64], "little"), "header CRC")
     require(field["kind"] in KIND_NAMES, "kind")
     require(1 <= field["hash"] <= len(HASHES), "hash")
-    require(field["flags"] < 32 and field["flags"] // 4 % 4 < len(UNICODE), "flags")
+    require(field["flags"] < 64 and field["flags"] // 4 % 4 < len(UNICODE), "flags")
     require(field["hash"] == 1 or not field["flags"] & HAS_SECRET, "flags")
-    rules = (field["key_length"], field["prefix"], field["flags"])
+    rules = (field["key_length"], field["prefix"], field["flags"] & ~HAS_STAMP)
     require(field["hash"] != 3 or rules == (8, 0, 0), "key rules of mix64")
     require(field["key_type"] < len(KEY_TYPES), "key type")
     require(field["reserved"] == 0, "reserved byte")
