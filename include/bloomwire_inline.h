@@ -19,7 +19,7 @@
  *     #define BLOOMWIRE_INLINE_HASH BLOOMWIRE_HASH_SIPHASH13
  *
  * Naming the hash also leaves out the parsers that make the text "42" and the number 42 one key.
- * Text that needs them then gives BLOOMWIRE_ERROR_AMBIGUOUS_KEY. To keep them, or to leave them out
+ * Text that needs them then gives BLOOMWIRE_ERROR_NO_SPELLINGS. To keep them, or to leave them out
  * of any build, define BLOOMWIRE_INLINE_SPELLINGS as 1 or 0.
  *
  * `cargo xtask inline --write` joins the files of the folder `inline` into bloomwire_inline.h.
@@ -80,6 +80,7 @@
 #define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
 #define BLOOMWIRE_ERROR_NO_UNICODE -40
 #define BLOOMWIRE_ERROR_AMBIGUOUS_KEY -52
+#define BLOOMWIRE_ERROR_NO_SPELLINGS -64
 #define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
   (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))
 
@@ -196,9 +197,7 @@ typedef struct bwi_part {
 /* An open filter. It owns nothing, may be copied, and holds the secret if there is one. Any number
  * of queries may run at once. One that is zeroed, or whose opening failed, answers with errors. */
 typedef struct bloomwire_inline {
-  uint8_t is_open, kind, hash, flags, hashes, generations, key_type;
-  /* These follow from those, for bwi_form, bwi_score and a static filter. */
-  uint8_t form, letters, part_count;
+  uint8_t is_open, kind, hash, flags, hashes, generations, key_type, part_count;
   uint16_t prefix, key_length;
   /* The file is at `bytes`, or behind `read`, and its payload `start` bytes in. */
   const uint8_t *bytes;
@@ -618,8 +617,8 @@ enum { BWI_DECIMAL = 0, BWI_PLAIN = 1, BWI_COLON = 4, BWI_DOT = 10, BWI_SPELLED 
 
 /* Stands in for the parsers, in a fifth of their flash. Every key to which a step applies scores
  * BWI_DECIMAL or at least BWI_SPELLED, and few others do. The key is not empty. */
-BWI_INLINE uint32_t bwi_score(const bloomwire_inline *f, const uint8_t *key, size_t len) {
-  const unsigned letters = f->letters;
+BWI_HELPER uint32_t bwi_score(const bloomwire_inline *f, const uint8_t *key, size_t len) {
+  const unsigned letters = bwi_takes_hex(f) ? BWI_PREFIX_LETTERS : BWI_HEX_LETTERS;
   uint32_t score = BWI_SPELLED;
   if (letters == BWI_HEX_LETTERS && len != 36) {
     /* Only under key type int may a decimal have a leading zero. */
@@ -676,14 +675,19 @@ BWI_INLINE int bwi_may_be_spelling_u64(uint64_t key) {
 
 /* ---- From a key to a digest ---- */
 
-/* What a filter asks of a key before the text rules: nothing, that it is not given as an integer,
- * that it is not 8 digits, or that it becomes what it spells. */
-enum { BWI_AS_GIVEN, BWI_NO_INTEGERS, BWI_NO_DIGITS, BWI_JOINED };
+/* Whether a key becomes what it spells: the flag says so, and there is no text rule. */
+BWI_INLINE int bwi_joins(const bloomwire_inline *f) {
+  return (f->flags & (BWI_SPELLINGS | BWI_TEXT_FLAGS)) == BWI_SPELLINGS && !f->prefix;
+}
 
-BWI_INLINE uint8_t bwi_form(const bloomwire_inline *f) {
-  const int has_text_rule = (f->flags & BWI_TEXT_FLAGS) | f->prefix;
-  if (f->flags & BWI_SPELLINGS) return has_text_rule ? BWI_NO_INTEGERS : BWI_JOINED;
-  return f->key_type >= BLOOMWIRE_KEY_TYPE_INT ? BWI_NO_DIGITS : BWI_AS_GIVEN;
+/* Whether a text rule keeps an integer and its text apart, though the flag is set. */
+BWI_INLINE int bwi_refuses_integers(const bloomwire_inline *f) {
+  return f->flags & BWI_SPELLINGS && !bwi_joins(f);
+}
+
+/* Whether 8 digits would be hashed as an integer's bytes. */
+BWI_INLINE int bwi_refuses_digits(const bloomwire_inline *f) {
+  return !(f->flags & BWI_SPELLINGS) && f->key_type == BLOOMWIRE_KEY_TYPE_INT;
 }
 
 BWI_INLINE int bwi_fits(const bloomwire_inline *f, size_t len) {
@@ -718,10 +722,12 @@ BWI_INLINE int bwi_respell(const bloomwire_inline *f, const uint8_t **key, size_
 
 /* Without the parsers: an error if bwi_digest may have hashed the wrong spelling. */
 BWI_INLINE int bwi_check_unparsed(const bloomwire_inline *f, const uint8_t *key, size_t len) {
-  if (!BWI_SCORES || f->form < BWI_NO_DIGITS || !len) return BLOOMWIRE_OK;
+  if (!BWI_SCORES || !len) return BLOOMWIRE_OK;
   const uint32_t score = bwi_score(f, key, len);
-  const int is_plain = f->form == BWI_JOINED ? score - 1 < BWI_SPELLED - 1 : score || len != 8;
-  return is_plain ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+  if (score != BWI_DECIMAL && score < BWI_SPELLED) return BLOOMWIRE_OK;
+  if (bwi_joins(f)) return BLOOMWIRE_ERROR_NO_SPELLINGS;
+  const int is_ambiguous = score == BWI_DECIMAL && len == 8 && bwi_refuses_digits(f);
+  return is_ambiguous ? BLOOMWIRE_ERROR_AMBIGUOUS_KEY : BLOOMWIRE_OK;
 }
 
 /* The digest of bytes, for an open filter. */
@@ -729,12 +735,12 @@ BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t 
                           uint64_t *digest) {
   uint8_t rooms[2 * BWI_ROOM];
   if (!key && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
-  if (BLOOMWIRE_INLINE_SPELLINGS && !BWI_USES(f, MIX64) && f->form == BWI_JOINED) {
+  if (BLOOMWIRE_INLINE_SPELLINGS && !BWI_USES(f, MIX64) && bwi_joins(f)) {
     const int status = bwi_respell(f, &key, &len, rooms);
     if (status) return status;
   } else if (!bwi_fits(f, len)) {
     return BLOOMWIRE_ERROR_KEY_LENGTH;
-  } else if ((BWI_USES(f, MIX64) || (!BWI_SCORES && f->form == BWI_NO_DIGITS)) && len == 8 &&
+  } else if ((BWI_USES(f, MIX64) || (!BWI_SCORES && bwi_refuses_digits(f))) && len == 8 &&
              bwi_is_ambiguous(key)) {
     return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
   }
@@ -751,10 +757,10 @@ BWI_INLINE int bwi_digest_u64(const bloomwire_inline *f, uint64_t key, uint64_t 
     return BLOOMWIRE_OK;
   }
   bwi_store(bytes, 8, key);
-  if (f->form == BWI_NO_INTEGERS) return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
-  if (f->form == BWI_JOINED && bwi_may_be_spelling_u64(key)) {
+  if (bwi_refuses_integers(f)) return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
+  if (bwi_joins(f) && bwi_may_be_spelling_u64(key)) {
     if (BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS) return bwi_digest(f, bytes, 8, digest);
-    return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+    return BLOOMWIRE_ERROR_NO_SPELLINGS;
   }
   return bwi_fits(f, 8) ? bwi_digest_text(f, bytes, 8, digest) : BLOOMWIRE_ERROR_KEY_LENGTH;
 }
@@ -1193,8 +1199,6 @@ BWI_INLINE void bwi_ready(bloomwire_inline *f) {
     f->lines_to_read = BWI_AS(size_t, f->size / 64);
     f->lines_to_write = f->writable ? f->lines_to_read : 0;
   }
-  if (BWI_KNOWS(SIPHASH13)) f->form = bwi_form(f);
-  if (BWI_SCORES) f->letters = bwi_takes_hex(f) ? BWI_PREFIX_LETTERS : BWI_HEX_LETTERS;
   f->is_open = 1;
 }
 
@@ -1210,12 +1214,12 @@ BWI_INLINE int bwi_finish(bloomwire_inline *f, uint64_t capacity) {
 
 /* Takes in a header's kind, size and key rules. */
 BWI_INLINE int bwi_read_fields(bloomwire_inline *f, const uint8_t *header) {
-  f->kind = header[BWI_AT_KIND];
-  f->hash = header[BWI_AT_HASH];
-  f->flags = header[BWI_AT_FLAGS];
-  f->hashes = header[BWI_AT_HASHES];
-  f->generations = header[BWI_AT_GENERATIONS];
-  f->key_type = header[BWI_AT_KEY_TYPE];
+  /* The fields from `kind` on lie as in the header. Being volatile, they link no memcpy. */
+  volatile uint8_t *const fields =
+      BWI_AS(uint8_t *, BWI_AS(void *, f)) + offsetof(bloomwire_inline, kind);
+  for (unsigned at = 0; at <= BWI_AT_KEY_TYPE - BWI_AT_KIND; at++) {
+    fields[at] = header[BWI_AT_KIND + at];
+  }
   const uint32_t lengths = bwi_load32(header + BWI_AT_PREFIX);
   f->prefix = BWI_AS(uint16_t, lengths);
   f->key_length = BWI_AS(uint16_t, lengths >> 16);
@@ -1264,10 +1268,11 @@ BWI_INLINE bwi_offset bwi_reach(size_t len) {
 /* Checks the file that `bytes` or `read` stands for, which has at most `len` bytes. */
 BWI_INLINE int bwi_open(bloomwire_inline *f, bwi_offset len, const uint8_t *secret) {
   uint8_t buffer[64];
+  if (len < 4) return BLOOMWIRE_ERROR_TRUNCATED;
   f->start = 0;
   const uint8_t *const header = bwi_fetch(f, 0, buffer, 64);
   if (!header) return BLOOMWIRE_ERROR_IO;
-  if (len >= 4 && bwi_load32(header) != BWI_MAGIC) return BLOOMWIRE_ERROR_NOT_A_FILTER;
+  if (bwi_load32(header) != BWI_MAGIC) return BLOOMWIRE_ERROR_NOT_A_FILTER;
   if (len < 64) return BLOOMWIRE_ERROR_TRUNCATED;
   const int status = bwi_read_header(f, header, secret);
   if (status) return status;
@@ -1298,7 +1303,7 @@ BWI_MUST_USE static inline int bloomwire_inline_open(bloomwire_inline *f, const 
                                                      size_t len, const uint8_t *secret) {
   if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   bwi_close(f);
-  if (!file) return len ? BLOOMWIRE_ERROR_INVALID_ARGUMENT : BLOOMWIRE_ERROR_TRUNCATED;
+  if (!file && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
   f->bytes = BWI_AS(const uint8_t *, file);
   f->read = BWI_NULL;
   return bwi_open(f, bwi_reach(len), secret);
@@ -1331,7 +1336,7 @@ BWI_MUST_USE static inline int bloomwire_inline_open_progmem(bloomwire_inline *f
                                                              size_t len, const uint8_t *secret) {
   if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   bwi_close(f);
-  if (!file) return len ? BLOOMWIRE_ERROR_INVALID_ARGUMENT : BLOOMWIRE_ERROR_TRUNCATED;
+  if (!file && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
   f->bytes = BWI_NULL;
   f->read = bwi_read_progmem;
   f->context = (void *)file;
@@ -1372,7 +1377,7 @@ BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains(const bloomwire_inline *f,
 /* bloomwire_inline_contains for an integer, which is its 8 little-endian bytes. On a CPU of fewer
  * than 64 bits, this call and bloomwire_inline_insert_u64 link no parser. The 1 in 37 million
  * integers whose bytes look like a number's or an address's text then give
- * BLOOMWIRE_ERROR_AMBIGUOUS_KEY, and can be given as bytes. */
+ * BLOOMWIRE_ERROR_NO_SPELLINGS, and can be given as bytes. */
 BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains_u64(const bloomwire_inline *f, uint64_t key) {
   if (BWI_FAST && BWI_LIKELY(f && f->lines_to_read)) {
     const uint64_t digest = bwi_mix64(f->state[0], key);
@@ -1422,7 +1427,7 @@ BWI_CALLED int bwi_insert_digest(const bloomwire_inline *f, uint64_t digest) {
 BWI_INLINE int bwi_admit(const bloomwire_inline *f, int is_integer) {
   const int status = bwi_check_writable(f);
   if (status || BWI_USES(f, MIX64)) return status;
-  const int is_for_text = f->flags & BWI_TEXT_FLAGS || f->form == BWI_NO_INTEGERS;
+  const int is_for_text = f->flags & BWI_TEXT_FLAGS || bwi_refuses_integers(f);
   is_integer |= f->key_type == BLOOMWIRE_KEY_TYPE_INT;
   return is_for_text && is_integer ? BLOOMWIRE_ERROR_INTEGER_AS_TEXT : BLOOMWIRE_OK;
 }

@@ -38,7 +38,7 @@ BWI_CALLED int bwi_insert_digest(const bloomwire_inline *f, uint64_t digest) {
 BWI_INLINE int bwi_admit(const bloomwire_inline *f, int is_integer) {
   const int status = bwi_check_writable(f);
   if (status || BWI_USES(f, MIX64)) return status;
-  const int is_for_text = f->flags & BWI_TEXT_FLAGS || f->form == BWI_NO_INTEGERS;
+  const int is_for_text = f->flags & BWI_TEXT_FLAGS || bwi_refuses_integers(f);
   is_integer |= f->key_type == BLOOMWIRE_KEY_TYPE_INT;
   return is_for_text && is_integer ? BLOOMWIRE_ERROR_INTEGER_AS_TEXT : BLOOMWIRE_OK;
 }

@@ -47,5 +47,6 @@
 #define BLOOMWIRE_ERROR_INTEGER_AS_TEXT -38
 #define BLOOMWIRE_ERROR_NO_UNICODE -40
 #define BLOOMWIRE_ERROR_AMBIGUOUS_KEY -52
+#define BLOOMWIRE_ERROR_NO_SPELLINGS -64
 #define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
   (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))

@@ -1,13 +1,18 @@
 /* ---- From a key to a digest ---- */
 
-/* What a filter asks of a key before the text rules: nothing, that it is not given as an integer,
- * that it is not 8 digits, or that it becomes what it spells. */
-enum { BWI_AS_GIVEN, BWI_NO_INTEGERS, BWI_NO_DIGITS, BWI_JOINED };
+/* Whether a key becomes what it spells: the flag says so, and there is no text rule. */
+BWI_INLINE int bwi_joins(const bloomwire_inline *f) {
+  return (f->flags & (BWI_SPELLINGS | BWI_TEXT_FLAGS)) == BWI_SPELLINGS && !f->prefix;
+}
 
-BWI_INLINE uint8_t bwi_form(const bloomwire_inline *f) {
-  const int has_text_rule = (f->flags & BWI_TEXT_FLAGS) | f->prefix;
-  if (f->flags & BWI_SPELLINGS) return has_text_rule ? BWI_NO_INTEGERS : BWI_JOINED;
-  return f->key_type >= BLOOMWIRE_KEY_TYPE_INT ? BWI_NO_DIGITS : BWI_AS_GIVEN;
+/* Whether a text rule keeps an integer and its text apart, though the flag is set. */
+BWI_INLINE int bwi_refuses_integers(const bloomwire_inline *f) {
+  return f->flags & BWI_SPELLINGS && !bwi_joins(f);
+}
+
+/* Whether 8 digits would be hashed as an integer's bytes. */
+BWI_INLINE int bwi_refuses_digits(const bloomwire_inline *f) {
+  return !(f->flags & BWI_SPELLINGS) && f->key_type == BLOOMWIRE_KEY_TYPE_INT;
 }
 
 BWI_INLINE int bwi_fits(const bloomwire_inline *f, size_t len) {
@@ -42,10 +47,12 @@ BWI_INLINE int bwi_respell(const bloomwire_inline *f, const uint8_t **key, size_
 
 /* Without the parsers: an error if bwi_digest may have hashed the wrong spelling. */
 BWI_INLINE int bwi_check_unparsed(const bloomwire_inline *f, const uint8_t *key, size_t len) {
-  if (!BWI_SCORES || f->form < BWI_NO_DIGITS || !len) return BLOOMWIRE_OK;
+  if (!BWI_SCORES || !len) return BLOOMWIRE_OK;
   const uint32_t score = bwi_score(f, key, len);
-  const int is_plain = f->form == BWI_JOINED ? score - 1 < BWI_SPELLED - 1 : score || len != 8;
-  return is_plain ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+  if (score != BWI_DECIMAL && score < BWI_SPELLED) return BLOOMWIRE_OK;
+  if (bwi_joins(f)) return BLOOMWIRE_ERROR_NO_SPELLINGS;
+  const int is_ambiguous = score == BWI_DECIMAL && len == 8 && bwi_refuses_digits(f);
+  return is_ambiguous ? BLOOMWIRE_ERROR_AMBIGUOUS_KEY : BLOOMWIRE_OK;
 }
 
 /* The digest of bytes, for an open filter. */
@@ -53,12 +60,12 @@ BWI_INLINE int bwi_digest(const bloomwire_inline *f, const uint8_t *key, size_t 
                           uint64_t *digest) {
   uint8_t rooms[2 * BWI_ROOM];
   if (!key && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
-  if (BLOOMWIRE_INLINE_SPELLINGS && !BWI_USES(f, MIX64) && f->form == BWI_JOINED) {
+  if (BLOOMWIRE_INLINE_SPELLINGS && !BWI_USES(f, MIX64) && bwi_joins(f)) {
     const int status = bwi_respell(f, &key, &len, rooms);
     if (status) return status;
   } else if (!bwi_fits(f, len)) {
     return BLOOMWIRE_ERROR_KEY_LENGTH;
-  } else if ((BWI_USES(f, MIX64) || (!BWI_SCORES && f->form == BWI_NO_DIGITS)) && len == 8 &&
+  } else if ((BWI_USES(f, MIX64) || (!BWI_SCORES && bwi_refuses_digits(f))) && len == 8 &&
              bwi_is_ambiguous(key)) {
     return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
   }
@@ -75,10 +82,10 @@ BWI_INLINE int bwi_digest_u64(const bloomwire_inline *f, uint64_t key, uint64_t 
     return BLOOMWIRE_OK;
   }
   bwi_store(bytes, 8, key);
-  if (f->form == BWI_NO_INTEGERS) return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
-  if (f->form == BWI_JOINED && bwi_may_be_spelling_u64(key)) {
+  if (bwi_refuses_integers(f)) return BLOOMWIRE_ERROR_INTEGER_AS_TEXT;
+  if (bwi_joins(f) && bwi_may_be_spelling_u64(key)) {
     if (BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS) return bwi_digest(f, bytes, 8, digest);
-    return BLOOMWIRE_ERROR_AMBIGUOUS_KEY;
+    return BLOOMWIRE_ERROR_NO_SPELLINGS;
   }
   return bwi_fits(f, 8) ? bwi_digest_text(f, bytes, 8, digest) : BLOOMWIRE_ERROR_KEY_LENGTH;
 }

@@ -19,7 +19,7 @@
  *     #define BLOOMWIRE_INLINE_HASH BLOOMWIRE_HASH_SIPHASH13
  *
  * Naming the hash also leaves out the parsers that make the text "42" and the number 42 one key.
- * Text that needs them then gives BLOOMWIRE_ERROR_AMBIGUOUS_KEY. To keep them, or to leave them out
+ * Text that needs them then gives BLOOMWIRE_ERROR_NO_SPELLINGS. To keep them, or to leave them out
  * of any build, define BLOOMWIRE_INLINE_SPELLINGS as 1 or 0.
  *
  * `cargo xtask inline --write` joins the files of the folder `inline` into bloomwire_inline.h.

@@ -27,8 +27,6 @@ BWI_INLINE void bwi_ready(bloomwire_inline *f) {
     f->lines_to_read = BWI_AS(size_t, f->size / 64);
     f->lines_to_write = f->writable ? f->lines_to_read : 0;
   }
-  if (BWI_KNOWS(SIPHASH13)) f->form = bwi_form(f);
-  if (BWI_SCORES) f->letters = bwi_takes_hex(f) ? BWI_PREFIX_LETTERS : BWI_HEX_LETTERS;
   f->is_open = 1;
 }
 
@@ -44,12 +42,12 @@ BWI_INLINE int bwi_finish(bloomwire_inline *f, uint64_t capacity) {
 
 /* Takes in a header's kind, size and key rules. */
 BWI_INLINE int bwi_read_fields(bloomwire_inline *f, const uint8_t *header) {
-  f->kind = header[BWI_AT_KIND];
-  f->hash = header[BWI_AT_HASH];
-  f->flags = header[BWI_AT_FLAGS];
-  f->hashes = header[BWI_AT_HASHES];
-  f->generations = header[BWI_AT_GENERATIONS];
-  f->key_type = header[BWI_AT_KEY_TYPE];
+  /* The fields from `kind` on lie as in the header. Being volatile, they link no memcpy. */
+  volatile uint8_t *const fields =
+      BWI_AS(uint8_t *, BWI_AS(void *, f)) + offsetof(bloomwire_inline, kind);
+  for (unsigned at = 0; at <= BWI_AT_KEY_TYPE - BWI_AT_KIND; at++) {
+    fields[at] = header[BWI_AT_KIND + at];
+  }
   const uint32_t lengths = bwi_load32(header + BWI_AT_PREFIX);
   f->prefix = BWI_AS(uint16_t, lengths);
   f->key_length = BWI_AS(uint16_t, lengths >> 16);
@@ -98,10 +96,11 @@ BWI_INLINE bwi_offset bwi_reach(size_t len) {
 /* Checks the file that `bytes` or `read` stands for, which has at most `len` bytes. */
 BWI_INLINE int bwi_open(bloomwire_inline *f, bwi_offset len, const uint8_t *secret) {
   uint8_t buffer[64];
+  if (len < 4) return BLOOMWIRE_ERROR_TRUNCATED;
   f->start = 0;
   const uint8_t *const header = bwi_fetch(f, 0, buffer, 64);
   if (!header) return BLOOMWIRE_ERROR_IO;
-  if (len >= 4 && bwi_load32(header) != BWI_MAGIC) return BLOOMWIRE_ERROR_NOT_A_FILTER;
+  if (bwi_load32(header) != BWI_MAGIC) return BLOOMWIRE_ERROR_NOT_A_FILTER;
   if (len < 64) return BLOOMWIRE_ERROR_TRUNCATED;
   const int status = bwi_read_header(f, header, secret);
   if (status) return status;
@@ -132,7 +131,7 @@ BWI_MUST_USE static inline int bloomwire_inline_open(bloomwire_inline *f, const 
                                                      size_t len, const uint8_t *secret) {
   if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   bwi_close(f);
-  if (!file) return len ? BLOOMWIRE_ERROR_INVALID_ARGUMENT : BLOOMWIRE_ERROR_TRUNCATED;
+  if (!file && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
   f->bytes = BWI_AS(const uint8_t *, file);
   f->read = BWI_NULL;
   return bwi_open(f, bwi_reach(len), secret);
@@ -165,7 +164,7 @@ BWI_MUST_USE static inline int bloomwire_inline_open_progmem(bloomwire_inline *f
                                                              size_t len, const uint8_t *secret) {
   if (!f) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   bwi_close(f);
-  if (!file) return len ? BLOOMWIRE_ERROR_INVALID_ARGUMENT : BLOOMWIRE_ERROR_TRUNCATED;
+  if (!file && len) return BLOOMWIRE_ERROR_INVALID_ARGUMENT;
   f->bytes = BWI_NULL;
   f->read = bwi_read_progmem;
   f->context = (void *)file;

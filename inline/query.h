@@ -31,7 +31,7 @@ BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains(const bloomwire_inline *f,
 /* bloomwire_inline_contains for an integer, which is its 8 little-endian bytes. On a CPU of fewer
  * than 64 bits, this call and bloomwire_inline_insert_u64 link no parser. The 1 in 37 million
  * integers whose bytes look like a number's or an address's text then give
- * BLOOMWIRE_ERROR_AMBIGUOUS_KEY, and can be given as bytes. */
+ * BLOOMWIRE_ERROR_NO_SPELLINGS, and can be given as bytes. */
 BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains_u64(const bloomwire_inline *f, uint64_t key) {
   if (BWI_FAST && BWI_LIKELY(f && f->lines_to_read)) {
     const uint64_t digest = bwi_mix64(f->state[0], key);

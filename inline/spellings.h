@@ -149,8 +149,8 @@ enum { BWI_DECIMAL = 0, BWI_PLAIN = 1, BWI_COLON = 4, BWI_DOT = 10, BWI_SPELLED 
 
 /* Stands in for the parsers, in a fifth of their flash. Every key to which a step applies scores
  * BWI_DECIMAL or at least BWI_SPELLED, and few others do. The key is not empty. */
-BWI_INLINE uint32_t bwi_score(const bloomwire_inline *f, const uint8_t *key, size_t len) {
-  const unsigned letters = f->letters;
+BWI_HELPER uint32_t bwi_score(const bloomwire_inline *f, const uint8_t *key, size_t len) {
+  const unsigned letters = bwi_takes_hex(f) ? BWI_PREFIX_LETTERS : BWI_HEX_LETTERS;
   uint32_t score = BWI_SPELLED;
   if (letters == BWI_HEX_LETTERS && len != 36) {
     /* Only under key type int may a decimal have a leading zero. */

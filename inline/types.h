@@ -14,9 +14,7 @@ typedef struct bwi_part {
 /* An open filter. It owns nothing, may be copied, and holds the secret if there is one. Any number
  * of queries may run at once. One that is zeroed, or whose opening failed, answers with errors. */
 typedef struct bloomwire_inline {
-  uint8_t is_open, kind, hash, flags, hashes, generations, key_type;
-  /* These follow from those, for bwi_form, bwi_score and a static filter. */
-  uint8_t form, letters, part_count;
+  uint8_t is_open, kind, hash, flags, hashes, generations, key_type, part_count;
   uint16_t prefix, key_length;
   /* The file is at `bytes`, or behind `read`, and its payload `start` bytes in. */
   const uint8_t *bytes;

@@ -137,7 +137,7 @@ static int declines(int answer, const bloomwire_inline *f, exact key, int as_num
     return 1;
   }
   if (as_number) {
-    return !(BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS) && answer == BLOOMWIRE_ERROR_AMBIGUOUS_KEY &&
+    return !(BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS) && answer == BLOOMWIRE_ERROR_NO_SPELLINGS &&
            bwi_may_be_spelling_u64(as_integer(key));
   }
   if (!BWI_FAST && answer == BLOOMWIRE_ERROR_KEY_LENGTH && bwi_takes_hex(f) && key.len > 32) return 1;

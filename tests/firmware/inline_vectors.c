@@ -56,7 +56,7 @@ static int call(bloomwire_inline *f, bool inserts, uint8_t form, size_t len) {
         const int answer = inserts ? bloomwire_inline_insert_u64(f, integer)
                                    : bloomwire_inline_contains_u64(f, integer);
         /* The calls for integers have no parser here. */
-        if (answer != BLOOMWIRE_ERROR_AMBIGUOUS_KEY || !bwi_may_be_spelling_u64(integer)) return answer;
+        if (answer != BLOOMWIRE_ERROR_NO_SPELLINGS || !bwi_may_be_spelling_u64(integer)) return answer;
     }
     return inserts ? bloomwire_inline_insert(f, key, len) : bloomwire_inline_contains(f, key, len);
 }

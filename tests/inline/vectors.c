@@ -48,7 +48,7 @@ static int take(bloomwire_inline *f, const golden_filter *vector, const golden_s
   uint8_t integer[8];
   size_t len = step->bytes.len;
   int answer = call(f, step, key, len);
-  if (!key && answer == BLOOMWIRE_ERROR_AMBIGUOUS_KEY && !(BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS)) {
+  if (!key && answer == BLOOMWIRE_ERROR_NO_SPELLINGS && !(BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS)) {
     CHECK(bwi_may_be_spelling_u64(step->integer));
     bwi_store64(integer, step->integer);
     answer = call(f, step, key = integer, len = 8);
