@@ -21,21 +21,23 @@ if(target)
   if(objection)
     message(FATAL_ERROR "${objection}")
   endif()
-elseif(NOT CMAKE_CROSSCOMPILING)
+else()
+  # The compiler decides, since toolchain files for bare metal may set UNIX, as the Pico SDK's does.
+  _bloomwire_first_suited(target "-none-|^hosted$")
+endif()
+
+if(target STREQUAL "hosted" AND CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "Set BLOOMWIRE_RUST_TARGET, such as aarch64-unknown-linux-gnu.")
+elseif(target STREQUAL "hosted" OR (NOT target AND NOT CMAKE_CROSSCOMPILING))
   execute_process(COMMAND "${BLOOMWIRE_CARGO}" --version --verbose OUTPUT_VARIABLE about)
   if(NOT about MATCHES "host: ([^\n]+)")
     message(FATAL_ERROR "${BLOOMWIRE_CARGO} does not run: install a Rust toolchain.")
   endif()
   set(target "${CMAKE_MATCH_1}")
-elseif(UNIX)
-  message(FATAL_ERROR "Set BLOOMWIRE_RUST_TARGET, such as aarch64-unknown-linux-gnu.")
-else()
-  _bloomwire_first_suited(target "-none-")
-  if(NOT target MATCHES "-none-")
-    message(FATAL_ERROR "Bloomwire knows no Rust target for this CPU and its float flags. Give "
-                        "-mcpu or -march in the toolchain file, or set BLOOMWIRE_RUST_TARGET. "
-                        "A CPU that Rust does not reach can use include/bloomwire_inline.h.")
-  endif()
+elseif(NOT target OR target STREQUAL "none")
+  message(FATAL_ERROR "Bloomwire knows no Rust target for this CPU and its float flags. Give "
+                      "-mcpu or -march in the toolchain file, or set BLOOMWIRE_RUST_TARGET. "
+                      "A CPU that Rust does not reach can use include/bloomwire_inline.h.")
 endif()
 message(STATUS "Bloomwire's Rust target: ${target}")
 

@@ -2,13 +2,16 @@
 # so a flag may be spelled in any way.
 
 # Sets `out` to pairs of a Rust target and the preprocessor condition under which its code links and
-# runs. Of the targets that suit one CPU, the best comes first.
+# runs. Of the targets that suit one CPU, the best comes first. The last, "hosted", stands for any
+# other CPU under an operating system.
 function(_bloomwire_conditions out)
-  set(cortex_m "__ARM_ARCH_PROFILE == 'M' && !__ARM_BIG_ENDIAN")
+  set(hosted "(__unix__ || __APPLE__ || _WIN32)")
+  set(cortex_m "!${hosted} && __ARM_ARCH_PROFILE == 'M' && !__ARM_BIG_ENDIAN")
   set(soft "${cortex_m} && !__ARM_PCS_VFP")
   set(hard "${cortex_m} && __ARM_PCS_VFP")
   set(thumb2 "__ARM_ARCH_ISA_THUMB == 2")
-  set(rv32imc "__riscv_xlen == 32 && !__riscv_32e && __riscv_div && __riscv_compressed")
+  set(rv32 "!${hosted} && __riscv_xlen == 32 && !__riscv_32e")
+  set(rv32imc "${rv32} && __riscv_div && __riscv_compressed")
   set(${out}
     thumbv8m.main-none-eabihf    "${hard} && ${thumb2} && __ARM_ARCH >= 8"
     thumbv8m.main-none-eabi      "${soft} && ${thumb2} && __ARM_ARCH >= 8"
@@ -22,6 +25,7 @@ function(_bloomwire_conditions out)
     riscv32imc-unknown-none-elf  "${rv32imc} && __riscv_float_abi_soft"
     x86_64-unknown-linux-gnu     "__x86_64__"
     aarch64-unknown-linux-gnu    "__aarch64__"
+    hosted                       "${hosted}"
     PARENT_SCOPE)
 endfunction()
 
@@ -83,7 +87,7 @@ function(_bloomwire_objection out target)
   if(suited STREQUAL "none")
     string(REPLACE ";" " " flags "${flags}")
     set(text "Bloomwire for ${target} does not suit this compiler's CPU and float flags (${flags}).")
-    _bloomwire_first_suited(best ".")
+    _bloomwire_first_suited(best "-")
     if(NOT best STREQUAL "none")
       string(APPEND text " Use the one for ${best}.")
     endif()

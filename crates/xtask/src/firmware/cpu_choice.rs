@@ -6,6 +6,26 @@ use xshell::cmd;
 use super::board::{BOARDS, Board, CORTEX_M0, CORTEX_M4, RV32IMC};
 use crate::project;
 
+/// The RP2040, and the RP2350's two kinds of core, with flags like the Pico SDK's. Its toolchain
+/// files name a system of their own, and set `UNIX`.
+const PICOS: [(&Board, &str, &str); 3] = [
+    (
+        &CORTEX_M0,
+        "-mcpu=cortex-m0plus -mthumb",
+        "thumbv6m-none-eabi",
+    ),
+    (
+        &CORTEX_M0,
+        "-mcpu=cortex-m33 -mthumb -march=armv8-m.main+fp+dsp -mfloat-abi=softfp -mcmse",
+        "thumbv8m.main-none-eabi",
+    ),
+    (
+        &RV32IMC,
+        "-march=rv32imac_zicsr_zifencei_zba_zbb_zbs_zbkb -mabi=ilp32",
+        "riscv32imac-unknown-none-elf",
+    ),
+];
+
 pub fn check() -> Result<()> {
     for board in BOARDS {
         let flags = format!("set(CMAKE_C_FLAGS_INIT \"{}\")", board.flags.join(" "));
@@ -32,7 +52,16 @@ pub fn check() -> Result<()> {
     ] {
         expect(board, line, outcome)?;
     }
-    Ok(())
+    for (board, flags, target) in PICOS {
+        let lines = format!(
+            "set(CMAKE_SYSTEM_NAME PICO)\nset(UNIX 1)\nset(CMAKE_C_FLAGS_INIT \" {flags}\")\n\
+             list(APPEND CMAKE_MODULE_PATH ${{CMAKE_CURRENT_LIST_DIR}})\n\
+             file(WRITE ${{CMAKE_CURRENT_LIST_DIR}}/Platform/PICO.cmake \"set(UNIX 1)\")"
+        );
+        expect(board, &lines, &format!("Rust target: {target}"))?;
+    }
+    let hosted = "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_C_COMPILER cc)";
+    expect(&CORTEX_M0, hosted, "such as aarch64-unknown-linux-gnu")
 }
 
 /// Configures with a toolchain file that names the board's compiler and then has `lines`.
