@@ -39,17 +39,21 @@ pub(crate) unsafe fn view(
 ) -> Outcome {
     // SAFETY: the caller's promise is passed on.
     unsafe {
-        Open::put_in(filter, |place| {
-            let (choice, file) = (choice?, bytes(file, len)?);
-            let fetch = |header: &Header| Ok(Body::of(header, file, verify)?.map(Memory::view));
-            Ok(Open::open(
-                place,
-                choice,
-                file,
-                pointers::secret(secret),
-                fetch,
-            )?)
-        })
+        Open::put_in(
+            filter,
+            #[inline(always)]
+            |place| {
+                let (choice, file) = (choice?, bytes(file, len)?);
+                let fetch = |header: &Header| Ok(Body::of(header, file, verify)?.map(Memory::view));
+                Ok(Open::open(
+                    place,
+                    choice,
+                    file,
+                    pointers::secret(secret),
+                    fetch,
+                )?)
+            },
+        )
     }
 }
 
@@ -63,29 +67,38 @@ unsafe fn resume(
 ) -> Outcome {
     // SAFETY: the caller's promise is passed on. The payload is a part of the file.
     unsafe {
-        Open::put_in(filter, |place| {
-            let (choice, front) = (
-                choice?,
-                bytes(memory, room(memory, len)?.len().min(Header::BYTES))?,
-            );
-            let fetch = |header: &Header| {
-                let file = bytes(memory, header.file_len().min(len as u64) as usize);
-                let start = header.payload_start();
-                Ok(
-                    Body::of(header, file.unwrap_or_default(), true)?.map(|view| {
-                        let payload = memory.byte_add(start).cast();
-                        Memory::lent(payload, len - start, view.payload().len(), view.metadata())
-                    }),
-                )
-            };
-            Ok(Open::open(
-                place,
-                choice,
-                front,
-                pointers::secret(secret),
-                fetch,
-            )?)
-        })
+        Open::put_in(
+            filter,
+            #[inline(always)]
+            |place| {
+                let (choice, front) = (
+                    choice?,
+                    bytes(memory, room(memory, len)?.len().min(Header::BYTES))?,
+                );
+                let fetch = |header: &Header| {
+                    let file = bytes(memory, header.file_len().min(len as u64) as usize);
+                    let start = header.payload_start();
+                    Ok(
+                        Body::of(header, file.unwrap_or_default(), true)?.map(|view| {
+                            let payload = memory.byte_add(start).cast();
+                            Memory::lent(
+                                payload,
+                                len - start,
+                                view.payload().len(),
+                                view.metadata(),
+                            )
+                        }),
+                    )
+                };
+                Ok(Open::open(
+                    place,
+                    choice,
+                    front,
+                    pointers::secret(secret),
+                    fetch,
+                )?)
+            },
+        )
     }
 }
 
@@ -99,28 +112,32 @@ pub(crate) unsafe fn external(
 ) -> Outcome {
     // SAFETY: the caller's promise is passed on.
     unsafe {
-        Open::put_in(filter, |place| {
-            let (choice, device) = (
-                choice?,
-                Device::new(read.ok_or(Failure::ARGUMENT)?, context),
-            );
-            let mut front = [0; Header::BYTES];
-            device.read_file(0, &mut front)?;
-            let fetch = |header: &Header| {
-                let mut payload = device;
-                payload.start = header.payload_start();
-                payload.size = header.file_len() - payload.start as u64;
-                let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
-                Body::behind(header, read, verify, Memory::external(payload))
-            };
-            Ok(Open::open(
-                place,
-                choice,
-                &front,
-                pointers::secret(secret),
-                fetch,
-            )?)
-        })
+        Open::put_in(
+            filter,
+            #[inline(always)]
+            |place| {
+                let (choice, device) = (
+                    choice?,
+                    Device::new(read.ok_or(Failure::ARGUMENT)?, context),
+                );
+                let mut front = [0; Header::BYTES];
+                device.read_file(0, &mut front)?;
+                let fetch = |header: &Header| {
+                    let mut payload = device;
+                    payload.start = header.payload_start();
+                    payload.size = header.file_len() - payload.start as u64;
+                    let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
+                    Body::behind(header, read, verify, Memory::external(payload))
+                };
+                Ok(Open::open(
+                    place,
+                    choice,
+                    &front,
+                    pointers::secret(secret),
+                    fetch,
+                )?)
+            },
+        )
     }
 }
 

@@ -34,10 +34,15 @@ macro_rules! errors {
             /// The number that stands for this error in C and the other languages. It is negative.
             #[inline]
             pub const fn code(self) -> i32 {
-                -match self {
-                    Self::Mismatch(field) => field as i32,
-                    $($(Self::$Variant { .. } => $code,)?)*
+                // Apart from the field's, each code is the variant's own number, so this is a load.
+                #[inline]
+                const fn own(error: &Error) -> u8 {
+                    match error {
+                        Error::Mismatch(_) => 0,
+                        $($(Error::$Variant { .. } => $code,)?)*
+                    }
                 }
+                -(if let Self::Mismatch(field) = self { field as u8 } else { own(&self) } as i32)
             }
         }
 

@@ -22,7 +22,10 @@ pub type Status = i32;
 
 #[inline(always)]
 fn status(present: Result<bool>) -> Status {
-    present.map_or_else(Error::code, Status::from)
+    match present {
+        Ok(present) => present.into(),
+        Err(error) => error.code(),
+    }
 }
 
 /// The storage of an [`Erased`] filter.
@@ -82,7 +85,7 @@ pub struct HashCode<S: 'static> {
     function: HashFunction,
     cased: bool,
     hash: Hash,
-    digest: fn(&Hasher, Form, &[u8]) -> Result<Digest>,
+    digest: fn(&Hasher, &[u8], Form) -> Result<Digest>,
     /// Small targets have no room for these.
     #[cfg(target_pointer_width = "64")]
     whole: Whole<S>,
@@ -111,7 +114,7 @@ impl<S: Backing> HashCode<S> {
             function: function::<H>(),
             cased: CASED,
             hash: hash_of(function::<H>(), CASED),
-            digest: |hasher, form, key| {
+            digest: |hasher, key, form| {
                 hasher.digest_by::<SPELLINGS>(hash_of(function::<H>(), CASED), form, key)
             },
             #[cfg(target_pointer_width = "64")]
@@ -244,7 +247,7 @@ impl<S: Backing> Erased<S> {
             return Ok(Digest::from_key(key.as_ref()));
         }
         hasher.check_form(K::FORM)?;
-        (self.hash.digest)(hasher, K::FORM, key.as_ref())
+        (self.hash.digest)(hasher, key.as_ref(), K::FORM)
     }
 
     /// Whether a key may be present.

@@ -1,7 +1,6 @@
 //! Spellings in little flash. This reads the plain decimal numbers that ids are written in, and of
 //! the other spellings only tells that a key may be one.
 
-use crate::base::error::{Error, Result};
 use crate::base::names::KeyType;
 
 /// A loop's count. Firmware hides it from the compiler, which would unroll the loop.
@@ -30,8 +29,11 @@ pub(super) fn may_spell(key: &[u8]) -> bool {
 /// Whether the key is an IPv4 address in the 16 bytes of an IPv6 one.
 #[inline(always)]
 pub(super) fn is_mapped(key: &[u8]) -> bool {
-    matches!(key, [zeros @ .., 0xff, 0xff, _, _, _, _]
-        if key.len() == 16 && zeros.iter().take(rolled(10)).all(|&byte| byte == 0))
+    key.len() == 16
+        && key
+            .iter()
+            .zip(0..12)
+            .all(|(&byte, at)| byte == if at < 10 { 0 } else { 0xff })
 }
 
 /// What a sign or a dash adds to a [`shape`].
@@ -48,15 +50,20 @@ const NONE: u32 = u32::MAX << 8 | 1;
 fn shape(key: &[u8]) -> u32 {
     let (mut sum, mut last) = (0u32, 0);
     for &character in key {
-        sum = sum.wrapping_add(match (character, character | 0x20) {
-            (b'0'..=b'9', _) => 0,
-            (b':', _) if last == b':' => ADDRESS.into(),
-            (b':', _) => 1,
-            (b'.', _) => 3,
-            (b'-' | b'+', _) => DASH,
-            (b'\\', _) | (_, b'a'..=b'f' | b'x') => LETTER,
-            _ => return NONE,
-        });
+        let weight = if character.is_ascii_digit() {
+            0
+        } else if character == b':' {
+            if last == b':' { ADDRESS.into() } else { 1 }
+        } else if character == b'.' {
+            3
+        } else if character.wrapping_sub(b'+') & !2 == 0 {
+            DASH
+        } else if (character | 0x20).wrapping_sub(b'a') < 6 || character | 0x24 == b'|' {
+            LETTER
+        } else {
+            return NONE;
+        };
+        sum = sum.wrapping_add(weight);
         last = character;
     }
     sum
@@ -68,43 +75,48 @@ pub(super) fn is_ambiguous(key: &[u8]) -> bool {
     matches!(key, [first, ..] if key.len() == 8 && shape(key) == u32::from(*first < b'0') * DASH)
 }
 
-/// Says whether `key` is a plain decimal number, and puts that in `value`, which starts as zeros.
-/// A key that may be another spelling is an error. `key_type` is `Hex` only if hex text is read.
+/// What `read` finds in a key.
+#[derive(Clone, Copy)]
+pub(super) enum Reading {
+    Nothing,
+    Number,
+    /// It may be another spelling.
+    Unread,
+}
+
+/// Puts a plain decimal number in `value`, which starts as zeros. `key_type` is `Hex` only if hex
+/// text is read.
 #[inline(always)]
-pub(super) fn read(key: &[u8], key_type: KeyType, value: &mut [u8; 8]) -> Result<bool> {
-    let (Some(&first), sum) = (key.first(), shape(key)) else {
-        return Ok(false);
+pub(super) fn read(key: &[u8], key_type: KeyType, value: &mut [u8; 8]) -> Reading {
+    let (sum, &[first, ..]) = (shape(key), key) else {
+        return Reading::Nothing;
     };
     let loose = key_type == KeyType::Int;
     if sum as u8 >= ADDRESS
-        || sum as u16
-            == if key_type == KeyType::Hex {
-                0
-            } else {
-                u16::MAX
-            }
+        || sum as u16 == 0 && key_type == KeyType::Hex
         || sum as u16 == 4 * DASH as u16 && key.len() == 36
         || sum == DASH && (first == b'-' || loose)
-        || is_mapped(key)
+        || key.len() == 16 && matches!(key, [0, _, _, _, _, 0, _, _, _, 0, 0xff, 0xff, ..])
     {
-        return Err(Error::NoSpellings);
+        return Reading::Unread;
     }
     if sum != 0 || first == b'0' && key.len() > 1 && !loose {
-        return Ok(false);
+        return Reading::Nothing;
     }
     for digit in key {
-        let mut carry = u32::from(digit & 15);
-        for byte in value.iter_mut().take(rolled(8)) {
+        let (mut carry, mut at) = (u32::from(digit & 15), rolled(0));
+        while let Some(byte) = value.get_mut(at) {
             carry += u32::from(*byte) * 10;
-            *byte = carry as u8;
-            carry >>= 8;
+            (*byte, carry, at) = (carry as u8, carry >> 8, at + 1);
         }
         if carry != 0 {
-            return Err(Error::NoSpellings);
+            return Reading::Unread;
         }
     }
     // The number's own bytes may be a spelling in their turn.
-    (shape(value) == NONE)
-        .then_some(true)
-        .ok_or(Error::NoSpellings)
+    if shape(value) == NONE {
+        Reading::Number
+    } else {
+        Reading::Unread
+    }
 }

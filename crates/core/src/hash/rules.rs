@@ -1,6 +1,6 @@
 //! From a key to its digest, by the rules that a [`Hasher`] holds.
 
-use super::decimal;
+use super::decimal::{self, Reading};
 use super::digest::Digest;
 use super::function::{Function, write_lowercase};
 use super::hasher::{Flags, Hasher, UNICODE, only_length};
@@ -66,17 +66,18 @@ impl Hasher {
         key: &[u8],
     ) -> Result<Digest> {
         let (mut rooms, mut number);
-        let mut key = key;
-        let mut fits = self.fits(key.len());
-        if (self.key_type != KeyType::Text || may_spell(key)) && self.reads(form, key, fits)? {
-            if ALL {
+        let (mut key, mut fits) = (key, self.fits(key.len()));
+        if self.key_type != KeyType::Text || may_spell(key) {
+            if !ALL {
+                number = [0; 8];
+                match self.decimal(form, key, &mut number) {
+                    Reading::Nothing => {}
+                    Reading::Number => (key, fits) = (&number, true),
+                    Reading::Unread => return Err(Error::NoSpellings),
+                }
+            } else if self.reads(form, key, fits)? {
                 rooms = [[0; ROOM]; 2];
                 key = self.value_of(key, &mut fits, &mut rooms)?;
-            } else {
-                number = [0; 8];
-                if decimal::read(key, self.spelling(), &mut number)? {
-                    (key, fits) = (&number, fits || self.fits(8));
-                }
             }
         }
         if !fits {
@@ -124,6 +125,29 @@ impl Hasher {
             return Err(Error::AmbiguousKey);
         }
         Ok(false)
+    }
+
+    /// `reads` and `value_of`, in a third of the flash. A number passes the length rule.
+    #[inline(never)]
+    fn decimal(&self, form: Form, key: &[u8], number: &mut [u8; 8]) -> Reading {
+        let is_hex = self.key_type == KeyType::Hex;
+        let reads = if self.verbatim() {
+            !form.is_value()
+                && key.len() == 8
+                && (self.key_type == KeyType::Int || only_length(self.function) > 0)
+        } else {
+            !self.is_for_text()
+        };
+        if !reads {
+            return Reading::Nothing;
+        }
+        match decimal::read(key, self.spelling(), number) {
+            Reading::Number if self.verbatim() => Reading::Unread,
+            Reading::Number if !self.fits(key.len()) && (is_hex || self.key_length != 8) => {
+                Reading::Nothing
+            }
+            other => other,
+        }
     }
 
     /// The value that a key spells, or else the key. It `fits` if any step has the right length.
