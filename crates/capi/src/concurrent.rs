@@ -1,16 +1,17 @@
-//! Filters that threads share.
+//! Filters that threads or processes share.
 
 use core::ffi::c_void;
 use core::sync::atomic::AtomicUsize;
 
-use bloomwire::{Concurrent, Digest, Error, HashFunction};
+use bloomwire::{Concurrent, Digest, Error, HashFunction, Hasher};
 
 use crate::batch::{bloomwire_keys, maybes, with_keys};
+use crate::describe::bloomwire_info;
 use crate::digest::bloomwire_digest;
 use crate::handle::made_in;
 use crate::handle::{Open, bloomwire_filter, readable};
-use crate::hasher::{bloomwire_options, from_options};
-use crate::pointers::{Resident, bytes, filled, input};
+use crate::hasher::{bloomwire_hasher, bloomwire_options, from_options};
+use crate::pointers::{Resident, bytes, filled, input, sized};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{Outcome, bloomwire_status, run};
 
@@ -24,14 +25,16 @@ pub struct bloomwire_concurrent {
     opaque: [u64; 16],
 }
 
-enum Shared {
+pub(crate) enum Held {
     /// Over the caller's memory, which outlives the handle by the header's rules.
     Lent(Concurrent<&'static [AtomicUsize]>),
     #[cfg(feature = "std")]
     Heap(Concurrent),
+    #[cfg(all(feature = "std", unix, target_has_atomic = "64"))]
+    File(std::boxed::Box<[bloomwire::Shared; 1]>),
 }
 
-impl Resident for Shared {
+impl Resident for Held {
     type Handle = bloomwire_concurrent;
     const TAG: usize = 0xb3;
 }
@@ -39,10 +42,15 @@ impl Resident for Shared {
 /// Evaluates `$body` with the handle's filter, in an `unsafe` block.
 macro_rules! with_filter {
     ($handle:expr, |$filter:ident| $body:expr) => {
-        match Shared::get($handle)? {
-            Shared::Lent($filter) => $body,
+        match Held::get($handle)? {
+            Held::Lent($filter) => $body,
             #[cfg(feature = "std")]
-            Shared::Heap($filter) => $body,
+            Held::Heap($filter) => $body,
+            #[cfg(all(feature = "std", unix, target_has_atomic = "64"))]
+            Held::File(shared) => {
+                let [$filter] = &**shared;
+                $body
+            }
         }
     };
 }
@@ -59,7 +67,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_init(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Shared::put(filter, || {
+        Held::put(filter, || {
             let (geometry, hasher) = (
                 input(geometry)?.to_core()?,
                 from_options(options, HashFunction::default())?,
@@ -70,12 +78,13 @@ pub unsafe extern "C" fn bloomwire_concurrent_init(
                 .ok_or(Error::BufferTooSmall)?;
             let words = filled(memory.cast::<usize>(), len / size_of::<usize>(), 0)?;
             let words = &mut *(core::ptr::from_mut(words) as *mut [AtomicUsize]);
-            Ok(Shared::Lent(Concurrent::init(geometry, hasher, words)?))
+            Ok(Held::Lent(Concurrent::init(geometry, hasher, words)?))
         })
     })
 }
 
-/// Hosted. Makes an empty filter on the heap. Release it with `bloomwire_concurrent_free`.
+/// Hosted. Makes an empty filter in memory of its own, which a child that is forked afterwards
+/// shares. Release it with `bloomwire_concurrent_free`.
 #[cfg(feature = "std")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_concurrent_create(
@@ -85,8 +94,8 @@ pub unsafe extern "C" fn bloomwire_concurrent_create(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Shared::put(filter, || {
-            Ok(Shared::Heap(Concurrent::create(
+        Held::put(filter, || {
+            Ok(Held::Heap(Concurrent::create(
                 input(geometry)?.to_core()?,
                 from_options(options, HashFunction::default())?,
             )?))
@@ -94,11 +103,12 @@ pub unsafe extern "C" fn bloomwire_concurrent_create(
     })
 }
 
-/// As `bloomwire_free`. No other thread may be using the filter.
+/// As `bloomwire_free`. No other thread may be using the handle. For a shared file this makes a
+/// checkpoint first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_concurrent_free(filter: *mut bloomwire_concurrent) {
     // SAFETY: the header's rules.
-    unsafe { Shared::free(filter) }
+    unsafe { Held::free(filter) }
 }
 
 /// As `bloomwire_contains`.
@@ -171,7 +181,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert_digest(
     run(|| unsafe { with_filter!(filter, |filter| Ok(!filter.insert(Digest::from(digest))?)) })
 }
 
-fn digest(hasher: &bloomwire::Hasher, key: &[u8]) -> Outcome<Digest> {
+fn digest(hasher: &Hasher, key: &[u8]) -> Outcome<Digest> {
     Ok(hasher.digest(key)?)
 }
 
@@ -202,6 +212,52 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert_batch(
         with_filter!(filter, |filter| with_keys!(input(keys)?, |keys| Ok(
             filter.insert_batch(keys)?
         )))
+    })
+}
+
+/// Hosted. As `bloomwire_insert_batch` with results.
+#[cfg(feature = "std")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_concurrent_insert_batch_reporting(
+    filter: *const bloomwire_concurrent,
+    keys: *const bloomwire_keys,
+    results: *mut u8,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let results = maybes(results, input(keys)?)?;
+        with_filter!(filter, |filter| with_keys!(input(keys)?, |keys| {
+            let outcome = filter.insert_batch_reporting(keys, results);
+            results.iter_mut().for_each(|new| *new = !*new);
+            Ok(outcome?)
+        }))
+    })
+}
+
+/// As `bloomwire_get_info`, with no payload or metadata.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_concurrent_get_info(
+    filter: *const bloomwire_concurrent,
+    info: *mut bloomwire_info,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let facts = with_filter!(filter, |it| bloomwire_info::of(it.geometry(), it.hasher()));
+        sized(info).map(|_| info.write(facts))
+    })
+}
+
+/// As `bloomwire_hasher_of`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_concurrent_hasher(
+    hasher: *mut bloomwire_hasher,
+    filter: *const bloomwire_concurrent,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        Hasher::put(hasher, || {
+            with_filter!(filter, |filter| Ok(*filter.hasher()))
+        })
     })
 }
 

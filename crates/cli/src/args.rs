@@ -86,6 +86,10 @@ pub struct Hashing {
     /// too (caseless)
     #[arg(long, value_name = "RULE", value_parser = one_of(Unicode::ALL, Unicode::name))]
     unicode: Option<Unicode>,
+
+    /// Take each key's bytes as they stand, so that the text 42 and the number 42 are two keys
+    #[arg(long)]
+    verbatim: bool,
 }
 
 impl Hashing {
@@ -108,7 +112,9 @@ impl Hashing {
             "--hash {} is for integers, and takes neither --ignore-case nor --unicode",
             self.hash.name()
         );
-        let hasher = Hasher::new(self.hash).with_ignore_case(self.ignore_case);
+        let hasher = Hasher::new(self.hash)
+            .with_verbatim(self.verbatim)
+            .with_ignore_case(self.ignore_case);
         let hasher = self.unicode.into_iter().fold(hasher, Hasher::with_unicode);
         let hasher = match key_type {
             KeyType::Int => hasher.with_key_type(key_type).with_key_length(8),

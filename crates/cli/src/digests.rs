@@ -3,9 +3,8 @@
 use std::thread;
 
 use anyhow::Result;
-use bloomwire::{Digest, Filter, Hasher, Storage, StorageMut};
+use bloomwire::{Digest, Filter, Hasher, Storage};
 
-use crate::clock;
 use crate::input::{Batch, Keys, Options, Source, Stream};
 use crate::spool::Spool;
 
@@ -57,21 +56,7 @@ pub fn probe(
     answers: &mut Vec<bool>,
 ) -> Result<()> {
     answers.resize(digests.len(), true);
-    let Some(now) = clock::now_for(filter) else {
-        return Ok(filter.contains_batch(digests, answers)?);
-    };
-    for (answer, &digest) in answers.iter_mut().zip(digests) {
-        *answer = filter.contains_at(digest, now)?;
-    }
-    Ok(())
-}
-
-/// Inserts each digest, into a timed filter as of now.
-pub fn insert(filter: &mut Filter<impl StorageMut>, digests: &[Digest]) -> Result<()> {
-    if let Some(now) = clock::now_for(filter) {
-        filter.advance(now)?;
-    }
-    Ok(filter.insert_batch(digests)?)
+    Ok(filter.contains_batch(digests, answers)?)
 }
 
 /// How many digests equal the one before, which for the first is `last`. That then moves on.

@@ -16,7 +16,7 @@ mod digests;
 #[cfg(feature = "command")]
 mod distinct;
 #[cfg(feature = "command")]
-mod fixed_list;
+mod fill;
 #[cfg(feature = "command")]
 mod foreign;
 #[cfg(feature = "command")]

@@ -1,15 +1,16 @@
 //! Takes the library's lock on a file, and says what holds that up.
 
 use std::fs::TryLockError;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
-pub use bloomwire::lock::Lock;
+use bloomwire::Error;
+pub use bloomwire::files::Lock;
 
 use crate::terminal;
 
-/// Waits for the other writers of `path`. Only a file that exists has a lock.
-pub fn take(path: &Path) -> io::Result<Option<Lock>> {
+/// Waits for the other writers of `path`. Only a file that exists has a lock, and one that is open
+/// as a shared filter gives `InUse`.
+pub fn take(path: &Path) -> Result<Option<Lock>, Error> {
     let hindered = &mut |hindrance: TryLockError| {
         match hindrance {
             TryLockError::WouldBlock => announce_wait(path),
@@ -21,15 +22,17 @@ pub fn take(path: &Path) -> io::Result<Option<Lock>> {
         Ok(())
     };
     match path.is_file().then(|| Lock::take(path, hindered)) {
-        Some(Err(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Some(Err(Error::Io(_))) if !path.exists() => Ok(None),
         lock => lock.transpose(),
     }
 }
 
 /// Waits until no one is writing the file, and keeps it so while the result lives.
 pub fn share(path: &Path) -> Option<Lock> {
-    let hindered = &mut |_: TryLockError| {
-        announce_wait(path);
+    let hindered = &mut |hindrance: TryLockError| {
+        if matches!(hindrance, TryLockError::WouldBlock) {
+            announce_wait(path);
+        }
         Ok(())
     };
     path.is_file().then(|| Lock::share(path, hindered))?.ok()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// A count such as `1e6`, `1_000_000`, `1,000,000` or `10M`.
+/// A count such as `1e6`, `1_000_000`, `1,000,000`, `10M` or `2^20`.
 pub fn count(text: &str) -> Result<u64> {
     ensure!(
         !text.trim_end().ends_with(['b', 'B']),
@@ -20,6 +20,13 @@ pub fn bytes(text: &str) -> Result<u64> {
 
 fn whole(text: &str, expected: &str) -> Result<u64> {
     let text = text.trim();
+    if let Some((base, exponent)) = text.split_once('^') {
+        let parts = (base.trim().parse::<u64>().ok()).zip(exponent.trim().parse().ok());
+        let (base, exponent) = parts.with_context(|| format!("expected {expected}"))?;
+        return base
+            .checked_pow(exponent)
+            .context("the number does not fit in 64 bits");
+    }
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
     let integer = digits.split('.').next().unwrap_or_default();
     let in_threes = |group: &str| group.len() == 3;
@@ -50,18 +57,23 @@ pub fn seed(text: &str) -> Result<u64> {
     }
 }
 
-/// A false-positive rate such as `0.01`, `1e-6`, `1%` or `1/1000`.
+/// A false-positive rate such as `0.01`, `1e-6`, `1%`, `5ppm`, `1/1000` or `2^-20`.
 pub fn rate(text: &str) -> Result<f64> {
     let text = text.trim();
     let decimal = |text: &str| {
         let number = text.trim().parse::<f64>().ok();
         number.context("expected a rate such as 0.01, 1%, 1e-6 or 1/1000")
     };
-    let rate = if let Some(percent) = text.strip_suffix('%') {
+    let lower = text.to_ascii_lowercase();
+    let mut units = [("%", 2), ("ppm", 6), ("ppb", 9)].into_iter();
+    let scaled = units.find_map(|(unit, places)| Some((lower.strip_suffix(unit)?, places)));
+    let rate = if let Some((number, places)) = scaled {
         // Moving the point, unlike dividing, makes 0.7% the very same number as 0.007.
-        decimal(&format!("{}e-2", decimal(percent)?))?
-    } else if let Some((part, all)) = text.split_once('/') {
+        decimal(&format!("{}e-{places}", decimal(number)?))?
+    } else if let Some((part, all)) = text.split_once('/').or(text.split_once(" in ")) {
         decimal(part)? / count(all)? as f64
+    } else if let Some((base, exponent)) = text.split_once("^-") {
+        1.0 / count(&format!("{base}^{exponent}"))? as f64
     } else {
         decimal(text)?
     };
@@ -129,10 +141,13 @@ mod tests {
 
     #[test]
     fn a_million_has_many_spellings() {
-        for text in "1000000|1e6|1E6|1_000_000|1,000,000|1 000 000|1M|1m|1000k|0.001G".split('|') {
+        for text in
+            "1000000|1e6|1E6|1_000_000|1,000,000|1 000 000|1M|1m|1000k|0.001G|10^6".split('|')
+        {
             assert_eq!(count(text).unwrap(), 1_000_000, "{text}");
         }
         assert_eq!(bytes("64KiB").unwrap(), 65_536);
+        assert_eq!(bytes("2^20").unwrap(), 1 << 20);
         assert_eq!(bytes("1.5 MB").unwrap(), 1_500_000);
         assert_eq!(seed("-1").unwrap(), u64::MAX);
         assert_eq!(seed("0xffffffffffffffff").unwrap(), u64::MAX);
@@ -141,7 +156,9 @@ mod tests {
 
     #[test]
     fn doubtful_counts_are_refused() {
-        for text in "|1,5M|0,500M|1.000|1.000.000|1.000,5k|1B|-5|ten|1e30|10,00".split('|') {
+        for text in "|1,5M|0,500M|1.000|1.000.000|1.000,5k|1B|-5|ten|1e30|10,00|2^64|2^-1|^3|2^2^2"
+            .split('|')
+        {
             assert!(count(text).is_err(), "{text}");
         }
     }
@@ -153,6 +170,10 @@ mod tests {
             ("0.7 %", 0.007),
             ("1e-4%", 1e-6),
             ("1/1k", 1e-3),
+            ("1 in 2^10", 1.0 / 1024.0),
+            ("2^-10", 1.0 / 1024.0),
+            ("7 ppm", 7e-6),
+            ("0.3PPM", 3e-7),
         ] {
             assert_eq!(rate(text).unwrap(), expected, "{text}");
         }

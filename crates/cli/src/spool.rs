@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::SpooledTempFile;
 
 const IN_MEMORY: usize = 2 << 20;
@@ -12,7 +12,8 @@ const BLOCK: usize = 64 << 10;
 pub struct Spool {
     file: SpooledTempFile,
     block: Vec<u8>,
-    blocks: u64,
+    /// The length and CRC of each block in the file.
+    blocks: Vec<(usize, u32)>,
 }
 
 impl Default for Spool {
@@ -27,7 +28,7 @@ impl Spool {
         Self {
             file: SpooledTempFile::new(bytes),
             block: Vec::new(),
-            blocks: 0,
+            blocks: Vec::new(),
         }
     }
 
@@ -43,12 +44,10 @@ impl Spool {
 
     fn flush(&mut self) -> Result<()> {
         if !self.block.is_empty() {
-            let length = self.file.write_all(&self.block.len().to_le_bytes());
-            length
-                .and_then(|()| self.file.write_all(&self.block))
-                .with_context(failure)?;
+            self.file.write_all(&self.block).with_context(failure)?;
+            self.blocks
+                .push((self.block.len(), crc32fast::hash(&self.block)));
             self.block.clear();
-            self.blocks += 1;
         }
         Ok(())
     }
@@ -58,11 +57,14 @@ impl Spool {
         self.flush()?;
         self.file.rewind().with_context(failure)?;
         let mut block = std::mem::take(&mut self.block);
-        for _ in 0..self.blocks {
-            let mut length = [0; size_of::<usize>()];
-            self.file.read_exact(&mut length).with_context(failure)?;
-            block.resize(usize::from_le_bytes(length), 0);
+        for &(length, crc) in &self.blocks {
+            block.resize(length, 0);
             self.file.read_exact(&mut block).with_context(failure)?;
+            ensure!(
+                crc32fast::hash(&block) == crc,
+                "{}: its bytes changed on the disk",
+                failure()
+            );
             visit(&block)?;
         }
         Ok(())
@@ -111,5 +113,28 @@ impl KeySpool {
             }
             visit(&keys)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bit_that_flips_in_the_file_is_an_error() {
+        let mut spool = Spool::holding(0);
+        (0..3).for_each(|_| spool.push(|block| block.resize(BLOCK, 0)).unwrap());
+        assert!(spool.for_each(|_| Ok(())).is_ok());
+        spool.file.seek_relative(-9).unwrap();
+        spool.file.write_all(&[1]).unwrap();
+        let read = spool.for_each(|block| {
+            assert!(!block.contains(&1));
+            Ok(())
+        });
+        assert!(
+            read.unwrap_err()
+                .to_string()
+                .contains("changed on the disk")
+        );
     }
 }

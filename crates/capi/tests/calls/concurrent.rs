@@ -61,3 +61,72 @@ fn a_shared_filter_equals_a_plain_one() {
         }
     });
 }
+
+#[test]
+#[cfg(unix)]
+fn two_handles_share_a_file_and_report_new_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ids.bloom");
+    let name = std::ffi::CString::new(path.to_str().unwrap()).unwrap();
+    let (planned, [mut one, mut other]) = (geometry(Kind::Blocked), zeroed());
+    let open = |handle, geometry| {
+        c!(bloomwire_shared_open(
+            handle,
+            name.as_ptr(),
+            geometry,
+            null()
+        ))
+    };
+    assert_eq!(open(&raw mut one, null()), BLOOMWIRE_ERROR_IO);
+    assert_eq!(
+        [open(&raw mut one, &planned), open(&raw mut other, null())],
+        [0, 0]
+    );
+
+    assert_eq!(
+        c!(bloomwire_concurrent_insert_u64(&one, 0)),
+        BLOOMWIRE_ABSENT
+    );
+    let (numbers, mut results) = ([0u64, 1, 1], [9; 3]);
+    let keys = bloomwire_keys_u64(numbers.as_ptr(), 3);
+    let reported = c!(bloomwire_concurrent_insert_batch_reporting(
+        &other,
+        &keys,
+        results.as_mut_ptr()
+    ));
+    assert_eq!((reported, results), (0, [1, 0, 1]));
+    assert_eq!(
+        c!(bloomwire_concurrent_contains_u64(&one, 1)),
+        BLOOMWIRE_MAYBE
+    );
+
+    let (mut info, mut hasher): (bloomwire_info, _) = (zeroed(), zeroed());
+    info.size = size_of_val(&info) as u32;
+    assert_eq!(c!(bloomwire_concurrent_get_info(&other, &mut info)), 0);
+    assert_eq!(info.geometry.cells, planned.cells);
+    assert_eq!(c!(bloomwire_concurrent_hasher(&mut hasher, &other)), 0);
+    let mut digest = zeroed();
+    assert_eq!(c!(bloomwire_hasher_digest_u64(&hasher, 1, &mut digest)), 0);
+    assert_eq!(
+        c!(bloomwire_concurrent_contains_digest(&one, digest)),
+        BLOOMWIRE_MAYBE
+    );
+
+    assert_eq!(c!(bloomwire_shared_checkpoint(&one)), 0);
+    let expected = built(Kind::Blocked, Hasher::default(), 0..2)
+        .to_bytes()
+        .unwrap();
+    assert!(std::fs::read(&path).unwrap().starts_with(&expected));
+    c!(bloomwire_concurrent_free(&mut one));
+    c!(bloomwire_concurrent_free(&mut other));
+
+    assert_eq!(
+        c!(bloomwire_concurrent_create(&mut one, &planned, null())),
+        0
+    );
+    assert_eq!(
+        c!(bloomwire_shared_checkpoint(&one)),
+        BLOOMWIRE_ERROR_UNSUPPORTED
+    );
+    c!(bloomwire_concurrent_free(&mut one));
+}

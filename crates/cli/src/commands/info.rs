@@ -1,10 +1,10 @@
 //! `bloomwire info`.
 
 use std::path::PathBuf;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, ensure};
-use bloomwire::{Filter, Kind, Unicode, View};
+use bloomwire::{ClockUnit, Filter, Kind, Stamp, Unicode, View};
 use bloomwire_foreign::Format;
 use serde_json::{Value, json};
 
@@ -55,7 +55,10 @@ impl Info {
             self.filter.display()
         );
         let facts = match opened {
-            Opened::Native(file) => native(&file.view(self.secret.read()?)?),
+            Opened::Native(file) => {
+                let filter = file.view(self.secret.read()?)?;
+                file.steady(|| Ok(native(&filter, Stamp::of(file.bytes()).ok())))?
+            }
             Opened::Foreign(contents) => return contents.describe(self.json, text),
         };
         if self.json {
@@ -65,7 +68,7 @@ impl Info {
     }
 }
 
-fn native(filter: &Filter<View>) -> Value {
+fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
     let (geometry, hasher) = (filter.geometry(), filter.hasher());
     let stated = |number: u64| (number > 0).then_some(number);
     let metadata = Some(filter.metadata()).filter(|metadata| !metadata.is_empty());
@@ -83,6 +86,7 @@ fn native(filter: &Filter<View>) -> Value {
         "generations": stated(geometry.generations().into()),
         "duration": clock.map(|clock| clock.duration),
         "now": clock.map(|clock| clock.now),
+        "clock_unit": clock.map(|clock| clock::name(clock.unit)),
         "hash": hasher.hash().name(),
         "seed": hasher.seed(),
         "secret": hasher.has_secret(),
@@ -90,6 +94,7 @@ fn native(filter: &Filter<View>) -> Value {
         "key_length": stated(hasher.key_length().into()),
         "ignore_case": hasher.ignore_case(),
         "unicode": hasher.unicode().map(Unicode::name),
+        "verbatim": hasher.verbatim(),
         "prefix": stated(hasher.prefix().into()),
         "capacity": stated(geometry.capacity()),
         "target_rate": Some(geometry.rate()).filter(|&rate| rate > 0.0),
@@ -100,6 +105,8 @@ fn native(filter: &Filter<View>) -> Value {
         "bound_bits_per_key": per_key(rate.log2().abs()),
         "exact": (geometry.kind() == Kind::Static).then(|| filter.is_exact()),
         "overfull": filter.is_overfull(),
+        "serial": stamp.and_then(|stamp| stated(stamp.serial)),
+        "signed": stamp.is_some_and(|stamp| stamp.signature.is_some()),
         "metadata": metadata_text,
         "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),
     })
@@ -111,7 +118,10 @@ fn whole(estimate: f64) -> Option<u64> {
 
 /// One line for each fact that applies.
 fn text(facts: &Value) -> String {
-    let our_clock = facts["now"].as_u64().is_some_and(clock::is_ours);
+    let unit = ClockUnit::ALL
+        .iter()
+        .find(|&&unit| facts["clock_unit"] == clock::name(unit));
+    let time = |ticks| clock::span(*unit?, ticks);
     let bound = facts["bound_bits_per_key"].as_f64();
     let facts = facts
         .as_object()
@@ -126,16 +136,15 @@ fn text(facts: &Value) -> String {
             (_, Some(bytes)) if name.ends_with("bytes") => {
                 format!("{} ({})", show_count(bytes), show_bytes(bytes))
             }
-            (_, Some(ticks)) if our_clock && name == "duration" => {
-                humantime::format_duration(Duration::from_millis(ticks)).to_string()
-            }
-            (_, Some(ticks)) if our_clock && name == "now" => {
-                let time = UNIX_EPOCH + Duration::from_millis(ticks);
-                format!(
-                    "{} (when it last changed)",
-                    humantime::format_rfc3339_seconds(time)
-                )
-            }
+            (_, Some(ticks)) if name == "duration" || name == "now" => match time(ticks) {
+                None => show_count(ticks),
+                Some(span) if name == "duration" => humantime::format_duration(span).to_string(),
+                Some(span) if span < clock::LATEST => {
+                    let time = humantime::format_rfc3339_seconds(UNIX_EPOCH + span);
+                    format!("{time} (when it last changed)")
+                }
+                Some(_) => show_count(ticks),
+            },
             _ if name == "bits_per_key" => {
                 let bound =
                     bound.map(|bound| format!(" (no filter has this rate in under {bound:.2})"));
@@ -145,7 +154,7 @@ fn text(facts: &Value) -> String {
                     bound.unwrap_or_default()
                 )
             }
-            (_, Some(count)) if name != "seed" => show_count(count),
+            (_, Some(count)) if name != "seed" && name != "serial" => show_count(count),
             _ if name.ends_with("rate") => value.as_f64().map(show_rate).unwrap_or_default(),
             _ => value.to_string(),
         };

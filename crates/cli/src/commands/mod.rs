@@ -8,6 +8,8 @@ mod dedup;
 mod emit;
 mod info;
 mod manual;
+mod mend;
+mod output;
 mod patch;
 mod plan;
 mod query;
@@ -28,7 +30,7 @@ use crate::{replay, terminal};
 ///
 /// A filter answers "certainly absent" or "maybe present" for a key, in about 10 bits per key at
 /// a false-positive rate of 1%. Keys come from files or standard input, one on each line. Numbers
-/// may be written as 1e6, 1_000_000, 1,000,000, 10M, 1% or 64KiB.
+/// may be written as 1e6, 1_000_000, 1,000,000, 10M, 2^20, 1%, 5ppm or 64KiB.
 #[derive(Parser)]
 #[command(
     name = "bloomwire",
@@ -49,7 +51,7 @@ pub enum Command {
     Remove(remove::Remove),
     Info(info::Info),
     Verify(verify::Verify),
-    Mend(add::Mend),
+    Mend(mend::Mend),
     Merge(reshape::Merge),
     Fold(reshape::Fold),
     Diff(patch::Diff),

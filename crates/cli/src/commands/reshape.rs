@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use bloomwire::{Ability, Error, Filter, Kind, Secret};
+use bloomwire::{Ability, Error, Filter, Kind};
 use bloomwire_foreign::Format;
 
+use super::output::check_foreign;
 use crate::args::{self, Metadata, SecretFile};
+use crate::fill::Overfill;
 use crate::foreign;
 use crate::number::{self, show_bytes, show_rate};
-use crate::replace::{self, Destination};
-use crate::stored::{self, Stored};
-use crate::terminal;
+use crate::replace::{self, Destination, Overwrite};
+use crate::{stored, terminal};
 
 #[derive(clap::Args)]
 struct Output {
@@ -20,23 +21,31 @@ struct Output {
     output: PathBuf,
 
     #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
     secret: SecretFile,
 }
+
+/// Reads another input.
+type Load<'a> = dyn Fn(&Path) -> Result<Filter> + 'a;
 
 impl Output {
     /// Changes a copy of `input`. The output is locked first, since it may be an input.
     fn derive(
         &self,
         input: &Path,
-        change: impl FnOnce(&mut Filter, Option<Secret>) -> Result<()>,
+        change: impl FnOnce(&mut Filter, &Load<'_>) -> Result<()>,
     ) -> Result<()> {
         replace::check(&self.output, self.secret.path().as_slice())?;
         replace::check_binary(&self.output)?;
         let destination = Destination::lock(&self.output)?;
         let secret = self.secret.read()?;
-        let mut filter = stored::load(input, secret)?;
-        change(&mut filter, secret)?;
-        stored::save(&filter, destination)
+        let load = |path: &Path| destination.load(path, secret);
+        let mut filter = load(input)?;
+        self.overwrite.check_filter(&self.output)?;
+        change(&mut filter, &load)?;
+        destination.save(&filter, input, None)
     }
 }
 
@@ -65,21 +74,25 @@ pub struct Merge {
     metadata: Metadata,
 
     #[command(flatten)]
+    overfill: Overfill,
+
+    #[command(flatten)]
     output: Output,
 }
 
 impl Merge {
     pub fn run(self) -> Result<()> {
         if let Some(format) = self.format {
+            check_foreign(&self.output.overwrite, &self.output.output, format)?;
             return foreign::merge(format, &self.filters, self.intersect, &self.output.output);
         }
         let (first, others) = self.filters.split_first().context("name a filter")?;
-        self.output.derive(first, |filter, secret| {
+        self.output.derive(first, |filter, load| {
             stored::require(first, filter.geometry().kind(), Ability::Merge, "merge")?;
             self.metadata.apply(filter)?;
+            let before = filter.estimated_keys();
             others.iter().try_for_each(|path| {
-                let file = Stored::open(path)?;
-                let other = file.view_at_once(secret)?;
+                let other = load(path)?;
                 let merged = if self.intersect {
                     filter.intersect(&other)
                 } else {
@@ -88,7 +101,8 @@ impl Merge {
                 merged.with_context(|| {
                     format!("cannot merge {} with {}", first.display(), path.display())
                 })
-            })
+            })?;
+            self.overfill.check(&self.output.output, filter, before)
         })
     }
 }

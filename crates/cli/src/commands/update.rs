@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bloomwire::Filter;
 
 use crate::args::{Metadata, SecretFile};
@@ -26,13 +26,17 @@ pub struct Update {
 }
 
 impl Update {
-    /// Changes the filter, with other writers held off from before it is read until it is replaced.
-    pub fn apply(&self, change: impl FnOnce(&mut Filter) -> Result<()>) -> Result<()> {
+    /// Reads the filter. Other writers are held off from before that until it is replaced.
+    pub fn begin(&self) -> Result<(Filter, Destination)> {
         let destination = Destination::lock(&self.filter)?;
-        let mut filter = stored::load(&self.filter, self.secret.read()?)?;
+        let mut filter = destination.load(&self.filter, self.secret.read()?)?;
+        ensure!(
+            replace::start_of(&self.filter).is_none_or(|start| stored::is_filter(&start)),
+            "{} is compressed; unpack it to change it",
+            self.filter.display()
+        );
         replace::check(&self.filter, &self.keys.paths())?;
         self.metadata.apply(&mut filter)?;
-        change(&mut filter)?;
-        stored::save(&filter, destination)
+        Ok((filter, destination))
     }
 }

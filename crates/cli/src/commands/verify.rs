@@ -8,13 +8,13 @@ use super::tally::Tally;
 use crate::args::SecretFile;
 use crate::input::Keys;
 use crate::number::show_count;
-use crate::stored::{self, Stored};
-use crate::{digests, terminal};
+use crate::stored::Stored;
+use crate::{digests, fill, terminal};
 
 /// Check a filter's checksums, its fill, and that it holds the given keys
 ///
 /// Standard input is read only if - is named. The exit status is 0 if all is well, 1 if the filter
-/// is overfull or lacks a key, and 2 if it is damaged or cannot be read.
+/// is overfull, passes most keys or lacks a key, and 2 if it is damaged or cannot be read.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire verify users.bloom
@@ -40,7 +40,7 @@ impl Verify {
             self.keys
                 .hashed(filter.hasher())?
                 .for_each(|batch, digests| {
-                    digests::probe(&filter, digests, &mut present)?;
+                    file.steady(|| digests::probe(&filter, digests, &mut present))?;
                     tally.record(batch, &present);
                     Ok(())
                 })?;
@@ -50,7 +50,7 @@ impl Verify {
         let faults: Vec<_> = tally
             .complaint()
             .into_iter()
-            .chain(stored::overfill(&filter))
+            .chain(file.steady(|| Ok(fill::fault(&filter)))?)
             .collect();
         if faults.is_empty() {
             terminal::print(terminal::escaped(format_args!("{name} is ok; {checked}")))?;

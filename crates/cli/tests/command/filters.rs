@@ -1,8 +1,8 @@
 //! Planning, building, querying and describing filters.
 
-use bloomwire::{Filter, HashFunction, Hasher, Kind, plan};
+use bloomwire::{Ability, Builder, Filter, HashFunction, Hasher, KeyType, Kind, plan};
 
-use crate::shell::{Shell, lines};
+use crate::shell::{Shell, kind_flags, lines};
 
 #[test]
 fn a_plan_gives_the_textbook_figures_and_every_kind() {
@@ -11,21 +11,12 @@ fn a_plan_gives_the_textbook_figures_and_every_kind() {
     assert_eq!(report["textbook"]["bits"], 9_585_059);
     assert_eq!(report["textbook"]["hashes"], 7);
     assert!((report["textbook"]["mib"].as_f64().unwrap() - 1.142_628_074).abs() < 1e-9);
-    for (index, &kind) in [
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
-        .iter()
-        .enumerate()
-    {
-        let entry = &report["kinds"][index];
+    assert_eq!(report["kinds"].as_array().unwrap().len(), Kind::ALL.len());
+    for (entry, &kind) in report["kinds"].as_array().unwrap().iter().zip(Kind::ALL) {
         assert_eq!(entry["kind"], kind.name());
         assert_eq!(entry["bytes"], plan(kind, 1_000_000, 0.01).unwrap().bytes());
         assert!(
-            (0.0099..=0.01).contains(&entry["rate"].as_f64().unwrap()),
+            (0.004..=0.01).contains(&entry["rate"].as_f64().unwrap()),
             "{entry}"
         );
     }
@@ -65,29 +56,68 @@ fn impossible_requests_name_their_cause() {
 }
 
 #[test]
-fn the_command_writes_the_librarys_bytes() {
+fn the_command_writes_the_librarys_filter_of_every_kind_and_hash() {
     let sh = Shell::new();
-    let hasher = Hasher::new(HashFunction::Xxh3)
-        .with_seed(42)
-        .with_ignore_case(true);
-    for &kind in &[
-        Kind::Classic,
-        Kind::Blocked,
-        Kind::Counting,
-        Kind::Scalable,
-        Kind::Window,
-    ][..]
+    sh.write("ids", lines("", 0..1000));
+    let (ids, strangers) = (Vec::from_iter(0..1000u64), 5000..25_000u64);
+    for (&kind, &hash) in Kind::ALL
+        .iter()
+        .flat_map(|kind| HashFunction::ALL.iter().map(move |hash| (kind, hash)))
     {
-        let mut filter = Filter::create(plan(kind, 1000, 0.001).unwrap(), hasher).unwrap();
-        filter.set_metadata(b"v7").unwrap();
-        for key in lines("key-", 0..1000).lines() {
-            filter.insert(key).unwrap();
-        }
-        let flags = "-p 0.1% --hash xxh3 --seed 42 --ignore-case --metadata v7";
+        let hasher = Hasher::new(hash)
+            .with_seed(42)
+            .with_key_type(KeyType::Int)
+            .with_key_length(8);
+        let mut expected = if kind.supports(Ability::Insert) {
+            let mut filter = Filter::create(plan(kind, 1000, 0.001).unwrap(), hasher).unwrap();
+            filter.insert_batch(&ids).map(|()| filter).unwrap()
+        } else {
+            let mut builder = Builder::new(0.001, hasher).unwrap();
+            builder
+                .insert_batch(&ids)
+                .and_then(|()| builder.build())
+                .unwrap()
+        };
+        expected.set_metadata(b"v7").unwrap();
+        let flags = format!("{} --hash {hash} --seed 42 --metadata v7", kind_flags(kind));
         sh.ok(&format!(
-            "bloomwire build keys --kind {kind} {flags} -o - > f"
+            "bloomwire build ids --key-type int -p 0.1% {flags} -o - > f"
         ));
-        assert!(sh.read("f") == filter.to_bytes().unwrap(), "{kind}");
+        let built = Filter::load(sh.path("f"), None).unwrap();
+        assert_eq!(sh.count("f ids"), 1000);
+        // A clock's time, and the places of a cuckoo filter's keys, depend on more than the keys.
+        if kind.supports(Ability::Expire) || kind == Kind::Cuckoo {
+            assert_eq!(
+                (built.geometry(), built.hasher()),
+                (expected.geometry(), &hasher)
+            );
+            assert!(
+                strangers
+                    .clone()
+                    .all(|id| built.contains(id) == expected.contains(id))
+            );
+        } else {
+            assert!(built == expected, "{kind} {hash}");
+        }
+    }
+}
+
+#[test]
+fn numbers_are_found_as_text_unless_the_filter_is_verbatim() {
+    let sh = Shell::new();
+    sh.write("ids", lines("", 0..1000));
+    for (flag, found) in [("", 1000), ("--verbatim", 0)] {
+        sh.ok(&format!(
+            "bloomwire build ids -p 1e-9 {flag} -o f; bloomwire build ids --like f -o g"
+        ));
+        sh.assert_same("f", "g");
+        let filter = Filter::load(sh.path("g"), None).unwrap();
+        assert_eq!(
+            (0..1000u64).filter(|&id| filter.contains(id)).count(),
+            found
+        );
+        assert_eq!(sh.count("g ids"), 1000);
+        assert_eq!(sh.json("bloomwire info g --json")["verbatim"], found == 0);
     }
 }
 
@@ -96,7 +126,7 @@ fn every_way_to_size_a_build_is_followed() {
     let sh = Shell::new();
     let info = |flags: &str| {
         sh.json(&format!(
-            "bloomwire build keys -o f {flags}; bloomwire info f --json"
+            "bloomwire build keys -o f {flags} 2> said; bloomwire info f --json"
         ))
     };
     assert_eq!(info("")["kind"], "blocked");

@@ -93,10 +93,15 @@ fn hex_keys_of_one_length_set_the_length_rule() {
 }
 
 #[test]
-fn no_keys_build_with_a_warning() {
+fn an_exact_list_stays_exact_or_is_not_built() {
     let shell = Shell::new();
-    shell.warns(&format!("{BUILD} -o a"), "no keys");
-    assert_eq!(shell.count("a keys"), 0);
+    shell.ok(&format!("{BUILD} keys --never others -o a"));
+    let again = "bloomwire build keys --like a -o a";
+    for never in ["", "--never /dev/null", "--never others --never /dev/null"] {
+        shell.spares("a", &format!("{again} {never}"), "--allow-empty");
+    }
+    let facts = shell.json(&format!("{again} --allow-empty; bloomwire info a --json"));
+    assert_eq!(facts["exact"], false);
 }
 
 #[test]

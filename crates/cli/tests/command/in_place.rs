@@ -3,30 +3,31 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use crate::shell::{Shell, lines};
+use bloomwire::Ability;
+
+use crate::shell::{Shell, kinds_with, lines};
 
 fn inode(sh: &Shell) -> u64 {
     fs::metadata(sh.path("f")).unwrap().ino()
 }
 
 #[test]
-fn a_large_file_takes_a_few_keys_in_place() {
+fn even_a_large_file_is_rewritten_unless_told_otherwise() {
     let sh = Shell::new();
-    sh.ok("bloomwire build keys -n 60M --hash xxh3 -o f; ln f first");
-    let first = inode(&sh);
-    sh.ok("bloomwire add f -e ada; bloomwire verify f keys -e ada");
-    assert_eq!(inode(&sh), first);
-    sh.ok("printf more >> f; bloomwire add f -e bob; bloomwire verify f keys -e ada -e bob");
-    assert_ne!(inode(&sh), first);
+    sh.ok("bloomwire build keys -n 60M --hash xxh3 -o f; ln f backup; bloomwire add f -e ada");
+    assert_eq!((sh.count("f -e ada"), sh.count("backup -e ada")), (1, 0));
+    let before = inode(&sh);
+    sh.ok("bloomwire add f --in-place -e bob; bloomwire verify f keys -e ada -e bob");
+    assert_eq!(inode(&sh), before);
 }
 
 #[test]
 fn in_place_gives_the_bytes_of_a_rewrite_and_takes_turns_with_one() {
     let sh = Shell::new();
-    for kind in ["classic", "blocked"] {
+    for kind in kinds_with(Ability::Share) {
         sh.ok(&format!(
             "bloomwire build keys others -n 30k --kind {kind} --metadata v1 -o whole
-             bloomwire build /dev/null --like whole --metadata v1 -o f
+             bloomwire build /dev/null --like whole --allow-empty --metadata v1 -o f
              split -n l/4 others part"
         ));
         let before = inode(&sh);
@@ -43,16 +44,17 @@ fn in_place_gives_the_bytes_of_a_rewrite_and_takes_turns_with_one() {
 }
 
 #[test]
-fn a_bad_key_changes_nothing_and_too_many_draw_a_warning() {
+fn a_bad_key_changes_nothing_and_too_many_are_refused() {
     let sh = Shell::new();
     sh.write("ids", lines("", 0..100_000));
-    for size in ["2KiB", "300KiB"] {
-        let build = "bloomwire build -e 1 --key-type int -n 1000 --hashes 4 -o f";
+    for size in ["20KiB", "17MiB"] {
+        let build = "bloomwire build -e 1 --key-type int -n 10k --hashes 4 -o f 2> said";
         sh.ok(&format!("{build} --bytes {size}; cp f old"));
         sh.fails("bloomwire add f --in-place ids keys", "key-0");
         sh.assert_same("f", "old");
         sh.ok("bloomwire add f --in-place -e 2");
-        sh.warns("bloomwire add f --in-place ids", "overfull");
+        sh.spares("f", "bloomwire add f --in-place ids", "--overfill");
+        sh.ok("bloomwire add f --in-place ids --overfill; bloomwire add f --in-place ids");
     }
 }
 
@@ -90,7 +92,9 @@ fn mend_finishes_a_killed_add_and_never_blesses_damage() {
     let sh = Shell::new();
     sh.ok("bloomwire build keys -n 30k -o old; cp old whole; bloomwire add whole others");
     sh.write("f", cut_short(&sh.read("old"), &sh.read("whole")));
-    sh.fails("bloomwire query f keys", "bloomwire mend");
+    for command in ["query f keys", "add f keys", "merge whole f -o f"] {
+        sh.spares("f", &format!("bloomwire {command}"), "bloomwire mend");
+    }
 
     let mut damaged = sh.read("f");
     let last_set = sh.read("old").iter().rposition(|&byte| byte != 0);

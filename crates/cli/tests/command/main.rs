@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod busy_files;
 mod filters;
 mod fixed_lists;
 mod foreign;
@@ -14,7 +15,9 @@ mod options;
 mod outputs;
 mod parquet_lists;
 mod patches;
+mod refusals;
 mod replay;
+mod shared;
 mod shell;
 mod streams;
 mod updates;

@@ -1,6 +1,6 @@
 //! The kinds, hashes and key rules that need more than a name on the command line.
 
-use bloomwire::{Filter, Hasher, Kind, plan};
+use bloomwire::{ClockUnit, Filter, Hasher, Kind, plan};
 
 use crate::shell::{Shell, lines};
 
@@ -99,11 +99,12 @@ fn a_unicode_rule_is_recorded_and_followed() {
 }
 
 /// Saves as `f` a filter that was given "ada" at `time`, to remember for an hour.
-fn save_timed(sh: &Shell, time: u64) {
+fn save_timed(sh: &Shell, hour: u64, time: u64, unit: ClockUnit) {
     let mut filter =
         Filter::create(plan(Kind::Timed, 100, 1e-6).unwrap(), Hasher::default()).unwrap();
-    filter.start_clock(HOUR, time).unwrap();
+    filter.start_clock(hour, time).unwrap();
     filter.insert("ada").unwrap();
+    filter.set_clock_unit(unit).unwrap();
     filter.save(sh.path("f")).unwrap();
 }
 
@@ -118,7 +119,7 @@ fn a_window_with_a_duration_forgets_by_the_clock() {
 
     let now = facts["now"].as_u64().unwrap();
     for (age, present) in [(HOUR / 2, 1), (2 * HOUR, 0)] {
-        save_timed(&sh, now - age);
+        save_timed(&sh, HOUR, now - age, ClockUnit::Millis);
         assert_eq!(sh.count("f -e ada"), present);
         sh.ok("bloomwire add f -e bob");
         assert_eq!(sh.count("f -e ada -e bob"), present + 1);
@@ -131,11 +132,45 @@ fn a_window_with_a_duration_forgets_by_the_clock() {
 }
 
 #[test]
-fn a_clock_in_another_unit_is_left_alone() {
+fn a_clock_with_no_unit_answers_at_its_own_time_until_the_unit_is_stated() {
     let sh = Shell::new();
-    save_timed(&sh, 1_700_000_000);
-    sh.warns("bloomwire add f -e bob", "milliseconds since 1970");
+    let behind = ClockUnit::Seconds.now().unwrap() - 3 * 3600;
+    save_timed(&sh, 3600, behind, ClockUnit::Own);
+    assert_eq!(sh.count("f -e ada"), 1);
+    sh.spares("f", "bloomwire add f -e bob", "--clock-unit");
+    sh.spares("f", "bloomwire build -e bob --like f -o f", "--clock-unit");
+    sh.spares(
+        "f",
+        "bloomwire add f -e bob --clock-unit ms",
+        "no recent time",
+    );
+    sh.ok("bloomwire add f -e bob --clock-unit s; bloomwire add f -e cy");
+    assert_eq!(sh.ok("bloomwire query f -e ada -e bob -e cy"), "bob\ncy\n");
+    sh.spares(
+        "f",
+        "bloomwire add f -e bob --clock-unit ms",
+        "counts s since 1970",
+    );
+    let facts = sh.json("bloomwire build -e dee --like f -o g; bloomwire info g --json");
+    assert!(
+        facts["clock_unit"] == "s" && facts["duration"] == 3600,
+        "{facts}"
+    );
+    assert!(sh.ok("bloomwire info g").contains("1h"));
+}
+
+#[test]
+fn a_programs_own_time_is_never_taken_for_the_wall_clocks() {
+    let sh = Shell::new();
+    // Nanoseconds since a start 20 minutes ago look like milliseconds since 1970.
+    let (hour, time) = (HOUR * 1_000_000, 1_200_000_000_000);
+    save_timed(&sh, hour, time, ClockUnit::Own);
+    assert_eq!(sh.count("f -e ada"), 1);
+    sh.ok(&format!("bloomwire add f -e bob --at {}", time + hour / 2));
     assert_eq!(sh.count("f -e ada -e bob"), 2);
+    sh.ok(&format!("bloomwire add f -e cy --at {}", time + 3 * hour));
+    assert_eq!(sh.ok("bloomwire query f -e ada -e bob -e cy"), "cy\n");
+    sh.spares("f", &format!("bloomwire add f -e dee --at {time}"), "clock");
 }
 
 #[test]
@@ -148,7 +183,7 @@ fn info_gives_the_bits_a_key_beside_the_bound() {
             "{facts}"
         );
     }
-    let empty = sh.json("bloomwire build -n 9 -o f /dev/null; bloomwire info f --json");
+    let empty = sh.json("bloomwire build -n 9 -o g /dev/null; bloomwire info g --json");
     assert!(empty["bits_per_key"].is_null() && empty["bound_bits_per_key"].is_null());
 }
 
@@ -170,6 +205,7 @@ fn a_cuckoo_build_stores_each_key_once_and_add_stores_copies() {
     sh.fails("bloomwire merge f f -o f", "cannot merge");
     sh.assert_same("f", "once");
     sh.ok("bloomwire remove f -e key-7 -e key-8 -e key-9; bloomwire add f -e key-8 -e key-8");
+    sh.ok("bloomwire add f -e key-9 -e key-9; bloomwire remove f --each-line -e key-9 -e key-9");
     sh.ok("bloomwire remove f -e key-8");
     assert_eq!((sh.count("f keys"), sh.count("f -e key-8")), (998, 1));
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use bloomwire::{Ability, Kind};
+
 pub const BLOOMWIRE: &str = env!("CARGO_BIN_EXE_bloomwire");
 
 pub struct Shell(tempfile::TempDir);
@@ -21,6 +23,23 @@ pub fn lines(prefix: &str, numbers: impl IntoIterator<Item = u64>) -> String {
         .into_iter()
         .map(|number| format!("{prefix}{number}\n"))
         .collect()
+}
+
+pub fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
+    Kind::ALL
+        .iter()
+        .copied()
+        .filter(move |kind| kind.supports(ability))
+}
+
+/// The flags that make `build` choose a kind.
+pub fn kind_flags(kind: Kind) -> String {
+    let duration = if kind.supports(Ability::Expire) {
+        " --for 24h"
+    } else {
+        ""
+    };
+    format!("--kind {kind}{duration}")
 }
 
 impl Shell {
@@ -109,6 +128,14 @@ impl Shell {
             run.status == 2 && run.err.contains(cause),
             "{script}: {run:?}"
         );
+    }
+
+    /// Runs a script that must fail with `cause`, and leave the file `name` as it was.
+    #[track_caller]
+    pub fn spares(&self, name: &str, script: &str, cause: &str) {
+        let before = self.read(name);
+        self.fails(script, cause);
+        assert!(self.read(name) == before, "{script} changed {name}");
     }
 
     #[track_caller]

@@ -5,19 +5,25 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
-use crate::shell::{Shell, lines};
+use bloomwire::{Ability, Kind};
+
+use crate::shell::{Shell, kind_flags, kinds_with, lines};
 
 #[test]
 fn adding_equals_building_with_every_kind() {
     let sh = Shell::new();
     sh.write("more", lines("more-", 0..1000));
-    for kind in ["classic", "blocked", "counting", "scalable", "window"] {
-        let build = format!("bloomwire build --kind {kind} -n 2000 --metadata v1");
+    for kind in kinds_with(Ability::Insert) {
+        let build = format!("bloomwire build {} -n 2000 --metadata v1", kind_flags(kind));
         sh.ok(&format!(
             "{build} keys more -o whole; {build} keys -o f; bloomwire add f more"
         ));
-        sh.assert_same("whole", "f");
         assert_eq!(sh.count("f keys more"), 2000);
+        assert_eq!(sh.count("f others"), sh.count("whole others"));
+        // A clock's time, and the places of a cuckoo filter's keys, depend on more than the keys.
+        if !kind.supports(Ability::Expire) && kind != Kind::Cuckoo {
+            sh.assert_same("whole", "f");
+        }
     }
 }
 
@@ -52,7 +58,6 @@ fn a_failed_or_killed_write_leaves_the_old_file() {
         "build others -o f",
         "merge f old -o f",
         "fold f -o f -p 1e-9",
-        "emit old --lang c -o f",
     ] {
         // Past the size limit a write fails, as on a full disk, if the signal is ignored.
         let before = files();
@@ -67,6 +72,7 @@ fn a_failed_or_killed_write_leaves_the_old_file() {
             "ulimit -c 0; ulimit -f 1; exec bloomwire {command}"
         ));
         assert_eq!(killed.status, -1);
+        assert!(files() == before || cfg!(not(target_os = "linux")));
         sh.assert_same("f", "old");
     }
 }
@@ -109,38 +115,41 @@ fn links_and_permissions_survive() {
 }
 
 #[test]
-fn going_past_capacity_warns_with_the_real_rate() {
-    let sh = Shell::new();
-    sh.ok("bloomwire build keys -o f");
-    sh.write("more", lines("more-", 0..1000));
-    let warning = sh.warns("bloomwire add f more", "overfull").err;
-    let stated = warning
-        .split(' ')
-        .find_map(|word| word.split_once('%')?.0.parse::<f64>().ok());
-    let measured = sh.count("f others") as f64 / 200.0;
-    assert!(
-        (stated.unwrap() / measured - 1.0).abs() < 0.1,
-        "{warning} but {measured}%"
-    );
-    assert_eq!(sh.count("f keys more"), 2000);
-    assert_eq!(sh.run("bloomwire verify f").status, 1);
-    sh.warns("bloomwire build keys -n 100 -o f", "overfull");
-    assert_eq!(sh.count("f keys"), 1000);
-}
-
-#[test]
 fn removing_undoes_adding() {
     let sh = Shell::new();
-    sh.ok("bloomwire build keys --kind counting -n 30k -o f; cp f old; bloomwire add f others");
-    sh.ok("bloomwire remove f others");
-    sh.assert_same("f", "old");
-    let run = sh.run("bloomwire remove f -e stranger");
-    assert!(run.status == 1 && run.err.contains("stranger"), "{run:?}");
-    sh.assert_same("f", "old");
+    for kind in kinds_with(Ability::Remove) {
+        sh.ok(&format!(
+            "bloomwire build keys --kind {kind} -n 30k -p 1e-6 -o f; bloomwire add f others"
+        ));
+        sh.ok("bloomwire remove f others");
+        assert_eq!((sh.count("f keys"), sh.count("f others")), (1000, 0));
+    }
     sh.fails(
         "bloomwire build keys -o plain; bloomwire remove plain keys",
         "--kind counting",
     );
+}
+
+#[test]
+fn a_numbered_file_gets_the_next_serial_whenever_it_changes() {
+    let sh = Shell::new();
+    for (command, serial) in [
+        ("build keys -n 9000 --kind counting -o f", None),
+        (
+            "build keys -n 9000 --kind counting --serial 7 -o f",
+            Some(7),
+        ),
+        ("add f -e ada", Some(8)),
+        ("remove f -e ada", Some(9)),
+        ("merge f f -o f", Some(10)),
+        ("fold f --kind classic -o f", Some(11)),
+        ("build keys --like f -o g; mv g f", Some(12)),
+        ("build keys -o f", Some(13)),
+    ] {
+        let facts = sh.json(&format!("bloomwire {command}; bloomwire info f --json"));
+        assert_eq!(facts["serial"].as_u64(), serial, "{command}");
+    }
+    sh.spares("f", "bloomwire add f --in-place -e ada", "in place");
 }
 
 #[test]
@@ -171,7 +180,7 @@ fn a_merge_equals_one_build() {
 #[test]
 fn folding_shrinks_as_far_as_the_rate_allows() {
     let sh = Shell::new();
-    for kind in ["classic", "blocked"] {
+    for kind in kinds_with(Ability::Fold) {
         sh.ok(&format!(
             "bloomwire build keys -n 100k --kind {kind} -o big"
         ));

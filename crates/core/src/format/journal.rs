@@ -10,6 +10,8 @@ use crate::base::error::{Error, Result};
 use crate::format::header::{CRCS, Header, set_crcs};
 
 const MAGIC: &[u8; 8] = b"BLMWJRNL";
+/// Starts the note that a shared filter keeps in the same place.
+pub(crate) const LIVE_MAGIC: &[u8; 8] = b"BLMWLIVE";
 /// The magic, the CRCs before and after, and the number of changes.
 const FRONT: usize = 32;
 
@@ -56,10 +58,12 @@ fn difference(changes: &[Change], end: u64) -> u32 {
     after_zeros(sum, end - at)
 }
 
-/// Whether the bytes after a payload are a journal, or what a crash can leave of one.
+/// Whether the bytes after a payload are a journal or such a note, or what a crash can leave of one.
 pub(crate) fn may_be(tail: &[u8]) -> bool {
     let start = &tail[..tail.len().min(MAGIC.len())];
-    MAGIC.starts_with(start) || tail.iter().take(FRONT).all(|&byte| byte == 0)
+    MAGIC.starts_with(start)
+        || LIVE_MAGIC.starts_with(start)
+        || tail.iter().take(FRONT).all(|&byte| byte == 0)
 }
 
 /// A whole journal whose changes `file` may lack.

@@ -1,18 +1,23 @@
-//! Makes the writers of one file take turns. The library and the command both lock through here.
-//! It is no public API.
+//! Makes the writers of one file take turns.
 
+use core::time::Duration;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
 
-use crate::fs::replace;
+use crate::base::error::Result;
+use crate::fs::system::{self, Access};
 
-/// The sole right to write or replace a file. It ends with the process at the latest.
+/// How long a writer waits before it tries again.
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// The right to write or replace a file, or to read it while nobody does. It ends with the process
+/// at the latest.
 #[derive(Debug)]
 pub struct Lock(File);
 
 /// Hears that there will be a wait, or that the file system has no locks, and may give up.
-pub type Hindered<'a> = &'a mut dyn FnMut(TryLockError) -> io::Result<()>;
+type Hindered<'a> = &'a mut dyn FnMut(TryLockError) -> io::Result<()>;
 
 fn insist(hindrance: TryLockError) -> io::Result<()> {
     match hindrance {
@@ -24,43 +29,44 @@ fn insist(hindrance: TryLockError) -> io::Result<()> {
 /// The lock is on the file itself.
 #[cfg(unix)]
 impl Lock {
-    /// Waits for the other writers of `path`.
-    pub fn take(path: &Path, hindered: Hindered<'_>) -> io::Result<Self> {
+    /// Waits for the other writers of `path`. `hindered` hears that there will be a wait, or that
+    /// the file system has no locks, and may give up. A file that is open as a shared filter is
+    /// [`InUse`](crate::Error::InUse).
+    pub fn take(path: &Path, hindered: Hindered<'_>) -> Result<Self> {
         // NFS locks only a file that is open for writing. One that is read-only can still be
         // replaced.
-        let open = || replace::open(path, true).or_else(|_| replace::open(path, false));
-        Self::on(path, &open, hindered)
+        let open = |access| system::open(path, access);
+        let open = || open(Access::ReadWrite).or_else(|_| open(Access::Read));
+        Self::exclusive(path, &open, hindered)
     }
 
     /// Waits likewise, and opens the file to read and write it.
-    pub(crate) fn with_file(path: &Path) -> io::Result<(Self, File)> {
-        let lock = Self::on(path, &|| replace::open(path, true), &mut insist)?;
+    pub(crate) fn with_file(path: &Path) -> Result<(Self, File)> {
+        let lock = Self::exclusive(path, &|| system::open(path, Access::ReadWrite), &mut insist)?;
         let file = lock.0.try_clone()?;
         Ok((lock, file))
     }
 
-    /// Waits for the writers of `path`, beside other readers.
-    pub fn share(path: &Path, hindered: Hindered<'_>) -> io::Result<Self> {
-        let file = replace::open(path, false)?;
-        if let Err(hindrance) = file.try_lock_shared() {
-            hindered(hindrance)?;
-            file.lock_shared()?;
-        }
-        Ok(Self(file))
-    }
-
-    fn on(
+    /// It polls, because a shared filter's users could arrive during a wait, and never leave.
+    fn exclusive(
         path: &Path,
         open: &dyn Fn() -> io::Result<File>,
         hindered: Hindered<'_>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
+        let mut waiting = false;
         loop {
             let lock = Self(open()?);
             match lock.0.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => {
-                    hindered(TryLockError::WouldBlock)?;
-                    lock.0.lock()?;
+                    if crate::fs::live::is_in_use(&lock.0) {
+                        return Err(crate::base::error::Error::InUse);
+                    }
+                    if !core::mem::replace(&mut waiting, true) {
+                        hindered(TryLockError::WouldBlock)?;
+                    }
+                    std::thread::sleep(PAUSE);
+                    continue;
                 }
                 Err(hindrance) => hindered(hindrance)?,
             }
@@ -71,9 +77,47 @@ impl Lock {
         }
     }
 
+    /// Waits for the writers of `path`, beside other readers.
+    pub fn share(path: &Path, hindered: Hindered<'_>) -> Result<Self> {
+        Self::shared(path, Access::Read, hindered).map(Self)
+    }
+
+    /// Opens a file to read and write, with a shared lock on it.
+    #[cfg(target_has_atomic = "64")]
+    pub(crate) fn join(path: &Path) -> Result<File> {
+        Self::shared(path, Access::ReadWrite, &mut insist)
+    }
+
+    fn shared(path: &Path, access: Access, hindered: Hindered<'_>) -> Result<File> {
+        loop {
+            let file = system::open(path, access)?;
+            if let Err(hindrance) = file.try_lock_shared() {
+                hindered(hindrance)?;
+                let shared = rustix::fs::FlockOperation::LockShared;
+                let locked = rustix::io::retry_on_intr(|| rustix::fs::flock(&file, shared));
+                locked.map_err(io::Error::from)?;
+            }
+            if system::names(path, &file)? {
+                return Ok(file);
+            }
+        }
+    }
+
     /// False if a writer that took no lock has put another file at `path`.
-    pub fn holds(&self, path: &Path) -> io::Result<bool> {
-        replace::names(path, &self.0)
+    pub fn holds(&self, path: &Path) -> Result<bool> {
+        Ok(system::names(path, &self.0)?)
+    }
+}
+
+impl Lock {
+    /// Whether a writer has `path` now.
+    pub(crate) fn is_taken(path: &Path) -> bool {
+        let mut is_taken = false;
+        let _ = Self::share(path, &mut |hindrance| {
+            is_taken = matches!(hindrance, TryLockError::WouldBlock);
+            Err(io::ErrorKind::WouldBlock.into())
+        });
+        is_taken
     }
 }
 
@@ -82,7 +126,7 @@ impl Lock {
 #[cfg(windows)]
 impl Lock {
     /// Waits for the other writers of `path`.
-    pub fn take(path: &Path, hindered: Hindered<'_>) -> io::Result<Self> {
+    pub fn take(path: &Path, hindered: Hindered<'_>) -> Result<Self> {
         use std::os::windows::fs::OpenOptionsExt;
 
         const DELETE_ON_CLOSE: u32 = 0x0400_0000;
@@ -104,25 +148,28 @@ impl Lock {
                         hindered(TryLockError::WouldBlock)?;
                     }
                 }
-                Err(error) if refusals == MOST_REFUSALS => return Err(error),
+                Err(error) if refusals == MOST_REFUSALS => return Err(error.into()),
                 Err(_) => refusals += 1,
             }
-            std::thread::sleep(core::time::Duration::from_millis(20));
+            std::thread::sleep(2 * PAUSE);
         }
     }
 
     /// Waits likewise, and opens the file to read and write it.
-    pub(crate) fn with_file(path: &Path) -> io::Result<(Self, File)> {
-        Ok((Self::take(path, &mut insist)?, replace::open(path, true)?))
+    pub(crate) fn with_file(path: &Path) -> Result<(Self, File)> {
+        Ok((
+            Self::take(path, &mut insist)?,
+            system::open(path, Access::ReadWrite)?,
+        ))
     }
 
     /// Readers take turns too.
-    pub fn share(path: &Path, hindered: Hindered<'_>) -> io::Result<Self> {
+    pub fn share(path: &Path, hindered: Hindered<'_>) -> Result<Self> {
         Self::take(path, hindered)
     }
 
     /// The lock is on the name, whichever file has it.
-    pub fn holds(&self, _: &Path) -> io::Result<bool> {
+    pub fn holds(&self, _: &Path) -> Result<bool> {
         let Self(_beside) = self;
         Ok(true)
     }

@@ -3,17 +3,19 @@
 #![allow(unsafe_code)]
 
 use core::ops::Range;
+use std::fs::File;
 use std::path::Path;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 
-use crate::base::error::Result;
-use crate::base::storage::Readable;
-use crate::base::types::{AnyHash, AnyKind};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::addressable;
+use crate::base::storage::{Readable, View};
 use crate::filter::Filter;
-use crate::filter::open::{Body, TypedDraft, open};
+use crate::filter::open::Body;
 use crate::format::header::Header;
-use crate::fs::replace;
+use crate::fs::settled::{Start, settled};
+use crate::fs::system::{self, Access};
 use crate::hash::Secret;
 
 #[cfg(not(windows))]
@@ -49,15 +51,12 @@ impl Filter<Mapped> {
     ///
     /// # Safety
     ///
-    /// Nothing may write to the file or shorten it while the filter lives. Replacing it by a
-    /// rename, as [`save`](Filter::save) does, is safe.
+    /// Nothing but this library may write to the file or shorten it while the filter lives.
+    /// [`save`](Filter::save) leaves a mapped file as it was, and keys that are added in place
+    /// appear in it.
     pub unsafe fn map(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
-        // SAFETY: the caller keeps the file unchanged.
-        Self::in_map(
-            unsafe { Mmap::map(&replace::open(path.as_ref(), false)?) }?,
-            secret,
-            true,
-        )
+        // SAFETY: the caller's promise is passed on.
+        unsafe { Self::map_path(path.as_ref(), secret, true) }
     }
 
     /// Like [`map`](Self::map), without reading the bits: the payload's CRC is not checked, so
@@ -67,32 +66,65 @@ impl Filter<Mapped> {
     ///
     /// As for [`map`](Self::map).
     pub unsafe fn map_unverified(path: impl AsRef<Path>, secret: Option<&Secret>) -> Result<Self> {
-        // SAFETY: the caller keeps the file unchanged.
-        Self::in_map(
-            unsafe { Mmap::map(&replace::open(path.as_ref(), false)?) }?,
-            secret,
-            false,
-        )
+        // SAFETY: the caller's promise is passed on.
+        unsafe { Self::map_path(path.as_ref(), secret, false) }
     }
 
-    fn in_map(map: Mmap, secret: Option<&Secret>, verify: bool) -> Result<Self> {
-        let (header, _) = open(
-            &map,
-            secret,
-            TypedDraft::<AnyKind, AnyHash>::hold,
-            |header| Body::of(header, &map, verify),
-        )?;
-        let payload = header.payload_start()..header.file_len() as usize;
-        #[cfg(windows)]
-        let map = Map::new(map);
-        Ok(Self::assemble(
-            header.geometry,
-            header.hasher,
-            Mapped {
+    unsafe fn map_path(path: &Path, secret: Option<&Secret>, verify: bool) -> Result<Self> {
+        let file = system::open(path, Access::Read)?;
+        // SAFETY: the caller's promise is passed on.
+        settled(path, &file, |start| unsafe {
+            Self::map_file(&file, start, secret, verify)
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`map`](Self::map).
+    pub(crate) unsafe fn map_file(
+        file: &File,
+        start: &Start,
+        secret: Option<&Secret>,
+        verify: bool,
+    ) -> Result<Self> {
+        Self::open(start.bytes(), secret, |header| {
+            let len = whole_len(file, header)?;
+            // SAFETY: the caller lets nothing shorten the file, or do more to it than set bits.
+            let map = unsafe { MmapOptions::new().len(len).map(file) }?;
+            let crc = Body::of(header, &map, verify && !start.is_live)?.crc;
+            #[cfg(windows)]
+            let map = Map::new(map);
+            let storage = Mapped {
                 map,
-                payload,
+                payload: header.payload_start()..len,
                 metadata_len: header.metadata_len.into(),
-            },
-        ))
+            };
+            Ok(Body { storage, crc })
+        })
+    }
+}
+
+/// As [`Filter::map`], or with no `verify` as [`Filter::map_unverified`], for a caller that has
+/// opened `path` as `file` and mapped it as `bytes` itself.
+pub fn view_in<'a>(
+    path: &Path,
+    file: &File,
+    bytes: &'a [u8],
+    secret: Option<&Secret>,
+    verify: bool,
+) -> Result<Filter<View<'a>>> {
+    settled(path, file, |start| {
+        Filter::open(start.bytes(), secret, |header| {
+            whole_len(file, header)?;
+            Body::of(header, bytes, verify && !start.is_live)
+        })
+    })
+}
+
+/// The length of the header's filter, if the file has all of it.
+fn whole_len(file: &File, header: &Header) -> Result<usize> {
+    match file.metadata()?.len() < header.file_len() {
+        true => Err(Error::Truncated),
+        false => addressable(header.file_len()),
     }
 }

@@ -20,6 +20,7 @@ use crate::filter::open::{Body, TypedDraft, open};
 use crate::format::header::Header;
 use crate::format::journal::{self, Journal};
 use crate::fs::lock::Lock;
+use crate::fs::system;
 use crate::hash::key::is_integer;
 use crate::hash::{Digest, Hasher, Key, Secret};
 use crate::kinds::abilities::Share;
@@ -50,7 +51,8 @@ pub struct MappedMut {
 
 impl MappedMut {
     /// Opens a file, waiting for its lock, and finishes a commit that was cut short. Another kind
-    /// of filter, or a file with bytes of your own after its end, is [`Error::Unsupported`].
+    /// of filter, or a file with bytes of your own after its end, is [`Error::Unsupported`]. One
+    /// that is open as a shared filter is [`Error::InUse`].
     ///
     /// # Safety
     ///
@@ -85,10 +87,24 @@ impl MappedMut {
 
     unsafe fn lock_and_map(path: &Path) -> Result<(Self, bool)> {
         let (lock, file) = Lock::with_file(path)?;
+        #[cfg(unix)]
+        let was_live = crate::fs::live::retire(&file)?;
+        #[cfg(not(unix))]
+        let was_live = false;
         // SAFETY: the lock, and the caller's promise, keep other writers away.
         let whole = unsafe { Mmap::map(&file) }?;
+        #[cfg(unix)]
+        if whole
+            .first_chunk()
+            .is_some_and(|&front| crate::fs::live::mark_of(front).is_some())
+        {
+            return Err(Error::Unsaved);
+        }
         let header = Header::parse(&whole)?;
         header.geometry.kind.require(Ability::Share)?;
+        if header.is_stamped() {
+            return Err(Error::Stamped);
+        }
         let len = addressable(header.file_len())?;
         let tail = whole.get(len..).ok_or(Error::Truncated)?;
         if !journal::may_be(tail) {
@@ -107,7 +123,7 @@ impl MappedMut {
             header,
             waiting: HashMap::new(),
         };
-        let mended = mapped.apply(tail)?;
+        let mended = mapped.apply(tail)? || was_live;
         if !tail.is_empty() {
             drop(whole);
             mapped.drop_journal();
@@ -205,7 +221,7 @@ impl MappedMut {
         let journal = journal::encode(&self.map, &changes)?;
         self.held.uncut = None;
         self.write(self.header.file_len(), &journal)?;
-        self.held.file.sync_data()?;
+        system::flush(&self.held.file)?;
         self.apply(&journal)?;
         self.drop_journal();
         self.waiting.clear();
@@ -244,10 +260,10 @@ impl MappedMut {
             }
             self.write(first, page)?;
         }
-        self.held.file.sync_data()?;
+        system::flush(&self.held.file)?;
         let (offset, crcs) = journal.seal();
         self.write(offset, &crcs)?;
-        Ok(self.held.file.sync_data().map(|()| true)?)
+        Ok(system::flush(&self.held.file).map(|()| true)?)
     }
 
     fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {

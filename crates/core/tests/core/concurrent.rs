@@ -113,3 +113,22 @@ fn it_works_without_a_heap_and_takes_in_a_saved_filter() {
             .contains("wrong length")
     );
 }
+
+#[test]
+fn batches_report_new_keys_until_the_rate_is_about_to_double() {
+    for kind in kinds_with(Ability::Share) {
+        let shared = Concurrent::create(plan(kind, 50_000, 0.01).unwrap(), xxh3()).unwrap();
+        let mut new = [false; 4];
+        shared
+            .insert_batch_reporting(&[1, 2, 1, 3], &mut new)
+            .unwrap();
+        assert_eq!(new, [true, true, false, true]);
+        let report = |keys: std::ops::Range<u64>| {
+            let keys = Vec::from_iter(keys);
+            shared.insert_batch_reporting(&keys, &mut vec![false; keys.len()])
+        };
+        assert_eq!(report(0..50_000), Ok(()));
+        assert_eq!(report(50_000..500_000), Err(Error::Overfull));
+        assert!(measured_rate(&shared.snapshot().unwrap(), 100_000) < 0.02);
+    }
+}

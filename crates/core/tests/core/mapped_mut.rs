@@ -221,3 +221,28 @@ fn a_commit_that_failed_half_way_can_be_tried_again() {
     mapped.commit().unwrap();
     assert_eq!(fs::read(&path).unwrap(), file(21));
 }
+
+#[test]
+fn loading_and_mapping_wait_for_a_commit_that_is_under_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ids.bloom");
+    with_keys(empty(Kind::Blocked, 400_000, 0.01), 0..100)
+        .save(&path)
+        .unwrap();
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            let mut mapped = open(&path).unwrap();
+            for start in (100..).step_by(500).take(20) {
+                mapped
+                    .insert_batch(&Vec::from_iter(start..start + 500))
+                    .unwrap();
+                mapped.commit().unwrap();
+            }
+        });
+        while !writer.is_finished() {
+            assert_holds(&Filter::load(&path, None).unwrap(), 0..100);
+            // SAFETY: only this library writes to the file.
+            assert_holds(&unsafe { Filter::map(&path, None) }.unwrap(), 0..100);
+        }
+    });
+}

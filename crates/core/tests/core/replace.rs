@@ -71,11 +71,99 @@ fn a_failed_write_leaves_the_old_file_and_others_drafts() {
     let draft = format!(".bloomwire-{}-0.tmp", std::process::id());
     let paths = ["filter", &draft].map(|name| folder.path().join(name));
     (paths.iter()).for_each(|path| fs::write(path, "old").unwrap());
-    let failed = bloomwire::replace::replace(&paths[0], |file| {
+    let failed = bloomwire::files::replace(&paths[0], |file| {
         filter().0.write_to(file)?;
         Err(Error::Full)
     });
     assert_eq!(failed, Err(Error::Full));
     assert!(paths.iter().all(|path| fs::read(path).unwrap() == b"old"));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}
+
+/// A list in Linux's form, from its entries: a tag, the permissions, and a user or group.
+#[cfg(target_os = "linux")]
+fn acl(entries: &[(u16, u16, u32)]) -> Vec<u8> {
+    let entry = |&(tag, may, id): &(u16, u16, u32)| {
+        [
+            &tag.to_le_bytes()[..],
+            &may.to_le_bytes(),
+            &id.to_le_bytes(),
+        ]
+        .concat()
+    };
+    [vec![2, 0, 0, 0], entries.iter().flat_map(entry).collect()].concat()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn saving_keeps_a_files_acl_and_takes_none_from_its_folder() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    const ACCESS: &str = "system.posix_acl_access";
+    let (folder, (filter, _)) = (tempfile::tempdir().unwrap(), filter());
+    let reader = |user| {
+        acl(&[
+            (1, 6, !0),
+            (2, 4, user),
+            (4, 0, !0),
+            (16, 4, !0),
+            (32, 0, !0),
+        ])
+    };
+    let [listed, plain] = ["listed", "plain"].map(|name| folder.path().join(name));
+    [&listed, &plain]
+        .map(|path| fs::write(path, "old"))
+        .into_iter()
+        .for_each(Result::unwrap);
+    setxattr(&listed, ACCESS, &reader(1234), XattrFlags::empty()).unwrap();
+    let default = "system.posix_acl_default";
+    setxattr(folder.path(), default, &reader(5678), XattrFlags::empty()).unwrap();
+    for path in [&listed, &plain] {
+        let access = || {
+            let mut list = [0; 256];
+            let list = getxattr(path, ACCESS, &mut list).map(|len| list[..len].to_vec());
+            (list, fs::metadata(path).unwrap().mode())
+        };
+        let before = access();
+        filter.save(path).unwrap();
+        assert_eq!(access(), before);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_being_written_has_no_name_for_a_kill_to_leave() {
+    let folder = tempfile::tempdir().unwrap();
+    let written = bloomwire::files::replace(&folder.path().join("filter"), |_| {
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+        Ok::<_, Error>(())
+    });
+    assert_eq!(
+        (written, fs::read_dir(&folder).unwrap().count()),
+        (Ok(()), 1)
+    );
+}
+
+#[test]
+fn a_gzipped_file_loads_and_an_endless_stream_is_read_no_further_than_a_filter() {
+    use std::io::{Read, Write, repeat};
+    let filter = with_keys(empty(Kind::Blocked, 200_000, 0.01), 0..1000);
+    let (folder, file) = (tempfile::tempdir().unwrap(), filter.to_bytes().unwrap());
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(&file).unwrap();
+    let (path, mut packed) = (folder.path().join("ids.bloom.gz"), packer.finish().unwrap());
+    fs::write(&path, &packed).unwrap();
+    assert_eq!(Filter::load(&path, None).as_ref(), Ok(&filter));
+    let half = packed.len() / 2;
+    assert_eq!(
+        Filter::read_from(&packed[..half], None),
+        Err(Error::Truncated)
+    );
+    packed[half] ^= 0x10;
+    assert!(Filter::read_from(&packed[..], None).is_err());
+
+    assert_eq!(
+        Filter::read_from(repeat(b'y'), None),
+        Err(Error::NotAFilter)
+    );
+    assert_eq!(Filter::read_from(file.chain(repeat(0)), None), Ok(filter));
 }

@@ -1,11 +1,12 @@
 //! `bloomwire build --kind static`: a list that is known in full, and keys that must stay out.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use bloomwire::{Builder, Digest, Error, Filter, Hasher, KeyType};
+use bloomwire::{Builder, Digest, Error, Filter, Hasher};
 
+use super::design::Blueprint;
+use super::lengths::Lengths;
 use crate::digests::{self, Hashed};
 use crate::input::{Keys, Source};
 use crate::number::show_count;
@@ -28,14 +29,18 @@ struct Lists<'a> {
     never: Vec<Source>,
 }
 
-/// Builds the filter of `keys`. Hex keys of one length set the length rule, if `learn_length`.
+/// Builds the filter of `keys`. With no `allow_empty`, each list of `never` must have a key.
 pub fn build(
+    blueprint: &Blueprint<'_>,
     keys: &Keys,
     never: &Never,
-    rate: f64,
-    hasher: Hasher,
-    learn_length: bool,
+    allow_empty: bool,
 ) -> Result<Filter> {
+    ensure!(
+        !blueprint.is_exact || !never.files.is_empty() || allow_empty,
+        "the filter that --like names is an exact list; give the keys that must test absent with \
+         --never, or do without them with --allow-empty"
+    );
     let piped = |paths: &[PathBuf]| paths.iter().any(|path| path.as_os_str() == "-");
     ensure!(
         !(piped(&never.files) && piped(&keys.paths())),
@@ -55,32 +60,30 @@ pub fn build(
         .iter()
         .try_for_each(|source| source.size().map(drop))?;
 
-    let mut builder = Builder::new(rate, hasher)?;
+    let hasher = blueprint.hasher;
+    let mut builder = Builder::new(blueprint.plan(1)?.rate(), hasher)?;
     builder.set_threads(keys.threads().unwrap_or(0));
     let mut spiller = Spiller::default();
-    let mut lengths = BTreeSet::new();
+    let mut lengths = Lengths::of(blueprint);
     keys.hashed(&hasher)?.for_each(|batch, digests| {
-        if learn_length && hasher.key_type() == KeyType::Hex && lengths.len() < 2 {
-            lengths.extend(batch.keys().map(<[u8]>::len));
-        }
+        lengths.see(batch);
         spiller.expect(&mut builder, digests)?;
         builder.insert_batch(digests).map_err(explain)
     })?;
-    if let (1, Some(&length)) = (lengths.len(), lengths.first()) {
-        builder.set_key_length(length.try_into().unwrap_or(0));
+    if let Some(length) = lengths.only() {
+        builder.set_key_length(length);
     }
 
     let hasher = *builder.hasher();
-    if !lists.never.is_empty() {
+    for (source, path) in lists.never.iter().zip(&never.files) {
+        let before = spiller.digests;
         lists
-            .read(lists.never.clone(), &hasher)?
+            .read(vec![source.clone()], &hasher)?
             .for_each(|batch, digests| {
                 spiller.expect(&mut builder, digests)?;
                 builder.exclude_batch(digests).map_err(|error| {
-                    match digests
-                        .iter()
-                        .position(|&digest| Some(digest) == builder.conflict())
-                    {
+                    let is_conflict = |&digest| Some(digest) == builder.conflict();
+                    match digests.iter().position(is_conflict) {
                         Some(index) => {
                             lists.conflict(&hasher, digests[index], Some(batch.cite(index)))
                         }
@@ -88,6 +91,11 @@ pub fn build(
                     }
                 })
             })?;
+        ensure!(
+            spiller.digests > before || allow_empty,
+            "no keys were read from --never {}; to go on without any, add --allow-empty",
+            path.display()
+        );
     }
     if spiller.digests > MEMORY / 8 {
         terminal::status(format_args!(
@@ -99,10 +107,7 @@ pub fn build(
         Some(digest) => lists.conflict(&hasher, digest, None),
         None => explain(error),
     })?;
-    if filter.geometry().capacity() == 0 {
-        terminal::warn("there are no keys, so every query will answer \"absent\"");
-    }
-    Ok(filter)
+    blueprint.label(filter)
 }
 
 /// Leaves the temporary folder alone until it is needed, since a small build must work without one.

@@ -1,5 +1,10 @@
 //! Classic and blocked filters that threads share without a lock.
 
+#[cfg(all(feature = "alloc", not(all(feature = "std", unix, not(loom)))))]
+mod aligned;
+#[cfg(all(feature = "std", unix, not(loom)))]
+mod shared_memory;
+
 use core::fmt;
 #[cfg(not(loom))]
 use core::sync::atomic::AtomicUsize;
@@ -8,6 +13,10 @@ use core::sync::atomic::Ordering::Relaxed;
 #[cfg(loom)]
 use loom::sync::atomic::AtomicUsize;
 
+#[cfg(all(feature = "alloc", not(all(feature = "std", unix, not(loom)))))]
+use self::aligned::Aligned as Memory;
+#[cfg(all(feature = "std", unix, not(loom)))]
+use self::shared_memory::SharedMemory as Memory;
 use crate::arch::{Kernel, prefetch};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
@@ -58,21 +67,19 @@ pub trait Words {
     fn words(&self) -> &[AtomicUsize];
 }
 
-/// Atomic words on the heap.
+/// Atomic words that the filter owns.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct HeapAtomic {
     #[cfg(feature = "alloc")]
-    words: alloc::vec::Vec<AtomicUsize>,
-    #[cfg(feature = "alloc")]
-    start: usize,
+    memory: Memory,
 }
 
 #[cfg(feature = "alloc")]
 impl Words for HeapAtomic {
     #[inline]
     fn words(&self) -> &[AtomicUsize] {
-        self.words.get(self.start..).unwrap_or_default()
+        self.memory.words()
     }
 }
 
@@ -116,21 +123,11 @@ impl Concurrent<HeapAtomic> {
         )
     }
 
-    /// An empty filter on the heap.
+    /// An empty filter in memory of its own. A child that is forked afterwards shares it, so that
+    /// each process finds the other's keys.
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Self> {
-        let len = words_for(&geometry, &hasher)?;
-        let mut words = alloc::vec::Vec::new();
-        words
-            .try_reserve_exact(len + 64 / WORD)
-            .map_err(|_| Error::OutOfMemory)?;
-        crate::base::heap::advise_huge_pages(words.spare_capacity_mut());
-        let start = crate::base::heap::line_start(&words);
-        words.resize_with(start + len, || AtomicUsize::new(0));
-        Ok(Self {
-            geometry,
-            hasher,
-            storage: HeapAtomic { words, start },
-        })
+        let memory = Memory::zeroed(words_for(&geometry, &hasher)?)?;
+        Ok(Self::over(geometry, hasher, HeapAtomic { memory }))
     }
 }
 
@@ -165,6 +162,21 @@ impl<'a> Concurrent<&'a [AtomicUsize]> {
 }
 
 impl<A: AtomicStorage> Concurrent<A> {
+    /// `storage` holds the payload of a filter with this geometry, whose kind can be shared.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn over(geometry: Geometry, hasher: Hasher, storage: A) -> Self {
+        Self {
+            geometry,
+            hasher,
+            storage,
+        }
+    }
+
+    #[cfg(all(feature = "std", unix, target_has_atomic = "64", not(loom)))]
+    pub(crate) fn storage(&self) -> &A {
+        &self.storage
+    }
+
     /// The filter's kind and size.
     pub const fn geometry(&self) -> &Geometry {
         &self.geometry
@@ -176,12 +188,13 @@ impl<A: AtomicStorage> Concurrent<A> {
     }
 
     /// Visits the word and mask of each of a digest's bits. Says whether any visit gave true.
+    /// The words hold the payload's bytes in a file's order.
     #[inline(always)]
     fn any_bit(&self, digest: Digest, visit: impl Fn(&AtomicUsize, usize) -> bool) -> bool {
         let (geometry, words, mut any) = (&self.geometry, self.storage.words(), false);
         let step = |bit: u64| {
             let word = words.get((bit / BITS) as usize);
-            any |= word.is_some_and(|word| visit(word, 1 << (bit % BITS)));
+            any |= word.is_some_and(|word| visit(word, (1usize << (bit % BITS)).to_le()));
         };
         with_kind!(
             geometry.kind,
@@ -216,6 +229,46 @@ impl<A: AtomicStorage> Concurrent<A> {
     pub fn insert_batch(&self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         self.hasher.admit(are_integers(keys))?;
         self.each(keys, |_, digest| self.insert(digest).map(drop))
+    }
+
+    /// As [`Filter::insert_batch_reporting`].
+    #[cfg(feature = "std")]
+    pub fn insert_batch_reporting(
+        &self,
+        keys: &(impl Keys + ?Sized),
+        new: &mut [bool],
+    ) -> Result<()> {
+        new.fill(false);
+        check_results(keys, new)?;
+        self.hasher.admit(are_integers(keys))?;
+        let mut room = 0;
+        self.each(keys, |index, digest| {
+            if room == 0 {
+                room = self.headroom()?;
+            }
+            room -= 1;
+            *new.get_mut(index).ok_or(Error::InvalidBatch)? = self.insert(digest)?;
+            Ok(())
+        })
+    }
+
+    /// How many keys this caller may insert before asking again. Others insert meanwhile, so it is
+    /// a small share of the capacity.
+    #[cfg(feature = "std")]
+    #[inline(never)]
+    fn headroom(&self) -> Result<usize> {
+        use crate::base::storage::View;
+        use crate::filter::headroom::SAMPLE;
+
+        let mut sample = [[0; WORD]; SAMPLE as usize / WORD];
+        for (bytes, word) in sample.iter_mut().zip(self.storage.words()) {
+            *bytes = word.load(Relaxed).to_ne_bytes();
+        }
+        let (payload, metadata) = (sample.as_flattened(), &[][..]);
+        let start: Filter<_> =
+            Filter::assemble(self.geometry, self.hasher, View { payload, metadata });
+        let share = usize::try_from(self.geometry.capacity / 256 + 16).unwrap_or(usize::MAX);
+        Ok(start.headroom()?.min(share))
     }
 
     /// As [`Filter::contains_batch`].
@@ -267,7 +320,7 @@ impl<A: AtomicStorage> Concurrent<A> {
             .iter()
             .zip(other.payload().as_chunks().0)
         {
-            word.fetch_or(usize::from_le_bytes(*bytes), Relaxed);
+            word.fetch_or(usize::from_ne_bytes(*bytes), Relaxed);
         }
         Ok(())
     }
@@ -292,7 +345,7 @@ impl<A: AtomicStorage> Concurrent<A> {
             .iter_mut()
             .zip(self.storage.words())
         {
-            *bytes = word.load(Relaxed).to_le_bytes();
+            *bytes = word.load(Relaxed).to_ne_bytes();
         }
         filter
     }

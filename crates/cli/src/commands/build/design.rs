@@ -1,0 +1,258 @@
+//! The flags that say what filter to build, and what follows from them.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use bloomwire::{Ability, ClockUnit, Filter, Geometry, Hasher, KeyType, Kind, Sizing};
+use bloomwire_foreign::{Format, KeyType as Spelling, Size};
+
+use crate::args::{self, DEFAULT_RATE, Hashing, Metadata, SecretFile};
+use crate::clock::Timing;
+use crate::fill::Overfill;
+use crate::input::{Keys, Purpose, Survey};
+use crate::stored::{self, Stored};
+use crate::{foreign, number};
+
+#[derive(clap::Args)]
+pub struct Design {
+    /// The number of keys to plan for [default: the keys read, adjacent repeats once]
+    #[arg(short = 'n', long, value_name = "N", value_parser = number::count)]
+    capacity: Option<u64>,
+
+    /// The false-positive rate [default: 1%]
+    #[arg(short = 'p', long, value_name = "P", value_parser = number::rate, allow_hyphen_values = true)]
+    rate: Option<f64>,
+
+    /// Size the filter by bits for each key, in place of -p
+    #[arg(long, value_name = "BITS", value_parser = number::bits_per_key, conflicts_with_all = ["rate", "bytes"])]
+    bits_per_key: Option<f64>,
+
+    /// Size the filter by the bytes of its payload, in place of -p or -n
+    #[arg(long, value_name = "SIZE", value_parser = number::bytes)]
+    bytes: Option<u64>,
+
+    /// Take the kind, size, hash and key rules from this filter, so that the two can merge
+    #[arg(long, value_name = "FILTER", conflicts_with_all = [
+        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "unicode", "prefix", "key_type", "duration", "verbatim",
+    ])]
+    pub like: Option<PathBuf>,
+
+    #[command(flatten)]
+    timing: Timing,
+
+    /// The kind of filter [default: blocked for rates from 10% to 0.1%, else classic]
+    #[arg(long, value_parser = args::kind())]
+    kind: Option<Kind>,
+
+    /// Make a timed filter, a window that remembers each key this long, such as 24h; -n is the
+    /// keys in that time
+    #[arg(long = "for", value_name = "TIME", value_parser = number::duration)]
+    duration: Option<Duration>,
+
+    /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
+    hashes: Option<u8>,
+
+    #[command(flatten)]
+    hashing: Hashing,
+
+    /// A public number that chooses which keys are false positives
+    #[arg(long, value_name = "N", default_value = "0", value_parser = number::seed, allow_negative_numbers = true)]
+    seed: u64,
+
+    #[command(flatten)]
+    pub secret: SecretFile,
+
+    /// Keep only the first N bytes of each key
+    #[arg(long, value_name = "N")]
+    prefix: Option<NonZero<u16>>,
+
+    /// How a line spells a key [default: text; int with --hash mix64]
+    #[arg(long, value_name = "TYPE", value_parser = foreign::key_type())]
+    key_type: Option<Spelling>,
+
+    #[command(flatten)]
+    metadata: Metadata,
+
+    #[command(flatten)]
+    pub overfill: Overfill,
+}
+
+/// A filter that is about to be built.
+pub struct Blueprint<'a> {
+    design: &'a Design,
+    pub hasher: Hasher,
+    /// None if it depends on the number of keys.
+    pub geometry: Option<Geometry>,
+    /// The clock of the filter that this is built like: its unit, duration and time now.
+    clock: Option<(ClockUnit, u64, u64)>,
+    /// Whether that filter is an exact list.
+    pub is_exact: bool,
+}
+
+impl Design {
+    /// A window with a duration is the timed kind.
+    pub fn settle_kind(&mut self) -> Result<()> {
+        match (self.kind, self.duration) {
+            (None | Some(Kind::Window | Kind::Timed), Some(_)) => self.kind = Some(Kind::Timed),
+            (Some(kind), Some(_)) => {
+                bail!("--for goes with --kind timed or window, and not with {kind}")
+            }
+            (Some(Kind::Timed), None) => bail!("say how long to remember keys, as in --for 24h"),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Takes a Parquet column's integers as integers, unless told otherwise. Gives the number of
+    /// keys that the files promise, or 0.
+    pub fn survey(&mut self, keys: &mut Keys) -> Result<u64> {
+        if self.key_type.is_none() && self.like.is_none() && self.spelling() == Spelling::Text {
+            keys.options.purpose = Purpose::BuildUntyped;
+        }
+        let survey = Survey::of(keys.sources(), &keys.options)?;
+        if survey.integers && keys.options.purpose == Purpose::BuildUntyped {
+            self.key_type = Some(Spelling::Int);
+            keys.options.purpose = Purpose::Match;
+        }
+        Ok(survey.count.unwrap_or(0))
+    }
+
+    fn spelling(&self) -> Spelling {
+        let implied = self.hashing.is_for_integers().then_some(Spelling::Int);
+        self.key_type.or(implied).unwrap_or_default()
+    }
+
+    /// Whether -n, or a size with a rate, says how many keys to plan for.
+    pub fn states_capacity(&self) -> bool {
+        self.capacity.is_some() || (self.bytes.is_some() && self.rate.is_some())
+    }
+
+    /// Whether the rate follows from a size, so that the user cannot know it beforehand.
+    pub fn solves_for_rate(&self) -> bool {
+        self.rate.is_none() && (self.bytes.is_some() || self.bits_per_key.is_some())
+    }
+
+    pub fn foreign(&self, format: Format) -> foreign::Request {
+        let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
+        foreign::Request {
+            format,
+            spelling: self.key_type,
+            keys: self.capacity,
+            size: self.bits_per_key.map_or(by_rate, Size::BitsPerKey),
+            seed: self.seed,
+        }
+    }
+
+    /// Refuses whatever can be refused before the keys are read.
+    pub fn blueprint(&self) -> Result<Blueprint<'_>> {
+        let blueprint = match &self.like {
+            Some(path) => self.copied_from(path)?,
+            None => self.as_flags_say()?,
+        };
+        if blueprint.kind() != Some(Kind::Static) {
+            blueprint.create(blueprint.plan(1)?, blueprint.hasher)?;
+        }
+        Ok(blueprint)
+    }
+
+    fn copied_from(&self, path: &Path) -> Result<Blueprint<'_>> {
+        let file = Stored::open(path)?;
+        let model = file.view_unverified(self.secret.read()?)?;
+        let clock = if model.geometry().kind().supports(Ability::Expire) {
+            let clock = model.clock()?;
+            let (unit, now) = self.timing.now(path, clock)?;
+            Some((unit, clock.duration, now))
+        } else {
+            self.timing.check_unused().map(|()| None)?
+        };
+        Ok(Blueprint {
+            design: self,
+            hasher: *model.hasher(),
+            geometry: Some(*model.geometry()),
+            clock,
+            is_exact: model.is_exact(),
+        })
+    }
+
+    fn as_flags_say(&self) -> Result<Blueprint<'_>> {
+        self.timing.check_unused()?;
+        let key_type = foreign::native(self.spelling())?;
+        let hasher = self
+            .hashing
+            .hasher(key_type, self.secret.read()?)?
+            .with_seed(self.seed);
+        let hasher = (self.prefix).map_or(Ok(hasher), |bytes| args::with_prefix(hasher, bytes))?;
+        let geometry = if self.kind == Some(Kind::Static) {
+            ensure!(
+                (self.capacity, self.bytes, self.bits_per_key, self.hashes)
+                    == (None, None, None, None),
+                "a static filter is sized by its keys and -p alone"
+            );
+            Some(self.plan(Some(1))?)
+        } else {
+            self.states_capacity()
+                .then(|| self.plan(self.capacity))
+                .transpose()?
+        };
+        Ok(Blueprint {
+            design: self,
+            hasher,
+            geometry,
+            clock: None,
+            is_exact: false,
+        })
+    }
+
+    fn plan(&self, keys: Option<u64>) -> Result<Geometry> {
+        let rate = self
+            .rate
+            .or((!self.solves_for_rate()).then_some(DEFAULT_RATE));
+        let sizing = args::sizing(keys, rate, self.bytes, self.hashes);
+        let sizing = (self.bits_per_key.into_iter()).fold(sizing, Sizing::bits_per_key);
+        let geometry = self.kind.into_iter().fold(sizing, Sizing::kind).plan()?;
+        if self.solves_for_rate() {
+            self.overfill.check_size(&geometry)?;
+        }
+        Ok(geometry)
+    }
+}
+
+impl Blueprint<'_> {
+    /// None if the kind is the default one for a size that is not known yet.
+    pub fn kind(&self) -> Option<Kind> {
+        self.geometry
+            .map(|geometry| geometry.kind())
+            .or(self.design.kind)
+    }
+
+    /// Whether hex keys of one length set the length rule. Another filter's rule stays as it is.
+    pub fn learns_length(&self) -> bool {
+        self.design.like.is_none() && self.hasher.key_type() == KeyType::Hex
+    }
+
+    /// The geometry for a list of so many keys.
+    pub fn plan(&self, keys: u64) -> Result<Geometry> {
+        self.geometry
+            .map_or_else(|| self.design.plan(Some(keys.max(1))), Ok)
+    }
+
+    /// An empty filter, with its metadata and its clock started.
+    pub fn create(&self, geometry: Geometry, hasher: Hasher) -> Result<Filter> {
+        let mut filter = self.label(stored::create(geometry, hasher)?)?;
+        if let Some((unit, duration, now)) = self.clock {
+            filter.start_clock(duration, now)?;
+            filter.set_clock_unit(unit)?;
+        } else if let Some(duration) = self.design.duration {
+            filter.start_wall_clock(duration)?;
+        }
+        Ok(filter)
+    }
+
+    /// Gives the filter its metadata.
+    pub fn label(&self, mut filter: Filter) -> Result<Filter> {
+        self.design.metadata.apply(&mut filter).map(|()| filter)
+    }
+}
