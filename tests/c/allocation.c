@@ -113,7 +113,7 @@ static void each_call(uint32_t kind) {
   files("filter.bloom");
   if (kind == BLOOMWIRE_KIND_COUNTING) ALLOCATES(bloomwire_to_classic(&made, &subject, NULL, 0));
   if (kind <= BLOOMWIRE_KIND_BLOCKED) {
-    ALLOCATES(bloomwire_concurrent_create(&shared, &geometry, NULL));
+    NEVER_ALLOCATES(bloomwire_concurrent_create(&shared, &geometry, NULL));
     ALLOCATES(bloomwire_concurrent_snapshot(&made, &shared, NULL, 0));
     NEVER_ALLOCATES(bloomwire_concurrent_insert_batch(&shared, &keys));
     bloomwire_concurrent_free(&shared);
@@ -204,12 +204,10 @@ static void other_handles(void) {
   ALLOCATES(build_a_list());
   OK(bloomwire_save(&subject, "filter.bloom"));
   ALLOCATES(add_in_place());
-  /* Blocks of many sizes start at many places within a cache line. */
-  for (uint64_t keys = 50; keys <= 1000; keys += 50) {
-    const bloomwire_geometry geometry = planned(BLOOMWIRE_KIND_CLASSIC, keys, 0.01);
-    ALLOCATES(bloomwire_concurrent_create(&shared, &geometry, NULL));
-    bloomwire_concurrent_free(&shared);
-  }
+  ALLOCATES(bloomwire_shared_open(&shared, "filter.bloom", NULL, NULL));
+  NEVER_ALLOCATES(bloomwire_concurrent_insert(&shared, "key", 3));
+  NEVER_ALLOCATES(bloomwire_shared_checkpoint(&shared));
+  bloomwire_concurrent_free(&shared);
   bloomwire_free(&subject);
 }
 

@@ -2,7 +2,7 @@
 
 use core::ffi::{CStr, c_char, c_void};
 
-use bloomwire::{Error, Kernel};
+use bloomwire::{Error, Geometry, Hasher, Kernel};
 
 use crate::handle::{Open, bloomwire_filter, readable};
 use crate::pointers::{Resident, input, output, sized};
@@ -40,6 +40,31 @@ pub struct bloomwire_info {
     pub verbatim: u32,
 }
 
+impl bloomwire_info {
+    /// The parameters of a filter whose bytes are not at hand.
+    pub(crate) fn of(geometry: &Geometry, hasher: &Hasher) -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            hash: hasher.hash() as u32,
+            ignore_case: hasher.ignore_case().into(),
+            prefix: hasher.prefix().into(),
+            key_length: hasher.key_length().into(),
+            key_type: hasher.key_type() as u32,
+            has_secret: hasher.has_secret().into(),
+            layers: 1,
+            seed: hasher.seed(),
+            geometry: geometry.into(),
+            payload: core::ptr::null(),
+            payload_len: 0,
+            metadata: core::ptr::null(),
+            metadata_len: 0,
+            kernel: Kernel::best().c_name().as_ptr(),
+            unicode: hasher.unicode().map_or(0, |rule| rule as u32),
+            verbatim: hasher.verbatim().into(),
+        }
+    }
+}
+
 /// Fills in `info`, whose `size` must be set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_get_info(
@@ -49,28 +74,16 @@ pub unsafe extern "C" fn bloomwire_get_info(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let filter = Open::get(filter)?.filter();
-        let size = sized(info)?.size;
-        let hasher = filter.hasher();
-        let whole = bloomwire_info {
-            size,
-            hash: hasher.hash() as u32,
-            ignore_case: hasher.ignore_case().into(),
-            prefix: hasher.prefix().into(),
-            key_length: hasher.key_length().into(),
-            key_type: hasher.key_type() as u32,
-            has_secret: hasher.has_secret().into(),
+        sized(info)?;
+        info.write(bloomwire_info {
             layers: filter.layers() as u32,
-            seed: hasher.seed(),
-            geometry: filter.geometry().into(),
             payload: filter.payload().as_ptr().cast(),
             payload_len: filter.payload().len(),
             metadata: filter.metadata().as_ptr().cast(),
             metadata_len: filter.metadata().len(),
             kernel: filter.kernel().c_name().as_ptr(),
-            unicode: hasher.unicode().map_or(0, |rule| rule as u32),
-            verbatim: hasher.verbatim().into(),
-        };
-        info.write(whole);
+            ..bloomwire_info::of(filter.geometry(), filter.hasher())
+        });
         Ok(())
     })
 }

@@ -59,6 +59,8 @@ mod builder_rounds;
 #[cfg(target_has_atomic = "ptr")]
 mod concurrent;
 mod flash;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod shared;
 mod slots;
 mod transfer;
 
@@ -90,6 +92,8 @@ pub use parts::*;
 pub use patch::*;
 pub use probe::*;
 pub use serialize::*;
+#[cfg(all(feature = "std", any(unix, windows)))]
+pub use shared::*;
 pub use signed::*;
 pub use sizing::*;
 pub use slots::*;

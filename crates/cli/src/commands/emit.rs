@@ -61,7 +61,7 @@ impl Emit {
             .chain([&self.filter])
             .collect();
         replace::check(&self.output, &inputs)?;
-        let file = Stored::open(&self.filter)?;
+        let file = Stored::open_still(&self.filter)?;
         let filter = file.view(self.secret.read()?)?;
         // Neither the file's name nor its metadata goes into a comment, where it could become code.
         let summary = format!(

@@ -36,7 +36,10 @@ impl Diff {
     pub fn run(self) -> Result<()> {
         replace::check(&self.output, &[&self.old, &self.new])?;
         replace::check_binary(&self.output)?;
-        let (old, new) = (Stored::open(&self.old)?, Stored::open(&self.new)?);
+        let (old, new) = (
+            Stored::open_still(&self.old)?,
+            Stored::open_still(&self.new)?,
+        );
         let (old_header, new_header) = (old.header()?, new.header()?);
         let mut len = 0;
         replace::replace(&self.output, |out| {

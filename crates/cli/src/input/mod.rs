@@ -34,3 +34,5 @@ pub use reader::Reader;
 pub use source::{Source, Survey};
 #[cfg(feature = "command")]
 pub use stream::Stream;
+#[cfg(feature = "command")]
+pub use text::unpacked;

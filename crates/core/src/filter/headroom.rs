@@ -9,7 +9,7 @@ use crate::base::types::{HashType, KindType};
 use crate::kinds::cells::ring;
 
 /// Keys fall evenly, so this many bytes tell the number of keys to within a percent.
-const SAMPLE: u64 = 32 << 10;
+pub(crate) const SAMPLE: u64 = 32 << 10;
 /// The factor by which the rate may rise. It is half way to double, which allows for the sample's
 /// error on both sides.
 const RISE: f64 = 1.4;

@@ -10,7 +10,7 @@ mod estimate;
 mod expire;
 mod fold;
 pub(crate) mod guard;
-mod headroom;
+pub(crate) mod headroom;
 pub(crate) mod open;
 #[cfg(feature = "std")]
 mod parallel;

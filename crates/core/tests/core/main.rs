@@ -20,6 +20,7 @@ mod ribbon;
 mod rules;
 mod scalable;
 mod sets;
+mod shared;
 mod sizing;
 mod spellings;
 mod stamps;
@@ -36,7 +37,7 @@ const SECRET: [u8; 16] = *b"0123456789abcdef";
 /// Tests insert integers below this and ask about those above.
 const STRANGERS: u64 = 1 << 40;
 
-fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> {
+fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> + Clone {
     Kind::ALL
         .iter()
         .copied()

@@ -31,7 +31,8 @@ pub fn is_filter(path: &Path, first: &Path) -> bool {
 }
 
 pub struct Filters<'a> {
-    /// Each filter, and the place of its hasher in `hashers`.
+    files: &'a [Stored],
+    /// Each file's filter, and the place of its hasher in `hashers`.
     filters: Vec<(Filter<View<'a>>, usize)>,
     /// The different hashers, with no rule on length. The reading threads apply the first.
     hashers: Vec<(Hasher, Vec<Digest>)>,
@@ -47,6 +48,7 @@ impl<'a> Filters<'a> {
             false => Stored::view,
         };
         let mut all = Self {
+            files,
             filters: Vec::new(),
             hashers: Vec::new(),
             key_length: 0,
@@ -105,12 +107,13 @@ impl<'a> Filters<'a> {
                 digests.resize(first.len(), Digest::default());
                 batch.digest(hasher, run * RUN, digests)?;
             }
-            for ((filter, hasher), answers) in self.filters.iter().zip(&mut self.answers) {
+            let filters = self.files.iter().zip(&self.filters);
+            for ((file, (filter, hasher)), answers) in filters.zip(&mut self.answers) {
                 let digests = match *hasher {
                     0 => first,
                     other => &self.hashers[other].1,
                 };
-                digests::probe(filter, digests, answers)?;
+                file.steady(|| digests::probe(filter, digests, answers))?;
             }
             visit(&self.answers)?;
         }
