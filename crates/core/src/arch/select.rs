@@ -1,0 +1,59 @@
+//! Finding a word's nth set bit on each CPU, for the elastic kind.
+
+use crate::hash::words::Scalar;
+
+/// The lowest bit of each byte.
+const BYTES: u64 = 0x0101_0101_0101_0101;
+
+pub trait Select: Copy {
+    /// The place of the set bit that has `rank` others below it, for a rank below 64.
+    #[inline(always)]
+    fn select(self, word: u64, rank: u32) -> Option<u32> {
+        let pairs = word - (word >> 1 & (0x55 * BYTES));
+        let nibbles = (pairs & (0x33 * BYTES)) + (pairs >> 2 & (0x33 * BYTES));
+        let totals = running((nibbles + (nibbles >> 4)) & (0x0f * BYTES));
+        let rank = u64::from(rank);
+        if rank >= totals >> 56 {
+            return None;
+        }
+        let shift = at_most(totals, rank) * 8 % 64;
+        let bits = ((word >> shift & 0xff) * BYTES) & 0x8040_2010_0804_0201;
+        let bits = running((bits + 0x7f * BYTES) >> 7 & BYTES);
+        Some((shift + at_most(bits, rank - (totals << 8 >> shift & 0xff))) as u32)
+    }
+}
+
+/// Each byte's sum with those below it.
+#[inline(always)]
+fn running(bytes: u64) -> u64 {
+    bytes.wrapping_mul(BYTES)
+}
+
+/// How many of the bytes are at most `limit`. All are below 128.
+#[inline(always)]
+fn at_most(bytes: u64, limit: u64) -> u64 {
+    running((((limit | 0x80) * BYTES) - bytes) >> 7 & BYTES) >> 56
+}
+
+impl Select for Scalar {}
+
+/// Some CPUs that stop at AVX2 take hundreds of cycles for `pdep`.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+impl Select for super::avx2::Avx2 {}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+impl Select for super::avx512::Avx512 {
+    #[inline(always)]
+    fn select(self, word: u64, rank: u32) -> Option<u32> {
+        // SAFETY: `self` proves BMI2.
+        let bit = unsafe { core::arch::x86_64::_pdep_u64(1 << (rank % 64), word) };
+        (bit != 0).then_some(bit.trailing_zeros())
+    }
+}
+
+#[cfg(all(
+    target_arch = "aarch64",
+    target_feature = "neon",
+    target_endian = "little"
+))]
+impl Select for super::neon::Neon {}

@@ -1,0 +1,176 @@
+//! Looking a fingerprint up.
+
+use super::bits::{WINDOW, load, mask, window};
+use super::shape::HOMES;
+use super::table::{Block, Table};
+use crate::arch::{Backend, Select, prefetch};
+use crate::base::error::{Error, Result};
+use crate::base::storage::Source;
+use crate::hash::words::{Scalar, WIDE};
+
+/// For each width of remainder, the lowest bit of each that a word holds.
+static LANES: [u64; 64] = {
+    let mut lanes = [0; 64];
+    let mut at = 64;
+    while at < 64 * 64 {
+        let (width, bit) = (at / 64, at % 64);
+        lanes[width] |= ((bit % width == 0) as u64) << bit;
+        at += 1;
+    }
+    lanes
+};
+
+#[inline(always)]
+fn fetch(source: &impl Source, offset: u64) {
+    if let Some(payload) = source.address() {
+        prefetch(payload.wrapping_add(offset as usize));
+    }
+}
+
+/// The remainders of one home.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    /// The index in the block of the first.
+    pub(super) first: u32,
+    pub(super) len: u32,
+}
+
+impl Run {
+    #[inline(always)]
+    pub(super) fn of(
+        cpu: impl Backend,
+        source: &mut impl Source,
+        block: Block,
+        home: u32,
+    ) -> Result<Self> {
+        match Self::nearby(cpu, source, block, home)? {
+            Some(run) if run.len < WINDOW && run.first + run.len <= block.fingerprints => Ok(run),
+            _ => Self::anywhere(source, block, home),
+        }
+    }
+
+    /// The run, with no branch on the data, if it starts within the block's first two words. Its
+    /// length is right if it is below `WINDOW`.
+    #[inline(always)]
+    fn nearby(
+        cpu: impl Backend,
+        source: &mut impl Source,
+        block: Block,
+        home: u32,
+    ) -> Result<Option<Self>> {
+        let early = (!load(source, block.start)?).count_ones();
+        let late = u32::from(home >= early);
+        let marks = !load(source, block.start + 8 * u64::from(late))?;
+        let Some(within) = cpu.select(marks, home.min(home.wrapping_sub(early))) else {
+            return Ok(None);
+        };
+        let mark = within + 64 * late;
+        let len = window(source, block.start * 8 + u64::from(mark) + 1)?.trailing_ones();
+        Ok(Some(Self {
+            first: mark.wrapping_sub(home),
+            len,
+        }))
+    }
+
+    #[cfg_attr(not(target_os = "none"), cold, inline(never))]
+    fn anywhere(source: &mut impl Source, block: Block, home: u32) -> Result<Self> {
+        let (mut rank, mut first) = (home, None);
+        let mut at = 0;
+        while at <= HOMES + block.fingerprints {
+            let marks = !window(source, block.start * 8 + u64::from(at))?;
+            let Some(within) = Scalar.select(marks, rank) else {
+                (at, rank) = (at + 64, rank - marks.count_ones());
+                continue;
+            };
+            let before = at + within - home;
+            match first {
+                None => (first, rank) = (Some(before), rank + 1),
+                Some(first) if before - 1 <= block.fingerprints => {
+                    return Ok(Self {
+                        first,
+                        len: before - 1 - first,
+                    });
+                }
+                Some(_) => break,
+            }
+        }
+        Err(Error::Malformed)
+    }
+
+    /// The index of a remainder, or else the one that it would take.
+    #[inline(always)]
+    pub(super) fn search(
+        self,
+        source: &mut impl Source,
+        block: Block,
+        width: u32,
+        remainder: u64,
+    ) -> Result<Result<u32, u32>> {
+        let mut place = self.first;
+        for index in self.first..self.first + self.len {
+            let held = window(source, block.remainder(index, width))? & mask(width);
+            if held == remainder {
+                return Ok(Ok(index));
+            }
+            place += u32::from(held < remainder);
+        }
+        Ok(Err(place))
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    pub(super) fn contains(
+        &self,
+        cpu: impl Backend,
+        source: &mut impl Source,
+        digest: u64,
+    ) -> Result<bool> {
+        let block = self.block(source, self.index(digest))?;
+        let width = self.shape.width;
+        if WIDE && let Some(run) = Run::nearby(cpu, source, block, self.home(digest))? {
+            // Subtracting 1 from each lane borrows first in the lowest that is equal.
+            let lanes = LANES[width as usize % 64];
+            let held = window(source, block.remainder(run.first, width))?;
+            let differences = held ^ self.remainder(digest).wrapping_mul(lanes);
+            let equal = differences.wrapping_sub(lanes) & !differences & lanes << (width - 1);
+            let (found, end) = (equal.trailing_zeros(), run.len * width);
+            if found.min(end) < WINDOW {
+                return Ok(found < end);
+            }
+        }
+        self.contains_slowly(source, digest)
+    }
+
+    #[cfg_attr(not(target_os = "none"), cold, inline(never))]
+    fn contains_slowly(&self, source: &mut impl Source, digest: u64) -> Result<bool> {
+        let block = self.block(source, self.index(digest))?;
+        let run = Run::anywhere(source, block, self.home(digest))?;
+        Ok(run
+            .search(source, block, self.shape.width, self.remainder(digest))?
+            .is_ok())
+    }
+
+    /// Starts to fetch what a query will read, by where it lies if its block has not been pushed.
+    #[inline(always)]
+    pub(super) fn fetch(&self, source: &impl Source, digest: u64) {
+        let index = self.index(digest);
+        let remainders = self.shape.place(1) * 3 / 4 * u64::from(self.home(digest));
+        fetch(source, self.line_offset(index));
+        fetch(source, self.place(index) + 8);
+        fetch(
+            source,
+            self.place(index) + 16 + remainders / u64::from(HOMES),
+        );
+    }
+
+    /// Likewise for an insert, which moves most of the block.
+    #[inline(always)]
+    pub(super) fn fetch_block(&self, source: &impl Source, digest: u64) {
+        let index = self.index(digest);
+        fetch(source, self.line_offset(index));
+        for line in 0..4 {
+            fetch(source, self.place(index) + 64 * line);
+        }
+    }
+}
