@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from cuckoo import Cuckoo
+from elastic import Elastic
 from hashing import Hasher
 from kinds import (
     Blocked,
@@ -34,6 +35,7 @@ KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
     "static": (6, Static),
     "cuckoo": (7, Cuckoo),
     "timed": (8, Timed),
+    "elastic": (9, Elastic),
 }
 KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
 HASHES = ["siphash13", "xxh3", "mix64"]
@@ -91,7 +93,7 @@ class Filter:
         return self.kind.insert(self.hasher.digest(key))
 
     def remove(self, key: bytes | int) -> bool:
-        kind = self.kind if isinstance(self.kind, Cuckoo) else self._as(Counting)
+        kind = self.kind if isinstance(self.kind, Cuckoo | Elastic) else self._as(Counting)
         return kind.remove(self.hasher.digest(key))
 
     def turn(self) -> None:

@@ -4,7 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import elastic_vectors
 import ribbon_vectors
+from elastic import STUCK
 from filters import Filter
 from hashing import Hasher, RefusalError
 from kinds import Geometry, LayerPlan
@@ -201,6 +203,22 @@ def cuckoo_cases() -> Iterator[Case]:
     yield Case("empty-cuckoo", Geometry("cuckoo", 9, 5, 0, 1, 0.01), plain, [], [b"", 0])
 
 
+def elastic_cases() -> Iterator[Case]:
+    plain, default = Hasher(), Geometry("elastic", 1, 39, 0, 2**32, 0.01)
+    common = inserts([*AWKWARD, b"apple", *range(1000, 1120)]) + removes([b"apple"])
+    yield Case("elastic", default, plain, common, [*AWKWARD, *range(1115, 1125)])
+    strict = Geometry("elastic", 1, 64, 0, 2**24, 1e-12)
+    yield Case("elastic-wide", strict, Hasher("xxh3"), inserts(range(40)), range(35, 45))
+    # The table doubles, counts copies, and then halves again.
+    calls = inserts([*range(135), 7, 7, 130]) + removes([*range(30), 999])
+    removable = Geometry("elastic", STUCK, 24, 0, 100_000, 0.01)
+    integers = Hasher("mix64", key_length=8)
+    yield Case("elastic-removable", removable, integers, calls, [6, 7, 29, 30, 130, 135])
+    tiny = Geometry("elastic", 1, 8, 0, 20, 0.1)
+    yield Case("elastic-full", tiny, plain, inserts([*range(24), 0]), range(18, 60))
+    yield Case("empty-elastic", default, plain, [], [b"", 0])
+
+
 def wide(number: int) -> list[Key]:
     return [b"%d" % number, (number % 2**128).to_bytes(16, "little")]
 
@@ -321,6 +339,7 @@ def cases() -> Iterator[Case]:
     yield from timed_cases()
     yield from cuckoo_cases()
     yield from spelling_cases()
+    yield from elastic_cases()
 
 
 def outcome(call: Callable[[Key], bool], key: Key) -> Json:
@@ -438,6 +457,7 @@ def main() -> None:
         combination(Geometry("classic", 1001, 5, 0, 100, 0.01), 320),
         combination(Geometry("blocked", 2560, 8, 0, 200, 0.01), 1024),
         combination(Geometry("counting", 251, 3, 0, 25, 0.02), 192),
+        *elastic_vectors.combinations(),
     ]
     filters = [vector(case) for case in cases()]
     static = [ribbon_vectors.vector(case, probe) for case in ribbon_vectors.cases()]

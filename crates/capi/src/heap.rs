@@ -27,6 +27,17 @@ pub unsafe extern "C" fn bloomwire_new(
     run(|| unsafe { Open::put(filter, || on_heap(Filter::new(keys, rate)?)) })
 }
 
+/// Hosted. Makes an empty elastic filter, which needs no size, at false-positive rate `rate`.
+/// Release it with `bloomwire_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_new_elastic(
+    filter: *mut bloomwire_filter,
+    rate: f64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Open::put(filter, || on_heap(Filter::elastic(rate)?)) })
+}
+
 /// Hosted. Makes an empty filter on the heap. Release it with `bloomwire_free`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_create(

@@ -4,7 +4,7 @@ use bloomwire::{Error, Geometry, Sizing, advanced};
 
 use crate::names;
 use crate::pointers::{input, output, sized};
-use crate::status::{Outcome, bloomwire_status, run};
+use crate::status::{Failure, Outcome, bloomwire_status, run};
 
 /// When planning: blocked for rates from 10% to 0.1%, else classic.
 pub const BLOOMWIRE_KIND_DEFAULT: u32 = 0;
@@ -31,6 +31,7 @@ pub struct bloomwire_geometry {
     /// 0.
     pub reserved: u32,
     /// The bits or counters, m: of one generation, or of the first layer, where there are such.
+    /// For an elastic filter it is 1, or more if the filter is removable.
     pub cells: u64,
     /// The planned keys, n, or 0 if not stated.
     pub capacity: u64,
@@ -38,8 +39,8 @@ pub struct bloomwire_geometry {
     pub rate: f64,
 }
 
-/// Two of keys, rate and size, for `bloomwire_solve` to find the third. A field that is 0 is not
-/// given. Start from `BLOOMWIRE_SIZING_INIT`.
+/// Two of keys, rate and size, for `bloomwire_solve` to find the third. A rate alone plans an
+/// elastic filter. A field that is 0 is not given. Start from `BLOOMWIRE_SIZING_INIT`.
 #[repr(C)]
 pub struct bloomwire_sizing {
     /// The size of this struct.
@@ -58,6 +59,12 @@ pub struct bloomwire_sizing {
     pub bytes: u64,
     /// The size, as bits for each of `keys`.
     pub bits_per_key: f64,
+    /// An elastic filter's ceiling: the most different keys that it takes, 2^32 if not given.
+    pub max_keys: u64,
+    /// 1 if keys must be removable. An elastic filter then counts the copies of each key.
+    pub removable: u32,
+    /// 0.
+    pub reserved: u32,
 }
 
 /// The textbook size of a classic filter, for comparison.
@@ -174,7 +181,13 @@ pub unsafe extern "C" fn bloomwire_plan_bare(
 
 impl bloomwire_sizing {
     fn to_core(&self) -> Outcome<Sizing> {
-        let mut sizing = Sizing::new();
+        if self.removable > 1 || self.reserved != 0 {
+            return Err(Failure::ARGUMENT);
+        }
+        let mut sizing = Sizing::new().removable(self.removable == 1);
+        if self.max_keys != 0 {
+            sizing = sizing.max_keys(self.max_keys);
+        }
         if self.kind != BLOOMWIRE_KIND_DEFAULT {
             sizing = sizing.kind(names::kind(self.kind)?);
         }
@@ -236,8 +249,8 @@ pub unsafe extern "C" fn bloomwire_geometry_bytes(geometry: *const bloomwire_geo
         .map_or(0, |geometry| geometry.bytes())
 }
 
-/// The bytes of payload expected at `keys` keys. Only a scalable filter grows; leave a margin when
-/// sizing its buffer by this.
+/// The bytes of payload expected at `keys` keys. Only elastic and scalable filters grow; leave a
+/// margin when sizing a buffer by this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_geometry_bytes_at(
     geometry: *const bloomwire_geometry,

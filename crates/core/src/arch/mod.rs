@@ -18,6 +18,7 @@ pub(crate) mod line;
 mod neon;
 mod ribbon;
 mod scalar;
+mod select;
 #[cfg(any(
     all(target_arch = "x86_64", target_feature = "sse2"),
     all(
@@ -29,6 +30,7 @@ mod scalar;
 mod vector;
 
 use line::Line;
+pub(crate) use select::Select;
 
 use crate::base::math::mulhi;
 use crate::hash::Digest;
@@ -41,7 +43,7 @@ use crate::hash::words::{GROUP, Scalar, unrolled};
     private_interfaces,
     reason = "only this crate hashes side by side"
 )]
-pub trait Backend: Copy + ribbon::Parities {
+pub trait Backend: Copy + ribbon::Parities + Select {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
 

@@ -19,11 +19,11 @@ macro_rules! each_error {
         /// The limits are the format's, and this machine's address space.
         6 TOO_LARGE "the filter would be too large" TooLarge,
         7 INVALID_GEOMETRY "the size, hash count or generation count does not suit the kind" InvalidGeometry,
-        8 INVALID_SIZING "give two of keys, rate and size (a scalable filter takes keys and rate)" InvalidSizing,
+        8 INVALID_SIZING "give two of keys, rate and size (an elastic filter takes a rate, and a scalable one keys and rate)" InvalidSizing,
         9 OUT_OF_MEMORY "out of memory" OutOfMemory,
         10 BUFFER_TOO_SMALL "the memory given is too small for the filter" BufferTooSmall,
         /// The key was not inserted, and no other was lost.
-        11 FULL "the filter is full" Full,
+        11 FULL "the filter is full (an elastic filter needs no size: it grows until its max keys, or the end of its buffer)" Full,
         12 KEY_LENGTH "the key's length is not the one that the filter was built for" KeyLength,
         13 INVALID_BATCH "the batch's width, offsets or results do not fit its keys" InvalidBatch,
         /// External filters and some builds also lack a few.
@@ -86,5 +86,10 @@ macro_rules! each_error {
         /// Firmware's smallest code reads plain decimal numbers only. Give the value's bytes, name a
         /// hash part that ends in `_spellings`, or build the filter verbatim.
         64 NO_SPELLINGS "the key may spell a UUID, an address or a number that this code does not read" NoSpellings,
+        /// A set cannot tell how many keys share a fingerprint, so a removal could lose another key.
+        65 NOT_REMOVABLE "this elastic filter keeps no counts, so a removal could lose another key: make it removable" NotRemovable,
+        /// The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests.
+        66 CROWDED "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret" Crowded,
+        67 INVALID_CEILING "max keys is for an elastic filter, and must be at least 1 and at least the keys expected" InvalidCeiling,
     } };
 }

@@ -25,12 +25,14 @@ impl Geometry {
     }
 
     /// The number of bits, m; for a counting filter, of counters. For a window it is that of one
-    /// generation, and for a scalable filter that of the first layer.
+    /// generation, and for a scalable filter that of the first layer. For an elastic filter it is
+    /// the most copies of a key that are counted: 1, or 2^32 − 1 if it is removable.
     pub const fn cells(&self) -> u64 {
         self.cells
     }
 
-    /// The number of cells that a key sets, k: 4, 8 or 16 for a blocked filter, else 1 to 64.
+    /// The number of cells that a key sets, k: 4, 8 or 16 for a blocked filter, else 1 to 64. For an
+    /// elastic filter it is the bits in a fingerprint.
     pub const fn hashes(&self) -> u8 {
         self.hashes
     }
@@ -41,7 +43,8 @@ impl Geometry {
     }
 
     /// The planned number of keys, n, or 0 if none was stated. For a window it is the number of
-    /// insert calls always remembered, and for a scalable filter the size to start from.
+    /// insert calls always remembered, for an elastic filter the ceiling, and for a scalable filter
+    /// the size to start from.
     pub const fn capacity(&self) -> u64 {
         self.capacity
     }

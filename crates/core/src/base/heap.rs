@@ -118,7 +118,10 @@ impl Writable for Heap {
                 self.bytes[start + old..].fill(0);
                 self.start = start;
             }
-        } else if let Ok(mut smaller) = Self::zeroed(len) {
+        } else if self.bytes.capacity() - len > len / 64 + 4 * LINE
+            && let Ok(mut smaller) = Self::zeroed(len)
+        {
+            // What is left over is worth a copy to give back.
             smaller
                 .payload_mut()
                 .copy_from_slice(&self.payload()[..len]);

@@ -24,6 +24,8 @@ macro_rules! each_kind {
         7 Cuckoo "cuckoo" cuckoo,
         /// Remembers keys for a length of time, and then forgets them.
         8 Timed "timed" timed,
+        /// Needs no size: it grows with its keys, merges with any other, and can be made to remove.
+        9 Elastic "elastic" elastic,
     } };
 }
 

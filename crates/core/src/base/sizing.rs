@@ -4,7 +4,8 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::names::Kind;
 
-/// Plans a filter from any two of keys, rate and size, and solves for the third.
+/// Plans a filter from any two of keys, rate and size, and solves for the third. A rate alone
+/// plans an elastic filter.
 ///
 /// ```
 /// let geometry = bloomwire::Sizing::new().bytes(4096).rate(0.01).plan()?;
@@ -21,6 +22,8 @@ pub struct Sizing {
     pub(crate) bits_per_key: Option<f64>,
     pub(crate) hashes: Option<u8>,
     pub(crate) generations: Option<u8>,
+    pub(crate) max_keys: Option<u64>,
+    pub(crate) removable: bool,
 }
 
 impl Sizing {
@@ -34,6 +37,8 @@ impl Sizing {
             bits_per_key: None,
             hashes: None,
             generations: None,
+            max_keys: None,
+            removable: false,
         }
     }
 
@@ -45,7 +50,8 @@ impl Sizing {
         }
     }
 
-    /// The number of keys, or a window's length in insert calls. 0 counts as 1.
+    /// The number of keys, or a window's length in insert calls. 0 counts as 1. An elastic filter
+    /// takes it only as a guess, and is limited by [`max_keys`](Self::max_keys).
     pub const fn keys(self, keys: u64) -> Self {
         Self {
             keys: Some(if keys == 0 { 1 } else { keys }),
@@ -93,6 +99,27 @@ impl Sizing {
             generations: Some(generations),
             ..self
         }
+    }
+
+    /// An elastic filter's ceiling: the most different keys that it takes. The default is 2^32, or
+    /// fewer if a digest cannot give the rate for so many. Each halving saves a bit for each key.
+    pub const fn max_keys(self, keys: u64) -> Self {
+        Self {
+            max_keys: Some(keys),
+            ..self
+        }
+    }
+
+    /// Whether keys can be removed. An elastic filter then counts the copies of each key, and a
+    /// kind that cannot remove is refused. With no kind given, this chooses elastic.
+    pub const fn removable(self, removable: bool) -> Self {
+        Self { removable, ..self }
+    }
+
+    /// Whether this asks for what only an elastic filter offers.
+    pub(crate) const fn is_elastic(&self) -> bool {
+        let sized = self.keys.is_some() || self.bytes.is_some() || self.bits_per_key.is_some();
+        !sized || self.max_keys.is_some() || self.removable
     }
 
     /// A geometry to plan from: what was given, and stand-ins for the rest.

@@ -48,9 +48,20 @@ pub trait Source {
             |bytes| *bytes,
         )
     }
+
+    /// Where the payload starts, if it is in memory, for fetching ahead.
+    #[inline(always)]
+    fn address(&self) -> Option<*const u8> {
+        None
+    }
 }
 
 impl Source for &[u8] {
+    #[inline(always)]
+    fn address(&self) -> Option<*const u8> {
+        Some(self.as_ptr())
+    }
+
     #[inline(always)]
     fn size(&self) -> u64 {
         self.len() as u64
@@ -108,7 +119,7 @@ impl Readable for View<'_> {
     }
 }
 
-/// A buffer that the caller lends. A scalable filter grows into what is spare.
+/// A buffer that the caller lends. An elastic or scalable filter grows into what is spare.
 #[derive(Debug)]
 pub struct Borrowed<'a> {
     pub(crate) buffer: &'a mut [u8],

@@ -20,6 +20,23 @@ impl Filter<Heap> {
         Typed::new(keys, rate)
     }
 
+    /// An empty elastic filter, which needs no size. It grows with its keys, and keeps within the
+    /// false-positive rate `rate` up to 2^32 of them. [`Sizing`](crate::Sizing) has its options.
+    ///
+    /// ```
+    /// let mut filter = bloomwire::Filter::elastic(0.01)?;
+    /// filter.try_extend(0..100_000)?;
+    /// filter.fold(0.01)?;
+    /// assert!(filter.contains(99_999) && filter.payload().len() < 150_000);
+    /// # Ok::<(), bloomwire::Error>(())
+    /// ```
+    pub fn elastic(rate: f64) -> Result<Self> {
+        Self::create(
+            crate::base::sizing::Sizing::new().rate(rate).plan()?,
+            Hasher::default(),
+        )
+    }
+
     /// A filter of these keys, sized for them at false-positive rate `rate`.
     pub fn from_keys(
         keys: impl IntoIterator<Item: Key, IntoIter: ExactSizeIterator>,

@@ -97,6 +97,12 @@ impl Geometry {
         }
     }
 
+    /// Whether keys can be removed and counted. An elastic filter must have been planned for it.
+    pub const fn is_removable(&self) -> bool {
+        self.kind.supports(Ability::Remove)
+            && (!matches!(self.kind, Kind::Elastic) || self.cells > 1)
+    }
+
     /// The bytes of payload in an empty filter: the memory that it needs.
     #[inline]
     pub const fn bytes(&self) -> u64 {
@@ -123,8 +129,8 @@ impl Geometry {
         at_most(with_kind!(self.kind, |L| L::rate_at(self, keys)), 1.0)
     }
 
-    /// The bytes of payload expected at `keys` different keys. A scalable filter's layers close by
-    /// their set bits, so leave a margin when sizing a buffer by this.
+    /// The bytes of payload expected at `keys` different keys. Elastic and scalable filters grow
+    /// a little by chance, so leave a margin when sizing a buffer by this.
     pub const fn bytes_at(&self, keys: u64) -> u64 {
         with_kind!(self.kind, |L: Start| L::bytes_at(self, keys), self.bytes())
     }

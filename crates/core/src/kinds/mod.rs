@@ -16,6 +16,7 @@ pub(crate) mod blocked;
 pub(crate) mod classic;
 pub(crate) mod counting;
 pub(crate) mod cuckoo;
+pub(crate) mod elastic;
 pub(crate) mod scalable;
 pub(crate) mod static_;
 pub(crate) mod timed;

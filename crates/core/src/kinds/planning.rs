@@ -5,7 +5,7 @@ use core::f64::consts::LN_2;
 
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, MAX_COUNT, MAX_HASHES};
-use crate::base::names::Kind;
+use crate::base::names::{Ability, Kind};
 use crate::base::sizing::{Sizing, check_rate};
 use crate::kinds::Window;
 use crate::kinds::layout::Grid;
@@ -34,6 +34,7 @@ impl Sizing {
         }
         match (self.kind, self.rate) {
             (Some(kind), _) => self.solve(kind),
+            (None, _) if self.is_elastic() => self.solve(Kind::Elastic),
             (None, Some(rate)) => match self.solve(Kind::for_rate(rate)) {
                 // A hash count or a size that lines cannot have.
                 Err(Error::InvalidGeometry | Error::TooLarge) => self.solve(Kind::Classic),
@@ -47,6 +48,12 @@ impl Sizing {
     }
 
     const fn solve(self, kind: Kind) -> Result<Geometry> {
+        if self.max_keys.is_some() && !matches!(kind, Kind::Elastic) {
+            return Err(Error::InvalidCeiling);
+        }
+        if self.removable {
+            attempt!(kind.require(Ability::Remove));
+        }
         let solved = attempt!(with_kind!(
             kind,
             |L: Solve| L::solve(&self),

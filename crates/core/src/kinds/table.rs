@@ -4,22 +4,22 @@
 #[rustfmt::skip]
 macro_rules! kinds_with {
     // The traits in `abilities`.
-    (Insert $then:ident $with:tt) => { $then! { $with Classic Blocked Counting Scalable Window Cuckoo Timed } };
-    (Remove $then:ident $with:tt) => { $then! { $with Counting Cuckoo } };
-    (Merge $then:ident $with:tt) => { $then! { $with Classic Blocked Counting } };
-    (Fold $then:ident $with:tt) => { $then! { $with Classic Blocked Counting } };
+    (Insert $then:ident $with:tt) => { $then! { $with Classic Blocked Counting Scalable Window Cuckoo Timed Elastic } };
+    (Remove $then:ident $with:tt) => { $then! { $with Counting Cuckoo Elastic } };
+    (Merge $then:ident $with:tt) => { $then! { $with Classic Blocked Counting Elastic } };
+    (Fold $then:ident $with:tt) => { $then! { $with Classic Blocked Counting Elastic } };
     (Turn $then:ident $with:tt) => { $then! { $with Window } };
     (Share $then:ident $with:tt) => { $then! { $with Classic Blocked } };
     (Expire $then:ident $with:tt) => { $then! { $with Timed } };
     // `layout::Validate`. In the other kinds any bytes are valid.
-    (Validate $then:ident $with:tt) => { $then! { $with Scalable Window Static Cuckoo Timed } };
+    (Validate $then:ident $with:tt) => { $then! { $with Scalable Window Static Cuckoo Timed Elastic } };
     // The payload's length differs from `bytes` as keys arrive, so `validate` checks it.
-    (Growth $then:ident $with:tt) => { $then! { $with Scalable } };
+    (Growth $then:ident $with:tt) => { $then! { $with Scalable Elastic } };
     // `const fn start` and `bytes_at`. The other kinds start as zeros, and keep their size.
-    (Start $then:ident $with:tt) => { $then! { $with Scalable Static } };
+    (Start $then:ident $with:tt) => { $then! { $with Scalable Static Elastic } };
     // Plans come from searching a `const GRID`, or from the kind's own `const fn solve`.
     (Grid $then:ident $with:tt) => { $then! { $with Classic Blocked Counting Window Timed } };
-    (Solve $then:ident $with:tt) => { $then! { $with Scalable Static Cuckoo } };
+    (Solve $then:ident $with:tt) => { $then! { $with Scalable Static Cuckoo Elastic } };
 }
 
 macro_rules! match_kinds {

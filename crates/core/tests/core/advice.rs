@@ -7,10 +7,11 @@ fn each_job_gets_its_kind() {
     for (arrival, departure, place, rate, kind) in [
         ("known", "time", "flash", 0.01, Kind::Timed),
         ("unbounded", "count", "device", 0.01, Kind::Window),
-        ("unbounded", "removed", "server", 0.01, Kind::Counting),
+        ("unbounded", "removed", "server", 0.01, Kind::Elastic),
+        ("unbounded", "removed", "device", 0.01, Kind::Counting),
         ("known", "removed", "server", 0.01, Kind::Cuckoo),
         ("known", "never", "device", 0.01, Kind::Static),
-        ("unbounded", "never", "server", 0.01, Kind::Scalable),
+        ("unbounded", "never", "server", 0.01, Kind::Elastic),
         ("unbounded", "never", "flash", 0.01, Kind::Classic),
         ("counted", "never", "device", 0.01, Kind::Classic),
         ("counted", "never", "flash", 1e-6, Kind::Blocked),

@@ -24,7 +24,7 @@ fn the_bits_give_the_key_count() {
 
 #[test]
 fn ten_times_the_planned_keys_lose_none_and_show() {
-    for kind in kinds_with(Ability::Merge) {
+    for kind in crate::cell_kinds() {
         for keys in [1, 10, 10_000] {
             let filter = with_keys(empty(kind, keys, 0.01), 0..10 * keys);
             assert_holds(&filter, 0..10 * keys);
@@ -41,7 +41,7 @@ fn ten_times_the_planned_keys_lose_none_and_show() {
 
 #[test]
 fn an_exactly_full_filter_is_not_overfull_and_a_little_more_is() {
-    for kind in kinds_with(Ability::Merge) {
+    for kind in crate::cell_kinds() {
         for keys in [1, 2, 10, 100, 3000] {
             let geometry = plan(kind, keys, 0.01).unwrap();
             for seed in 0..300 {

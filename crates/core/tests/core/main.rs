@@ -7,6 +7,7 @@ mod concurrent;
 mod counting;
 mod cuckoo;
 mod damage;
+mod elastic;
 mod estimates;
 mod files;
 mod keys;
@@ -42,6 +43,11 @@ fn kinds_with(ability: Ability) -> impl Iterator<Item = Kind> + Clone {
         .iter()
         .copied()
         .filter(move |kind| kind.supports(ability))
+}
+
+/// The kinds that merge cell by cell, and so have a size.
+fn cell_kinds() -> impl Iterator<Item = Kind> {
+    kinds_with(Ability::Merge).filter(|&kind| kind != Kind::Elastic)
 }
 
 /// The hashes that take keys of any length, and key rules.

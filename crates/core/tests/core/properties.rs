@@ -81,7 +81,8 @@ impl Model {
                 let other = with_keys(self.like(&self.keys()), 9000..9020);
                 self.filter.intersect(&other).unwrap();
             }
-            97 if kind.supports(Ability::Fold) => {
+            // A folded elastic filter takes no more keys, so its own model test folds it.
+            97 if kind.supports(Ability::Fold) && kind != Kind::Elastic => {
                 let outcome = self
                     .filter
                     .fold_to(rng.u64(..=self.filter.payload().len() as u64));

@@ -107,7 +107,7 @@ fn a_merge_keeps_the_first_filters_plan_and_metadata() {
 
 #[test]
 fn folding_to_a_divisor_equals_a_rebuild() {
-    for kind in kinds_with(Ability::Merge) {
+    for kind in crate::cell_kinds() {
         let build = |cells| {
             with_keys(
                 Filter::create(Geometry::new(kind, cells, 4, 0, 200, 0.0).unwrap(), xxh3())
@@ -128,7 +128,7 @@ fn folding_to_a_divisor_equals_a_rebuild() {
 
 #[test]
 fn folding_goes_as_far_as_the_rate_allows() {
-    for kind in kinds_with(Ability::Merge) {
+    for kind in crate::cell_kinds() {
         for (planned, keys) in [
             (1_000_003, 50_000),
             (130_001, 50_000),
@@ -240,7 +240,7 @@ fn a_guard_confirms_every_maybe_and_counts() {
 
 #[test]
 fn folding_finds_a_divisor_that_beats_the_sizes_around_it() {
-    for kind in kinds_with(Ability::Merge) {
+    for kind in crate::cell_kinds() {
         let small = plan(kind, 2000, 0.009).unwrap();
         let cells = small.cells() * 3;
         let mut filter = with_keys(sized(kind, cells, small.hashes()), 0..2000);

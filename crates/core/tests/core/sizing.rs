@@ -243,7 +243,10 @@ fn impossible_requests_are_errors() {
             );
         }
     }
-    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Scalable) {
+    for &kind in Kind::ALL
+        .iter()
+        .filter(|kind| !matches!(kind, Kind::Scalable | Kind::Elastic))
+    {
         let keys = Sizing::new().kind(kind).keys(10);
         for bits in [0.0, -1.0, f64::NAN].map(|bits| keys.bits_per_key(bits)) {
             assert_eq!(bits.plan(), Err(Error::InvalidGeometry), "{bits:?}");
@@ -292,7 +295,8 @@ fn impossible_requests_are_errors() {
 
 #[test]
 fn a_geometry_given_outright_is_checked() {
-    for &kind in Kind::ALL {
+    // An elastic filter's cells are no size.
+    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Elastic) {
         let g = plan(kind, 1000, 0.01).unwrap();
         let new = |cells, capacity, rate| {
             Geometry::new(kind, cells, g.hashes(), g.generations(), capacity, rate)

@@ -74,7 +74,10 @@ fn another_kind_or_hash_is_an_error_that_names_both() {
 #[test]
 fn a_kind_does_just_what_it_says_that_it_supports() {
     for kind in kinds_with(Ability::Insert) {
-        let (mut filter, other) = (empty(kind, 1000, 0.01), empty(kind, 1000, 0.01));
+        let sizing = bloomwire::Sizing::new().kind(kind).keys(1000).rate(0.01);
+        let geometry = sizing.removable(kind.supports(Ability::Remove)).plan();
+        let other = Filter::create(geometry.unwrap(), xxh3()).unwrap();
+        let mut filter = other.clone();
         let shared = bloomwire::Concurrent::create(*other.geometry(), xxh3());
         for (ability, outcome) in [
             (Ability::Insert, filter.insert(1).map(drop)),
@@ -83,7 +86,7 @@ fn a_kind_does_just_what_it_says_that_it_supports() {
             (Ability::Merge, filter.union(&other)),
             (Ability::Merge, filter.intersect(&other)),
             (Ability::Merge, filter.estimated_union(&other).map(drop)),
-            (Ability::Fold, filter.fold_to(64)),
+            (Ability::Fold, filter.fold_to(256)),
             (Ability::Fold, filter.fold(0.1)),
             (Ability::Turn, filter.turn()),
             (Ability::Share, shared.map(drop)),
