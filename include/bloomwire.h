@@ -25,6 +25,7 @@
  * the heap: a key with dozens of combining marks in a row under a Unicode rule, a builder's
  * threads and spill files, and on Windows the copy of a file's path.
  *
+ * The everyday calls come first. Search for "====" to go from section to section.
  * Functions marked "Hosted" use the heap or files, and are not in the firmware archives.
  */
 
@@ -47,686 +48,16 @@
 #define BLOOMWIRE_MUST_USE
 #endif
 
-/* Initializers that give every field its default. */
-#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL, 0, 0}
-#define BLOOMWIRE_SIZING_INIT {sizeof(bloomwire_sizing), 0, 0, 0, 0, 0, 0, 0}
-#define BLOOMWIRE_INFO_INIT \
-  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, \
-   0, 0}
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
 
-/* bloomwire_geometry_bytes at compile time, from a geometry's cells. `bloomwire plan --lang c`
- * prints the geometry for n and p. A scalable filter needs more for each later layer. */
-#define BLOOMWIRE_CLASSIC_BYTES(cells) (((cells) + 63) / 64 * 8)
-#define BLOOMWIRE_BLOCKED_BYTES(cells) BLOOMWIRE_CLASSIC_BYTES(cells)
-#define BLOOMWIRE_COUNTING_BYTES(cells) (((cells) + 15) / 16 * 8)
-#define BLOOMWIRE_SCALABLE_BYTES(cells) (64 + BLOOMWIRE_CLASSIC_BYTES(cells))
-#define BLOOMWIRE_WINDOW_BYTES(cells, generations) \
-  (64 + (generations) * BLOOMWIRE_CLASSIC_BYTES(cells))
-#define BLOOMWIRE_TIMED_BYTES(cells, generations) BLOOMWIRE_WINDOW_BYTES(cells, generations)
-#define BLOOMWIRE_CUCKOO_BYTES(cells, hashes) \
-  (72 + BLOOMWIRE_CLASSIC_BYTES((cells) * ((hashes) + 2)))
-
-/* bloomwire_file_len at compile time. */
-#define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
-  (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))
-
-/**
- * The kind takes more keys.
- */
-#define BLOOMWIRE_ABILITY_INSERT 1
-
-/**
- * It removes and counts keys.
- */
-#define BLOOMWIRE_ABILITY_REMOVE 2
-
-/**
- * It unites and intersects with a filter of the same shape.
- */
-#define BLOOMWIRE_ABILITY_MERGE 3
-
-/**
- * It shrinks without the keys.
- */
-#define BLOOMWIRE_ABILITY_FOLD 4
-
-/**
- * It forgets its oldest generation on request.
- */
-#define BLOOMWIRE_ABILITY_TURN 5
-
-/**
- * It can be a `bloomwire_concurrent`.
- */
-#define BLOOMWIRE_ABILITY_SHARE 6
-
-/**
- * It forgets keys as a clock advances.
- */
-#define BLOOMWIRE_ABILITY_EXPIRE 7
-
-/**
- * Bits anywhere in the filter: little memory, and the lowest rates.
- */
-#define BLOOMWIRE_KIND_CLASSIC 1
-
-/**
- * All of a key's bits in one 64-byte line: the fastest.
- */
-#define BLOOMWIRE_KIND_BLOCKED 2
-
-/**
- * Classic with 4-bit counters, so that keys can be removed.
- */
-#define BLOOMWIRE_KIND_COUNTING 3
-
-/**
- * Adds layers as keys arrive, for an unknown key count.
- */
-#define BLOOMWIRE_KIND_SCALABLE 4
-
-/**
- * Remembers the latest insert calls, and forgets older ones.
- */
-#define BLOOMWIRE_KIND_WINDOW 5
-
-/**
- * Built once from all its keys, in the least memory. It can keep listed keys out for certain.
- */
-#define BLOOMWIRE_KIND_STATIC 6
-
-/**
- * A fingerprint for each key, so that keys can be removed in little memory.
- */
-#define BLOOMWIRE_KIND_CUCKOO 7
-
-/**
- * Remembers keys for a length of time, and then forgets them.
- */
-#define BLOOMWIRE_KIND_TIMED 8
-
-/**
- * When planning: blocked for rates from 10% to 0.1%, else classic.
- */
-#define BLOOMWIRE_KIND_DEFAULT 0
-
-/**
- * The length of a file's header.
- */
-#define BLOOMWIRE_HEADER_BYTES 64
-
-/**
- * `data` is `count` values of `uint64_t` or `int64_t`.
- */
-#define BLOOMWIRE_KEYS_U64 1
-
-/**
- * `data` is `count` keys of `len` bytes each, end to end. `len` is not 0.
- */
-#define BLOOMWIRE_KEYS_FIXED 2
-
-/**
- * `data` is `len` bytes, and `offsets` is `count + 1` rising `uint32_t` places in it, as in Arrow.
- */
-#define BLOOMWIRE_KEYS_OFFSETS32 3
-
-/**
- * The same with `uint64_t` offsets.
- */
-#define BLOOMWIRE_KEYS_OFFSETS64 4
-
-/**
- * `data` is `count` values of `bloomwire_slice`.
- */
-#define BLOOMWIRE_KEYS_SLICES 5
-
-/**
- * `data` is `count` values of `bloomwire_digest`.
- */
-#define BLOOMWIRE_KEYS_DIGESTS 6
-
-/**
- * Times are in a unit of your own, and the filter knows only those that you give it.
- */
-#define BLOOMWIRE_CLOCK_OWN 0
-
-/**
- * Times are seconds since 1970.
- */
-#define BLOOMWIRE_CLOCK_SECONDS 1
-
-/**
- * Times are milliseconds since 1970.
- */
-#define BLOOMWIRE_CLOCK_MILLIS 2
-
-/**
- * Times are microseconds since 1970.
- */
-#define BLOOMWIRE_CLOCK_MICROS 3
-
-/**
- * Times are nanoseconds since 1970.
- */
-#define BLOOMWIRE_CLOCK_NANOS 4
-
-/**
- * The length of a secret.
- */
-#define BLOOMWIRE_SECRET_BYTES 16
-
-/**
- * SipHash-1-3: small, and with a secret it withstands chosen keys.
- */
-#define BLOOMWIRE_HASH_SIPHASH13 1
-
-/**
- * XXH3-64: faster, for keys that you trust.
- */
-#define BLOOMWIRE_HASH_XXH3 2
-
-/**
- * The fastest, for trusted keys of 8 bytes, such as integers. It takes no others.
- */
-#define BLOOMWIRE_HASH_MIX64 3
-
-/**
- * SipHash-1-3.
- */
-#define BLOOMWIRE_HASH_DEFAULT 0
-
-/**
- * Keys are taken as they are spelled.
- */
-#define BLOOMWIRE_UNICODE_NONE 0
-
-/**
- * Composed and decomposed spellings are one key.
- */
-#define BLOOMWIRE_UNICODE_NFC 1
-
-/**
- * So are all letter cases and compatibility forms: NFKC with full case folding.
- */
-#define BLOOMWIRE_UNICODE_CASELESS 2
-
-/**
- * A line of text spells a key as its own bytes.
- */
-#define BLOOMWIRE_KEY_TYPE_TEXT 0
-
-/**
- * A line of text spells a key in hexadecimal.
- */
-#define BLOOMWIRE_KEY_TYPE_HEX 1
-
-/**
- * A line of text spells a key as a decimal integer.
- */
-#define BLOOMWIRE_KEY_TYPE_INT 2
-
-/**
- * No patch is longer than the file that it makes, plus this.
- */
-#define BLOOMWIRE_PATCH_OVERHEAD_BYTES 128
-
-/**
- * One hash function's code, for the constructors whose names end in `_with`.
- */
-typedef struct bloomwire_hash_part bloomwire_hash_part;
-
-/**
- * One kind's code, for the constructors whose names end in `_with`.
- */
-typedef struct bloomwire_kind_part bloomwire_kind_part;
+/* ==== Everyday calls ========================================================================== */
 
 /**
  * An answer (0 or 1) or an error (negative). Later releases may add errors.
  */
 typedef int32_t bloomwire_status;
-
-/**
- * A filter of any kind. Its contents are private.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_filter {
-  uint64_t opaque[24];
-} bloomwire_filter;
-
-/**
- * A filter's kind and size. Planning fills it in; firmware can hold it as a constant, and then
- * links no floating point.
- */
-typedef struct bloomwire_geometry {
-  /**
-   * A `BLOOMWIRE_KIND_` value other than the default.
-   */
-  uint32_t kind;
-  /**
-   * The cells that a key sets, k: 4, 8 or 16 if blocked, else 1 to 64.
-   */
-  uint32_t hashes;
-  /**
-   * 2 to 255 for a window or a timed filter, else 0.
-   */
-  uint32_t generations;
-  /**
-   * 0.
-   */
-  uint32_t reserved;
-  /**
-   * The bits or counters, m: of one generation, or of the first layer, where there are such.
-   */
-  uint64_t cells;
-  /**
-   * The planned keys, n, or 0 if not stated.
-   */
-  uint64_t capacity;
-  /**
-   * The planned rate, p, or 0 if not stated.
-   */
-  double rate;
-} bloomwire_geometry;
-
-/**
- * How keys are hashed. All but the secret is stored in the file. Start from
- * `BLOOMWIRE_OPTIONS_INIT`.
- */
-typedef struct bloomwire_options {
-  /**
-   * The size of this struct.
-   */
-  uint32_t size;
-  /**
-   * A `BLOOMWIRE_HASH_` value.
-   */
-  uint32_t hash;
-  /**
-   * Not 0 to treat A to Z as a to z. Under this, `prefix` or `unicode`, an integer is an error.
-   */
-  uint32_t ignore_case;
-  /**
-   * The bytes to keep of each key, up to 65,535; 0 for all.
-   */
-  uint32_t prefix;
-  /**
-   * The length that every key must have, up to 65,535; 0 for any.
-   */
-  uint32_t key_length;
-  /**
-   * A `BLOOMWIRE_KEY_TYPE_` value: how text spells the keys.
-   */
-  uint32_t key_type;
-  /**
-   * The public seed.
-   */
-  uint64_t seed;
-  /**
-   * NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
-   */
-  const uint8_t *secret;
-  /**
-   * A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
-   */
-  uint32_t unicode;
-  /**
-   * Not 0 to take keys as the bytes that they are. Otherwise text that spells an integer, a UUID
-   * or an IP address is the same key as that value.
-   */
-  uint32_t verbatim;
-} bloomwire_options;
-
-/**
- * A key's hash. It stands for the key only in filters whose hasher equals the one that made it.
- * Give a hash from elsewhere as an integer key instead.
- */
-typedef struct bloomwire_digest {
-  uint64_t opaque;
-} bloomwire_digest;
-
-/**
- * Two of keys, rate and size, for `bloomwire_solve` to find the third. A field that is 0 is not
- * given. Start from `BLOOMWIRE_SIZING_INIT`.
- */
-typedef struct bloomwire_sizing {
-  /**
-   * The size of this struct.
-   */
-  uint32_t size;
-  /**
-   * A `BLOOMWIRE_KIND_` value.
-   */
-  uint32_t kind;
-  /**
-   * Fixes the hash count, k.
-   */
-  uint32_t hashes;
-  /**
-   * The generations of a window, 4 if not given, or of a timed filter, 2 if not given.
-   */
-  uint32_t generations;
-  /**
-   * The number of keys, or a window's length.
-   */
-  uint64_t keys;
-  /**
-   * The false-positive rate.
-   */
-  double rate;
-  /**
-   * The size, as the most bytes of payload.
-   */
-  uint64_t bytes;
-  /**
-   * The size, as bits for each of `keys`.
-   */
-  double bits_per_key;
-} bloomwire_sizing;
-
-/**
- * The textbook size of a classic filter, for comparison.
- */
-typedef struct bloomwire_textbook_size {
-  /**
-   * m.
-   */
-  uint64_t bits;
-  /**
-   * k.
-   */
-  uint64_t hashes;
-  /**
-   * m / n.
-   */
-  double bits_per_key;
-  /**
-   * m in mebibytes.
-   */
-  double mib;
-} bloomwire_textbook_size;
-
-/**
- * Copies `len` bytes, at most 64, from `offset` in a filter file to `buffer`. Returns 0 on
- * success. It runs on the thread, or in the interrupt handler, that called the library.
- */
-typedef int32_t (*bloomwire_read_fn)(void *context, uint64_t offset, void *buffer, size_t len);
-
-/**
- * A classic or blocked filter's file, mapped to take more keys. Only the pages that those keys
- * touch are read or written, so the file may be far larger than memory.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_mapped_mut {
-  uint64_t opaque[32];
-} bloomwire_mapped_mut;
-
-/**
- * A batch of keys, which the `bloomwire_keys_` functions describe for you.
- */
-typedef struct bloomwire_keys {
-  /**
-   * A `BLOOMWIRE_KEYS_` value, which says what the other fields hold.
-   */
-  uint32_t layout;
-  size_t count;
-  const void *data;
-  size_t len;
-  const void *offsets;
-} bloomwire_keys;
-
-/**
- * Some bytes.
- */
-typedef struct bloomwire_slice {
-  const void *data;
-  size_t len;
-} bloomwire_slice;
-
-/**
- * A timed filter's clock.
- */
-typedef struct bloomwire_clock {
-  /**
-   * How long a key is remembered, at the least, after its last insert.
-   */
-  uint64_t duration;
-  /**
-   * The latest time that the filter has advanced to.
-   */
-  uint64_t now;
-  /**
-   * A `BLOOMWIRE_CLOCK_` value: what both count.
-   */
-  uint64_t unit;
-} bloomwire_clock;
-
-/**
- * A filter's parameters. Start from `BLOOMWIRE_INFO_INIT`. The pointers are good until the filter
- * is next changed or freed.
- */
-typedef struct bloomwire_info {
-  /**
-   * The size of this struct.
-   */
-  uint32_t size;
-  /**
-   * This and the next four are as in `bloomwire_options`.
-   */
-  uint32_t hash;
-  uint32_t ignore_case;
-  uint32_t prefix;
-  uint32_t key_length;
-  uint32_t key_type;
-  /**
-   * 1 if the filter has a secret.
-   */
-  uint32_t has_secret;
-  /**
-   * A scalable filter's layers, or 0 if it is external; 1 for other kinds.
-   */
-  uint32_t layers;
-  uint64_t seed;
-  struct bloomwire_geometry geometry;
-  /**
-   * The bare payload, for `bloomwire_view_payload`. Empty for an external filter.
-   */
-  const void *payload;
-  size_t payload_len;
-  /**
-   * Your own bytes. Empty for an external filter: see `bloomwire_read_metadata`.
-   */
-  const void *metadata;
-  size_t metadata_len;
-  /**
-   * The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
-   */
-  const char *kernel;
-  /**
-   * This and the next are as in `bloomwire_options`.
-   */
-  uint32_t unicode;
-  uint32_t verbatim;
-} bloomwire_info;
-
-/**
- * A hash function with its seed, secret and key rules. It owns nothing, and may be copied.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
-  uint64_t opaque[8];
-} bloomwire_hasher;
-
-/**
- * A patch that is being applied. It holds nothing that needs freeing.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
-  uint64_t opaque[22];
-  size_t opaque_words[4];
-} bloomwire_patcher;
-
-/**
- * Stores `len` bytes at `offset` in a new filter file. The calls go in order from 0, and all but
- * the last have 64 bytes. Returns 0 on success.
- */
-typedef int32_t (*bloomwire_write_fn)(void *context, uint64_t offset, const void *bytes, size_t len);
-
-/**
- * Gathers the keys of a static filter. Its contents are private. One thread uses it at a time.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_builder {
-  uint64_t opaque[4];
-} bloomwire_builder;
-
-/**
- * What the machines that share the build of a static filter agree on. They hash the keys, count
- * the distinct digests, assign them to pieces and solve each piece, and one of them joins the
- * pieces. An exact list takes a second round. The bytes are those that one builder gives.
- */
-typedef struct bloomwire_round {
-  /**
-   * `sizeof(bloomwire_round)`.
-   */
-  uint32_t size;
-  /**
-   * 0, and then 1 if neither `keys` nor `excluded` is 0.
-   */
-  uint32_t number;
-  double rate;
-  /**
-   * The distinct digests that must test present.
-   */
-  uint64_t keys;
-  /**
-   * The distinct digests that must test absent.
-   */
-  uint64_t excluded;
-  /**
-   * In round 1, how many of those test present in the filter of round 0.
-   */
-  uint64_t passed;
-} bloomwire_round;
-
-/**
- * A classic or blocked filter that any number of threads insert into and query at once, without a
- * lock: every call but the constructors and `bloomwire_concurrent_free` takes it as const. A query
- * or snapshot finds every key whose insert happens before it. If threads insert one new key at
- * once, at least one is told that it was new. The archives for CPUs without atomic instructions
- * (Cortex-M0, RV32IMC) lack these functions.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
-  uint64_t opaque[16];
-} bloomwire_concurrent;
-
-/**
- * Two slots, and the open list in one of them. Its contents are private. Unlike other handles, it
- * must not move while it is open.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
-  uint64_t opaque[80];
-  size_t opaque_words[32];
-} bloomwire_slots;
-
-/**
- * Programs `len` bytes at `address`: whole units, each at most once between erases, and at most a
- * bufferful at a time. Returns 0 on success.
- */
-typedef int32_t (*bloomwire_program_fn)(void *context,
-                                        uint64_t address,
-                                        const void *bytes,
-                                        size_t len);
-
-/**
- * Erases the sector at `address`, to all ones or to all zeros. Returns 0 on success.
- */
-typedef int32_t (*bloomwire_erase_fn)(void *context, uint64_t address);
-
-/**
- * Returns the CRC-32 of `bytes` after those whose CRC is `crc`, as zlib's `crc32` does.
- */
-typedef uint32_t (*bloomwire_crc_fn)(void *context, uint32_t crc, const void *bytes, size_t len);
-
-/**
- * Checks ECDSA P-256 signatures over SHA-256 with your public key, in hardware or with a library
- * of your choice.
- */
-typedef struct bloomwire_verifier {
-  /**
-   * Starts a new SHA-256, and drops any that is under way.
-   */
-  void (*start)(void *context);
-  /**
-   * Hashes the next bytes, at most 64.
-   */
-  void (*update)(void *context, const void *bytes, size_t len);
-  /**
-   * Returns 1 if `signature` is your key's signature of the bytes hashed. Any other value
-   * refuses the list. `signature` is r and then s, each in 32 big-endian bytes.
-   */
-  int32_t (*verify)(void *context, const uint8_t *signature);
-  /**
-   * The first argument of each callback.
-   */
-  void *context;
-} bloomwire_verifier;
-
-/**
- * A NOR flash chip, and the two slots on it.
- */
-typedef struct bloomwire_flash {
-  /**
-   * `sizeof(bloomwire_flash)`.
-   */
-  uint32_t size;
-  /**
-   * Where each slot starts on the chip, at the start of a sector.
-   */
-  uint32_t addresses[2];
-  /**
-   * The length of each slot, in whole sectors.
-   */
-  uint32_t slot_bytes;
-  /**
-   * The unit of erasing.
-   */
-  uint32_t sector_bytes;
-  /**
-   * The unit of programming, which divides `sector_bytes`.
-   */
-  uint32_t write_bytes;
-  /**
-   * Reads from any address on the chip.
-   */
-  bloomwire_read_fn read;
-  /**
-   * Programs whole units.
-   */
-  bloomwire_program_fn program;
-  /**
-   * Erases a sector.
-   */
-  bloomwire_erase_fn erase;
-  /**
-   * The first argument of each callback but the verifier's.
-   */
-  void *context;
-  /**
-   * Where each slot lies in memory, if it does: then queries read it there. Otherwise NULL.
-   */
-  const void *mapped[2];
-  /**
-   * The board's own CRC, or NULL for the library's.
-   */
-  bloomwire_crc_fn crc;
-  /**
-   * What every list must pass before it answers, or NULL to take lists that are not signed.
-   */
-  const struct bloomwire_verifier *verifier;
-} bloomwire_flash;
-
-/**
- * A file or patch on its way into two slots. Each call does a bounded amount of work, and erases
- * at most one sector. It holds nothing that needs freeing.
- */
-typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
-  uint64_t opaque[28];
-} bloomwire_transfer;
 
 /**
  * The call succeeded.
@@ -744,6 +75,93 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
  * was removed.
  */
 #define BLOOMWIRE_MAYBE 1
+
+/**
+ * A filter of any kind. Its contents are private.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_filter {
+  uint64_t opaque[24];
+} bloomwire_filter;
+
+/**
+ * Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default
+ * kind and options. Release it with `bloomwire_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_new(struct bloomwire_filter *filter, uint64_t keys, double rate);
+
+/**
+ * Hosted. Makes an empty elastic filter, which needs no size, at false-positive rate `rate`.
+ * Release it with `bloomwire_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_new_elastic(struct bloomwire_filter *filter, double rate);
+
+/**
+ * Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
+ * if the key is new, else `BLOOMWIRE_MAYBE`. Test for errors with `< 0`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_insert(struct bloomwire_filter *filter, const void *key, size_t len);
+
+/**
+ * `bloomwire_insert` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_insert_u64(struct bloomwire_filter *filter, uint64_t key);
+
+/**
+ * `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
+                                    const void *key,
+                                    size_t len);
+
+/**
+ * `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
+ * signed value to `uint64_t` gives the right key.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_contains_u64(const struct bloomwire_filter *filter, uint64_t key);
+
+/**
+ * Hosted. Writes the filter beside `path`, flushes it to disk and renames it to `path`, so that a
+ * crash leaves the old file or the new one.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const char *path);
+
+/**
+ * Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
+                                const char *path,
+                                const uint8_t *secret);
+
+/**
+ * Checks a file and queries it in place, at any alignment. `file` is borrowed for the filter's
+ * life, and must not change. Bytes after the file's end are ignored.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
+                                const void *file,
+                                size_t len,
+                                const uint8_t *secret);
+
+/**
+ * A status in English. The text is static.
+ */
+const char *bloomwire_strerror(bloomwire_status status);
+
+/**
+ * Releases what the filter owns, ends its borrows and zeroes the handle. NULL and zeroed handles
+ * are fine. A filter in your own memory owns nothing, so there this only wipes the secret.
+ */
+void bloomwire_free(struct bloomwire_filter *filter);
+
+/* ==== Errors ================================================================================== */
 
 /**
  * "invalid argument".
@@ -786,7 +204,7 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
 #define BLOOMWIRE_ERROR_INVALID_GEOMETRY -7
 
 /**
- * "give two of keys, rate and size (a scalable filter takes keys and rate)".
+ * "give two of keys, rate and size (an elastic filter takes a rate, and a scalable one keys and rate)".
  */
 #define BLOOMWIRE_ERROR_INVALID_SIZING -8
 
@@ -801,7 +219,7 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
 #define BLOOMWIRE_ERROR_BUFFER_TOO_SMALL -10
 
 /**
- * "the filter is full".
+ * "the filter is full (an elastic filter needs no size: it grows until its max keys, or the end of its buffer)".
  * The key was not inserted, and no other was lost.
  */
 #define BLOOMWIRE_ERROR_FULL -11
@@ -1074,23 +492,27 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
 #define BLOOMWIRE_ERROR_STAMPED -63
 
 /**
- * From a step: there is more to do, so step again.
+ * "the key may spell a UUID, an address or a number that this code does not read".
+ * Only `bloomwire_inline.h` gives this, where it is built without them.
  */
-#define BLOOMWIRE_WORKING 1
+#define BLOOMWIRE_ERROR_NO_SPELLINGS -64
 
 /**
- * From a transfer's step: nothing can be done until pieces come.
+ * "this elastic filter keeps no counts, so a removal could lose another key: make it removable".
+ * A set cannot tell how many keys share a fingerprint, so a removal could lose another key.
  */
-#define BLOOMWIRE_MISSING 2
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
+#define BLOOMWIRE_ERROR_NOT_REMOVABLE -65
 
 /**
- * A status in English. The text is static.
+ * "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret".
+ * The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests.
  */
-const char *bloomwire_strerror(bloomwire_status status);
+#define BLOOMWIRE_ERROR_CROWDED -66
+
+/**
+ * "max keys is for an elastic filter, and must be at least 1 and at least the keys expected".
+ */
+#define BLOOMWIRE_ERROR_INVALID_CEILING -67
 
 /**
  * An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error
@@ -1102,6 +524,256 @@ const char *bloomwire_status_name(bloomwire_status status);
  * The library's version, such as "1.2.3". The text is static.
  */
 const char *bloomwire_version(void);
+
+/* ==== Kinds and sizes ========================================================================= */
+
+/**
+ * Bits anywhere in the filter: little memory, and the lowest rates.
+ */
+#define BLOOMWIRE_KIND_CLASSIC 1
+
+/**
+ * All of a key's bits in one 64-byte line: the fastest.
+ */
+#define BLOOMWIRE_KIND_BLOCKED 2
+
+/**
+ * Classic with 4-bit counters, so that keys can be removed.
+ */
+#define BLOOMWIRE_KIND_COUNTING 3
+
+/**
+ * Adds layers as keys arrive, for an unknown key count.
+ */
+#define BLOOMWIRE_KIND_SCALABLE 4
+
+/**
+ * Remembers the latest insert calls, and forgets older ones.
+ */
+#define BLOOMWIRE_KIND_WINDOW 5
+
+/**
+ * Built once from all its keys, in the least memory. It can keep listed keys out for certain.
+ */
+#define BLOOMWIRE_KIND_STATIC 6
+
+/**
+ * A fingerprint for each key, so that keys can be removed in little memory.
+ */
+#define BLOOMWIRE_KIND_CUCKOO 7
+
+/**
+ * Remembers keys for a length of time, and then forgets them.
+ */
+#define BLOOMWIRE_KIND_TIMED 8
+
+/**
+ * Needs no size: it grows with its keys, merges with any other, and can be made to remove.
+ */
+#define BLOOMWIRE_KIND_ELASTIC 9
+
+/**
+ * When planning: blocked for rates from 10% to 0.1%, else classic.
+ */
+#define BLOOMWIRE_KIND_DEFAULT 0
+
+/**
+ * A filter's kind and size. Planning fills it in; firmware can hold it as a constant, and then
+ * links no floating point.
+ */
+typedef struct bloomwire_geometry {
+  /**
+   * A `BLOOMWIRE_KIND_` value other than the default.
+   */
+  uint32_t kind;
+  /**
+   * The cells that a key sets, k: 4, 8 or 16 if blocked, else 1 to 64.
+   */
+  uint32_t hashes;
+  /**
+   * 2 to 255 for a window or a timed filter, else 0.
+   */
+  uint32_t generations;
+  /**
+   * 0.
+   */
+  uint32_t reserved;
+  /**
+   * The bits or counters, m: of one generation, or of the first layer, where there are such.
+   * For an elastic filter it is 1, or more if the filter is removable.
+   */
+  uint64_t cells;
+  /**
+   * The planned keys, n, or 0 if not stated.
+   */
+  uint64_t capacity;
+  /**
+   * The planned rate, p, or 0 if not stated.
+   */
+  double rate;
+} bloomwire_geometry;
+
+/**
+ * Two of keys, rate and size, for `bloomwire_solve` to find the third. A rate alone plans an
+ * elastic filter. A field that is 0 is not given. Start from `BLOOMWIRE_SIZING_INIT`.
+ */
+typedef struct bloomwire_sizing {
+  /**
+   * The size of this struct.
+   */
+  uint32_t size;
+  /**
+   * A `BLOOMWIRE_KIND_` value.
+   */
+  uint32_t kind;
+  /**
+   * Fixes the hash count, k.
+   */
+  uint32_t hashes;
+  /**
+   * The generations of a window, 4 if not given, or of a timed filter, 2 if not given.
+   */
+  uint32_t generations;
+  /**
+   * The number of keys, or a window's length.
+   */
+  uint64_t keys;
+  /**
+   * The false-positive rate.
+   */
+  double rate;
+  /**
+   * The size, as the most bytes of payload.
+   */
+  uint64_t bytes;
+  /**
+   * The size, as bits for each of `keys`.
+   */
+  double bits_per_key;
+  /**
+   * An elastic filter's ceiling: the most different keys that it takes, 2^32 if not given.
+   */
+  uint64_t max_keys;
+  /**
+   * 1 if keys must be removable. An elastic filter then counts the copies of each key.
+   */
+  uint32_t removable;
+  /**
+   * 0.
+   */
+  uint32_t reserved;
+} bloomwire_sizing;
+
+/**
+ * The textbook size of a classic filter, for comparison.
+ */
+typedef struct bloomwire_textbook_size {
+  /**
+   * m.
+   */
+  uint64_t bits;
+  /**
+   * k.
+   */
+  uint64_t hashes;
+  /**
+   * m / n.
+   */
+  double bits_per_key;
+  /**
+   * m in mebibytes.
+   */
+  double mib;
+} bloomwire_textbook_size;
+
+/**
+ * The smallest filter of a kind whose expected rate at `keys` keys is at most `rate`. No keys
+ * count as one.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_plan(uint32_t kind,
+                                uint64_t keys,
+                                double rate,
+                                struct bloomwire_geometry *out);
+
+/**
+ * Plans a filter from any two of keys, rate and size.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_solve(const struct bloomwire_sizing *sizing,
+                                 struct bloomwire_geometry *out);
+
+/**
+ * `bloomwire_solve` for a classic filter whose bare payload has any number of bytes from 1.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_plan_bare(const struct bloomwire_sizing *sizing,
+                                     struct bloomwire_geometry *out);
+
+/**
+ * The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_textbook(uint64_t keys,
+                                    double rate,
+                                    struct bloomwire_textbook_size *out);
+
+/**
+ * The memory that an empty filter needs, or 0 if the geometry is invalid.
+ */
+uint64_t bloomwire_geometry_bytes(const struct bloomwire_geometry *geometry);
+
+/**
+ * The bytes of payload expected at `keys` keys. Only elastic and scalable filters grow; leave a
+ * margin when sizing a buffer by this.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *geometry,
+                                             uint64_t keys,
+                                             uint64_t *out);
+
+/**
+ * The expected false-positive rate at `keys` keys.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geometry,
+                                            uint64_t keys,
+                                            double *out);
+
+/**
+ * The kind takes more keys.
+ */
+#define BLOOMWIRE_ABILITY_INSERT 1
+
+/**
+ * It removes and counts keys.
+ */
+#define BLOOMWIRE_ABILITY_REMOVE 2
+
+/**
+ * It unites and intersects with a filter of the same shape.
+ */
+#define BLOOMWIRE_ABILITY_MERGE 3
+
+/**
+ * It shrinks without the keys.
+ */
+#define BLOOMWIRE_ABILITY_FOLD 4
+
+/**
+ * It forgets its oldest generation on request.
+ */
+#define BLOOMWIRE_ABILITY_TURN 5
+
+/**
+ * It can be a `bloomwire_concurrent`.
+ */
+#define BLOOMWIRE_ABILITY_SHARE 6
+
+/**
+ * It forgets keys as a clock advances.
+ */
+#define BLOOMWIRE_ABILITY_EXPIRE 7
 
 /**
  * The name of a `BLOOMWIRE_KIND_` value, such as "blocked", or NULL if it is no kind. Codes are
@@ -1125,12 +797,205 @@ const char *bloomwire_key_type_name(uint32_t key_type);
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_kind_supports(uint32_t kind, uint32_t ability);
 
+/* ==== Keys, options and hashers =============================================================== */
+
 /**
- * Hosted. Makes an empty filter for `keys` keys at false-positive rate `rate`, with the default
- * kind and options. Release it with `bloomwire_free`.
+ * A key's hash. It stands for the key only in filters whose hasher equals the one that made it.
+ * Give a hash from elsewhere as an integer key instead.
+ */
+typedef struct bloomwire_digest {
+  uint64_t opaque;
+} bloomwire_digest;
+
+/**
+ * The length of a secret.
+ */
+#define BLOOMWIRE_SECRET_BYTES 16
+
+/**
+ * SipHash-1-3: small, and with a secret it withstands chosen keys.
+ */
+#define BLOOMWIRE_HASH_SIPHASH13 1
+
+/**
+ * XXH3-64: faster, for keys that you trust.
+ */
+#define BLOOMWIRE_HASH_XXH3 2
+
+/**
+ * The fastest, for trusted keys of 8 bytes, such as integers. It takes no others.
+ */
+#define BLOOMWIRE_HASH_MIX64 3
+
+/**
+ * SipHash-1-3.
+ */
+#define BLOOMWIRE_HASH_DEFAULT 0
+
+/**
+ * Keys are taken as they are spelled.
+ */
+#define BLOOMWIRE_UNICODE_NONE 0
+
+/**
+ * Composed and decomposed spellings are one key.
+ */
+#define BLOOMWIRE_UNICODE_NFC 1
+
+/**
+ * So are all letter cases and compatibility forms: NFKC with full case folding.
+ */
+#define BLOOMWIRE_UNICODE_CASELESS 2
+
+/**
+ * A line of text spells a key as its own bytes.
+ */
+#define BLOOMWIRE_KEY_TYPE_TEXT 0
+
+/**
+ * A line of text spells a key in hexadecimal.
+ */
+#define BLOOMWIRE_KEY_TYPE_HEX 1
+
+/**
+ * A line of text spells a key as a decimal integer.
+ */
+#define BLOOMWIRE_KEY_TYPE_INT 2
+
+/**
+ * How keys are hashed. All but the secret is stored in the file. Start from
+ * `BLOOMWIRE_OPTIONS_INIT`.
+ */
+typedef struct bloomwire_options {
+  /**
+   * The size of this struct.
+   */
+  uint32_t size;
+  /**
+   * A `BLOOMWIRE_HASH_` value.
+   */
+  uint32_t hash;
+  /**
+   * Not 0 to treat A to Z as a to z. Under this, `prefix` or `unicode`, an integer is an error.
+   */
+  uint32_t ignore_case;
+  /**
+   * The bytes to keep of each key, up to 65,535; 0 for all.
+   */
+  uint32_t prefix;
+  /**
+   * The length that every key must have, up to 65,535; 0 for any.
+   */
+  uint32_t key_length;
+  /**
+   * A `BLOOMWIRE_KEY_TYPE_` value: how text spells the keys.
+   */
+  uint32_t key_type;
+  /**
+   * The public seed.
+   */
+  uint64_t seed;
+  /**
+   * NULL, or `BLOOMWIRE_SECRET_BYTES` random bytes, which are copied. SipHash only.
+   */
+  const uint8_t *secret;
+  /**
+   * A `BLOOMWIRE_UNICODE_` value. The firmware archives then take only ASCII keys.
+   */
+  uint32_t unicode;
+  /**
+   * Not 0 to take keys as the bytes that they are. Otherwise text that spells an integer, a UUID
+   * or an IP address is the same key as that value.
+   */
+  uint32_t verbatim;
+} bloomwire_options;
+
+/**
+ * A hash function with its seed, secret and key rules. It owns nothing, and may be copied.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_hasher {
+  uint64_t opaque[8];
+} bloomwire_hasher;
+
+/**
+ * Makes a hasher that stands alone.
  */
 BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_new(struct bloomwire_filter *filter, uint64_t keys, double rate);
+bloomwire_status bloomwire_hasher_init(struct bloomwire_hasher *hasher,
+                                       const struct bloomwire_options *options);
+
+/**
+ * Copies a filter's hasher.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
+                                     const struct bloomwire_filter *filter);
+
+/**
+ * `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else
+ * an error that names the field.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_compare(const struct bloomwire_hasher *a,
+                                          const struct bloomwire_hasher *b);
+
+/**
+ * A key's digest.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
+                                         const void *key,
+                                         size_t len,
+                                         struct bloomwire_digest *out);
+
+/**
+ * An integer key's digest.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hasher,
+                                             uint64_t key,
+                                             struct bloomwire_digest *out);
+
+/**
+ * Some bytes.
+ */
+typedef struct bloomwire_slice {
+  const void *data;
+  size_t len;
+} bloomwire_slice;
+
+/**
+ * The digest of the key that `count` parts make when joined.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *hasher,
+                                               const struct bloomwire_slice *parts,
+                                               size_t count,
+                                               struct bloomwire_digest *out);
+
+/**
+ * A batch of keys, which the `bloomwire_keys_` functions describe for you.
+ */
+typedef struct bloomwire_keys {
+  /**
+   * A `BLOOMWIRE_KEYS_` value, which says what the other fields hold.
+   */
+  uint32_t layout;
+  size_t count;
+  const void *data;
+  size_t len;
+  const void *offsets;
+} bloomwire_keys;
+
+/**
+ * Each key's digest. `out` has room for `keys->count`; after an error its contents mean nothing.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *hasher,
+                                               const struct bloomwire_keys *keys,
+                                               struct bloomwire_digest *out);
+
+/* ==== Making and opening filters ============================================================== */
 
 /**
  * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_free`.
@@ -1157,19 +1022,199 @@ bloomwire_status bloomwire_copy(struct bloomwire_filter *filter,
                                 const struct bloomwire_filter *source);
 
 /**
- * `BLOOMWIRE_ABSENT`, `BLOOMWIRE_MAYBE` or an error.
+ * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
+ * `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
+ * A scalable filter grows into what is spare.
  */
 BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_contains(const struct bloomwire_filter *filter,
-                                    const void *key,
-                                    size_t len);
+bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
+                                const struct bloomwire_geometry *geometry,
+                                const struct bloomwire_options *options,
+                                void *memory,
+                                size_t len);
 
 /**
- * `bloomwire_contains` for an integer, which is its 8 little-endian bytes. C's conversion of a
- * signed value to `uint64_t` gives the right key.
+ * One hash function's code, for the constructors whose names end in `_with`.
+ */
+typedef struct bloomwire_hash_part bloomwire_hash_part;
+
+/**
+ * One kind's code, for the constructors whose names end in `_with`.
+ */
+typedef struct bloomwire_kind_part bloomwire_kind_part;
+
+/**
+ * `bloomwire_init`, linking only the kind and hash named. Options that name no hash get that one.
  */
 BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_contains_u64(const struct bloomwire_filter *filter, uint64_t key);
+bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
+                                     const struct bloomwire_kind_part *kind,
+                                     const struct bloomwire_hash_part *hash,
+                                     const struct bloomwire_geometry *geometry,
+                                     const struct bloomwire_options *options,
+                                     void *memory,
+                                     size_t len);
+
+/**
+ * `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
+                                     const struct bloomwire_kind_part *kind,
+                                     const struct bloomwire_hash_part *hash,
+                                     const void *file,
+                                     size_t len,
+                                     const uint8_t *secret);
+
+/**
+ * `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
+ * make a stored key test absent.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
+                                           const void *file,
+                                           size_t len,
+                                           const uint8_t *secret);
+
+/**
+ * Queries a bare payload (see `bloomwire_info`), which is borrowed for the filter's life. Only its
+ * length can be checked: with another geometry or options than it was built with, stored keys
+ * test absent.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
+                                        const struct bloomwire_geometry *geometry,
+                                        const struct bloomwire_options *options,
+                                        const void *payload,
+                                        size_t len);
+
+/**
+ * Checks the file at the start of `memory` and goes on with it in place, to take more keys.
+ * `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
+ * header in it is not kept up to date: write the filter out to get a file again.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
+                                  void *memory,
+                                  size_t len,
+                                  const uint8_t *secret);
+
+/**
+ * `bloomwire_resume`, linking only the kind and hash named.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
+                                       const struct bloomwire_kind_part *kind,
+                                       const struct bloomwire_hash_part *hash,
+                                       void *memory,
+                                       size_t len,
+                                       const uint8_t *secret);
+
+/**
+ * Copies `len` bytes, at most 64, from `offset` in a filter file to `buffer`. Returns 0 on
+ * success. It runs on the thread, or in the interrupt handler, that called the library.
+ */
+typedef int32_t (*bloomwire_read_fn)(void *context, uint64_t offset, void *buffer, size_t len);
+
+/**
+ * Checks a file that is not in memory, reading all of it once, and queries it through `read`.
+ * `context` is borrowed for the filter's life. A query of a blocked filter makes one read, and a
+ * failed read gives `BLOOMWIRE_ERROR_IO`. Such a filter takes single queries only.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
+                                    bloomwire_read_fn read,
+                                    void *context,
+                                    const uint8_t *secret);
+
+/**
+ * `bloomwire_external`, linking only the kind and hash named.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
+                                         const struct bloomwire_kind_part *kind,
+                                         const struct bloomwire_hash_part *hash,
+                                         bloomwire_read_fn read,
+                                         void *context,
+                                         const uint8_t *secret);
+
+/**
+ * Names `BLOOMWIRE_KIND_CLASSIC` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_classic(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_BLOCKED` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_blocked(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_COUNTING` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_counting(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_SCALABLE` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_scalable(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_WINDOW` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_window(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_STATIC` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_static(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_CUCKOO` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_cuckoo(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_TIMED` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_timed(void);
+
+/**
+ * Names `BLOOMWIRE_KIND_ELASTIC` for a constructor. The result is static.
+ */
+const struct bloomwire_kind_part *bloomwire_use_elastic(void);
+
+/**
+ * Names `BLOOMWIRE_HASH_SIPHASH13` for a constructor. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_siphash13(void);
+
+/**
+ * Names `BLOOMWIRE_HASH_XXH3` for a constructor. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3(void);
+
+/**
+ * Names `BLOOMWIRE_HASH_MIX64` for a constructor. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_mix64(void);
+
+/**
+ * Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3_ignore_case(void);
+
+/**
+ * Names SipHash-1-3 for verbatim filters only, which saves the flash that reading spellings takes.
+ * `bloomwire_init_with` then makes such a filter, and any other file is refused.
+ */
+const struct bloomwire_hash_part *bloomwire_use_siphash13_verbatim(void);
+
+/**
+ * The same for XXH3.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3_verbatim(void);
+
+/* ==== One key at a time ======================================================================= */
 
 /**
  * `bloomwire_contains` for a key that is hashed already.
@@ -1186,19 +1231,6 @@ BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_contains_prefix(const struct bloomwire_filter *filter,
                                            const void *prefix,
                                            size_t len);
-
-/**
- * Inserts a key, and returns what `bloomwire_contains` would have just before: `BLOOMWIRE_ABSENT`
- * if the key is new, else `BLOOMWIRE_MAYBE`. Test for errors with `< 0`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_insert(struct bloomwire_filter *filter, const void *key, size_t len);
-
-/**
- * `bloomwire_insert` for an integer.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_insert_u64(struct bloomwire_filter *filter, uint64_t key);
 
 /**
  * `bloomwire_insert` for a key that is hashed already.
@@ -1266,427 +1298,37 @@ bloomwire_status bloomwire_turn(struct bloomwire_filter *filter);
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_clear(struct bloomwire_filter *filter);
 
-/**
- * The smallest filter of a kind whose expected rate at `keys` keys is at most `rate`. No keys
- * count as one.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_plan(uint32_t kind,
-                                uint64_t keys,
-                                double rate,
-                                struct bloomwire_geometry *out);
+/* ==== Many keys in one call =================================================================== */
 
 /**
- * Plans a filter from any two of keys, rate and size.
+ * `data` is `count` values of `uint64_t` or `int64_t`.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_solve(const struct bloomwire_sizing *sizing,
-                                 struct bloomwire_geometry *out);
+#define BLOOMWIRE_KEYS_U64 1
 
 /**
- * `bloomwire_solve` for a classic filter whose bare payload has any number of bytes from 1.
+ * `data` is `count` keys of `len` bytes each, end to end. `len` is not 0.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_plan_bare(const struct bloomwire_sizing *sizing,
-                                     struct bloomwire_geometry *out);
+#define BLOOMWIRE_KEYS_FIXED 2
 
 /**
- * The textbook m and k. A filter of that size can miss its rate; `bloomwire_plan`'s does not.
+ * `data` is `len` bytes, and `offsets` is `count + 1` rising `uint32_t` places in it, as in Arrow.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_textbook(uint64_t keys,
-                                    double rate,
-                                    struct bloomwire_textbook_size *out);
+#define BLOOMWIRE_KEYS_OFFSETS32 3
 
 /**
- * The memory that an empty filter needs, or 0 if the geometry is invalid.
+ * The same with `uint64_t` offsets.
  */
-uint64_t bloomwire_geometry_bytes(const struct bloomwire_geometry *geometry);
+#define BLOOMWIRE_KEYS_OFFSETS64 4
 
 /**
- * The bytes of payload expected at `keys` keys. Only a scalable filter grows; leave a margin when
- * sizing its buffer by this.
+ * `data` is `count` values of `bloomwire_slice`.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_geometry_bytes_at(const struct bloomwire_geometry *geometry,
-                                             uint64_t keys,
-                                             uint64_t *out);
+#define BLOOMWIRE_KEYS_SLICES 5
 
 /**
- * The expected false-positive rate at `keys` keys.
+ * `data` is `count` values of `bloomwire_digest`.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_geometry_rate_at(const struct bloomwire_geometry *geometry,
-                                            uint64_t keys,
-                                            double *out);
-
-/**
- * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
- * `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
- * A scalable filter grows into what is spare.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
-                                const struct bloomwire_geometry *geometry,
-                                const struct bloomwire_options *options,
-                                void *memory,
-                                size_t len);
-
-/**
- * `bloomwire_init`, linking only the kind and hash named. Options that name no hash get that one.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_init_with(struct bloomwire_filter *filter,
-                                     const struct bloomwire_kind_part *kind,
-                                     const struct bloomwire_hash_part *hash,
-                                     const struct bloomwire_geometry *geometry,
-                                     const struct bloomwire_options *options,
-                                     void *memory,
-                                     size_t len);
-
-/**
- * Checks a file and queries it in place, at any alignment. `file` is borrowed for the filter's
- * life, and must not change. Bytes after the file's end are ignored.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_view(struct bloomwire_filter *filter,
-                                const void *file,
-                                size_t len,
-                                const uint8_t *secret);
-
-/**
- * `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_view_with(struct bloomwire_filter *filter,
-                                     const struct bloomwire_kind_part *kind,
-                                     const struct bloomwire_hash_part *hash,
-                                     const void *file,
-                                     size_t len,
-                                     const uint8_t *secret);
-
-/**
- * `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
- * make a stored key test absent.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_view_unverified(struct bloomwire_filter *filter,
-                                           const void *file,
-                                           size_t len,
-                                           const uint8_t *secret);
-
-/**
- * Queries a bare payload (see `bloomwire_info`), which is borrowed for the filter's life. Only its
- * length can be checked: with another geometry or options than it was built with, stored keys
- * test absent.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
-                                        const struct bloomwire_geometry *geometry,
-                                        const struct bloomwire_options *options,
-                                        const void *payload,
-                                        size_t len);
-
-/**
- * Checks the file at the start of `memory` and goes on with it in place, to take more keys.
- * `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
- * header in it is not kept up to date: write the filter out to get a file again.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_resume(struct bloomwire_filter *filter,
-                                  void *memory,
-                                  size_t len,
-                                  const uint8_t *secret);
-
-/**
- * `bloomwire_resume`, linking only the kind and hash named.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_resume_with(struct bloomwire_filter *filter,
-                                       const struct bloomwire_kind_part *kind,
-                                       const struct bloomwire_hash_part *hash,
-                                       void *memory,
-                                       size_t len,
-                                       const uint8_t *secret);
-
-/**
- * Checks a file that is not in memory, reading all of it once, and queries it through `read`.
- * `context` is borrowed for the filter's life. A query of a blocked filter makes one read, and a
- * failed read gives `BLOOMWIRE_ERROR_IO`. Such a filter takes single queries only.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_external(struct bloomwire_filter *filter,
-                                    bloomwire_read_fn read,
-                                    void *context,
-                                    const uint8_t *secret);
-
-/**
- * `bloomwire_external`, linking only the kind and hash named.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_external_with(struct bloomwire_filter *filter,
-                                         const struct bloomwire_kind_part *kind,
-                                         const struct bloomwire_hash_part *hash,
-                                         bloomwire_read_fn read,
-                                         void *context,
-                                         const uint8_t *secret);
-
-/**
- * Hosted. Reads a file into the heap and checks it. Release it with `bloomwire_free`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_load(struct bloomwire_filter *filter,
-                                const char *path,
-                                const uint8_t *secret);
-
-/**
- * Hosted. Maps a file read-only and checks it. Until `bloomwire_free`, nothing may write to the
- * file or shorten it; replacing it by a rename, as `bloomwire_save` does, is safe.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
-                               const char *path,
-                               const uint8_t *secret);
-
-/**
- * Hosted. `bloomwire_map` without reading the bits: the payload's CRC is not checked, so damage
- * there can make a stored key test absent.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
-                                          const char *path,
-                                          const uint8_t *secret);
-
-/**
- * Hosted. Writes the filter beside `path`, flushes it to disk and renames it to `path`, so that a
- * crash leaves the old file or the new one.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_save(const struct bloomwire_filter *filter, const char *path);
-
-/**
- * Releases what the filter owns, ends its borrows and zeroes the handle. NULL and zeroed handles
- * are fine. A filter in your own memory owns nothing, so there this only wipes the secret.
- */
-void bloomwire_free(struct bloomwire_filter *filter);
-
-/**
- * Hosted. Opens a file, waiting for its lock, and finishes a commit that was cut short. Until
- * `bloomwire_mapped_mut_free`, nothing that ignores the lock may write to the file or shorten it.
- * The payload's CRC is not checked, so damage there can make a stored key test absent through this
- * handle; the file goes on failing its CRC.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mapped_mut_open(struct bloomwire_mapped_mut *mapped,
-                                           const char *path,
-                                           const uint8_t *secret);
-
-/**
- * Hosted. As `bloomwire_contains`, for committed and waiting keys alike.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mapped_mut_contains(const struct bloomwire_mapped_mut *mapped,
-                                               const void *key,
-                                               size_t len);
-
-/**
- * Hosted. As `bloomwire_insert`. The key reaches the disk at the next commit.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mapped_mut_insert(struct bloomwire_mapped_mut *mapped,
-                                             const void *key,
-                                             size_t len);
-
-/**
- * Hosted. As `bloomwire_insert_batch`, with no results.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mapped_mut_insert_batch(struct bloomwire_mapped_mut *mapped,
-                                                   const struct bloomwire_keys *keys);
-
-/**
- * Hosted. Puts every key so far on the disk. If the process or the machine dies meanwhile, the
- * file either is as it was or fails its CRC until `bloomwire_mend`. No committed key is lost.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mapped_mut_commit(struct bloomwire_mapped_mut *mapped);
-
-/**
- * Hosted. Commits, with no report of a failure, unlocks the file and zeroes the handle.
- */
-void bloomwire_mapped_mut_free(struct bloomwire_mapped_mut *mapped);
-
-/**
- * Hosted. Finishes a commit that was cut short, and checks the whole file's CRC. Returns 1 if there
- * was such a commit, 0 if not, or an error: a damaged file stays refused.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_mend(const char *path);
-
-/**
- * Names `BLOOMWIRE_KIND_CLASSIC` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_classic(void);
-
-/**
- * Names `BLOOMWIRE_KIND_BLOCKED` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_blocked(void);
-
-/**
- * Names `BLOOMWIRE_KIND_COUNTING` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_counting(void);
-
-/**
- * Names `BLOOMWIRE_KIND_SCALABLE` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_scalable(void);
-
-/**
- * Names `BLOOMWIRE_KIND_WINDOW` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_window(void);
-
-/**
- * Names `BLOOMWIRE_KIND_STATIC` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_static(void);
-
-/**
- * Names `BLOOMWIRE_KIND_CUCKOO` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_cuckoo(void);
-
-/**
- * Names `BLOOMWIRE_KIND_TIMED` for a constructor. The result is static.
- */
-const struct bloomwire_kind_part *bloomwire_use_timed(void);
-
-/**
- * Names `BLOOMWIRE_HASH_SIPHASH13` for a constructor. The result is static.
- */
-const struct bloomwire_hash_part *bloomwire_use_siphash13(void);
-
-/**
- * Names `BLOOMWIRE_HASH_XXH3` for a constructor. The result is static.
- */
-const struct bloomwire_hash_part *bloomwire_use_xxh3(void);
-
-/**
- * Names `BLOOMWIRE_HASH_MIX64` for a constructor. The result is static.
- */
-const struct bloomwire_hash_part *bloomwire_use_mix64(void);
-
-/**
- * Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
- */
-const struct bloomwire_hash_part *bloomwire_use_xxh3_ignore_case(void);
-
-/**
- * Names SipHash-1-3 for firmware whose keys are the text of UUIDs, addresses, hex or negative
- * numbers. Without this, such a key gives `BLOOMWIRE_ERROR_NO_SPELLINGS` there.
- */
-const struct bloomwire_hash_part *bloomwire_use_siphash13_spellings(void);
-
-/**
- * The same for XXH3.
- */
-const struct bloomwire_hash_part *bloomwire_use_xxh3_spellings(void);
-
-/**
- * The length of the filter's file, or 0 if the handle is not open or the filter is external.
- */
-size_t bloomwire_file_len(const struct bloomwire_filter *filter);
-
-/**
- * Checks the header at the start of a file, and gives the length of the whole file. It needs only
- * the first `BLOOMWIRE_HEADER_BYTES` bytes, and no secret.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_peek_file_len(const void *header, size_t len, uint64_t *out);
-
-/**
- * Writes the filter's file to `buffer`, which needs `bloomwire_file_len` bytes.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *buffer, size_t len);
-
-/**
- * Copies up to `len` of the file's bytes from `offset` on, to save a filter page by page with no
- * second copy. `written` gets their number, which is 0 at the end.
- *
- * The CRC is computed whenever the header is copied. If the filter changes between calls, the file
- * is either the filter as it was at that moment or refused on opening.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
-                                    size_t offset,
-                                    void *buffer,
-                                    size_t len,
-                                    size_t *written);
-
-/**
- * Sets up to 65,535 bytes of your own, to be saved with the filter. A filter on the heap copies
- * them; one in your memory borrows them for its life.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_set_metadata(struct bloomwire_filter *filter,
-                                        const void *metadata,
-                                        size_t len);
-
-/**
- * Copies as much of the filter's metadata as fits in `buffer`, and zeroes the rest. `whole_len`
- * gets the metadata's length. This serves an external filter too, through its callback.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_read_metadata(const struct bloomwire_filter *filter,
-                                         void *buffer,
-                                         size_t len,
-                                         size_t *whole_len);
-
-/**
- * The length of a classic filter's bare payload: its bits, with no header or checksum. Both sides
- * of a link make their filters from the same geometry and options. It is 0 for any other filter.
- * The calls on bare payloads link no other kind and no floating point.
- */
-size_t bloomwire_bare_len(const struct bloomwire_filter *filter);
-
-/**
- * Copies the bare payload to `buffer`. A `len` other than `bloomwire_bare_len` gives
- * `BLOOMWIRE_ERROR_MISMATCH_SIZE`, and a filter that is not classic `BLOOMWIRE_ERROR_UNSUPPORTED`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_write_bare(const struct bloomwire_filter *filter,
-                                      void *buffer,
-                                      size_t len);
-
-/**
- * Replaces the filter's keys with those of a bare payload, which lies outside its memory. The
- * errors are those of `bloomwire_write_bare`, and change nothing.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_read_bare(struct bloomwire_filter *filter, const void *bare, size_t len);
-
-/**
- * Adds the keys of a bare payload, under the conditions of `bloomwire_read_bare`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_union_bare(struct bloomwire_filter *filter,
-                                      const void *bare,
-                                      size_t len);
-
-/**
- * A classic filter's `bloomwire_estimated_keys`, as a whole number.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_bare_keys(const struct bloomwire_filter *filter, uint64_t *out);
-
-/**
- * A classic filter's `bloomwire_is_overfull`: 1, 0 or an error.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_bare_is_overfull(const struct bloomwire_filter *filter);
+#define BLOOMWIRE_KEYS_DIGESTS 6
 
 /**
  * Integer keys.
@@ -1744,6 +1386,303 @@ BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_insert_batch(struct bloomwire_filter *filter,
                                         const struct bloomwire_keys *keys,
                                         uint8_t *results);
+
+/* ==== What a filter is and holds ============================================================== */
+
+/**
+ * A filter's parameters. Start from `BLOOMWIRE_INFO_INIT`. The pointers are good until the filter
+ * is next changed or freed.
+ */
+typedef struct bloomwire_info {
+  /**
+   * The size of this struct.
+   */
+  uint32_t size;
+  /**
+   * This and the next four are as in `bloomwire_options`.
+   */
+  uint32_t hash;
+  uint32_t ignore_case;
+  uint32_t prefix;
+  uint32_t key_length;
+  uint32_t key_type;
+  /**
+   * 1 if the filter has a secret.
+   */
+  uint32_t has_secret;
+  /**
+   * A scalable filter's layers, or 0 if it is external; 1 for other kinds.
+   */
+  uint32_t layers;
+  uint64_t seed;
+  struct bloomwire_geometry geometry;
+  /**
+   * The bare payload, for `bloomwire_view_payload`. Empty for an external filter.
+   */
+  const void *payload;
+  size_t payload_len;
+  /**
+   * Your own bytes. Empty for an external filter: see `bloomwire_read_metadata`.
+   */
+  const void *metadata;
+  size_t metadata_len;
+  /**
+   * The kernel in use: "scalar", "avx2", "avx512" or "neon". The text is static.
+   */
+  const char *kernel;
+  /**
+   * This and the next are as in `bloomwire_options`.
+   */
+  uint32_t unicode;
+  uint32_t verbatim;
+} bloomwire_info;
+
+/**
+ * Fills in `info`, whose `size` must be set.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_get_info(const struct bloomwire_filter *filter,
+                                    struct bloomwire_info *info);
+
+/**
+ * The number of different keys, estimated from the bits. This reads the whole filter.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_estimated_keys(const struct bloomwire_filter *filter, double *out);
+
+/**
+ * The false-positive rate now, estimated from the bits. This reads the whole filter.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_estimated_rate(const struct bloomwire_filter *filter, double *out);
+
+/**
+ * 1 if the filter clearly holds more keys than it was planned for, 0 if not, or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_is_overfull(const struct bloomwire_filter *filter);
+
+/**
+ * 1 if the filter is static and was built with keys that must test absent, 0 if not, or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_is_exact(const struct bloomwire_filter *filter);
+
+/**
+ * Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
+ * this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_set_kernel(struct bloomwire_filter *filter, const char *name);
+
+/* ==== Files =================================================================================== */
+
+/**
+ * The length of a file's header.
+ */
+#define BLOOMWIRE_HEADER_BYTES 64
+
+/**
+ * The length of the filter's file, or 0 if the handle is not open or the filter is external.
+ */
+size_t bloomwire_file_len(const struct bloomwire_filter *filter);
+
+/**
+ * Checks the header at the start of a file, and gives the length of the whole file. It needs only
+ * the first `BLOOMWIRE_HEADER_BYTES` bytes, and no secret.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_peek_file_len(const void *header, size_t len, uint64_t *out);
+
+/**
+ * Writes the filter's file to `buffer`, which needs `bloomwire_file_len` bytes.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_write(const struct bloomwire_filter *filter, void *buffer, size_t len);
+
+/**
+ * Copies up to `len` of the file's bytes from `offset` on, to save a filter page by page with no
+ * second copy. `written` gets their number, which is 0 at the end.
+ *
+ * The CRC is computed whenever the header is copied. If the filter changes between calls, the file
+ * is either the filter as it was at that moment or refused on opening.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_write_at(const struct bloomwire_filter *filter,
+                                    size_t offset,
+                                    void *buffer,
+                                    size_t len,
+                                    size_t *written);
+
+/**
+ * Sets up to 65,535 bytes of your own, to be saved with the filter. A filter on the heap copies
+ * them; one in your memory borrows them for its life.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_set_metadata(struct bloomwire_filter *filter,
+                                        const void *metadata,
+                                        size_t len);
+
+/**
+ * Copies as much of the filter's metadata as fits in `buffer`, and zeroes the rest. `whole_len`
+ * gets the metadata's length. This serves an external filter too, through its callback.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_read_metadata(const struct bloomwire_filter *filter,
+                                         void *buffer,
+                                         size_t len,
+                                         size_t *whole_len);
+
+/**
+ * Hosted. Maps a file read-only and checks it. Until `bloomwire_free`, nothing may write to the
+ * file or shorten it; replacing it by a rename, as `bloomwire_save` does, is safe.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_map(struct bloomwire_filter *filter,
+                               const char *path,
+                               const uint8_t *secret);
+
+/**
+ * Hosted. `bloomwire_map` without reading the bits: the payload's CRC is not checked, so damage
+ * there can make a stored key test absent.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_map_unverified(struct bloomwire_filter *filter,
+                                          const char *path,
+                                          const uint8_t *secret);
+
+/**
+ * Gives a file's serial, or 0 if it has none. It needs no secret, and checks no signature.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_peek_serial(const void *file, size_t len, uint64_t *serial);
+
+/**
+ * Hosted. Checks that a file was signed with the key whose public half is the PEM text
+ * `public_key`, and gives the file's serial. Then open the same bytes with any constructor.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_verify_signature(const void *file,
+                                            size_t len,
+                                            const void *public_key,
+                                            size_t public_key_len,
+                                            uint64_t *serial);
+
+/**
+ * Hosted. `bloomwire_load` for a file that must pass `bloomwire_verify_signature`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_load_signed(struct bloomwire_filter *filter,
+                                       const char *path,
+                                       const uint8_t *secret,
+                                       const void *public_key,
+                                       size_t public_key_len,
+                                       uint64_t *serial);
+
+/* ==== Uniting and shrinking =================================================================== */
+
+/**
+ * Adds the keys of `other`, which is another handle over other memory. Both must be classic,
+ * blocked or counting, and agree in kind, size, hash count and options; the error names the field
+ * that differs. `filter` keeps its capacity, rate and metadata.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_union(struct bloomwire_filter *filter,
+                                 const struct bloomwire_filter *other);
+
+/**
+ * Keeps the keys that `other` has too, under the conditions of `bloomwire_union`. Counters that
+ * both use add up.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_intersect(struct bloomwire_filter *filter,
+                                     const struct bloomwire_filter *other);
+
+/**
+ * The estimated number of keys in either filter. They must be fit for `bloomwire_union`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter,
+                                           const struct bloomwire_filter *other,
+                                           double *out);
+
+/**
+ * The estimated number of keys in both filters. They must be fit for `bloomwire_union`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter *filter,
+                                                  const struct bloomwire_filter *other,
+                                                  double *out);
+
+/**
+ * Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
+ * One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_fold(struct bloomwire_filter *filter, double rate);
+
+/**
+ * Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
+ * does to its rate.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t bytes);
+
+/**
+ * Makes the classic filter that gives the answers of the counting filter `source`. It borrows
+ * `memory`, of `BLOOMWIRE_CLASSIC_BYTES(cells)` bytes, for its life. Hosted: if `memory` is NULL,
+ * it is made on the heap with the metadata of `source`; release it with `bloomwire_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
+                                      const struct bloomwire_filter *source,
+                                      void *memory,
+                                      size_t len);
+
+/* ==== Timed filters =========================================================================== */
+
+/**
+ * Times are in a unit of your own, and the filter knows only those that you give it.
+ */
+#define BLOOMWIRE_CLOCK_OWN 0
+
+/**
+ * Times are seconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_SECONDS 1
+
+/**
+ * Times are milliseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_MILLIS 2
+
+/**
+ * Times are microseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_MICROS 3
+
+/**
+ * Times are nanoseconds since 1970.
+ */
+#define BLOOMWIRE_CLOCK_NANOS 4
+
+/**
+ * A timed filter's clock.
+ */
+typedef struct bloomwire_clock {
+  /**
+   * How long a key is remembered, at the least, after its last insert.
+   */
+  uint64_t duration;
+  /**
+   * The latest time that the filter has advanced to.
+   */
+  uint64_t now;
+  /**
+   * A `BLOOMWIRE_CLOCK_` value: what both count.
+   */
+  uint64_t unit;
+} bloomwire_clock;
 
 /**
  * Sets how many milliseconds a timed filter remembers a key by the wall clock. From then on the
@@ -1816,245 +1755,14 @@ BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_get_clock(const struct bloomwire_filter *filter,
                                      struct bloomwire_clock *out);
 
-/**
- * Adds the keys of `other`, which is another handle over other memory. Both must be classic,
- * blocked or counting, and agree in kind, size, hash count and options; the error names the field
- * that differs. `filter` keeps its capacity, rate and metadata.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_union(struct bloomwire_filter *filter,
-                                 const struct bloomwire_filter *other);
+/* ==== Static filters ========================================================================== */
 
 /**
- * Keeps the keys that `other` has too, under the conditions of `bloomwire_union`. Counters that
- * both use add up.
+ * Gathers the keys of a static filter. Its contents are private. One thread uses it at a time.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_intersect(struct bloomwire_filter *filter,
-                                     const struct bloomwire_filter *other);
-
-/**
- * The estimated number of keys in either filter. They must be fit for `bloomwire_union`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_estimated_union(const struct bloomwire_filter *filter,
-                                           const struct bloomwire_filter *other,
-                                           double *out);
-
-/**
- * The estimated number of keys in both filters. They must be fit for `bloomwire_union`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter *filter,
-                                                  const struct bloomwire_filter *other,
-                                                  double *out);
-
-/**
- * Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
- * One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_fold(struct bloomwire_filter *filter, double rate);
-
-/**
- * Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
- * does to its rate.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_fold_to(struct bloomwire_filter *filter, uint64_t bytes);
-
-/**
- * Makes the classic filter that gives the answers of the counting filter `source`. It borrows
- * `memory`, of `BLOOMWIRE_CLASSIC_BYTES(cells)` bytes, for its life. Hosted: if `memory` is NULL,
- * it is made on the heap with the metadata of `source`; release it with `bloomwire_free`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_to_classic(struct bloomwire_filter *filter,
-                                      const struct bloomwire_filter *source,
-                                      void *memory,
-                                      size_t len);
-
-/**
- * Fills in `info`, whose `size` must be set.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_get_info(const struct bloomwire_filter *filter,
-                                    struct bloomwire_info *info);
-
-/**
- * The number of different keys, estimated from the bits. This reads the whole filter.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_estimated_keys(const struct bloomwire_filter *filter, double *out);
-
-/**
- * The false-positive rate now, estimated from the bits. This reads the whole filter.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_estimated_rate(const struct bloomwire_filter *filter, double *out);
-
-/**
- * 1 if the filter clearly holds more keys than it was planned for, 0 if not, or an error.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_is_overfull(const struct bloomwire_filter *filter);
-
-/**
- * 1 if the filter is static and was built with keys that must test absent, 0 if not, or an error.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_is_exact(const struct bloomwire_filter *filter);
-
-/**
- * Forces a kernel by name, for tests and measurements. Answers and bytes stay the same. One that
- * this CPU lacks gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_set_kernel(struct bloomwire_filter *filter, const char *name);
-
-/**
- * Makes a hasher that stands alone.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_init(struct bloomwire_hasher *hasher,
-                                       const struct bloomwire_options *options);
-
-/**
- * Copies a filter's hasher.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_of(struct bloomwire_hasher *hasher,
-                                     const struct bloomwire_filter *filter);
-
-/**
- * `BLOOMWIRE_OK` if two hashers are equal, so that one's digests serve the other's filters. Else
- * an error that names the field.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_compare(const struct bloomwire_hasher *a,
-                                          const struct bloomwire_hasher *b);
-
-/**
- * A key's digest.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_digest(const struct bloomwire_hasher *hasher,
-                                         const void *key,
-                                         size_t len,
-                                         struct bloomwire_digest *out);
-
-/**
- * An integer key's digest.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_digest_u64(const struct bloomwire_hasher *hasher,
-                                             uint64_t key,
-                                             struct bloomwire_digest *out);
-
-/**
- * The digest of the key that `count` parts make when joined.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *hasher,
-                                               const struct bloomwire_slice *parts,
-                                               size_t count,
-                                               struct bloomwire_digest *out);
-
-/**
- * Each key's digest. `out` has room for `keys->count`; after an error its contents mean nothing.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_hasher_digest_batch(const struct bloomwire_hasher *hasher,
-                                               const struct bloomwire_keys *keys,
-                                               struct bloomwire_digest *out);
-
-/**
- * Starts to apply a patch as a stream, with no heap. `read_old` reads the old file and `write_new`
- * stores the new one, elsewhere; both are given `context`, which is borrowed. The old file is
- * never changed, so it can be queried meanwhile.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_patcher_init(struct bloomwire_patcher *patcher,
-                                        bloomwire_read_fn read_old,
-                                        bloomwire_write_fn write_new,
-                                        void *context);
-
-/**
- * Takes the patch's next `len` bytes, any number of them. Nothing is written until the old file
- * has proved to be the patch's base. After an error, every call gives that error again.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_patcher_feed(struct bloomwire_patcher *patcher,
-                                        const void *piece,
-                                        size_t len);
-
-/**
- * The new file's length, or 0 until the patch's first 32 bytes have passed.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_patcher_new_len(const struct bloomwire_patcher *patcher, uint64_t *len);
-
-/**
- * Ends the patch, checks it and the new file, and only then writes that file's last bytes. Use the
- * new file only if this succeeds.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_patcher_finish(struct bloomwire_patcher *patcher);
-
-/**
- * Writes to `buffer` the patch that turns the file `old_file` into `new_file`, and its length to
- * `len`. If `capacity` is too small the error is `BLOOMWIRE_ERROR_BUFFER_TOO_SMALL`, and `len` is
- * still set. On any error the buffer's contents are unspecified. No secret is needed.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_diff(const void *old_file,
-                                size_t old_len,
-                                const void *new_file,
-                                size_t new_len,
-                                void *buffer,
-                                size_t capacity,
-                                size_t *len);
-
-/**
- * Writes to `buffer` the file that `patch` makes of the file `old_file`, and its length to `len`.
- * Errors are as for `bloomwire_diff`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_patch(const void *old_file,
-                                 size_t old_len,
-                                 const void *patch,
-                                 size_t patch_len,
-                                 void *buffer,
-                                 size_t capacity,
-                                 size_t *len);
-
-/**
- * Gives a file's serial, or 0 if it has none. It needs no secret, and checks no signature.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_peek_serial(const void *file, size_t len, uint64_t *serial);
-
-/**
- * Hosted. Checks that a file was signed with the key whose public half is the PEM text
- * `public_key`, and gives the file's serial. Then open the same bytes with any constructor.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_verify_signature(const void *file,
-                                            size_t len,
-                                            const void *public_key,
-                                            size_t public_key_len,
-                                            uint64_t *serial);
-
-/**
- * Hosted. `bloomwire_load` for a file that must pass `bloomwire_verify_signature`.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_load_signed(struct bloomwire_filter *filter,
-                                       const char *path,
-                                       const uint8_t *secret,
-                                       const void *public_key,
-                                       size_t public_key_len,
-                                       uint64_t *serial);
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_builder {
+  uint64_t opaque[4];
+} bloomwire_builder;
 
 /**
  * Hosted. Makes a builder with no keys, for a static filter with false-positive rate `rate`.
@@ -2135,48 +1843,18 @@ bloomwire_status bloomwire_builder_build(struct bloomwire_builder *builder,
  */
 void bloomwire_builder_free(struct bloomwire_builder *builder);
 
-/**
- * Hosted. Gives the number of the round's pieces. Each has about 65,000 digests.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_round_pieces(const struct bloomwire_round *round, uint32_t *count);
+/* ==== Threads and processes =================================================================== */
 
 /**
- * Hosted. Gives the index of the piece that each of `count` digests belongs to.
+ * A classic or blocked filter that any number of threads insert into and query at once, without a
+ * lock: every call but the constructors and `bloomwire_concurrent_free` takes it as const. A query
+ * or snapshot finds every key whose insert happens before it. If threads insert one new key at
+ * once, at least one is told that it was new. The archives for CPUs without atomic instructions
+ * (Cortex-M0, RV32IMC) lack these functions.
  */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_round_assign(const struct bloomwire_round *round,
-                                        const struct bloomwire_digest *digests,
-                                        size_t count,
-                                        uint32_t *pieces);
-
-/**
- * Hosted. Solves the piece at `index` from all its digests, in any order: those that must test
- * present and, in round 1, the excluded ones that passed. `len` gets the piece's length, also when
- * the buffer is too small. A piece is for this release's `bloomwire_round_join` alone.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_round_solve(const struct bloomwire_round *round,
-                                       uint32_t index,
-                                       const struct bloomwire_digest *members,
-                                       size_t member_count,
-                                       const struct bloomwire_digest *passed,
-                                       size_t passed_count,
-                                       void *buffer,
-                                       size_t capacity,
-                                       size_t *len);
-
-/**
- * Hosted. Joins all the round's pieces, in order, into a filter on the heap, with the hash and key
- * rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. This
- * cannot test the keys, so test them against the last round's filter yourself.
- */
-BLOOMWIRE_MUST_USE
-bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,
-                                      const struct bloomwire_round *round,
-                                      const struct bloomwire_filter *base,
-                                      const struct bloomwire_slice *pieces,
-                                      size_t count);
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_concurrent {
+  uint64_t opaque[16];
+} bloomwire_concurrent;
 
 /**
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
@@ -2190,7 +1868,8 @@ bloomwire_status bloomwire_concurrent_init(struct bloomwire_concurrent *filter,
                                            size_t len);
 
 /**
- * Hosted. Makes an empty filter on the heap. Release it with `bloomwire_concurrent_free`.
+ * Hosted. Makes an empty filter in memory of its own, which a child that is forked afterwards
+ * shares. Release it with `bloomwire_concurrent_free`.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_concurrent_create(struct bloomwire_concurrent *filter,
@@ -2198,7 +1877,8 @@ bloomwire_status bloomwire_concurrent_create(struct bloomwire_concurrent *filter
                                              const struct bloomwire_options *options);
 
 /**
- * As `bloomwire_free`. No other thread may be using the filter.
+ * As `bloomwire_free`. No other thread may be using the handle. For a shared file this makes a
+ * checkpoint first.
  */
 void bloomwire_concurrent_free(struct bloomwire_concurrent *filter);
 
@@ -2262,6 +1942,28 @@ bloomwire_status bloomwire_concurrent_insert_batch(const struct bloomwire_concur
                                                    const struct bloomwire_keys *keys);
 
 /**
+ * Hosted. As `bloomwire_insert_batch` with results.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_concurrent_insert_batch_reporting(const struct bloomwire_concurrent *filter,
+                                                             const struct bloomwire_keys *keys,
+                                                             uint8_t *results);
+
+/**
+ * As `bloomwire_get_info`, with no payload or metadata.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_concurrent_get_info(const struct bloomwire_concurrent *filter,
+                                               struct bloomwire_info *info);
+
+/**
+ * As `bloomwire_hasher_of`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_concurrent_hasher(struct bloomwire_hasher *hasher,
+                                             const struct bloomwire_concurrent *filter);
+
+/**
  * Adds the keys of a plain filter, such as one that was saved, as `bloomwire_union` does.
  */
 BLOOMWIRE_MUST_USE
@@ -2278,6 +1980,329 @@ bloomwire_status bloomwire_concurrent_snapshot(struct bloomwire_filter *filter,
                                                const struct bloomwire_concurrent *source,
                                                void *memory,
                                                size_t len);
+
+/**
+ * Hosted, on Linux and macOS. Opens a classic or blocked filter's file, which any number of
+ * processes on one machine use at once through the `bloomwire_concurrent_` calls. Every process
+ * finds a key once its insert has returned, and one that is killed loses no finished insert.
+ *
+ * If there is no file, one is made from `geometry` and `options`; a file with others gives a
+ * `BLOOMWIRE_ERROR_MISMATCH_` status. If `geometry` is NULL the file must exist, and of `options`
+ * only the secret is read. Nothing but this library may write to the file or shorten it until
+ * `bloomwire_concurrent_free`. A file that may have lost keys, because the machine stopped
+ * before a checkpoint, gives `BLOOMWIRE_ERROR_UNSAVED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_shared_open(struct bloomwire_concurrent *filter,
+                                       const char *path,
+                                       const struct bloomwire_geometry *geometry,
+                                       const struct bloomwire_options *options);
+
+/**
+ * Hosted. Puts every key of a shared file on the disk. From then until the next insert by any
+ * process, the file survives a power cut. This reads the whole filter, and holds up no insert. A
+ * filter that has no file gives `BLOOMWIRE_ERROR_UNSUPPORTED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_shared_checkpoint(const struct bloomwire_concurrent *filter);
+
+/**
+ * A classic or blocked filter's file, mapped to take more keys. Only the pages that those keys
+ * touch are read or written, so the file may be far larger than memory.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_mapped_mut {
+  uint64_t opaque[32];
+} bloomwire_mapped_mut;
+
+/**
+ * Hosted. Opens a file, waiting for its lock, and finishes a commit that was cut short. Until
+ * `bloomwire_mapped_mut_free`, nothing that ignores the lock may write to the file or shorten it.
+ * The payload's CRC is not checked, so damage there can make a stored key test absent through this
+ * handle; the file goes on failing its CRC.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_open(struct bloomwire_mapped_mut *mapped,
+                                           const char *path,
+                                           const uint8_t *secret);
+
+/**
+ * Hosted. As `bloomwire_contains`, for committed and waiting keys alike.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_contains(const struct bloomwire_mapped_mut *mapped,
+                                               const void *key,
+                                               size_t len);
+
+/**
+ * Hosted. As `bloomwire_insert`. The key reaches the disk at the next commit.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert(struct bloomwire_mapped_mut *mapped,
+                                             const void *key,
+                                             size_t len);
+
+/**
+ * Hosted. As `bloomwire_insert_batch`, with no results.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert_batch(struct bloomwire_mapped_mut *mapped,
+                                                   const struct bloomwire_keys *keys);
+
+/**
+ * Hosted. Puts every key so far on the disk. If the process or the machine dies meanwhile, the
+ * file either is as it was or fails its CRC until `bloomwire_mend`. No committed key is lost.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_commit(struct bloomwire_mapped_mut *mapped);
+
+/**
+ * Hosted. Commits, with no report of a failure, unlocks the file and zeroes the handle.
+ */
+void bloomwire_mapped_mut_free(struct bloomwire_mapped_mut *mapped);
+
+/**
+ * Hosted. Finishes a commit that was cut short, and checks the whole file's CRC. Returns 1 if there
+ * was such a commit, 0 if not, or an error: a damaged file stays refused.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mend(const char *path);
+
+/* ==== Bare payloads =========================================================================== */
+
+/**
+ * The length of a classic filter's bare payload: its bits, with no header or checksum. Both sides
+ * of a link make their filters from the same geometry and options. It is 0 for any other filter.
+ * The calls on bare payloads link no other kind and no floating point.
+ */
+size_t bloomwire_bare_len(const struct bloomwire_filter *filter);
+
+/**
+ * Copies the bare payload to `buffer`. A `len` other than `bloomwire_bare_len` gives
+ * `BLOOMWIRE_ERROR_MISMATCH_SIZE`, and a filter that is not classic `BLOOMWIRE_ERROR_UNSUPPORTED`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_write_bare(const struct bloomwire_filter *filter,
+                                      void *buffer,
+                                      size_t len);
+
+/**
+ * Replaces the filter's keys with those of a bare payload, which lies outside its memory. The
+ * errors are those of `bloomwire_write_bare`, and change nothing.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_read_bare(struct bloomwire_filter *filter, const void *bare, size_t len);
+
+/**
+ * Adds the keys of a bare payload, under the conditions of `bloomwire_read_bare`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_union_bare(struct bloomwire_filter *filter,
+                                      const void *bare,
+                                      size_t len);
+
+/**
+ * A classic filter's `bloomwire_estimated_keys`, as a whole number.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_bare_keys(const struct bloomwire_filter *filter, uint64_t *out);
+
+/**
+ * A classic filter's `bloomwire_is_overfull`: 1, 0 or an error.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_bare_is_overfull(const struct bloomwire_filter *filter);
+
+/* ==== Patches and flash slots ================================================================= */
+
+/**
+ * No patch is longer than the file that it makes, plus this.
+ */
+#define BLOOMWIRE_PATCH_OVERHEAD_BYTES 128
+
+/**
+ * A patch that is being applied. It holds nothing that needs freeing.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_patcher {
+  uint64_t opaque[22];
+  size_t opaque_words[4];
+} bloomwire_patcher;
+
+/**
+ * Stores `len` bytes at `offset` in a new filter file. The calls go in order from 0, and all but
+ * the last have 64 bytes. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_write_fn)(void *context, uint64_t offset, const void *bytes, size_t len);
+
+/**
+ * Starts to apply a patch as a stream, with no heap. `read_old` reads the old file and `write_new`
+ * stores the new one, elsewhere; both are given `context`, which is borrowed. The old file is
+ * never changed, so it can be queried meanwhile.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_init(struct bloomwire_patcher *patcher,
+                                        bloomwire_read_fn read_old,
+                                        bloomwire_write_fn write_new,
+                                        void *context);
+
+/**
+ * Takes the patch's next `len` bytes, any number of them. Nothing is written until the old file
+ * has proved to be the patch's base. After an error, every call gives that error again.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_feed(struct bloomwire_patcher *patcher,
+                                        const void *piece,
+                                        size_t len);
+
+/**
+ * The new file's length, or 0 until the patch's first 32 bytes have passed.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_new_len(const struct bloomwire_patcher *patcher, uint64_t *len);
+
+/**
+ * Ends the patch, checks it and the new file, and only then writes that file's last bytes. Use the
+ * new file only if this succeeds.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patcher_finish(struct bloomwire_patcher *patcher);
+
+/**
+ * Writes to `buffer` the patch that turns the file `old_file` into `new_file`, and its length to
+ * `len`. If `capacity` is too small the error is `BLOOMWIRE_ERROR_BUFFER_TOO_SMALL`, and `len` is
+ * still set. On any error the buffer's contents are unspecified. No secret is needed.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_diff(const void *old_file,
+                                size_t old_len,
+                                const void *new_file,
+                                size_t new_len,
+                                void *buffer,
+                                size_t capacity,
+                                size_t *len);
+
+/**
+ * Writes to `buffer` the file that `patch` makes of the file `old_file`, and its length to `len`.
+ * Errors are as for `bloomwire_diff`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_patch(const void *old_file,
+                                 size_t old_len,
+                                 const void *patch,
+                                 size_t patch_len,
+                                 void *buffer,
+                                 size_t capacity,
+                                 size_t *len);
+
+/**
+ * Programs `len` bytes at `address`: whole units, each at most once between erases, and at most a
+ * bufferful at a time. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_program_fn)(void *context,
+                                        uint64_t address,
+                                        const void *bytes,
+                                        size_t len);
+
+/**
+ * Erases the sector at `address`, to all ones or to all zeros. Returns 0 on success.
+ */
+typedef int32_t (*bloomwire_erase_fn)(void *context, uint64_t address);
+
+/**
+ * Returns the CRC-32 of `bytes` after those whose CRC is `crc`, as zlib's `crc32` does.
+ */
+typedef uint32_t (*bloomwire_crc_fn)(void *context, uint32_t crc, const void *bytes, size_t len);
+
+/**
+ * Checks ECDSA P-256 signatures over SHA-256 with your public key, in hardware or with a library
+ * of your choice.
+ */
+typedef struct bloomwire_verifier {
+  /**
+   * Starts a new SHA-256, and drops any that is under way.
+   */
+  void (*start)(void *context);
+  /**
+   * Hashes the next bytes, at most 64.
+   */
+  void (*update)(void *context, const void *bytes, size_t len);
+  /**
+   * Returns 1 if `signature` is your key's signature of the bytes hashed. Any other value
+   * refuses the list. `signature` is r and then s, each in 32 big-endian bytes.
+   */
+  int32_t (*verify)(void *context, const uint8_t *signature);
+  /**
+   * The first argument of each callback.
+   */
+  void *context;
+} bloomwire_verifier;
+
+/**
+ * A NOR flash chip, and the two slots on it.
+ */
+typedef struct bloomwire_flash {
+  /**
+   * `sizeof(bloomwire_flash)`.
+   */
+  uint32_t size;
+  /**
+   * Where each slot starts on the chip, at the start of a sector.
+   */
+  uint32_t addresses[2];
+  /**
+   * The length of each slot, in whole sectors.
+   */
+  uint32_t slot_bytes;
+  /**
+   * The unit of erasing.
+   */
+  uint32_t sector_bytes;
+  /**
+   * The unit of programming, which divides `sector_bytes`.
+   */
+  uint32_t write_bytes;
+  /**
+   * Reads from any address on the chip.
+   */
+  bloomwire_read_fn read;
+  /**
+   * Programs whole units.
+   */
+  bloomwire_program_fn program;
+  /**
+   * Erases a sector.
+   */
+  bloomwire_erase_fn erase;
+  /**
+   * The first argument of each callback but the verifier's.
+   */
+  void *context;
+  /**
+   * Where each slot lies in memory, if it does: then queries read it there. Otherwise NULL.
+   */
+  const void *mapped[2];
+  /**
+   * The board's own CRC, or NULL for the library's.
+   */
+  bloomwire_crc_fn crc;
+  /**
+   * What every list must pass before it answers, or NULL to take lists that are not signed.
+   */
+  const struct bloomwire_verifier *verifier;
+} bloomwire_flash;
+
+/**
+ * Two slots, and the open list in one of them. Its contents are private. Unlike other handles, it
+ * must not move while it is open.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
+  uint64_t opaque[80];
+  size_t opaque_words[32];
+} bloomwire_slots;
+
+/**
+ * From a step: there is more to do, so step again.
+ */
+#define BLOOMWIRE_WORKING 1
 
 /**
  * `bloomwire_slots_open` in bounded steps: this does not touch the chip, and
@@ -2420,6 +2445,19 @@ bloomwire_status bloomwire_slots_resume(struct bloomwire_filter *filter,
 void bloomwire_slots_free(struct bloomwire_slots *slots);
 
 /**
+ * A file or patch on its way into two slots. Each call does a bounded amount of work, and erases
+ * at most one sector. It holds nothing that needs freeing.
+ */
+typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_transfer {
+  uint64_t opaque[28];
+} bloomwire_transfer;
+
+/**
+ * From a transfer's step: nothing can be done until pieces come.
+ */
+#define BLOOMWIRE_MISSING 2
+
+/**
  * Starts to take a whole file of `len` bytes, or a patch of the newest list if `is_patch` is not 0.
  * It drops any update that is under way, and borrows `slots`. Take steps next.
  *
@@ -2458,6 +2496,106 @@ bloomwire_status bloomwire_transfer_put(struct bloomwire_transfer *transfer,
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_transfer_has(struct bloomwire_transfer *transfer, uint32_t index);
+
+/* ==== For Spark and the like: a static build in rounds ======================================== */
+
+/**
+ * What the machines that share the build of a static filter agree on. They hash the keys, count
+ * the distinct digests, assign them to pieces and solve each piece, and one of them joins the
+ * pieces. An exact list takes a second round. The bytes are those that one builder gives.
+ */
+typedef struct bloomwire_round {
+  /**
+   * `sizeof(bloomwire_round)`.
+   */
+  uint32_t size;
+  /**
+   * 0, and then 1 if neither `keys` nor `excluded` is 0.
+   */
+  uint32_t number;
+  double rate;
+  /**
+   * The distinct digests that must test present.
+   */
+  uint64_t keys;
+  /**
+   * The distinct digests that must test absent.
+   */
+  uint64_t excluded;
+  /**
+   * In round 1, how many of those test present in the filter of round 0.
+   */
+  uint64_t passed;
+} bloomwire_round;
+
+/**
+ * Hosted. Gives the number of the round's pieces. Each has about 65,000 digests.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_pieces(const struct bloomwire_round *round, uint32_t *count);
+
+/**
+ * Hosted. Gives the index of the piece that each of `count` digests belongs to.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_assign(const struct bloomwire_round *round,
+                                        const struct bloomwire_digest *digests,
+                                        size_t count,
+                                        uint32_t *pieces);
+
+/**
+ * Hosted. Solves the piece at `index` from all its digests, in any order: those that must test
+ * present and, in round 1, the excluded ones that passed. `len` gets the piece's length, also when
+ * the buffer is too small. A piece is for this release's `bloomwire_round_join` alone.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_solve(const struct bloomwire_round *round,
+                                       uint32_t index,
+                                       const struct bloomwire_digest *members,
+                                       size_t member_count,
+                                       const struct bloomwire_digest *passed,
+                                       size_t passed_count,
+                                       void *buffer,
+                                       size_t capacity,
+                                       size_t *len);
+
+/**
+ * Hosted. Joins all the round's pieces, in order, into a filter on the heap, with the hash and key
+ * rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. This
+ * cannot test the keys, so test them against the last round's filter yourself.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,
+                                      const struct bloomwire_round *round,
+                                      const struct bloomwire_filter *base,
+                                      const struct bloomwire_slice *pieces,
+                                      size_t count);
+
+/* ==== Initializers, and sizes at compile time ================================================= */
+
+/* Initializers that give every field its default. */
+#define BLOOMWIRE_OPTIONS_INIT {sizeof(bloomwire_options), 0, 0, 0, 0, 0, 0, NULL, 0, 0}
+#define BLOOMWIRE_SIZING_INIT {sizeof(bloomwire_sizing), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+#define BLOOMWIRE_INFO_INIT \
+  {sizeof(bloomwire_info), 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, \
+   0, 0}
+
+/* bloomwire_geometry_bytes at compile time, from a geometry's cells. `bloomwire plan --lang c`
+ * prints the geometry for n and p. A scalable filter needs more for each later layer. */
+#define BLOOMWIRE_CLASSIC_BYTES(cells) (((cells) + 63) / 64 * 8)
+#define BLOOMWIRE_BLOCKED_BYTES(cells) BLOOMWIRE_CLASSIC_BYTES(cells)
+#define BLOOMWIRE_COUNTING_BYTES(cells) (((cells) + 15) / 16 * 8)
+#define BLOOMWIRE_ELASTIC_BYTES(cells) 232
+#define BLOOMWIRE_SCALABLE_BYTES(cells) (64 + BLOOMWIRE_CLASSIC_BYTES(cells))
+#define BLOOMWIRE_WINDOW_BYTES(cells, generations) \
+  (64 + (generations) * BLOOMWIRE_CLASSIC_BYTES(cells))
+#define BLOOMWIRE_TIMED_BYTES(cells, generations) BLOOMWIRE_WINDOW_BYTES(cells, generations)
+#define BLOOMWIRE_CUCKOO_BYTES(cells, hashes) \
+  (72 + BLOOMWIRE_CLASSIC_BYTES((cells) * ((hashes) + 2)))
+
+/* bloomwire_file_len at compile time. */
+#define BLOOMWIRE_FILE_BYTES(payload_bytes, metadata_bytes) \
+  (BLOOMWIRE_HEADER_BYTES + ((metadata_bytes) + 63) / 64 * 64 + (payload_bytes))
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -15,24 +15,27 @@ use crate::pointers::{self, Resident, bytes, input, room};
 use crate::sizing::bloomwire_geometry;
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
-/// Chooses the code for a file's kind and hash.
-pub(crate) trait Choice: FnOnce(Kind, HashFunction) -> Result<Code<Memory>, Error> {}
-impl<F: FnOnce(Kind, HashFunction) -> Result<Code<Memory>, Error>> Choice for F {}
+/// The parts that the caller names, or None for any.
+pub(crate) type Named = Option<(*const bloomwire_kind_part, *const bloomwire_hash_part)>;
 
-/// The parts that the caller names, whatever the file.
 #[inline(always)]
-pub(crate) unsafe fn only(
-    kind: *const bloomwire_kind_part,
-    hash: *const bloomwire_hash_part,
-) -> Outcome<impl Choice> {
+unsafe fn choose(
+    parts: Named,
+) -> Outcome<impl FnOnce(Kind, HashFunction) -> Result<Code<Memory>, Error>> {
     // SAFETY: the caller's promise is passed on.
-    unsafe { named(kind, hash) }.map(|code| move |_, _| Ok(code))
+    let code = parts
+        .map(|(kind, hash)| unsafe { named(kind, hash) })
+        .transpose()?;
+    Ok(
+        #[inline(always)]
+        move |kind, hash| code.map_or_else(|| any(kind, hash), Ok),
+    )
 }
 
 #[inline(always)]
 pub(crate) unsafe fn view(
     filter: *mut bloomwire_filter,
-    choice: Outcome<impl Choice>,
+    parts: Named,
     (file, len): (*const c_void, usize),
     secret: *const u8,
     verify: bool,
@@ -43,15 +46,15 @@ pub(crate) unsafe fn view(
             filter,
             #[inline(always)]
             |place| {
-                let (choice, file) = (choice?, bytes(file, len)?);
-                let fetch = |header: &Header| Ok(Body::of(header, file, verify)?.map(Memory::view));
-                Ok(Open::open(
+                let (choice, file) = (choose(parts)?, bytes(file, len)?);
+                Open::open(
                     place,
                     choice,
                     file,
                     pointers::secret(secret),
-                    fetch,
-                )?)
+                    #[inline(always)]
+                    |header| Ok(Body::of(header, file, verify)?.map(Memory::view)),
+                )
             },
         )
     }
@@ -61,7 +64,7 @@ pub(crate) unsafe fn view(
 #[inline(always)]
 unsafe fn resume(
     filter: *mut bloomwire_filter,
-    choice: Outcome<impl Choice>,
+    parts: Named,
     (memory, len): (*mut c_void, usize),
     secret: *const u8,
 ) -> Outcome {
@@ -72,7 +75,7 @@ unsafe fn resume(
             #[inline(always)]
             |place| {
                 let (choice, front) = (
-                    choice?,
+                    choose(parts)?,
                     bytes(memory, room(memory, len)?.len().min(Header::BYTES))?,
                 );
                 let fetch = |header: &Header| {
@@ -90,13 +93,7 @@ unsafe fn resume(
                         }),
                     )
                 };
-                Ok(Open::open(
-                    place,
-                    choice,
-                    front,
-                    pointers::secret(secret),
-                    fetch,
-                )?)
+                Open::open(place, choice, front, pointers::secret(secret), fetch)
             },
         )
     }
@@ -105,7 +102,7 @@ unsafe fn resume(
 #[inline(always)]
 pub(crate) unsafe fn external(
     filter: *mut bloomwire_filter,
-    choice: Outcome<impl Choice>,
+    parts: Named,
     (read, context): (bloomwire_read_fn, *mut c_void),
     secret: *const u8,
     verify: bool,
@@ -117,7 +114,7 @@ pub(crate) unsafe fn external(
             #[inline(always)]
             |place| {
                 let (choice, device) = (
-                    choice?,
+                    choose(parts)?,
                     Device::new(read.ok_or(Failure::ARGUMENT)?, context),
                 );
                 let mut front = [0; Header::BYTES];
@@ -129,13 +126,7 @@ pub(crate) unsafe fn external(
                     let read = &mut |offset, buffer: &mut [u8]| device.read_file(offset, buffer);
                     Body::behind(header, read, verify, Memory::external(payload))
                 };
-                Ok(Open::open(
-                    place,
-                    choice,
-                    &front,
-                    pointers::secret(secret),
-                    fetch,
-                )?)
+                Open::open(place, choice, &front, pointers::secret(secret), fetch)
             },
         )
     }
@@ -201,7 +192,7 @@ pub unsafe extern "C" fn bloomwire_view(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { view(filter, Ok(any), (file, len), secret, true) })
+    run(|| unsafe { view(filter, None, (file, len), secret, true) })
 }
 
 /// `bloomwire_view`, linking only the kind and hash named. Any other file is refused.
@@ -215,7 +206,7 @@ pub unsafe extern "C" fn bloomwire_view_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { view(filter, only(kind, hash), (file, len), secret, true) })
+    run(|| unsafe { view(filter, Some((kind, hash)), (file, len), secret, true) })
 }
 
 /// `bloomwire_view` without reading the bits: the payload's CRC is not checked, so damage there can
@@ -228,7 +219,7 @@ pub unsafe extern "C" fn bloomwire_view_unverified(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { view(filter, Ok(any), (file, len), secret, false) })
+    run(|| unsafe { view(filter, None, (file, len), secret, false) })
 }
 
 /// Queries a bare payload (see `bloomwire_info`), which is borrowed for the filter's life. Only its
@@ -266,7 +257,7 @@ pub unsafe extern "C" fn bloomwire_resume(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { resume(filter, Ok(any), (memory, len), secret) })
+    run(|| unsafe { resume(filter, None, (memory, len), secret) })
 }
 
 /// `bloomwire_resume`, linking only the kind and hash named.
@@ -280,7 +271,7 @@ pub unsafe extern "C" fn bloomwire_resume_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { resume(filter, only(kind, hash), (memory, len), secret) })
+    run(|| unsafe { resume(filter, Some((kind, hash)), (memory, len), secret) })
 }
 
 /// Checks a file that is not in memory, reading all of it once, and queries it through `read`.
@@ -294,7 +285,7 @@ pub unsafe extern "C" fn bloomwire_external(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { external(filter, Ok(any), (read, context), secret, true) })
+    run(|| unsafe { external(filter, None, (read, context), secret, true) })
 }
 
 /// `bloomwire_external`, linking only the kind and hash named.
@@ -308,5 +299,5 @@ pub unsafe extern "C" fn bloomwire_external_with(
     secret: *const u8,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { external(filter, only(kind, hash), (read, context), secret, true) })
+    run(|| unsafe { external(filter, Some((kind, hash)), (read, context), secret, true) })
 }

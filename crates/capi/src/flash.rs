@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use bloomwire::slots::{Board, Stored, Verifier};
 use bloomwire::{Error, Signature};
 
-use crate::create::{external, only, view};
+use crate::create::{external, view};
 use crate::device::bloomwire_read_fn;
 use crate::handle::{bloomwire_filter, bloomwire_free};
 use crate::parts::{bloomwire_hash_part, bloomwire_kind_part};
@@ -183,7 +183,7 @@ impl Board for Callbacks {
         let context = (&raw const *list).cast_mut().cast();
         // SAFETY: the handle does not move, and the slot is not erased before this list is freed.
         let opened = unsafe {
-            let (filter, choice) = (list.filter.get(), only(shared.kind, shared.hash));
+            let (filter, choice) = (list.filter.get(), Some((shared.kind, shared.hash)));
             if mapped.is_null() {
                 external(
                     filter,

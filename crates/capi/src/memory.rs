@@ -92,14 +92,16 @@ impl Memory {
 }
 
 impl Backing for Memory {
-    const EMPTY: Self = Self {
-        payload: core::ptr::dangling_mut(),
-        len: 0,
-        owner: Owner::Caller {
-            room: 0,
-            metadata: &[],
-        },
-    };
+    #[inline(always)]
+    fn empty() -> Self {
+        Self::new(
+            &[],
+            Owner::Caller {
+                room: 0,
+                metadata: &[],
+            },
+        )
+    }
 
     #[inline(always)]
     fn source(&self) -> impl Source {

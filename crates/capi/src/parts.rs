@@ -1,7 +1,7 @@
 //! The code of one kind or one hash. A program that names its parts links no others.
 
 use bloomwire::advanced::{Code, HashCode, KindCode};
-use bloomwire::hash::{SipHash13, Xxh3};
+use bloomwire::hash::{SipHash13, Verbatim, Xxh3};
 use bloomwire::{Error, HashFunction, Kind};
 
 use crate::memory::Memory;
@@ -13,13 +13,10 @@ pub struct bloomwire_kind_part(KindCode<Memory>);
 /// One hash function's code, for the constructors whose names end in `_with`.
 pub struct bloomwire_hash_part(HashCode<Memory>);
 
-/// Whether there is room for code that few programs need.
-const HOSTED: bool = !cfg!(target_os = "none");
-
-/// A pointer to a hash part, which may be for ignoring case, and for reading all spellings.
+/// A pointer to a hash part, which may be for ignoring case.
 macro_rules! hash_part {
-    ($Hash:ty, $cased:expr, $spellings:expr) => {
-        const { &bloomwire_hash_part(HashCode::of::<$Hash, { $cased }, { $spellings }>()) }
+    ($Hash:ty, $cased:expr) => {
+        const { &bloomwire_hash_part(HashCode::of::<$Hash, { $cased }>()) }
     };
 }
 
@@ -42,10 +39,10 @@ macro_rules! hash_parts {
     ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => { pastey::paste! {
         $(#[unsafe(no_mangle)]
         pub extern "C" fn [<bloomwire_use_ $name>]() -> *const bloomwire_hash_part {
-            hash_part!(bloomwire::hash::$Hash, !matches!(HashFunction::$Hash, HashFunction::Xxh3), HOSTED)
+            hash_part!(bloomwire::hash::$Hash, !matches!(HashFunction::$Hash, HashFunction::Xxh3))
         })*
 
-        static HASHES: &[&bloomwire_hash_part] = &[$(hash_part!(bloomwire::hash::$Hash, true, true)),*];
+        static HASHES: &[&bloomwire_hash_part] = &[$(hash_part!(bloomwire::hash::$Hash, true)),*];
     } };
 }
 
@@ -54,20 +51,20 @@ bloomwire::each_hash!(hash_parts);
 /// Names XXH3 for filters that ignore case too, in twice the flash. The result is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn bloomwire_use_xxh3_ignore_case() -> *const bloomwire_hash_part {
-    hash_part!(Xxh3, true, HOSTED)
+    hash_part!(Xxh3, true)
 }
 
-/// Names SipHash-1-3 for firmware whose keys are the text of UUIDs, addresses, hex or negative
-/// numbers. Without this, such a key gives `BLOOMWIRE_ERROR_NO_SPELLINGS` there.
+/// Names SipHash-1-3 for verbatim filters only, which saves the flash that reading spellings takes.
+/// `bloomwire_init_with` then makes such a filter, and any other file is refused.
 #[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_siphash13_spellings() -> *const bloomwire_hash_part {
-    hash_part!(SipHash13, true, true)
+pub extern "C" fn bloomwire_use_siphash13_verbatim() -> *const bloomwire_hash_part {
+    hash_part!(Verbatim<SipHash13>, true)
 }
 
 /// The same for XXH3.
 #[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_use_xxh3_spellings() -> *const bloomwire_hash_part {
-    hash_part!(Xxh3, false, true)
+pub extern "C" fn bloomwire_use_xxh3_verbatim() -> *const bloomwire_hash_part {
+    hash_part!(Verbatim<Xxh3>, false)
 }
 
 /// The parts that a caller names.

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use bloomwire::Error;
+pub(crate) use bloomwire::advanced::Failure;
 use bloomwire::advanced::describe;
 
 /// An answer (0 or 1) or an error (negative). Later releases may add errors.
@@ -25,35 +25,12 @@ macro_rules! constants {
 
 bloomwire::each_error!(constants);
 
-/// An error code on its way out.
-#[derive(Clone, Copy)]
-pub(crate) struct Failure(pub(crate) core::num::NonZeroI32);
-
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
-
-impl Failure {
-    pub(crate) const ARGUMENT: Self = Self::new(BLOOMWIRE_ERROR_INVALID_ARGUMENT);
-    pub(crate) const HANDLE: Self = Self::new(BLOOMWIRE_ERROR_INVALID_HANDLE);
-
-    const fn new(code: bloomwire_status) -> Self {
-        Self(match core::num::NonZeroI32::new(code) {
-            Some(code) => code,
-            None => core::num::NonZeroI32::MIN,
-        })
-    }
-}
-
-impl From<Error> for Failure {
-    #[inline]
-    fn from(error: Error) -> Self {
-        Self::new(error.code())
-    }
-}
 
 /// Runs a function's body: `()` becomes `BLOOMWIRE_OK`, and a `bool` 0 or 1.
 #[inline(always)]
 pub(crate) fn run<T: Answer>(body: impl FnOnce() -> Outcome<T>) -> bloomwire_status {
-    body().map_or_else(|failure| failure.0.get(), T::status)
+    body().map_or_else(Failure::code, T::status)
 }
 
 pub(crate) trait Answer {

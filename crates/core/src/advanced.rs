@@ -9,6 +9,8 @@ pub use crate::base::storage::{Readable, Source, Writable, check_metadata};
 #[cfg(feature = "alloc")]
 pub use crate::builder::Round;
 pub use crate::filter::create::{fixed, fixed_bytes};
-pub use crate::filter::erased::{Backing, Code, Erased, HashCode, KindCode, Status, read_metadata};
+pub use crate::filter::erased::{
+    Backing, Code, Erased, Failure, HashCode, KindCode, Status, read_metadata,
+};
 pub use crate::filter::open::Body;
 pub use crate::kinds::dispatch::unchecked as unchecked_geometry;

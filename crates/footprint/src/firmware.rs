@@ -6,11 +6,15 @@
 use core::arch::{asm, global_asm};
 use core::hint::black_box;
 
-use bloomwire::hash::SipHash13;
 use bloomwire::kinds::Blocked;
 use bloomwire::{Filter, Secret, Typed, View};
 
-type List<'a> = Filter<View<'a>, Blocked, SipHash13>;
+#[cfg(feature = "spellings")]
+type Hash = bloomwire::hash::SipHash13;
+#[cfg(not(feature = "spellings"))]
+type Hash = bloomwire::hash::Verbatim<bloomwire::hash::SipHash13>;
+
+type List<'a> = Filter<View<'a>, Blocked, Hash>;
 
 static FILE: &[u8] = include_bytes!(env!("FILTER"));
 

@@ -1,6 +1,6 @@
 //! The portable kernel.
 
-use super::line::{Line, bits};
+use super::line::{Line, SALTS, bits};
 use super::{Backend, Job};
 use crate::hash::Digest;
 use crate::hash::words::Scalar;
@@ -30,6 +30,14 @@ impl Backend for Scalar {
 
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
+        if cfg!(target_os = "none") && hashes == 8 {
+            // The usual count, whose lanes are whole words, is worth a loop of its own.
+            let mut lanes = line.as_chunks::<8>().0.iter().zip(&SALTS);
+            return lanes.all(|(lane, salt)| {
+                let bit = (digest.0 as u32).wrapping_mul(*salt) >> 26;
+                lane[bit as usize / 8] >> (bit % 8) & 1 == 1
+            });
+        }
         let words = line.as_chunks().0;
         let mut all = 1;
         for bit in bits(digest, hashes) {

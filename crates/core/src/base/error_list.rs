@@ -83,9 +83,8 @@ macro_rules! each_error {
         61 STALE_SERIAL "the list's serial is not above the highest that was committed" StaleSerial,
         62 INVALID_PIECE "the piece's index or length does not suit the transfer or the flash's write size" InvalidPiece,
         63 STAMPED "a numbered or signed file cannot be changed in place" Stamped,
-        /// Firmware's smallest code reads plain decimal numbers only. Give the value's bytes, name a
-        /// hash part that ends in `_spellings`, or build the filter verbatim.
-        64 NO_SPELLINGS "the key may spell a UUID, an address or a number that this code does not read" NoSpellings,
+        /// Only `bloomwire_inline.h` gives this, where it is built without them.
+        64 NO_SPELLINGS "the key may spell a UUID, an address or a number that this code does not read",
         /// A set cannot tell how many keys share a fingerprint, so a removal could lose another key.
         65 NOT_REMOVABLE "this elastic filter keeps no counts, so a removal could lose another key: make it removable" NotRemovable,
         /// The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests.

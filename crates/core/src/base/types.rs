@@ -1,12 +1,16 @@
 //! Kinds and hashes as type parameters.
 
-use crate::base::error::{Error, Result};
+use core::marker::PhantomData;
+
+use crate::base::error::{Error, Field, Result};
 use crate::base::names::{HashFunction, Kind};
 
 /// The private side of [`KindType`] and [`HashType`].
 pub trait Sealed<T: Copy> {
     /// The choice, unless it is made at run time. Dispatch on a constant leaves one arm.
     const FIXED: Option<T>;
+    /// Whether it is a [`Verbatim`] hash.
+    const VERBATIM: bool = false;
 }
 
 /// One kind, or [`AnyKind`].
@@ -31,6 +35,16 @@ pub enum AnyHash {}
 
 impl Sealed<HashFunction> for AnyHash {
     const FIXED: Option<HashFunction> = None;
+}
+
+/// A hash function for [verbatim](crate::Hasher::with_verbatim) filters only. It saves firmware the
+/// flash that reading spellings takes.
+#[derive(Clone, Copy, Debug)]
+pub struct Verbatim<H>(PhantomData<H>);
+
+impl<H: HashType> Sealed<HashFunction> for Verbatim<H> {
+    const FIXED: Option<HashFunction> = H::FIXED;
+    const VERBATIM: bool = true;
 }
 
 macro_rules! abilities {
@@ -68,6 +82,7 @@ pub(crate) const fn hash<H: HashType>(found: HashFunction) -> HashFunction {
 pub(crate) const fn check<K: KindType, H: HashType>(
     its_kind: Kind,
     its_hash: HashFunction,
+    is_verbatim: bool,
 ) -> Result<()> {
     match (kind::<K>(its_kind), hash::<H>(its_hash)) {
         (expected, _) if expected as u8 != its_kind as u8 => Err(Error::WrongKind {
@@ -78,6 +93,7 @@ pub(crate) const fn check<K: KindType, H: HashType>(
             expected,
             found: its_hash,
         }),
+        _ if H::VERBATIM && !is_verbatim => Err(Error::Mismatch(Field::KeyRules)),
         _ => Ok(()),
     }
 }

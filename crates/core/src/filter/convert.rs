@@ -13,7 +13,11 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     /// The same filter, with its kind and hash in its type. Nothing is copied. If they are others,
     /// the error names both, and the filter is dropped: ask its geometry and hasher first to keep it.
     pub fn into_typed<L: KindType, G: HashType>(self) -> Result<Filter<S, L, G>> {
-        types::check::<L, G>(self.geometry.kind, self.hasher.function)?;
+        types::check::<L, G>(
+            self.geometry.kind,
+            self.hasher.function,
+            self.hasher.verbatim(),
+        )?;
         Ok(self.recast(|storage| storage))
     }
 

@@ -3,6 +3,7 @@
 
 use core::fmt;
 use core::mem::MaybeUninit;
+use core::num::NonZeroI32;
 
 use super::Filter;
 use super::open::{Body, Draft, open};
@@ -12,6 +13,7 @@ use crate::base::names::{HashFunction, Kind};
 use crate::base::storage::{Source, Writable};
 use crate::base::types::{HashType, KindType};
 use crate::format::header::{Header, Read};
+use crate::hash::hasher::Flags;
 use crate::hash::key::Form;
 use crate::hash::rules::{Hash, hash_of};
 use crate::hash::{Digest, Hasher, Key, Secret};
@@ -19,6 +21,38 @@ use crate::kinds::dispatch;
 
 /// 1 if a key may be present, or was before its insert, 0 if not, or an [`Error::code`].
 pub type Status = i32;
+
+/// An error as its [`code`](Error::code), which is all that firmware has room to pass around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failure(NonZeroI32);
+
+impl Failure {
+    /// Code −1: the wrapper was given a bad argument.
+    pub const ARGUMENT: Self = Self::new(-1);
+    /// Code −2: it was given a handle that is not open.
+    pub const HANDLE: Self = Self::new(-2);
+
+    #[inline(always)]
+    const fn new(code: i32) -> Self {
+        Self(match NonZeroI32::new(code) {
+            Some(code) => code,
+            None => NonZeroI32::MIN,
+        })
+    }
+
+    /// The code, which is negative.
+    #[inline(always)]
+    pub const fn code(self) -> Status {
+        self.0.get()
+    }
+}
+
+impl From<Error> for Failure {
+    #[inline(always)]
+    fn from(error: Error) -> Self {
+        Self::new(error.code())
+    }
+}
 
 #[inline(always)]
 fn status(present: Result<bool>) -> Status {
@@ -31,7 +65,7 @@ fn status(present: Result<bool>) -> Status {
 /// The storage of an [`Erased`] filter.
 pub trait Backing: Writable + 'static {
     /// No bytes, which is what a filter has while it is being opened.
-    const EMPTY: Self;
+    fn empty() -> Self;
 
     /// The payload, also where it is behind a callback and so `payload` is empty.
     fn source(&self) -> impl Source;
@@ -45,7 +79,7 @@ pub struct KindCode<S> {
     kind: Kind,
     measure: fn(&Geometry) -> u64,
     start: fn(&Geometry, &mut [u8]) -> Result<()>,
-    validate: fn(&Filter<S>, u64) -> Result<()>,
+    validate: fn(&Filter<S>) -> Result<(), Failure>,
     contains: fn(&Filter<S>, Digest) -> Status,
     insert: fn(&mut Filter<S>, Digest) -> Status,
 }
@@ -57,13 +91,22 @@ impl<S: Backing> KindCode<S> {
         const fn kind<K: KindType>() -> Kind {
             const { K::FIXED.expect("name a kind") }
         }
+        #[inline(never)]
+        fn measure<K: KindType>(geometry: &Geometry) -> u64 {
+            dispatch::measure(kind::<K>(), geometry)
+        }
         Self {
             kind: kind::<K>(),
-            measure: |geometry| dispatch::measure(kind::<K>(), geometry),
+            measure: measure::<K>,
             start: |geometry, payload| dispatch::start(kind::<K>(), geometry, payload),
-            validate: |filter, bytes| {
-                let source = &mut filter.storage.source();
-                dispatch::validate_measured(kind::<K>(), &filter.geometry, bytes, source)
+            validate: |filter| {
+                let (geometry, source) = (&filter.geometry, &mut filter.storage.source());
+                Ok(dispatch::validate_measured(
+                    kind::<K>(),
+                    geometry,
+                    measure::<K>(geometry),
+                    source,
+                )?)
             },
             contains: |filter, digest| {
                 let (kind, geometry, kernel) = (kind::<K>(), &filter.geometry, filter.kernel());
@@ -83,9 +126,10 @@ impl<S: Backing> KindCode<S> {
 /// One hash function's code.
 pub struct HashCode<S: 'static> {
     function: HashFunction,
-    cased: bool,
+    /// The key rules that it has no code for.
+    lacks: Flags,
     hash: Hash,
-    digest: fn(&Hasher, &[u8], Form) -> Result<Digest>,
+    digest: fn(&Hasher, &[u8], &mut Digest, Form) -> Option<Failure>,
     /// Small targets have no room for these.
     #[cfg(target_pointer_width = "64")]
     whole: Whole<S>,
@@ -103,19 +147,33 @@ struct Whole<S: 'static> {
 
 impl<S: Backing> HashCode<S> {
     /// The table for one of the types in [`hash`](crate::hash). Unless it is `CASED`, it refuses
-    /// filters that ignore case. Unless it reads all `SPELLINGS`, it reads plain decimal numbers,
-    /// and gives an error for a key that may be another spelling. Each saves flash.
-    pub const fn of<H: HashType, const CASED: bool, const SPELLINGS: bool>() -> Self {
+    /// filters that ignore case, which saves flash.
+    pub const fn of<H: HashType, const CASED: bool>() -> Self {
         #[inline(always)]
         const fn function<H: HashType>() -> HashFunction {
             const { H::FIXED.expect("name a hash function") }
         }
         Self {
             function: function::<H>(),
-            cased: CASED,
+            lacks: Flags::from_bits_retain(
+                if CASED {
+                    0
+                } else {
+                    Flags::IGNORE_CASE.union(Flags::CASELESS).bits()
+                } | if H::VERBATIM {
+                    Flags::SPELLINGS.bits()
+                } else {
+                    0
+                },
+            ),
             hash: hash_of(function::<H>(), CASED),
-            digest: |hasher, key, form| {
-                hasher.digest_by::<SPELLINGS>(hash_of(function::<H>(), CASED), form, key)
+            digest: |hasher, key, digest, form| {
+                let hash = hash_of(function::<H>(), CASED);
+                let found = hasher.digest_by::<H>(hash, form, key);
+                found
+                    .map(|found| *digest = found)
+                    .map_err(Failure::from)
+                    .err()
             },
             #[cfg(target_pointer_width = "64")]
             whole: Whole {
@@ -154,9 +212,11 @@ impl<S: Backing> Erased<S> {
     }
 
     /// An empty filter in `storage`, which has no bytes in use. The geometry is checked here, with
-    /// its own kind's code alone.
+    /// its own kind's code alone. Code for verbatim filters makes one.
     #[inline(always)]
     pub fn init(code: Code<S>, geometry: Geometry, hasher: Hasher, storage: S) -> Result<Self> {
+        let hasher =
+            hasher.with_verbatim(hasher.verbatim() || code.1.lacks.contains(Flags::SPELLINGS));
         let mut erased = Self::new(code, Filter::assemble(geometry, hasher, storage), |same| {
             same
         })?;
@@ -176,12 +236,12 @@ impl<S: Backing> Erased<S> {
         front: &[u8],
         secret: Option<&Secret>,
         fetch: impl FnOnce(&Header) -> Result<Body<S>>,
-    ) -> Result<&'a mut Self> {
+    ) -> Result<&'a mut Self, Failure> {
         let hold = |Header {
                         geometry, hasher, ..
                     }| {
             let (kind, hash) = code(geometry.kind, hasher.function)?;
-            let filter = Filter::assemble(geometry, hasher, S::EMPTY);
+            let filter = Filter::assemble(geometry, hasher, S::empty());
             let erased = place.write(Self { kind, hash, filter });
             erased.check_code().map(|()| erased)
         };
@@ -201,7 +261,7 @@ impl<S: Backing> Erased<S> {
                 expected: self.hash.function,
                 found: hasher.function,
             })
-        } else if hasher.folds_case() && !self.hash.cased {
+        } else if hasher.flags.intersects(self.hash.lacks) {
             Err(Error::Mismatch(Field::KeyRules))
         } else {
             Ok(())
@@ -241,13 +301,14 @@ impl<S: Backing> Erased<S> {
 
     /// A key's digest.
     #[inline(always)]
-    pub fn digest<K: Key>(&self, key: K) -> Result<Digest> {
+    pub fn digest<K: Key>(&self, key: K) -> Result<Digest, Failure> {
         let (hasher, key) = (&self.filter.hasher, key.key_bytes());
         if K::FORM.is_digest() {
             return Ok(Digest::from_key(key.as_ref()));
         }
         hasher.check_form(K::FORM)?;
-        (self.hash.digest)(hasher, key.as_ref(), K::FORM)
+        let mut digest = Digest(0);
+        (self.hash.digest)(hasher, key.as_ref(), &mut digest, K::FORM).map_or(Ok(digest), Err)
     }
 
     /// Whether a key may be present.
@@ -317,7 +378,7 @@ impl<S: Backing> Erased<S> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
     fn contains_any(&self, key: impl Key) -> Status {
         let digest = self.digest(key);
-        digest.map_or_else(Error::code, |digest| {
+        digest.map_or_else(Failure::code, |digest| {
             (self.kind.contains)(&self.filter, digest)
         })
     }
@@ -325,9 +386,13 @@ impl<S: Backing> Erased<S> {
     #[cfg_attr(target_pointer_width = "64", inline(never))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
     fn insert_any<K: Key>(&mut self, key: K) -> Status {
-        let digest =
-            (self.filter.hasher.admit(K::FORM.is_integer())).and_then(|()| self.digest(key));
-        digest.map_or_else(Error::code, |digest| {
+        let digest = self
+            .filter
+            .hasher
+            .admit(K::FORM.is_integer())
+            .map_err(Failure::from)
+            .and_then(|()| self.digest(key));
+        digest.map_or_else(Failure::code, |digest| {
             (self.kind.insert)(&mut self.filter, digest)
         })
     }
@@ -335,6 +400,7 @@ impl<S: Backing> Erased<S> {
 
 impl<S: Backing> Draft<S> for &mut Erased<S> {
     type Open = Self;
+    type Error = Failure;
 
     #[inline(always)]
     fn hasher(&self) -> (&Hasher, Hash) {
@@ -342,10 +408,9 @@ impl<S: Backing> Draft<S> for &mut Erased<S> {
     }
 
     #[inline(always)]
-    fn finish(self, storage: S) -> Result<Self> {
+    fn finish(self, storage: S) -> Result<Self, Failure> {
         core::mem::forget(core::mem::replace(&mut self.filter.storage, storage));
-        let bytes = (self.kind.measure)(&self.filter.geometry);
-        (self.kind.validate)(&self.filter, bytes).map(|()| self)
+        (self.kind.validate)(&self.filter).map(|()| self)
     }
 }
 

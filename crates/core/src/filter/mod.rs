@@ -88,7 +88,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
 
     #[inline(always)]
     fn digest(&self, key: impl Key) -> Result<Digest> {
-        self.hasher.digest_as(self.function(), &key)
+        self.hasher.digest_as::<H, _>(&key)
     }
 
     /// The kernel and digest for the short way, if this filter and key can take it.

@@ -21,7 +21,7 @@ pub(crate) fn open<S, D: Draft<S>>(
     secret: Option<&Secret>,
     hold: impl FnOnce(Header) -> Result<D>,
     fetch: impl FnOnce(&Header) -> Result<Body<S>>,
-) -> Result<D::Open> {
+) -> Result<D::Open, D::Error> {
     let fields = Fields::check(front)?;
     let draft = hold(fields.header(secret))?;
     let (hasher, hash) = draft.hasher();
@@ -31,7 +31,7 @@ pub(crate) fn open<S, D: Draft<S>>(
         .crc
         .is_some_and(|crc| crc != fields.header(None).body_crc)
     {
-        return Err(Error::PayloadChecksum);
+        return Err(Error::PayloadChecksum.into());
     }
     draft.finish(body.storage)
 }
@@ -39,11 +39,12 @@ pub(crate) fn open<S, D: Draft<S>>(
 /// A filter that has its header, and waits for its payload.
 pub(crate) trait Draft<S> {
     type Open;
+    type Error: From<Error>;
 
     fn hasher(&self) -> (&Hasher, Hash);
 
     /// Checks the geometry and the payload with their kind's code.
-    fn finish(self, storage: S) -> Result<Self::Open>;
+    fn finish(self, storage: S) -> Result<Self::Open, Self::Error>;
 }
 
 /// What follows a file's header.
@@ -77,19 +78,12 @@ impl<'a> Body<View<'a>> {
     /// The body of a file in memory.
     #[inline(always)]
     pub fn of(header: &Header, file: &'a [u8], verify: bool) -> Result<Self> {
-        let parts = || {
-            let end = usize::try_from(header.file_len()).ok()?;
-            let body = file.get(Header::BYTES..end)?;
-            let payload = body.get(header.payload_start() - Header::BYTES..)?;
-            Some((
-                body,
-                View {
-                    payload,
-                    metadata: body.get(..header.metadata_len.into())?,
-                },
-            ))
-        };
-        let (body, storage) = parts().ok_or(Error::Truncated)?;
+        let len = usize::try_from(header.file_len()).unwrap_or(usize::MAX);
+        let body = file.get(Header::BYTES..len).ok_or(Error::Truncated)?;
+        let start = header.payload_start() - Header::BYTES;
+        let (front, payload) = body.split_at_checked(start).ok_or(Error::Truncated)?;
+        let metadata = front.get(..header.metadata_len.into()).unwrap_or(front);
+        let storage = View { payload, metadata };
         Ok(Self {
             storage,
             crc: verify.then(|| checksum::of(body)),
@@ -115,13 +109,18 @@ pub(crate) struct TypedDraft<K, H>(Header, PhantomData<(K, H)>);
 impl<K: KindType, H: HashType> TypedDraft<K, H> {
     #[inline(always)]
     pub(crate) fn hold(header: Header) -> Result<Self> {
-        types::check::<K, H>(header.geometry.kind, header.hasher.function)?;
+        types::check::<K, H>(
+            header.geometry.kind,
+            header.hasher.function,
+            header.hasher.verbatim(),
+        )?;
         Ok(Self(header, PhantomData))
     }
 }
 
 impl<S: Fetched, K: KindType, H: HashType> Draft<S> for TypedDraft<K, H> {
     type Open = (Header, S);
+    type Error = Error;
 
     #[inline(always)]
     fn hasher(&self) -> (&Hasher, Hash) {

@@ -46,7 +46,10 @@ impl<K: KindType, H: HashType> Typed<K, H> {
     pub fn new(keys: u64, rate: f64) -> Result<Filter<Heap, K, H>> {
         let mut sizing = crate::base::sizing::Sizing::new().keys(keys).rate(rate);
         sizing.kind = K::FIXED;
-        Self::create(sizing.plan()?, Hasher::new(H::FIXED.unwrap_or_default()))
+        Self::create(
+            sizing.plan()?,
+            Hasher::new(H::FIXED.unwrap_or_default()).with_verbatim(H::VERBATIM),
+        )
     }
 
     /// As [`Filter::create`].
@@ -86,7 +89,11 @@ impl<K: KindType, H: HashType> Typed<K, H> {
     /// The bytes that an empty filter needs, if it can be of this type.
     #[inline(always)]
     pub(crate) const fn memory(geometry: &Geometry, hasher: &Hasher) -> Result<usize> {
-        attempt!(types::check::<K, H>(geometry.kind, hasher.function));
+        attempt!(types::check::<K, H>(
+            geometry.kind,
+            hasher.function,
+            hasher.verbatim()
+        ));
         attempt!(hasher.check());
         geometry.memory(types::kind::<K>(geometry.kind))
     }

@@ -59,14 +59,14 @@ pub struct Header {
 
 /// One copy of this is smaller than a Cortex-M0's unaligned load at each use.
 #[cfg_attr(target_os = "none", inline(never))]
-fn word(bytes: &[u8; 4]) -> u32 {
-    u32::from_le_bytes(*bytes)
+fn word(bytes: &[u8; 16], index: usize) -> u32 {
+    u32::from_le_bytes(bytes.as_chunks().0[index % 4])
 }
 
 /// A number of up to 8 bytes that lies within two 32-bit words.
 #[inline(always)]
 fn field<const N: usize>(bytes: &[u8; N], at: usize, width: usize) -> u64 {
-    let word = |at: usize| bytes.as_chunks().0.get(at / 4).map_or(0, word) as u64;
+    let word = |at: usize| u64::from(word(&bytes.as_chunks().0[at / 16], at / 4 % 4));
     match width {
         2 => u16::from_le_bytes([bytes[at], bytes[at + 1]]).into(),
         _ => (word(at) | word(at + width - 1) << 32) >> (at % 4 * 8) & u64::MAX >> (64 - width * 8),
@@ -309,7 +309,7 @@ pub(crate) fn set_crcs(header: &mut [u8; Header::BYTES], body_crc: u32) {
 
 /// Where the payload starts in a file with this much metadata.
 pub(crate) const fn payload_start(metadata_len: usize) -> usize {
-    Header::BYTES + metadata_len.div_ceil(64) * 64
+    Header::BYTES + ((metadata_len + 63) & !63)
 }
 
 /// The zeros between the metadata and the payload.

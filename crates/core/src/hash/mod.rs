@@ -24,7 +24,6 @@ macro_rules! with_hash {
     };
 }
 
-mod decimal;
 #[cfg(feature = "alloc")]
 mod decode;
 pub(crate) mod digest;
@@ -45,7 +44,7 @@ pub(crate) use digest::Digest;
 pub(crate) use hasher::{Hasher, Secret};
 pub(crate) use key::Key;
 
-pub use crate::base::types::{AnyHash, HashType};
+pub use crate::base::types::{AnyHash, HashType, Verbatim};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {

@@ -1,6 +1,5 @@
 //! From a key to its digest, by the rules that a [`Hasher`] holds.
 
-use super::decimal::{self, Reading};
 use super::digest::Digest;
 use super::function::{Function, write_lowercase};
 use super::hasher::{Flags, Hasher, UNICODE, only_length};
@@ -10,6 +9,7 @@ use super::spelling::{self, ROOM, Room, may_spell};
 use super::unicode;
 use crate::base::error::{Error, Result};
 use crate::base::names::{HashFunction, KeyType};
+use crate::base::types::{self, AnyHash, HashType};
 
 /// The rules that change letters.
 const LETTERS: Flags = UNICODE.union(Flags::IGNORE_CASE);
@@ -18,18 +18,19 @@ impl Hasher {
     /// A key's digest. Fails only if the key breaks one of the rules.
     #[inline(always)]
     pub fn digest<K: Key>(&self, key: K) -> Result<Digest> {
-        self.digest_as(self.function, &key)
+        self.digest_as::<AnyHash, K>(&key)
     }
 
-    /// `digest`, which links only `function` if that is a constant.
+    /// `digest`, which links only the code of `H`.
     #[inline(always)]
-    pub(crate) fn digest_as<K: Key>(&self, function: HashFunction, key: &K) -> Result<Digest> {
+    pub(crate) fn digest_as<H: HashType, K: Key>(&self, key: &K) -> Result<Digest> {
+        let function = types::hash::<H>(self.function);
         let plain = K::FORM.is_digest() || !cfg!(target_os = "none") && self.is_plain();
         if plain && let Some(digest) = self.digest_plain(function, key) {
             return Ok(digest);
         }
         self.check_form(K::FORM)?;
-        self.digest_by::<true>(hash_of(function, true), K::FORM, key.key_bytes().as_ref())
+        self.digest_by::<H>(hash_of(function, true), K::FORM, key.key_bytes().as_ref())
     }
 
     /// Whether most keys are hashed as they are: there is no rule for text, and hex is not read.
@@ -56,29 +57,28 @@ impl Hasher {
         )
     }
 
-    /// The digest of any key whose form has been checked. `hash` is this hasher's function. Unless
-    /// `ALL`, the only spelling that is read is a plain decimal number.
+    /// The digest of any key whose form has been checked. `hash` is this hasher's function.
     #[inline(always)]
-    pub(crate) fn digest_by<const ALL: bool>(
+    pub(crate) fn digest_by<H: HashType>(
         &self,
         hash: Hash,
         form: Form,
         key: &[u8],
     ) -> Result<Digest> {
-        let (mut rooms, mut number);
+        let mut rooms;
         let (mut key, mut fits) = (key, self.fits(key.len()));
-        if self.key_type != KeyType::Text || may_spell(key) {
-            if !ALL {
-                number = [0; 8];
-                match self.decimal(form, key, &mut number) {
-                    Reading::Nothing => {}
-                    Reading::Number => (key, fits) = (&number, true),
-                    Reading::Unread => return Err(Error::NoSpellings),
-                }
-            } else if self.reads(form, key, fits)? {
-                rooms = [[0; ROOM]; 2];
-                key = self.value_of(key, &mut fits, &mut rooms)?;
+        let takes_integers = only_length(types::hash::<H>(self.function)) > 0;
+        if H::VERBATIM || takes_integers || self.verbatim() {
+            let holds_integers = takes_integers || self.key_type == KeyType::Int;
+            if holds_integers && fits && !form.is_value() && spelling::is_ambiguous(key) {
+                return Err(Error::AmbiguousKey);
             }
+        } else if (self.key_type != KeyType::Text || may_spell(key))
+            && !self.is_for_text()
+            && (fits || self.key_type != KeyType::Hex)
+        {
+            rooms = [[0; ROOM]; 2];
+            key = self.value_of(key, &mut fits, &mut rooms)?;
         }
         if !fits {
             return Err(Error::KeyLength);
@@ -92,7 +92,7 @@ impl Hasher {
     /// The digest of a key that has passed `check_key`.
     #[inline(never)]
     pub(crate) fn digest_checked(&self, form: Form, key: &[u8]) -> Digest {
-        let digest = self.digest_by::<true>(hash_of(self.function, true), form, key);
+        let digest = self.digest_by::<AnyHash>(hash_of(self.function, true), form, key);
         digest.unwrap_or_default()
     }
 
@@ -103,7 +103,7 @@ impl Hasher {
         if !self.is_normal(key) && self.fits(key.len()) {
             return unicode::text(key).map(drop);
         }
-        self.digest_by::<true>(|_, _| Digest(0), form, key)
+        self.digest_by::<AnyHash>(|_, _| Digest(0), form, key)
             .map(drop)
     }
 
@@ -111,43 +111,6 @@ impl Hasher {
     #[inline]
     pub(crate) fn can_refuse(&self) -> bool {
         self.key_length != 0 || self.unicode().is_some() || self.key_type != KeyType::Text
-    }
-
-    /// Whether what a key spells counts. Where it does not, a key that may be a number's text must
-    /// not be taken for an integer.
-    #[inline(always)]
-    fn reads(&self, form: Form, key: &[u8], fits: bool) -> Result<bool> {
-        if !self.verbatim() {
-            return Ok(!self.is_for_text() && (fits || self.key_type != KeyType::Hex));
-        }
-        let integers = self.key_type == KeyType::Int || only_length(self.function) > 0;
-        if fits && integers && !form.is_value() && decimal::is_ambiguous(key) {
-            return Err(Error::AmbiguousKey);
-        }
-        Ok(false)
-    }
-
-    /// `reads` and `value_of`, in a third of the flash. A number passes the length rule.
-    #[inline(never)]
-    fn decimal(&self, form: Form, key: &[u8], number: &mut [u8; 8]) -> Reading {
-        let is_hex = self.key_type == KeyType::Hex;
-        let reads = if self.verbatim() {
-            !form.is_value()
-                && key.len() == 8
-                && (self.key_type == KeyType::Int || only_length(self.function) > 0)
-        } else {
-            !self.is_for_text()
-        };
-        if !reads {
-            return Reading::Nothing;
-        }
-        match decimal::read(key, self.spelling(), number) {
-            Reading::Number if self.verbatim() => Reading::Unread,
-            Reading::Number if !self.fits(key.len()) && (is_hex || self.key_length != 8) => {
-                Reading::Nothing
-            }
-            other => other,
-        }
     }
 
     /// The value that a key spells, or else the key. It `fits` if any step has the right length.
@@ -256,11 +219,9 @@ impl Hasher {
 
     #[inline(always)]
     fn truncate<'a>(&self, key: &'a [u8]) -> &'a [u8] {
-        if self.prefix == 0 {
-            key
-        } else {
-            key.get(..self.prefix.into()).unwrap_or(key)
-        }
+        // No prefix is past the end of any key.
+        key.get(..=usize::from(self.prefix).wrapping_sub(1))
+            .unwrap_or(key)
     }
 
     /// The bytes of a prefix that are hashed, if there is a prefix rule and they are enough for it.

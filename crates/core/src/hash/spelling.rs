@@ -3,7 +3,6 @@
 //! The parsers are written here because the standard ones take several times the flash. Tests hold
 //! them to the standard ones.
 
-use super::decimal::{is_mapped, rolled};
 use super::words::WIDE;
 use crate::base::names::KeyType;
 
@@ -16,9 +15,6 @@ pub(super) type Room = [u8; ROOM];
 #[inline(always)]
 pub(crate) fn may_spell(key: &[u8]) -> bool {
     const EACH: u64 = u64::MAX / 255;
-    if !WIDE {
-        return super::decimal::may_spell(key);
-    }
     let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) else {
         return key.last().is_some_and(|last| (b'0'..=b'f').contains(last))
             && (key[0] <= b':' || key.get(1) == Some(&b':'));
@@ -40,6 +36,23 @@ pub(crate) fn may_spell(key: &[u8]) -> bool {
     }
 }
 
+/// Whether these 8 bytes may as well be a number's text as an integer.
+#[inline(always)]
+pub(super) fn is_ambiguous(key: &[u8]) -> bool {
+    let ([b'+' | b'-', digits @ ..] | digits) = key;
+    key.len() == 8 && digits.iter().all(u8::is_ascii_digit)
+}
+
+/// A loop's count. Firmware hides it from the compiler, which would unroll the loop.
+#[inline(always)]
+fn rolled(count: usize) -> usize {
+    if cfg!(target_os = "none") {
+        core::hint::black_box(count)
+    } else {
+        count
+    }
+}
+
 /// Puts the value that `key` spells, if it spells one, in `room`, and gives its length. Hex text
 /// may be longer than the room. `key_type` is `Hex` only if hex text is to be read.
 #[inline(always)]
@@ -50,7 +63,7 @@ pub(super) fn value_of(key: &[u8], key_type: KeyType, room: &mut Room) -> Option
         && let Some(len) = hex(digits, 0, room)
     {
         Some(len)
-    } else if is_mapped(key) {
+    } else if key.len() == 16 && is_mapped(key) {
         (room.iter_mut().zip(key.get(12..)?)).for_each(|(to, from)| *to = *from);
         Some(4)
     } else if key.len() == 36 && key.get(8) == Some(&b'-') {
@@ -58,6 +71,13 @@ pub(super) fn value_of(key: &[u8], key_type: KeyType, room: &mut Room) -> Option
     } else {
         integer(key, key_type == KeyType::Int, room).or_else(|| address(key, room))
     }
+}
+
+/// Whether 16 bytes are an IPv4 address in the form of an IPv6 one.
+#[inline(always)]
+fn is_mapped(key: &[u8]) -> bool {
+    let mut start = key.iter().zip(0..rolled(12));
+    start.all(|(&byte, at)| byte == if at < 10 { 0 } else { 0xff })
 }
 
 /// Where a UUID's text has dashes.
@@ -88,7 +108,7 @@ fn hex(text: &[u8], mut dashes: u32, room: &mut Room) -> Option<usize> {
 }
 
 /// A decimal integer. Unless `loose`, it has no plus sign and no needless zero.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
 fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
     let (sign, digits) = match text {
         [sign @ (b'-' | b'+'), digits @ ..] => (*sign, digits),
@@ -129,7 +149,7 @@ fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
 }
 
 /// An IPv4 or IPv6 address, as `core::net` reads them.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
 fn address(text: &[u8], room: &mut Room) -> Option<usize> {
     let octets: &mut [u8; 16] = room.first_chunk_mut()?;
     // `gap` is the number of octets before "::", and `dotted` the number that were decimal.

@@ -126,7 +126,7 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<
         let Header {
             geometry, hasher, ..
         } = &self.header;
-        let digest = hasher.digest_as(types::hash::<H>(hasher.function), &key)?;
+        let digest = hasher.digest_as::<H, _>(&key)?;
         let (kind, mut reader) = (
             types::kind::<K>(geometry.kind),
             Reader::new(&self.header, &mut self.read),

@@ -35,7 +35,8 @@ enum Chosen {
 impl<K: KindType, H: HashType, const KEYS: u64, const RATE: u64, const N: usize>
     Planned<K, H, KEYS, RATE, N>
 {
-    const HASHER: Hasher = Hasher::new(H::FIXED.expect("name a hash function"));
+    const HASHER: Hasher =
+        Hasher::new(H::FIXED.expect("name a hash function")).with_verbatim(H::VERBATIM);
     const GEOMETRY: Geometry = {
         let kind = K::FIXED.expect("name a kind");
         let geometry = expect!(plan(kind, KEYS, f64::from_bits(RATE)));

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
+use super::sections;
 use crate::{project, tools};
 
 #[macro_use]
@@ -79,7 +80,8 @@ pub fn run(check: bool) -> Result<()> {
     let header = add_listed(&generate.read()?)?.replace(
         "\nbloomwire_status ",
         "\nBLOOMWIRE_MUST_USE\nbloomwire_status ",
-    ) + "\n";
+    );
+    let header = sections::arrange(&header)?;
     if check {
         ensure!(
             sh.read_file("include/bloomwire.h")? == header,

@@ -5,6 +5,7 @@ mod header;
 mod portability;
 mod released;
 mod scrutiny;
+mod sections;
 mod windows;
 
 use anyhow::Result;

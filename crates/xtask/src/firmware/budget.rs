@@ -30,6 +30,11 @@ const CASES: &[Case] = &[
         .through(Reader::Inline)
         .on_static(),
     Case::new(&CORTEX_M0, SIPHASH, [3300, 0, ANY, ANY]).through(Reader::Rust),
+    Case::new(&CORTEX_M0, SIPHASH, [4608, 0, 320, 1250]).with_spellings(),
+    Case::new(&CORTEX_M4, SIPHASH, [4608, 0, 320, 750]).with_spellings(),
+    Case::new(&CORTEX_M0, SIPHASH, [4096, 0, ANY, ANY])
+        .through(Reader::Rust)
+        .with_spellings(),
 ];
 
 /// The cases of these boards. A board that has no budget is still measured with SipHash.
@@ -75,7 +80,7 @@ impl Report {
     pub fn table(&self) -> String {
         let row = |board: &str, hash: &str, [flash, ram, stack, count]: [&dyn Display; 4]| {
             format!(
-                "| {board:16} | {hash:16} | {flash:>5} | {ram:>3} | {stack:>5} | {count:>12} |\n"
+                "| {board:24} | {hash:16} | {flash:>5} | {ram:>3} | {stack:>5} | {count:>12} |\n"
             )
         };
         let mut table = row(
@@ -83,7 +88,7 @@ impl Report {
             "Hash",
             [&"Flash", &"RAM", &"Stack", &"Instructions"],
         );
-        table += "|------------------|------------------|------:|----:|------:|-------------:|\n";
+        table += "|--------------------------|------------------|------:|----:|------:|-------------:|\n";
         for (case, [flash, ram, stack, count]) in &self.0 {
             table += &row(&case.board_name(), &case.name(), [flash, ram, stack, count]);
         }

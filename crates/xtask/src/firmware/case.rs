@@ -32,6 +32,8 @@ pub struct Case {
     kind: &'static str,
     hash: &'static str,
     has_secret: bool,
+    /// Whether the library's code is that which reads spellings, or that for verbatim filters.
+    spellings: bool,
 }
 
 impl Case {
@@ -43,12 +45,20 @@ impl Case {
             kind: "blocked",
             hash,
             has_secret: false,
+            spellings: false,
         }
     }
 
     pub const fn with_secret(self) -> Self {
         Self {
             has_secret: true,
+            ..self
+        }
+    }
+
+    pub const fn with_spellings(self) -> Self {
+        Self {
+            spellings: true,
             ..self
         }
     }
@@ -70,7 +80,8 @@ impl Case {
             Reader::Inline => "-inline",
             Reader::Rust => "-rust",
         };
-        format!("{}{suffix}", self.board.name)
+        let spellings = if self.spellings { "-spellings" } else { "" };
+        format!("{}{suffix}{spellings}", self.board.name)
     }
 
     pub fn name(&self) -> String {
@@ -139,6 +150,11 @@ impl Case {
         let options = [
             "--package",
             package,
+            if self.spellings {
+                "--features=spellings"
+            } else {
+                "--features="
+            },
             "--",
             "-Lexamples/firmware/board",
             &layout,
@@ -148,7 +164,9 @@ impl Case {
     }
 
     fn hash_option(&self) -> String {
-        format!("-DHASH=bloomwire_use_{}", self.hash)
+        let is_whole = self.spellings || matches!(self.reader, Reader::Inline);
+        let part = if is_whole { "" } else { "_verbatim" };
+        format!("-DHASH=bloomwire_use_{}{part}", self.hash)
     }
 
     fn secret_option(&self) -> &'static str {
