@@ -1797,6 +1797,19 @@ bloomwire_status bloomwire_builder_insert(struct bloomwire_builder *builder,
                                           size_t len);
 
 /**
+ * Hosted. `bloomwire_builder_insert` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_insert_u64(struct bloomwire_builder *builder, uint64_t key);
+
+/**
+ * Hosted. `bloomwire_builder_insert` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_insert_digest(struct bloomwire_builder *builder,
+                                                 struct bloomwire_digest digest);
+
+/**
  * Hosted. `bloomwire_builder_insert` for each key. If any has the wrong length, none is added.
  */
 BLOOMWIRE_MUST_USE
@@ -1812,6 +1825,19 @@ BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_builder_exclude(struct bloomwire_builder *builder,
                                            const void *key,
                                            size_t len);
+
+/**
+ * Hosted. `bloomwire_builder_exclude` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_exclude_u64(struct bloomwire_builder *builder, uint64_t key);
+
+/**
+ * Hosted. `bloomwire_builder_exclude` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_exclude_digest(struct bloomwire_builder *builder,
+                                                  struct bloomwire_digest digest);
 
 /**
  * Hosted. `bloomwire_builder_exclude` for each key. If any has the wrong length or is found to
@@ -2034,12 +2060,39 @@ bloomwire_status bloomwire_mapped_mut_contains(const struct bloomwire_mapped_mut
                                                size_t len);
 
 /**
+ * Hosted. `bloomwire_mapped_mut_contains` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_contains_u64(const struct bloomwire_mapped_mut *mapped,
+                                                   uint64_t key);
+
+/**
+ * Hosted. `bloomwire_mapped_mut_contains` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_contains_digest(const struct bloomwire_mapped_mut *mapped,
+                                                      struct bloomwire_digest digest);
+
+/**
  * Hosted. As `bloomwire_insert`. The key reaches the disk at the next commit.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_mapped_mut_insert(struct bloomwire_mapped_mut *mapped,
                                              const void *key,
                                              size_t len);
+
+/**
+ * Hosted. `bloomwire_mapped_mut_insert` for an integer.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert_u64(struct bloomwire_mapped_mut *mapped, uint64_t key);
+
+/**
+ * Hosted. `bloomwire_mapped_mut_insert` for a key that is hashed already.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_mapped_mut_insert_digest(struct bloomwire_mapped_mut *mapped,
+                                                    struct bloomwire_digest digest);
 
 /**
  * Hosted. As `bloomwire_insert_batch`, with no results.

@@ -11,6 +11,6 @@ pub extern "C" fn bloomwire_wasm_advice(
     rate: f64,
     why: bool,
 ) -> *const c_char {
-    let (kind, reason) = bloomwire::advice::advise(arrival, departure, place, rate);
+    let (kind, reason) = bloomwire::advanced::advise(arrival, departure, place, rate);
     if why { reason } else { kind.c_name() }.as_ptr()
 }

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use std::boxed::Box;
 use std::vec::Vec;
 
-use bloomwire::{Builder, Error, HashFunction};
+use bloomwire::{Builder, Digest, Error, HashFunction};
 
 use crate::batch::{bloomwire_keys, with_keys};
 use crate::digest::bloomwire_digest;
@@ -108,6 +108,26 @@ pub unsafe extern "C" fn bloomwire_builder_insert(
     run(|| unsafe { with_errno(inside(builder)?.insert(bytes(key, len)?)) })
 }
 
+/// Hosted. `bloomwire_builder_insert` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_insert_u64(
+    builder: *mut bloomwire_builder,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.insert(key)) })
+}
+
+/// Hosted. `bloomwire_builder_insert` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_insert_digest(
+    builder: *mut bloomwire_builder,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.insert(Digest::from(digest))) })
+}
+
 /// Hosted. `bloomwire_builder_insert` for each key. If any has the wrong length, none is added.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_builder_insert_batch(
@@ -132,6 +152,26 @@ pub unsafe extern "C" fn bloomwire_builder_exclude(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe { with_errno(inside(builder)?.exclude(bytes(key, len)?)) })
+}
+
+/// Hosted. `bloomwire_builder_exclude` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_exclude_u64(
+    builder: *mut bloomwire_builder,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.exclude(key)) })
+}
+
+/// Hosted. `bloomwire_builder_exclude` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_exclude_digest(
+    builder: *mut bloomwire_builder,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { with_errno(inside(builder)?.exclude(Digest::from(digest))) })
 }
 
 /// Hosted. `bloomwire_builder_exclude` for each key. If any has the wrong length or is found to

@@ -2,12 +2,13 @@
 
 use core::ffi::{c_char, c_void};
 
-use bloomwire::MappedMut;
+use bloomwire::{Digest, Key, MappedMut};
 
 use crate::batch::{bloomwire_keys, with_keys};
+use crate::digest::bloomwire_digest;
 use crate::file::{at, with_errno};
 use crate::pointers::{self, Resident, bytes, input};
-use crate::status::{bloomwire_status, run};
+use crate::status::{Outcome, bloomwire_status, run};
 
 /// A classic or blocked filter's file, mapped to take more keys. Only the pages that those keys
 /// touch are read or written, so the file may be far larger than memory.
@@ -19,6 +20,18 @@ pub struct bloomwire_mapped_mut {
 impl Resident for MappedMut {
     type Handle = bloomwire_mapped_mut;
     const TAG: usize = 0xbd;
+}
+
+unsafe fn contains(handle: *const bloomwire_mapped_mut, key: impl Key) -> Outcome<bool> {
+    // SAFETY: the caller's promise is passed on.
+    let mapped = unsafe { MappedMut::get(handle) }?;
+    Ok(mapped.contains(mapped.hasher().digest(key)?))
+}
+
+unsafe fn insert(handle: *mut bloomwire_mapped_mut, key: impl Key) -> Outcome<bool> {
+    // SAFETY: the caller's promise is passed on.
+    let mapped = unsafe { MappedMut::get_mut(handle) }?;
+    Ok(!mapped.insert(key).map_err(with_errno)?)
 }
 
 /// Hosted. Opens a file, waiting for its lock, and finishes a commit that was cut short. Until
@@ -47,10 +60,27 @@ pub unsafe extern "C" fn bloomwire_mapped_mut_contains(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        let mapped = MappedMut::get(mapped)?;
-        Ok(mapped.contains(mapped.hasher().digest(bytes(key, len)?)?))
-    })
+    run(|| unsafe { contains(mapped, bytes(key, len)?) })
+}
+
+/// Hosted. `bloomwire_mapped_mut_contains` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_mapped_mut_contains_u64(
+    mapped: *const bloomwire_mapped_mut,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { contains(mapped, key) })
+}
+
+/// Hosted. `bloomwire_mapped_mut_contains` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_mapped_mut_contains_digest(
+    mapped: *const bloomwire_mapped_mut,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { contains(mapped, Digest::from(digest)) })
 }
 
 /// Hosted. As `bloomwire_insert`. The key reaches the disk at the next commit.
@@ -61,11 +91,27 @@ pub unsafe extern "C" fn bloomwire_mapped_mut_insert(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        Ok(!MappedMut::get_mut(mapped)?
-            .insert(bytes(key, len)?)
-            .map_err(with_errno)?)
-    })
+    run(|| unsafe { insert(mapped, bytes(key, len)?) })
+}
+
+/// Hosted. `bloomwire_mapped_mut_insert` for an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_mapped_mut_insert_u64(
+    mapped: *mut bloomwire_mapped_mut,
+    key: u64,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { insert(mapped, key) })
+}
+
+/// Hosted. `bloomwire_mapped_mut_insert` for a key that is hashed already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_mapped_mut_insert_digest(
+    mapped: *mut bloomwire_mapped_mut,
+    digest: bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { insert(mapped, Digest::from(digest)) })
 }
 
 /// Hosted. As `bloomwire_insert_batch`, with no results.

@@ -2,7 +2,7 @@
 //!
 //! An [`Erased`] filter has its kind and hash as tables of functions, and a storage of the
 //! wrapper's own, which implements [`Readable`], [`Writable`] and [`Backing`]. [`Round`] builds a
-//! static filter on several machines.
+//! static filter on several machines, and [`advise`] chooses a kind for a tool that asks its user.
 
 pub use crate::base::error::describe;
 pub use crate::base::storage::{Readable, Source, Writable, check_metadata};
@@ -13,4 +13,5 @@ pub use crate::filter::erased::{
     Backing, Code, Erased, Failure, HashCode, KindCode, Status, read_metadata,
 };
 pub use crate::filter::open::Body;
+pub use crate::kinds::advice::{ARRIVALS, DEPARTURES, PLACES, advise};
 pub use crate::kinds::dispatch::unchecked as unchecked_geometry;

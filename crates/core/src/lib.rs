@@ -111,8 +111,6 @@ pub use fs::*;
 pub use hash::digest::Digest;
 pub use hash::hasher::{Hasher, Secret, Unicode};
 pub use hash::key::Key;
-#[doc(hidden)]
-pub use kinds::advice;
 pub use kinds::clock::{Clock, ClockUnit};
 pub use kinds::planning::plan;
 pub use kinds::textbook::{Textbook, textbook};

@@ -1,7 +1,7 @@
 //! The questions by which `plan` recommends a kind.
 
 use bloomwire::Kind;
-use bloomwire::advice::{ARRIVALS, DEPARTURES, PLACES, advise};
+use bloomwire::advanced::{ARRIVALS, DEPARTURES, PLACES, advise};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For advice on the kind")]

@@ -110,7 +110,6 @@ impl Builder {
     }
 
     /// Sets the filter's length rule, for a caller that gives digests and learns it from the keys.
-    #[doc(hidden)]
     pub fn set_key_length(&mut self, bytes: u16) {
         self.hasher = self.hasher.with_key_length(bytes);
     }

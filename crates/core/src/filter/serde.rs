@@ -19,6 +19,8 @@ impl<S: Storage, K: KindType, H: HashType> Serialize for Filter<S, K, H> {
 impl<'de, K: KindType, H: HashType> Deserialize<'de> for Filter<Heap, K, H> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let file = serde_bytes::ByteBuf::deserialize(deserializer)?;
-        Typed::view(&file, None).and_then(|view| view.to_heap()).map_err(de::Error::custom)
+        Typed::view(&file, None)
+            .and_then(|view| view.to_heap())
+            .map_err(de::Error::custom)
     }
 }

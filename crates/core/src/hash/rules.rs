@@ -7,6 +7,7 @@ use super::key::{Form, Key};
 use super::spelling::{self, ROOM, Room, may_spell};
 #[cfg(feature = "unicode")]
 use super::unicode;
+use super::words::WIDE;
 use crate::base::error::{Error, Result};
 use crate::base::names::{HashFunction, KeyType};
 use crate::base::types::{self, AnyHash, HashType};
@@ -125,7 +126,7 @@ impl Hasher {
         let spelling = self.spelling();
         // A value's bytes are a key too, and can happen to spell another value.
         while let text = found.and_then(|len| front.get(..len)).unwrap_or(key)
-            && (spelling != KeyType::Text || may_spell(text))
+            && (!WIDE || spelling != KeyType::Text || may_spell(text))
             && let Some(len) = spelling::value_of(text, spelling, back)
         {
             if len > ROOM {

@@ -4,9 +4,11 @@ use core::ffi::CStr;
 
 use crate::base::names::Kind;
 
-/// Each question's answers, by name. The first is the one to assume.
+/// How keys arrive. In each list of answers, the first is the one to assume.
 pub const ARRIVALS: [&str; 3] = ["counted", "known", "unbounded"];
+/// How keys leave.
 pub const DEPARTURES: [&str; 4] = ["never", "removed", "time", "count"];
+/// Where the filter lives.
 pub const PLACES: [&str; 3] = ["server", "device", "flash"];
 
 /// A kind, and why, for an index into each list of answers and a false-positive rate.

@@ -24,15 +24,12 @@ pub(crate) mod window;
 
 pub(crate) mod dispatch;
 
-#[doc(hidden)]
-pub mod advice;
+pub(crate) mod advice;
 mod folding;
 pub(crate) mod planning;
 pub(crate) mod textbook;
 
-#[doc(hidden)]
-pub use crate::base::types::Share;
-pub use crate::base::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Turn};
+pub use crate::base::types::{AnyKind, Expire, Fold, Insert, KindType, Merge, Remove, Share, Turn};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Kind:ident $name:literal $module:ident,)*) => {

@@ -1,5 +1,5 @@
 use bloomwire::Kind;
-use bloomwire::advice::{ARRIVALS, DEPARTURES, PLACES, advise};
+use bloomwire::advanced::{ARRIVALS, DEPARTURES, PLACES, advise};
 
 #[test]
 fn each_job_gets_its_kind() {
