@@ -1,32 +1,63 @@
-//! The time of timed filters: milliseconds since 1970, as the command counts it.
+//! The server's time, in the unit that a timed filter records.
 
 use std::time::UNIX_EPOCH;
 
-use bloomwire::{Ability, Clock, Filter};
+use bloomwire::{Ability, ClockUnit, Filter};
 
 use crate::error::{Error, Result};
 
-pub fn now() -> u64 {
-    UNIX_EPOCH
-        .elapsed()
-        .map_or(0, |time| time.as_millis() as u64)
+pub fn unit_name(unit: ClockUnit) -> &'static str {
+    match unit {
+        ClockUnit::Seconds => "s",
+        ClockUnit::Millis => "ms",
+        ClockUnit::Micros => "us",
+        ClockUnit::Nanos => "ns",
+        _ => "own",
+    }
 }
 
-pub fn runs_in(filter: &Filter) -> bool {
-    filter.clock().is_ok()
+/// The time since 1970, unless the unit is a program's own.
+pub fn now_in(unit: ClockUnit) -> Option<u64> {
+    let since = UNIX_EPOCH.elapsed().unwrap_or_default();
+    (since.as_nanos() / unit.length()?.as_nanos())
+        .try_into()
+        .ok()
 }
 
-/// Refuses a file whose clock has another unit, since the server's time would empty it at once.
-pub fn check(filter: &Filter) -> Result<()> {
-    let timed = filter.geometry().kind().supports(Ability::Expire);
-    if timed
-        && !filter
-            .clock()
-            .is_ok_and(|clock| Clock::UNIX_MILLIS.contains(&clock.now))
-    {
-        return Err(Error::Text(
-            "ERR the file's clock does not count milliseconds since 1970",
-        ));
+/// The time now, if the filter goes by the wall clock.
+pub fn now(filter: &Filter) -> Option<u64> {
+    now_in(filter.clock().ok()?.unit)
+}
+
+/// Whether the filter is timed, and does not say what its clock counts.
+pub fn lacks_unit(filter: &Filter) -> bool {
+    filter.geometry().kind().supports(Ability::Expire) && now(filter).is_none()
+}
+
+/// Takes the user's word for a filter's unit. A wrong one would empty the filter at once.
+pub fn state_unit(filter: &mut Filter, unit: ClockUnit) -> Result<()> {
+    let Some(now) = now_in(unit) else {
+        return Ok(());
+    };
+    let clock = filter.clock();
+    let clock = clock.map_err(|_| Error::Text("ERR UNIT is for a timed filter with a clock"))?;
+    if !(now / 2..now.saturating_mul(2)).contains(&clock.now) {
+        let (time, name) = (clock.now, unit_name(unit));
+        return Err(Error::Refused(format!(
+            "the file's clock reads {time}, which is no recent time in {name} since 1970"
+        )));
+    }
+    if clock.unit != unit {
+        filter.set_clock_unit(unit)?;
+    }
+    Ok(())
+}
+
+/// Completes a filter that a server stored before files recorded their unit. Such a server held
+/// only timed filters that count milliseconds.
+pub fn upgrade(filter: &mut Filter) -> Result<()> {
+    if lacks_unit(filter) {
+        filter.set_clock_unit(ClockUnit::Millis)?;
     }
     Ok(())
 }

@@ -51,7 +51,10 @@ pub fn digest(filter: &Filter, item: &[u8]) -> Result<Digest> {
     }
     let mut key = Vec::new();
     hasher.key_type().decode(item, &mut key)?;
-    Ok(hasher.digest(&key)?)
+    Ok(match (hasher.key_type(), key.first_chunk()) {
+        (KeyType::Int, Some(&bytes)) => hasher.digest(u64::from_le_bytes(bytes))?,
+        _ => hasher.digest(&key)?,
+    })
 }
 
 /// Words an error of the core, naming the kind if it cannot do `action`.

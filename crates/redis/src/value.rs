@@ -51,6 +51,11 @@ impl Value {
         }
     }
 
+    /// Whether this is a timed filter that does not say what its clock counts.
+    pub fn lacks_unit(&self) -> bool {
+        matches!(self, Self::File(filter) if clock::lacks_unit(filter))
+    }
+
     /// Whether the filter takes items of this form.
     pub fn check(&self, item: &[u8]) -> Result<()> {
         match self {
@@ -61,12 +66,12 @@ impl Value {
 
     /// Whether the item may be present now.
     pub fn contains(&self, item: &[u8]) -> Result<bool> {
-        match self {
-            Self::File(filter) if clock::runs_in(filter) => {
-                Ok(filter.contains_at(file::digest(filter, item)?, clock::now())?)
-            }
-            _ => self.holds(item),
+        if let Self::File(filter) = self
+            && let Some(now) = clock::now(filter)
+        {
+            return Ok(filter.contains_at(file::digest(filter, item)?, now)?);
         }
+        self.holds(item)
     }
 
     /// The same at the time that the filter was last told, which replicas agree on.
@@ -74,7 +79,13 @@ impl Value {
         match self {
             Self::Chain(chain) => Ok(chain.contains(item)),
             Self::Cf(filter) => Ok(filter.contains(item)),
-            Self::File(filter) => Ok(filter.contains(file::digest(filter, item)?)),
+            Self::File(filter) => {
+                let digest = file::digest(filter, item)?;
+                Ok(match filter.clock() {
+                    Ok(clock) => filter.contains_at(digest, clock.now)?,
+                    Err(_) => filter.contains(digest),
+                })
+            }
         }
     }
 
@@ -88,7 +99,11 @@ impl Value {
             // A scalable file grows in proportion to what it holds, as a set does, so the
             // server's own check of `maxmemory` is enough.
             Self::File(filter) => {
-                let new = filter.insert(file::digest(filter, item)?);
+                let digest = file::digest(filter, item)?;
+                let new = match filter.clock() {
+                    Ok(clock) => filter.insert_at(digest, clock.now),
+                    Err(_) => filter.insert(digest),
+                };
                 let new = new.map_err(file::refusal(filter, "add items"))?;
                 let changed = new || file::records_repeats(filter);
                 Ok(Added { new, changed })

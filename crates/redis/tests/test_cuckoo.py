@@ -250,3 +250,11 @@ def test_the_commands_serve_bloomwires_filters_and_the_other_way_round(client):
     cuckoo.add("f", "a")
     assert contains(client, "f", "a", "b") == [1, 0]
     assert client.execute_command("BLOOMWIRE.DEL", "f", "a", "a") == [1, 0]
+
+
+def test_repeats_of_one_item_fill_a_filter(client):
+    for _ in range(125):
+        client.cf().add("f", "a")
+    with pytest.raises(ResponseError, match="Maximum expansions"):
+        client.cf().add("f", "b")
+    assert [client.cf().addnx("g", "a") for _ in range(200)] == [1] + [0] * 199

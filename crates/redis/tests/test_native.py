@@ -2,6 +2,7 @@
 
 import struct
 import time
+import uuid
 
 import pytest
 from redis import ResponseError
@@ -130,10 +131,81 @@ def test_a_file_keeps_its_time(client):
     file = dump(client, "f")
     assert abs(time_of(file) / 1000 - time.time()) < 600
     assert (info(client, "f")["kind"], info(client, "f")["duration"]) == (b"timed", HOUR)
-    for hours_ago, present in [(0.8, 1), (2, 0), (-24, 1)]:
+    for hours_ago, present in [(0.8, 1), (2, 0), (-0.5, 1)]:
         load(client, "g", with_time(file, time_of(file) - int(hours_ago * HOUR)), "REPLACE")
         assert client.bf().exists("g", "a") == present
         assert client.bf().add("g", "a") != present
-    for other_unit in [0, time_of(file) // 1000, time_of(file) * 10, time_of(file) * 1000]:
-        with pytest.raises(ResponseError, match="milliseconds since 1970"):
-            load(client, "h", with_time(file, other_unit))
+    load(client, "g", with_time(file, time_of(file) + 24 * HOUR), "REPLACE")
+    assert client.bf().exists("g", "a") == 1
+    with pytest.raises(ResponseError, match="behind"):
+        client.bf().add("g", "b")
+
+
+def timed_file(client, unit, per_second, hours_ago):
+    """Holds "a" for an hour. Its clock's record has the duration, the time and the unit's code."""
+    reserve(client, "draft", 1e-6, 100, "FOR", "1h")
+    client.bf().add("draft", "a")
+    file = dump(client, "draft")
+    client.delete("draft")
+    now = int((time.time() - 3600 * hours_ago) * per_second)
+    return with_checksums(file[:72] + struct.pack("<3Q", 3600 * per_second, now, unit) + file[96:])
+
+
+def test_a_file_goes_by_the_unit_that_it_records_or_is_told(client):
+    for code, name in enumerate(["s", "ms", "us", "ns"], 1):
+        for hours_ago, present in [(0.5, 1), (3, 0)]:
+            for unit, words in [(code, []), (code, ["UNIT", name]), (0, ["UNIT", name])]:
+                file = timed_file(client, unit, 1000 ** (code - 1), hours_ago)
+                load(client, "f", file, "REPLACE", *words)
+                assert client.bf().exists("f", "a") == present
+                assert client.bf().add("f", "b") == 1
+                figures = info(client, "f")
+                assert (figures["duration"], figures["clock_unit"]) == (HOUR, name.encode())
+    for file, name, cause in [
+        (timed_file(client, 0, 1, 0), "ms", "no recent time in ms"),
+        (timed_file(client, 1, 1, 0), "ms", "no recent time in ms"),
+        (timed_file(client, 0, 1, 0), "h", "UNIT is one of"),
+        (build_file(["a"]), "ms", "for a timed filter"),
+    ]:
+        with pytest.raises(ResponseError, match=cause):
+            load(client, "g", file, "UNIT", name)
+
+
+@pytest.mark.parametrize("preamble", ["yes", "no"])
+def test_a_file_without_a_unit_answers_at_its_own_time_for_good(start, preamble):
+    server = start(appendonly="yes", appendfsync="always", aof_use_rdb_preamble=preamble)
+    client = server.client
+    file = timed_file(client, 0, 1000, 3)
+    load(client, "f", file)
+    client.bf().loadchunk("g", 1, file)
+    for _ in ["as commanded", "replayed", "rewritten"]:
+        for key in "fg":
+            assert contains(client, key, "a", "b") == [1, 0]
+            with pytest.raises(ResponseError, match="load it with UNIT"):
+                client.bf().add(key, "b")
+            assert dump(client, key) == file
+        server.kill()
+        server.start()
+        client.bgrewriteaof()
+        wait_until(lambda: not client.info("persistence")["aof_rewrite_in_progress"])
+
+
+def test_a_number_or_an_id_is_one_item_however_it_is_spelled(client):
+    identifier = uuid.UUID(int=7 << 100)
+    texts = ["42", str(identifier).upper(), "192.0.2.7"]
+    values = [struct.pack("<q", 42), identifier.bytes, bytes([192, 0, 2, 7])]
+    for words, found in [([], 1), (["VERBATIM"], 0)]:
+        for stored, asked in [(texts, values), (values, texts)]:
+            client.delete("f")
+            reserve(client, "f", 1e-6, 100, *words)
+            client.bf().madd("f", *stored)
+            assert contains(client, "f", *asked) == [found] * 3
+            assert info(client, "f")["verbatim"] != found
+
+
+def test_an_integer_whose_bytes_are_digits_is_an_item_like_any_other(client):
+    number = str(int.from_bytes(b"12345678", "little"))
+    for key, words in enumerate(["", "VERBATIM", "HASH mix64"]):
+        reserve(client, key, 1e-6, 100, "KEYTYPE", "int", *words.split())
+        assert client.bf().add(key, number) == 1
+        assert contains(client, key, number, "7") == [1, 0]

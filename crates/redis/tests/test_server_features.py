@@ -47,13 +47,24 @@ def test_a_user_who_may_only_read_a_key_can_query_it(server, client):
             request()
 
 
+def test_a_user_who_may_only_write_a_key_can_query_it_but_not_dump_it(server, client):
+    client.execute_command("ACL", "SETUSER", "writer", "on", ">writer", "%W~f", "+@all")
+    bloom = server.connect(username="writer").bf()
+    assert (bloom.add("f", "a"), bloom.exists("f", "a")) == (1, 1)
+    for request in [lambda: bloom.scandump("f", 0), lambda: bloom.exists("g", "a")]:
+        with pytest.raises(ResponseError, match="(?i)no permissions"):
+            request()
+
+
 def test_acl_categories_where_the_server_has_them_for_modules(client):
     info = client.info()
     version = tuple(map(int, info.get("valkey_version", info["redis_version"]).split(".")))
     read, write = client.acl_cat("read"), client.acl_cat("write")
     assert ("bf.exists" in read and "bf.add" in write) == (version >= (7, 2))
     assert "bf.add" not in read
-    assert ("cf.exists" in client.acl_cat("fast")) == (version >= (7, 2))
+    if version >= (7, 2):
+        fast = {name for name in client.acl_cat("fast") if name[:3] in ("bf.", "cf.")}
+        assert fast == {"bf.reserve", "cf.reserve", "bf.info", "cf.info", "bf.card"}
     assert ("bloom" in client.acl_cat()) == (version >= (7, 4))
     if version >= (7, 4):
         assert {"bf.add", "bloomwire.contains"} <= set(client.acl_cat("bloom"))

@@ -113,7 +113,7 @@ pub const COMMANDS: &[Command] = &[
         c"Describes a Bloomwire filter"),
     command(c"bloomwire.advance", 1..=1, Write(native::advance),
         c"Tells a timed filter the time, as a primary does its replicas"),
-    command(c"bloomwire.load", 1..=2, Write(transfer::load),
+    command(c"bloomwire.load", 1..=4, Write(transfer::load),
         c"Loads a Bloomwire file, or merges it into a filter"),
     command(c"bloomwire.dump", 0..=0, Read(transfer::dump),
         c"Gives a filter as a Bloomwire file"),
@@ -191,6 +191,15 @@ fn wrong_arity(name: &CStr) -> Error {
 
 fn is_word(argument: &[u8], word: &str) -> bool {
     argument.eq_ignore_ascii_case(word.as_bytes())
+}
+
+/// The choice that `word` names.
+fn one_of<T: Copy>(what: &str, word: &[u8], all: &[T], name: fn(T) -> &'static str) -> Result<T> {
+    let found = all.iter().find(|&&one| is_word(word, name(one)));
+    found.copied().ok_or_else(|| {
+        let names = Vec::from_iter(all.iter().map(|&one| name(one)));
+        Error::Refused(format!("{what} is one of {}", names.join(", ")))
+    })
 }
 
 /// A word's first three letters in lower case, with zeros for any that it lacks.

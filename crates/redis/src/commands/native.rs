@@ -2,9 +2,9 @@
 
 use std::ffi::CStr;
 
-use bloomwire::{Ability, Filter, HashFunction, Hasher, KeyType, Kind, Sizing, Unicode};
+use bloomwire::{Ability, ClockUnit, Filter, HashFunction, Hasher, KeyType, Kind, Sizing, Unicode};
 
-use super::{Arguments, Update, is_word, number};
+use super::{Arguments, Update, number, one_of};
 use crate::clock;
 use crate::error::Error::{self, Text};
 use crate::error::Result;
@@ -19,21 +19,14 @@ struct Request<'a> {
     hash: HashFunction,
     seed: u64,
     key_type: KeyType,
+    /// Whether a number or id is another key in each spelling, if the request says.
+    verbatim: Option<bool>,
     ignore_case: bool,
     unicode: Option<Unicode>,
     metadata: &'a [u8],
     /// In milliseconds.
     duration: Option<u64>,
     start: Option<u64>,
-}
-
-/// The choice that `word` names.
-fn one_of<T: Copy>(what: &str, word: &[u8], all: &[T], name: fn(T) -> &'static str) -> Result<T> {
-    let found = all.iter().find(|&&one| is_word(word, name(one)));
-    found.copied().ok_or_else(|| {
-        let names = Vec::from_iter(all.iter().map(|&one| name(one)));
-        Error::Refused(format!("{what} is one of {}", names.join(", ")))
-    })
 }
 
 fn duration(word: &[u8]) -> Option<u64> {
@@ -78,6 +71,8 @@ impl<'a> Request<'a> {
                 "KEYTYPE" => {
                     request.key_type = one_of(&word, value()?, KeyType::ALL, KeyType::name)?
                 }
+                "VERBATIM" => request.verbatim = Some(true),
+                "SPELLINGS" => request.verbatim = Some(false),
                 "IGNORECASE" => request.ignore_case = true,
                 "UNICODE" => {
                     request.unicode = Some(one_of(&word, value()?, Unicode::ALL, Unicode::name)?)
@@ -100,7 +95,9 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn hasher(&self) -> Result<Hasher> {
+    /// A primary always passes on `VERBATIM` or `SPELLINGS`. So a replayed command with neither was
+    /// stored when every filter was verbatim.
+    fn hasher(&self, replayed: bool) -> Result<Hasher> {
         let folds = self.ignore_case || self.unicode.is_some();
         if folds && (self.key_type != KeyType::Text || self.hash == HashFunction::Mix64) {
             return Err(Text("ERR IGNORECASE and UNICODE are for text items"));
@@ -109,6 +106,7 @@ impl<'a> Request<'a> {
             return Err(Text("ERR HASH mix64 needs KEYTYPE int"));
         }
         let hasher = Hasher::new(self.hash)
+            .with_verbatim(self.verbatim.unwrap_or(replayed))
             .with_seed(self.seed)
             .with_key_type(self.key_type)
             .with_key_length(if self.key_type == KeyType::Int { 8 } else { 0 })
@@ -122,58 +120,69 @@ impl<'a> Request<'a> {
 /// `rate capacity [option…]`.
 pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
     let request = Request::parse(arguments)?;
-    let (geometry, hasher) = (request.sizing()?.plan()?, request.hasher()?);
+    let (geometry, hasher) = (request.sizing()?.plan()?, request.hasher(update.replayed)?);
     if update.exists()? {
         return Err(Error::Exists);
     }
     update.budget.require(geometry.bytes())?;
     let mut filter = Filter::create(geometry, hasher)?;
     filter.set_metadata(request.metadata)?;
-    let mut effect = None;
+    let mut words = Vec::from_iter(arguments.iter().map(|&word| word.into()));
+    words.push(
+        if hasher.verbatim() {
+            "VERBATIM"
+        } else {
+            "SPELLINGS"
+        }
+        .into(),
+    );
     if let Some(duration) = request.duration {
-        let start = request
-            .start
-            .filter(|_| update.replayed)
-            .unwrap_or_else(clock::now);
+        let start = request.start.filter(|_| update.replayed);
+        let start = start.or(clock::now_in(ClockUnit::Millis)).unwrap_or(0);
         filter.start_clock(duration, start)?;
-        let mut words = Vec::from_iter(arguments.iter().map(|&word| word.into()));
+        filter.set_clock_unit(ClockUnit::Millis)?;
         words.extend(["AT".into(), start.to_string().into()]);
-        effect = Some((c"bloomwire.reserve", words));
     }
-    update.store(Value::File(filter), effect);
+    update.store(Value::File(filter), Some((c"bloomwire.reserve", words)));
     Ok(Reply::OK)
 }
 
 /// Before an add, brings a timed filter up to this server's time. A replayed add does not: it
 /// follows the `BLOOMWIRE.ADVANCE` that this passes on.
 pub fn tick(update: &mut Update) -> Result<()> {
+    let replayed = update.replayed;
     match update.value()? {
-        Value::File(filter) if clock::runs_in(filter) => {}
-        _ => return Ok(()),
-    }
-    if update.replayed {
-        Ok(())
-    } else {
-        advance_to(update, clock::now())
+        Value::File(filter) if !replayed && filter.geometry().kind().supports(Ability::Expire) => {
+            advance_to(update, u64::MAX)
+        }
+        _ => Ok(()),
     }
 }
 
+/// A client cannot go past the server's time, which would forget items early.
 fn advance_to(update: &mut Update, time: u64) -> Result<()> {
-    let advanced = match update.value()? {
-        Value::File(filter) if clock::runs_in(filter) => filter.advance(time)?,
-        _ => return Err(Text("ERR the key does not hold a timed filter")),
+    let replayed = update.replayed;
+    let value = update.value()?;
+    if value.lacks_unit() {
+        return Err(Text(
+            "ERR the filter does not record what its clock counts: load it with UNIT s, ms, us or ns",
+        ));
+    }
+    let untimed = Text("ERR the key does not hold a timed filter");
+    let Value::File(filter) = value else {
+        return Err(untimed);
     };
-    if advanced {
+    let now = clock::now(filter).ok_or(untimed)?;
+    let time = if replayed { time } else { time.min(now) };
+    if filter.advance(time)? {
         update.changed_as((c"bloomwire.advance", vec![time.to_string().into()]));
     }
     Ok(())
 }
 
-/// A client cannot go past the server's time, which would forget items early.
 pub fn advance(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
-    let time: u64 = number(arguments[0]).ok_or(Text("ERR bad time"))?;
-    let latest = if update.replayed { time } else { clock::now() };
-    advance_to(update, time.min(latest)).map(|()| Reply::OK)
+    let time = number(arguments[0]).ok_or(Text("ERR bad time"))?;
+    advance_to(update, time).map(|()| Reply::OK)
 }
 
 pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
@@ -187,7 +196,14 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
         0 => Reply::Null,
         capacity => Reply::Fraction(keys / capacity as f64),
     };
-    let duration = filter.clock().map(|clock| Reply::count(clock.duration));
+    let clock = filter.clock().ok();
+    let duration = clock.and_then(|clock| {
+        let nanoseconds = clock.unit.length()?.as_nanos() * u128::from(clock.duration);
+        u64::try_from(nanoseconds.div_ceil(1_000_000))
+            .ok()
+            .map(Reply::count)
+    });
+    let unit = clock.map(|clock| Reply::text(clock::unit_name(clock.unit)));
     let unicode = hasher.unicode().map(|rule| Reply::text(rule.name()));
     let fields: [(&CStr, Reply); _] = [
         (c"kind", Reply::text(geometry.kind().name())),
@@ -199,8 +215,10 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
         (c"fill", fill),
         (c"overfull", Reply::Flag(filter.is_overfull())),
         (c"duration", duration.unwrap_or(Reply::Null)),
+        (c"clock_unit", unit.unwrap_or(Reply::Null)),
         (c"hash", Reply::text(hasher.hash().name())),
         (c"key_type", Reply::text(hasher.key_type().name())),
+        (c"verbatim", Reply::Flag(hasher.verbatim())),
         (c"ignore_case", Reply::Flag(hasher.ignore_case())),
         (c"unicode", unicode.unwrap_or(Reply::Null)),
         (c"metadata", Reply::Bytes(filter.metadata().into())),

@@ -1,8 +1,9 @@
 //! Commands that move whole filters in and out.
 
+use bloomwire::ClockUnit;
 use bloomwire_foreign::redis::HEADER_ITERATOR;
 
-use super::{Arguments, Update, is_word, number};
+use super::{Arguments, Update, number, one_of};
 use crate::error::{Error, Result};
 use crate::memory::Budget;
 use crate::reply::Reply;
@@ -24,12 +25,25 @@ pub fn load_chunk(update: &mut Update, arguments: Arguments) -> Result<Reply<'st
     })
 }
 
-fn load_file(update: &Update, data: &[u8]) -> Result<Value> {
-    let filter = file::load(data, update.budget)?;
-    if !update.replayed {
-        clock::check(&filter)?;
+fn load_file(update: &Update, data: &[u8], unit: Option<ClockUnit>) -> Result<Value> {
+    let mut filter = file::load(data, update.budget)?;
+    match unit {
+        Some(unit) => clock::state_unit(&mut filter, unit)?,
+        None if update.replayed => clock::upgrade(&mut filter)?,
+        None => {}
     }
     Ok(Value::File(filter))
+}
+
+/// Stores what `data` gave. A file without a unit is passed on with `UNIT own`, so that it keeps none.
+fn store(update: &mut Update, value: Value, data: &[u8]) {
+    let words = || {
+        [&b"REPLACE"[..], b"UNIT", b"own", data]
+            .map(Vec::from)
+            .into()
+    };
+    let effect = value.lacks_unit().then(|| (c"bloomwire.load", words()));
+    update.store(value, effect);
 }
 
 /// Loads a chunk of a dump. The first is a whole Bloomwire file, or else a header for `start`.
@@ -43,10 +57,11 @@ pub fn take_chunk(
         let budget = update.budget;
         // A header of RedisBloom's starts with a count, which can spell the magic by chance.
         let value = match file::is_file(data) {
-            true => load_file(update, data).or_else(|error| start(data, budget).map_err(|_| error)),
+            true => load_file(update, data, None)
+                .or_else(|error| start(data, budget).map_err(|_| error)),
             false => start(data, budget),
         };
-        update.store(value?, None);
+        store(update, value?, data);
     } else {
         update.value()?.load_chunk(iterator, data)?;
         update.changed();
@@ -54,25 +69,34 @@ pub fn take_chunk(
     Ok(Reply::OK)
 }
 
-/// `[REPLACE | MERGE] file`. The file comes last, where `redis-cli -x` puts it.
+/// `[REPLACE | MERGE] [UNIT unit] file`. The file comes last, where `redis-cli -x` puts it.
 pub fn load(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
-    let exists = update.exists()?;
-    match arguments {
-        [_] if exists => {
-            return Err(Error::Text(
-                "ERR item exists: say REPLACE or MERGE before the file",
-            ));
+    let (exists, data) = (update.exists()?, arguments[arguments.len() - 1]);
+    let (mut merges, mut replaces, mut unit) = (false, false, None);
+    let mut words = arguments[..arguments.len() - 1].iter();
+    while let Some(word) = words.next() {
+        match &word.to_ascii_uppercase()[..] {
+            b"MERGE" if !replaces => merges = true,
+            b"REPLACE" if !merges => replaces = true,
+            b"UNIT" => {
+                let name = words.next().copied().unwrap_or_default();
+                unit = Some(one_of("UNIT", name, ClockUnit::ALL, clock::unit_name)?);
+            }
+            _ => {
+                return Err(Error::Text(
+                    "ERR only REPLACE or MERGE can come before the file, and UNIT with a unit",
+                ));
+            }
         }
-        [mode, data] if exists && is_word(mode, "MERGE") => merge(update, data)?,
-        [mode, _] if !is_word(mode, "MERGE") && !is_word(mode, "REPLACE") => {
-            return Err(Error::Text(
-                "ERR only REPLACE or MERGE can come before the file",
-            ));
-        }
-        _ => {
-            let data = arguments[arguments.len() - 1];
-            update.store(load_file(update, data)?, None);
-        }
+    }
+    if exists && merges {
+        merge(update, data)?;
+    } else if exists && !replaces {
+        return Err(Error::Text(
+            "ERR item exists: say REPLACE or MERGE before the file",
+        ));
+    } else {
+        store(update, load_file(update, data, unit)?, data);
     }
     Ok(Reply::OK)
 }

@@ -9,12 +9,15 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::{ptr, slice};
 
 use super::api::{Context, DataType, Digest, Io, Key, Text, TypeMethods, api};
+use crate::clock;
 use crate::error::{Error, Result};
 use crate::value::{Format, Value};
 
 /// RedisBloom saves its types, which have the same names, in another way. It counts its encodings up
 /// from 0, so this one is far from them.
 const ENCODING: c_int = 512;
+/// Bloomwire filters have the next. Those that were saved with the first have no unit in their clock.
+const FILE_ENCODING: c_int = ENCODING + 1;
 const EMPTY_KEY: c_int = 0;
 
 /// The server's handles for the types, by `Format`.
@@ -51,10 +54,18 @@ unsafe fn register_one<const FORMAT: usize>(context: *mut Context, name: &CStr) 
         copy,
         defrag: ptr::null(),
     };
+    let encoding = encoding_of(Format::ALL[FORMAT]);
     // SAFETY: the context is live, and the server copies the name and the methods.
-    let handle = unsafe { (api().create_data_type)(context, name.as_ptr(), ENCODING, &methods) };
+    let handle = unsafe { (api().create_data_type)(context, name.as_ptr(), encoding, &methods) };
     TYPES[FORMAT].store(handle, Relaxed);
     (!handle.is_null()).then_some(())
+}
+
+fn encoding_of(format: Format) -> c_int {
+    match format {
+        Format::File => FILE_ENCODING,
+        Format::Chain | Format::Cf => ENCODING,
+    }
 }
 
 /// The filter that a key holds.
@@ -109,7 +120,7 @@ impl Drop for Loaded {
 /// # Safety
 /// `io` is live.
 unsafe fn read_value(io: *mut Io, encoding: c_int, format: Format) -> Result<Value> {
-    if encoding != ENCODING {
+    if !(ENCODING..=encoding_of(format)).contains(&encoding) {
         return Err(Error::Text(
             "it was saved by RedisBloom or a later Bloomwire; move it with BF.SCANDUMP or CF.SCANDUMP",
         ));
@@ -124,7 +135,11 @@ unsafe fn read_value(io: *mut Io, encoding: c_int, format: Format) -> Result<Val
         }
         let string = Loaded(start, length);
         if length == 0 {
-            return Value::from_pieces(format, strings);
+            let mut value = Value::from_pieces(format, strings)?;
+            if let (Value::File(filter), ENCODING) = (&mut value, encoding) {
+                clock::upgrade(filter)?;
+            }
+            return Ok(value);
         }
         strings.push(string);
     }
@@ -169,6 +184,14 @@ unsafe extern "C" fn aof_rewrite(io: *mut Io, key: *mut Text, value: *mut c_void
     // This runs in a child process. If that ends for want of memory, the old file stays in use.
     while let Some((next, data)) = value.chunk(iterator).expect("memory for a chunk") {
         iterator = next;
+        if value.lacks_unit() {
+            let [name, format, word, unit] =
+                [c"BLOOMWIRE.LOAD", c"sccb", c"UNIT", c"own"].map(CStr::as_ptr);
+            // SAFETY: `io` is live, and the format takes a string, two C strings, bytes and their length.
+            return unsafe {
+                (api().emit_aof)(io, name, format, key, word, unit, data.as_ptr(), data.len())
+            };
+        }
         let (name, format) = (name.as_ptr(), c"slb".as_ptr());
         // SAFETY: `io` is live, and the format takes a string, a long long, bytes and their length.
         unsafe {
