@@ -21,7 +21,7 @@ pub enum Task {
         #[arg(long)]
         full: bool,
     },
-    /// Checks whole tables and folders against RocksDB 11, RocksDB 6 and LevelDB
+    /// Checks whole tables and folders against RocksDB 11, RocksDB 6, LevelDB and goleveldb
     Tables {
         /// Only the cases whose name contains this
         #[arg(default_value = "")]
