@@ -23,5 +23,6 @@
 #include "bloomwire/builder.hpp"
 #include "bloomwire/concurrent.hpp"
 #include "bloomwire/filter.hpp"
+#include "bloomwire/signed.hpp"
 
 #endif

@@ -74,6 +74,18 @@ static inline bloomwire_status set_metadata(bloomwire_filter *filter, const uint
   return bloomwire_set_metadata(filter, metadata, len);
 }
 
+static inline bloomwire_status take_bare(bloomwire_filter *filter, int unite, const uint8_t *bare, size_t len) {
+  return unite ? bloomwire_union_bare(filter, bare, len) : bloomwire_read_bare(filter, bare, len);
+}
+
+static inline bloomwire_status verify_signature(const uint8_t *file, size_t len, const uint8_t *key, size_t key_len, uint64_t *serial) {
+  return bloomwire_verify_signature(file, len, key, key_len, serial);
+}
+
+static inline bloomwire_status peek_serial(const uint8_t *file, size_t len, uint64_t *serial) {
+  return bloomwire_peek_serial(file, len, serial);
+}
+
 /* The library may give any address with no bytes, and Go's runtime aborts at a pointer such as 1. */
 static inline bloomwire_status get_info(const bloomwire_filter *filter, bloomwire_info *out) {
   bloomwire_info info = BLOOMWIRE_INFO_INIT;

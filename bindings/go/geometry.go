@@ -73,12 +73,22 @@ type Sizing struct {
 
 // Plan finds the third of keys, rate and size. It allocates no filter.
 func (s Sizing) Plan() (Geometry, error) {
-	sizing := C.bloomwire_sizing{
+	var geometry C.bloomwire_geometry
+	err := check(C.bloomwire_solve(s.toC(), &geometry))
+	return geometryOf(geometry), err
+}
+
+// PlanBare plans a classic filter whose bare payload may have any number of bytes, from 1.
+func (s Sizing) PlanBare() (Geometry, error) {
+	var geometry C.bloomwire_geometry
+	err := check(C.bloomwire_plan_bare(s.toC(), &geometry))
+	return geometryOf(geometry), err
+}
+
+func (s Sizing) toC() *C.bloomwire_sizing {
+	return &C.bloomwire_sizing{
 		size: C.sizeof_bloomwire_sizing, kind: C.uint32_t(s.Kind), keys: C.uint64_t(s.Keys),
 		rate: C.double(s.Rate), bytes: C.uint64_t(s.Bytes), bits_per_key: C.double(s.BitsPerKey),
 		hashes: C.uint32_t(s.Hashes), generations: C.uint32_t(s.Generations),
 	}
-	var geometry C.bloomwire_geometry
-	err := check(C.bloomwire_solve(&sizing, &geometry))
-	return geometryOf(geometry), err
 }

@@ -82,6 +82,7 @@ type vector struct {
 		KeyType    string `json:"key_type"`
 	}
 	Metadata, File     hexBytes
+	Bare, Received, Union hexBytes
 	Operations, Probes []step
 	Keys, Never        []step
 	KeyRange           [2]json.Number `json:"key_range"`
@@ -89,7 +90,7 @@ type vector struct {
 }
 
 type vectors struct {
-	Filters, Static []vector
+	Filters, Static, Bare []vector
 	Combinations    []struct {
 		First, Second, Union, Intersection hexBytes
 		FoldedPayload                      hexBytes `json:"folded_payload"`
@@ -208,4 +209,37 @@ func TestCombinations(t *testing.T) {
 		file := fileOf(first)
 		equal(t, file[len(file)-len(v.FoldedPayload):], v.FoldedPayload)
 	}
+}
+
+func TestBarePayloads(t *testing.T) {
+	cases := golden(t).Bare
+	equal(t, len(cases) > 0, true)
+	for _, v := range cases {
+		f := v.empty()
+		for _, s := range v.Keys {
+			ok(f.InsertBatch(s.batch()))
+		}
+		equal(t, must(f.Bare()), v.Bare)
+		ok(f.UnionBare(v.Received))
+		equal(t, must(f.Bare()), v.Union)
+		ok(f.ReadBare(v.Received))
+		equal(t, must(f.Bare()), v.Received)
+		refused(t, f.UnionBare(v.Received[1:]), ErrMismatchSize)
+	}
+	equal(t, len(must(must(Create(must(Sizing{Keys: 4, Bytes: 13}.PlanBare()), Hasher{}, nil)).Bare())), 13)
+	refused(t, failure(holding(Blocked, Keys{}).Bare()), ErrUnsupported)
+}
+
+func TestASignedFileNeedsItsKey(t *testing.T) {
+	const folder = "../../tests/interop/signed/"
+	read := func(name string) []byte { return must(os.ReadFile(folder + name)) }
+	f, serial, err := LoadSigned(folder+"list.bloom", read("public.pem"), nil)
+	ok(err)
+	equal(t, must(f.ContainsUint64(1042)), true)
+	equal(t, []uint64{serial, must(VerifySignature(read("list.bloom"), read("public.pem"))), must(PeekSerial(read("list.bloom")))}, []uint64{7, 7, 7})
+	_, _, err = LoadSigned(folder+"list.bloom", read("other.pem"), nil)
+	refused(t, err, ErrBadSignature)
+	_, _, err = LoadSigned(folder+"list.bloom", nil, nil)
+	refused(t, err, ErrInvalidPublicKey)
+	refused(t, failure(VerifySignature(fileOf(f), read("public.pem"))), ErrUnsigned)
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "support.hpp"
 
@@ -102,6 +103,39 @@ void a_fixed_filter_holds_its_own_bytes() {
   CHECK(fixed.payload().begin() > whole.begin() && fixed.payload().end() <= whole.end());
 }
 
+void bare_payloads_travel_and_unite() {
+  const bw::geometry shape = bw::sizing().keys(4).bytes(13).plan_bare();
+  bw::filter sender(shape), receiver(shape);
+  std::uint8_t packet[13];
+  sender.insert("sent");
+  receiver.insert("own");
+  sender.write_bare(packet);
+  receiver.union_bare(packet);
+  CHECK(receiver.bare_len() == 13 && receiver.contains("sent") && receiver.contains("own"));
+  receiver.read_bare(packet);
+  CHECK(receiver == sender);
+  bw::status status;
+  receiver.union_bare({packet, 12}, &status);
+  FAILS(MISMATCH_SIZE, status.code());
+}
+
+void a_signed_file_needs_its_key() {
+  // The compiler is given this file's whole path.
+  const std::string here = __FILE__, folder = here.substr(0, here.rfind('/')) + "/../interop/signed/";
+  const auto read = [&](const char* name) {
+    std::ifstream file(folder + name, std::ios::binary);
+    return std::string(std::istreambuf_iterator<char>(file), {});
+  };
+  const auto [filter, serial] = bw::load_signed(folder + "list.bloom", read("public.pem"));
+  CHECK(filter.contains(1042) && serial == 7 && bw::peek_serial(read("list.bloom")) == 7);
+  CHECK(bw::verify_signature(read("list.bloom"), read("public.pem")) == 7);
+  bw::status status;
+  CHECK(!bw::load_signed(folder + "list.bloom", read("other.pem"), {}, &status).filter.is_open());
+  FAILS(BAD_SIGNATURE, status.code());
+  bw::verify_signature(filter.to_bytes(), read("public.pem"), &status);
+  FAILS(UNSIGNED, status.code());
+}
+
 void counting() {
   bw::filter filter(bw::plan(bw::kind::counting, 100, 0.001));
   filter.insert_batch(std::array{1, 1, 2});
@@ -162,6 +196,8 @@ int main() {
   failures_without_a_status_cannot_be_missed();
   sizing();
   a_fixed_filter_holds_its_own_bytes();
+  bare_payloads_travel_and_unite();
+  a_signed_file_needs_its_key();
   counting();
   scalable_and_window();
   estimates_and_folding();

@@ -86,7 +86,7 @@ int main(void) {
   uint64_t size;
   int keyed;
   options.size = sizeof options;
-  while (scanf("%63s %15s %" SCNu64 " %15s %" SCNu64 " %d %" SCNu32 " %" SCNu64 " %" SCNu32 " %" SCNu32 " %15s %15s",
+  while (scanf("%63s %15s %" SCNu64 " %15s %" SCNu64 " %d %" SCNu32 " %" SCNu32 " %" SCNu32 " %" SCNu32 " %15s %15s",
                name, kind, &size, hash, &options.seed, &keyed, &options.ignore_case, &options.unicode,
                &options.prefix, &options.key_length, key_type, way) == 12) {
     options.hash = named(bloomwire_hash_name, hash);

@@ -216,6 +216,21 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     detail::report_file(bloomwire_save(c_handle(), file.c_str()), out);
   }
 
+  /// The length of a classic filter's bare payload: its bits, with no header or checksum.
+  [[nodiscard]] std::size_t bare_len() const noexcept { return bloomwire_bare_len(handle()); }
+  /// Copies the bare payload. In this and the next two, a length other than `bare_len` is an error.
+  void write_bare(buffer to, status* out = nullptr) const {
+    detail::report(bloomwire_write_bare(handle(), to.data(), to.size()), out);
+  }
+  /// Replaces the keys with those of a bare payload, from a filter of this geometry and hasher.
+  void read_bare(bytes bare, status* out = nullptr) {
+    detail::report(bloomwire_read_bare(handle(), bare.data(), bare.size()), out);
+  }
+  /// Adds the keys of such a payload.
+  void union_bare(bytes bare, status* out = nullptr) {
+    detail::report(bloomwire_union_bare(handle(), bare.data(), bare.size()), out);
+  }
+
   /// Whether two filters have the same secret and would write the same file. One that is external
   /// equals only itself, and those that are not open are all equal.
   [[nodiscard]] friend bool operator==(const filter_base& a, const filter_base& b) noexcept {

@@ -46,6 +46,10 @@ class sizing {
   [[nodiscard]] geometry plan(status* out = nullptr) const {
     return detail::output<geometry>(out, bloomwire_solve, &given_);
   }
+  /// A classic filter whose bare payload may have any number of bytes, from 1.
+  [[nodiscard]] geometry plan_bare(status* out = nullptr) const {
+    return detail::output<geometry>(out, bloomwire_plan_bare, &given_);
+  }
 
  private:
   bloomwire_sizing given_ = BLOOMWIRE_SIZING_INIT;

@@ -117,7 +117,7 @@ static bloomwire_options to_options(JNIEnv *env, jlongArray array, jbyteArray se
       .secret = room->data};
 }
 
-NATIVE(jint, solve, jlongArray request, jlongArray out) {
+NATIVE(jint, solve, jlongArray request, jboolean bare, jlongArray out) {
   jlong fields[7];
   (*env)->GetLongArrayRegion(env, request, 0, COUNT_OF(fields), fields);
   bloomwire_sizing sizing = {
@@ -125,7 +125,7 @@ NATIVE(jint, solve, jlongArray request, jlongArray out) {
       .generations = (uint32_t)fields[2], .keys = (uint64_t)fields[3], .rate = from_bits(fields[4]),
       .bytes = (uint64_t)fields[5],       .bits_per_key = from_bits(fields[6])};
   bloomwire_geometry geometry;
-  bloomwire_status status = bloomwire_solve(&sizing, &geometry);
+  bloomwire_status status = (bare ? bloomwire_plan_bare : bloomwire_solve)(&sizing, &geometry);
   if (status == BLOOMWIRE_OK) from_geometry(env, &geometry, out);
   return status;
 }
@@ -210,6 +210,20 @@ NATIVE(jlong, fileLen, jbyteArray array) {
   return status < 0 ? status : (jlong)len;
 }
 
+NATIVE(jint, serial, jbyteArray array, jbyteArray pem, jlongArray out) {
+  Bytes file, key;
+  uint64_t serial = 0;
+  bool copied = copy_in(env, array, &file);
+  copied &= copy_in(env, pem, &key);
+  bloomwire_status status = !copied       ? BLOOMWIRE_ERROR_OUT_OF_MEMORY
+                            : pem == NULL ? bloomwire_peek_serial(file.data, file.len, &serial)
+                                          : bloomwire_verify_signature(file.data, file.len, key.data, key.len, &serial);
+  drop(&file);
+  drop(&key);
+  (*env)->SetLongArrayRegion(env, out, 0, 1, (const jlong *)&serial);
+  return status;
+}
+
 NATIVE(jint, save, jlong address, jbyteArray array) {
   Bytes path;
   if (!copy_in(env, array, &path)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
@@ -276,6 +290,8 @@ NATIVE(jint, isExact, jlong address) { return bloomwire_is_exact(filter_at(addre
 static inline jlong probe(jlong address, jint operation, const uint8_t *key, size_t len) {
   if (operation == CODE(CONTAINS_PREFIX)) return bloomwire_contains_prefix(filter_at(address), key, len);
   if (operation == CODE(SET_METADATA)) return bloomwire_set_metadata(filter_at(address), key, len);
+  if (operation == CODE(READ_BARE)) return bloomwire_read_bare(filter_at(address), key, len);
+  if (operation == CODE(UNION_BARE)) return bloomwire_union_bare(filter_at(address), key, len);
   PROBE(, key, len)
 }
 
@@ -470,6 +486,7 @@ NATIVE(jlong, describe, jlong address, jint fact) {
   size_t facts[] = {[CODE(FILE_LEN)] = bloomwire_file_len(filter_at(address)),
                     [CODE(PAYLOAD_LEN)] = info.payload_len,
                     [CODE(METADATA_LEN)] = info.metadata_len,
+                    [CODE(BARE_LEN)] = bloomwire_bare_len(filter_at(address)),
                     [CODE(LAYERS)] = info.layers,
                     [CODE(HAS_SECRET)] = info.has_secret};
   return status < 0 ? status : (jlong)facts[fact];
@@ -477,6 +494,14 @@ NATIVE(jlong, describe, jlong address, jint fact) {
 
 NATIVE(jint, read, jlong address, jint fact, jbyteArray out) {
   size_t len = (size_t)(*env)->GetArrayLength(env, out);
+  if (fact == CODE(BARE_LEN)) {
+    Bytes bare;
+    if (!copy_in(env, out, &bare)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
+    bloomwire_status status = bloomwire_write_bare(filter_at(address), bare.data, len);
+    (*env)->SetByteArrayRegion(env, out, 0, (jsize)len, (jbyte *)bare.data);
+    drop(&bare);
+    return status;
+  }
   bloomwire_info info = BLOOMWIRE_INFO_INIT;
   bloomwire_status status = bloomwire_get_info(filter_at(address), &info);
   if (fact != CODE(FILE_LEN)) {

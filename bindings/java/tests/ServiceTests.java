@@ -3,6 +3,7 @@ import bloomwire.Filter;
 import bloomwire.Guard;
 import bloomwire.Hasher;
 import bloomwire.Kind;
+import bloomwire.Signed;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -10,10 +11,12 @@ import java.io.InputStream;
 import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Streams, serialization and guards. */
+/** Streams, serialization, signatures and guards. */
 final class ServiceTests {
   private ServiceTests() {}
 
@@ -49,6 +52,18 @@ final class ServiceTests {
       Tests.refused(Code.TRUNCATED, () -> Filter.readFrom(new ByteArrayInputStream(both.toByteArray(), 0, 100)));
       Tests.refused(Code.NOT_A_FILTER, () -> Filter.readFrom(new ByteArrayInputStream(new byte[100])));
     }
+  }
+
+  static void testASignedFileNeedsItsKey() throws IOException {
+    Path list = Path.of("tests/interop/signed/list.bloom");
+    String key = Files.readString(list.resolveSibling("public.pem"));
+    try (Signed signed = Signed.load(list, key, null)) {
+      Tests.check(signed.filter().mightContain(1042) && signed.serial() == 7 && Signed.peekSerial(Files.readAllBytes(list)) == 7);
+      Tests.refused(Code.UNSIGNED, () -> Signed.fromBytes(signed.filter().toBytes(), key, null));
+    }
+    Tests.refused(Code.BAD_SIGNATURE, () -> Signed.load(list, Files.readString(list.resolveSibling("other.pem")), null));
+    Tests.refused(Code.INVALID_PUBLIC_KEY, () -> Signed.load(list, "", null));
+    Tests.raises(NullPointerException.class, () -> Signed.load(list, null, null));
   }
 
   static void testAGuardSkipsOnlyWhatIsAbsent() {

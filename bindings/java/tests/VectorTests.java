@@ -6,6 +6,7 @@ import bloomwire.HashFunction;
 import bloomwire.Hasher;
 import bloomwire.KeyType;
 import bloomwire.Kind;
+import bloomwire.Sizing;
 import bloomwire.Unicode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -193,6 +194,24 @@ final class VectorTests {
         }
       }
     }
+  }
+
+  static void testBarePayloads() throws IOException {
+    List<Node> vectors = Node.root().list("bare");
+    Tests.check(!vectors.isEmpty());
+    for (Node vector : vectors) {
+      try (Filter filter = empty(vector)) {
+        vector.list("keys").forEach(key -> filter.put(key.bytes("bytes")));
+        Tests.equal(vector.bytes("bare"), filter.bare());
+        filter.unionBare(vector.bytes("received"));
+        Tests.equal(vector.bytes("union"), filter.bare());
+        filter.readBare(vector.bytes("received"));
+        Tests.equal(vector.bytes("received"), filter.bare());
+        Tests.refused(BloomwireException.Code.MISMATCH_SIZE, () -> filter.unionBare(new byte[0]));
+      }
+    }
+    Tests.equal(13, Filter.create(new Sizing().keys(4).bytes(13).planBare()).bare().length);
+    Tests.refused(BloomwireException.Code.UNSUPPORTED, FilterTests.holding(Kind.BLOCKED, 0, 0)::bare);
   }
 
   static void testCombinations() throws IOException {

@@ -17,6 +17,7 @@ interface Exports {
   bloomwire_kind_supports(kind: number, ability: number): Status;
 
   bloomwire_solve(sizing: Pointer, out: Pointer): Status;
+  bloomwire_plan_bare(sizing: Pointer, out: Pointer): Status;
   bloomwire_textbook(keys: bigint, rate: number, out: Pointer): Status;
   bloomwire_geometry_bytes(geometry: Pointer): bigint;
   bloomwire_geometry_bytes_at(geometry: Pointer, keys: bigint, out: Pointer): Status;
@@ -72,6 +73,14 @@ interface Exports {
   bloomwire_estimated_intersection(filter: Pointer, other: Pointer, out: Pointer): Status;
   bloomwire_fold(filter: Pointer, rate: number): Status;
   bloomwire_fold_to(filter: Pointer, bytes: bigint): Status;
+
+  bloomwire_bare_len(filter: Pointer): number;
+  bloomwire_write_bare(filter: Pointer, buffer: Pointer, len: number): Status;
+  bloomwire_read_bare(filter: Pointer, bare: Pointer, len: number): Status;
+  bloomwire_union_bare(filter: Pointer, bare: Pointer, len: number): Status;
+
+  bloomwire_peek_serial(file: Pointer, len: number, out: Pointer): Status;
+  bloomwire_verify_signature(file: Pointer, len: number, key: Pointer, keyLen: number, out: Pointer): Status;
 
   bloomwire_get_info(filter: Pointer, info: Pointer): Status;
   bloomwire_estimated_keys(filter: Pointer, out: Pointer): Status;

@@ -385,10 +385,35 @@ export class Filter {
     return this.#info().payloadLen;
   }
 
-  /** A copy of the bare payload, with no header or CRC. */
+  /** A copy of the payload, with no header or CRC. */
   payload(): Uint8Array<ArrayBuffer> {
     const { payload, payloadLen } = this.#info();
     return bytesAt(payload, payloadLen).slice();
+  }
+
+  /** A classic filter's bare payload: its bits, with no header, checksum or padding. */
+  bare(): Uint8Array<ArrayBuffer> {
+    const len = c.bloomwire_bare_len(this.#handle) >>> 0;
+    return Arena.run((arena) => {
+      const bare = arena.zeroed(len);
+      check(c.bloomwire_write_bare(this.#handle, bare, len));
+      return bytesAt(bare, len).slice();
+    });
+  }
+
+  #takeBare(call: typeof c.bloomwire_read_bare, bare: Uint8Array | ArrayBuffer): void {
+    const view = bytes("a bare payload", bare);
+    Arena.run((arena) => check(call(this.#handle, arena.copy(view), view.length)));
+  }
+
+  /** Replaces the keys with those of a bare payload, from a filter of this geometry and hasher. */
+  readBare(bare: Uint8Array | ArrayBuffer): void {
+    this.#takeBare(c.bloomwire_read_bare, bare);
+  }
+
+  /** Adds the keys of such a payload. Another length is `MISMATCH_SIZE`. */
+  unionBare(bare: Uint8Array | ArrayBuffer): void {
+    this.#takeBare(c.bloomwire_union_bare, bare);
   }
 
   /** A copy of your own bytes that are saved with the filter. */

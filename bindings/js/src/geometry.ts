@@ -1,7 +1,7 @@
 // Sizing, which allocates no filter.
 
 import { c, type Pointer } from "./abi.js";
-import { choice, float, nameOf, noMore, options, whole } from "./arguments.js";
+import { choice, flag, float, nameOf, noMore, options, whole } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
 import { Arena, output, outputFloat, type Struct } from "./memory.js";
 import { ABILITY, KIND, type Ability, type Kind } from "./names.js";
@@ -121,13 +121,15 @@ export interface Sizing {
   hashes?: number;
   /** The generations of a window, 4 by default, or of a timed filter, 2 by default. */
   generations?: number;
+  /** Plans a classic filter whose bare payload may have any number of bytes, from 1. */
+  bare?: boolean;
 }
 
 /** The smallest filter whose expected rate at capacity is within the rate. */
 export function plan(sizing: Sizing, ...rest: never[]): Geometry {
   noMore("plan", rest);
-  const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations"] as const;
-  const { kind, keys, rate, bytes, bitsPerKey, hashes, generations } = options("a sizing", sizing, known);
+  const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations", "bare"] as const;
+  const { kind, keys, rate, bytes, bitsPerKey, hashes, generations, bare = false } = options("a sizing", sizing, known);
   // In C, 0 means "not given".
   if (rate === 0) throw new BloomwireError("INVALID_RATE");
   if (bitsPerKey === 0) throw new BloomwireError("INVALID_GEOMETRY");
@@ -140,7 +142,8 @@ export function plan(sizing: Sizing, ...rest: never[]): Geometry {
     hashes: hashes === undefined ? 0 : whole("hashes", hashes, 1, 64),
     generations: generations === undefined ? 0 : whole("generations", generations, 2, 255),
   };
-  return readGeometry(output(GEOMETRY, (out, arena) => c.bloomwire_solve(arena.struct(SIZING, request), out)));
+  const solve = flag("bare", bare) ? c.bloomwire_plan_bare : c.bloomwire_solve;
+  return readGeometry(output(GEOMETRY, (out, arena) => solve(arena.struct(SIZING, request), out)));
 }
 
 /** The size that textbooks give for a classic filter. */

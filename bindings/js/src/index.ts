@@ -10,6 +10,7 @@ export type { GeometryFields, Sizing, Textbook } from "./geometry.js";
 export type { Hasher, HasherOptions } from "./hasher.js";
 export type { Key, Keys } from "./keys.js";
 export type { Ability, ClockUnit, ErrorCode, HashFunction, KeyType, Kind, Unicode } from "./names.js";
+export { peekSerial, verifySignature } from "./signed.js";
 
 /** The library's version, such as "1.2.3". */
 export const VERSION: string = textAt(c.bloomwire_version());

@@ -12,6 +12,7 @@ import { c } from "./abi.js";
 import { noMore } from "./arguments.js";
 import { Filter } from "./filter.js";
 import { output } from "./memory.js";
+import { verifySignature } from "./signed.js";
 
 const HEADER_BYTES = 64;
 /** What a file system answers when it does not offer a call. */
@@ -20,16 +21,32 @@ const NOT_OFFERED = ["EINVAL", "ENOSYS", "ENOTSUP", "ENOTTY", "EPERM"];
 /** Reads a filter file and checks it. */
 export async function load(path: string | URL, secret?: Uint8Array, ...rest: never[]): Promise<Filter> {
   noMore("load", rest);
+  return Filter.fromBytes(await read(path), secret);
+}
+
+/** Reads a file that must have been signed with the key whose public half is this PEM text. */
+export async function loadSigned(
+  path: string | URL,
+  publicKey: string | Uint8Array,
+  secret?: Uint8Array,
+  ...rest: never[]
+): Promise<{ filter: Filter; serial: bigint }> {
+  noMore("loadSigned", rest);
+  const file = await read(path);
+  return { serial: verifySignature(file, publicKey), filter: Filter.fromBytes(file, secret) };
+}
+
+async function read(path: string | URL): Promise<Uint8Array> {
   const pieces: Buffer[] = [];
-  let [read, fileLen] = [0, Infinity];
+  let [len, fileLen] = [0, Infinity];
   // The header says where to stop, so that an endless stream is refused or ends.
   for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 })) {
     pieces.push(piece);
-    read += piece.length;
-    if (fileLen === Infinity && read >= HEADER_BYTES) fileLen = lengthOf(Buffer.concat(pieces, HEADER_BYTES));
-    if (read >= fileLen) break;
+    len += piece.length;
+    if (fileLen === Infinity && len >= HEADER_BYTES) fileLen = lengthOf(Buffer.concat(pieces, HEADER_BYTES));
+    if (len >= fileLen) break;
   }
-  return Filter.fromBytes(Buffer.concat(pieces), secret);
+  return Buffer.concat(pieces);
 }
 
 function lengthOf(header: Uint8Array): number {

@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { Filter } from "bloomwire";
-import { load, save } from "bloomwire/node";
+import { Filter, peekSerial, verifySignature } from "bloomwire";
+import { load, loadSigned, save } from "bloomwire/node";
 
 // Of several pieces, and larger than a pipe.
 const filter = new Filter(2e6, 0.01);
@@ -108,4 +108,14 @@ test("a file keeps its ACL", async (t) => {
 test("an endless stream is refused at its start", async () => {
   await assert.rejects(load("/dev/zero"), { code: "NOT_A_FILTER" });
   await assert.rejects(load("/dev/null"), { name: "BloomwireError" });
+});
+
+test("a signed file needs its key", async () => {
+  const at = (name) => new URL(`../../../tests/interop/signed/${name}`, import.meta.url);
+  const key = await readFile(at("public.pem"), "utf8");
+  const signed = await loadSigned(at("list.bloom"), key);
+  assert.deepEqual([signed.filter.contains(1042), signed.serial, peekSerial(await readFile(at("list.bloom")))], [true, 7n, 7n]);
+  await assert.rejects(loadSigned(at("list.bloom"), await readFile(at("other.pem"))), { code: "BAD_SIGNATURE" });
+  await assert.rejects(loadSigned(at("list.bloom"), undefined), TypeError);
+  assert.throws(() => verifySignature(signed.filter.toBytes(), key), { code: "UNSIGNED" });
 });

@@ -141,6 +141,7 @@ test("a freed filter throws from every member, though another has taken its plac
   const successor = Filter.create(small);
   freed.free();
   const argumentFor = (name) => {
+    if (name.endsWith("Bare")) return new Uint8Array(1);
     if (/union|intersect/i.test(name)) return successor;
     return name.includes("Batch") ? ["a"] : /^fold|Wall/.test(name) ? 64 : "a";
   };

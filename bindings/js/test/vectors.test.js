@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { Filter, KINDS } from "bloomwire";
+import { Filter, KINDS, plan } from "bloomwire";
 
 const vectors = JSON.parse(readFileSync(new URL("../../../tests/vectors/filters.json", import.meta.url)));
 const bytes = (hex) => Buffer.from(hex, "hex");
@@ -113,4 +113,20 @@ test("unions, intersections and folds are golden", () => {
     first.foldTo(vector.folded_payload.length / 2);
     assert.deepEqual([first.geometry.cells, hex(first.payload())], [Number(vector.folded_cells), vector.folded_payload]);
   }
+});
+
+test("bare payloads are golden", () => {
+  assert.ok(vectors.bare.length > 0);
+  for (const vector of vectors.bare) {
+    const filter = empty(vector);
+    filter.insertBatch(vector.keys.map(keyOf));
+    assert.equal(hex(filter.bare()), vector.bare);
+    filter.unionBare(bytes(vector.received));
+    assert.equal(hex(filter.bare()), vector.union);
+    filter.readBare(bytes(vector.received));
+    assert.equal(hex(filter.bare()), vector.received);
+    assert.throws(() => filter.unionBare(bytes(vector.received + "00")), { code: "MISMATCH_SIZE" });
+  }
+  assert.equal(Filter.create(plan({ keys: 4, bytes: 13, bare: true })).bare().length, 13);
+  assert.throws(() => new Filter(10, 0.01, { kind: "blocked" }).bare(), { code: "UNSUPPORTED" });
 });

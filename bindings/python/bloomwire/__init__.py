@@ -19,6 +19,7 @@ from ._hasher import Hasher, HasherOptions
 from ._keys import Key, Keys, Nulls
 from ._names import Ability, ClockUnit, ErrorCode, HashFunction, KeyType, Kind, Unicode
 from ._native import Digest
+from ._signed import Signed, load_signed, peek_serial, verify_signature
 
 __version__ = _native.VERSION
 
@@ -50,10 +51,14 @@ __all__ = [
     "Keys",
     "Kind",
     "Nulls",
+    "Signed",
     "Textbook",
     "Unicode",
     "load",
+    "load_signed",
+    "peek_serial",
     "plan",
     "supports",
     "textbook",
+    "verify_signature",
 ]

@@ -94,7 +94,7 @@ class Filter(Batches, Handle):
         geometry: Geometry,
         **hasher: Unpack[HasherOptions],
     ) -> Self:
-        """Copies a bare payload. With other parameters than it was built with, keys test absent."""
+        """Copies a payload. With other parameters than it was built with, keys test absent."""
         return cls.__new__(cls)._create(geometry, hasher, payload)
 
     @classmethod
@@ -247,7 +247,7 @@ class Filter(Batches, Handle):
         self._set_metadata(encoded("metadata", metadata))
 
     def payload(self) -> bytes:
-        """A copy of the bare payload, with no header or CRC."""
+        """A copy of the payload, with no header or CRC."""
         return self._payload(0, sys.maxsize)
 
     def save(self, path: Path | _streams.Writer) -> None:
@@ -255,7 +255,7 @@ class Filter(Batches, Handle):
 
         A binary file object is written to where it stands, and left open.
         """
-        if isinstance(path, _streams.Writer) and not isinstance(path, os.PathLike):
+        if not isinstance(path, str | bytes | os.PathLike) and hasattr(path, "write"):
             _streams.write(path, self.to_bytes())
         else:
             self._save(os.fsencode(path))
@@ -297,7 +297,7 @@ def load(
     """
     if not (mmap or verify):
         raise ValueError("verify=False needs mmap=True")
-    if isinstance(path, _streams.Reader) and not isinstance(path, os.PathLike):
+    if not isinstance(path, str | bytes | os.PathLike) and hasattr(path, "read"):
         if mmap:
             raise ValueError("mmap=True needs a path, not a file object")
         return Filter.from_bytes(_streams.read(path), secret)

@@ -78,11 +78,13 @@ def plan(
     bits_per_key: float | None = None,
     hashes: int | None = None,
     generations: int | None = None,
+    bare: bool = False,
 ) -> Geometry:
     """Plans a filter from two of `keys`, `rate` and size (`bytes` or `bits_per_key`).
 
     The default kind is blocked for rates from 10% to 0.1%, and classic elsewhere. For a window,
-    `keys` is its length in adds. No keys count as one.
+    `keys` is its length in adds. No keys count as one. With `bare`, the filter is classic, and its
+    bare payload may have any number of bytes.
     """
     # In C, 0 means "not given".
     if rate == 0:
@@ -98,6 +100,7 @@ def plan(
             0 if bits_per_key is None else real("bits_per_key", bits_per_key),
             0 if hashes is None else whole("hashes", hashes, 1, 64),
             0 if generations is None else whole("generations", generations, 2, 255),
+            bare,
         )
     )
 

@@ -2,7 +2,7 @@
 
 import errno
 import io
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from . import _native
 
@@ -10,12 +10,10 @@ _HEADER_BYTES = 64
 _PIECE_BYTES = 1 << 24
 
 
-@runtime_checkable
 class Reader(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-@runtime_checkable
 class Writer(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 

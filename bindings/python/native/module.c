@@ -68,14 +68,15 @@ PyObject *from_geometry(const bloomwire_geometry *geometry) {
 static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *args) {
   bloomwire_sizing sizing = BLOOMWIRE_SIZING_INIT;
   unsigned long long keys, bytes;
-  if (!PyArg_ParseTuple(args, "IKdKdII", &sizing.kind, &keys, &sizing.rate, &bytes,
-                        &sizing.bits_per_key, &sizing.hashes, &sizing.generations)) {
+  int is_bare;
+  if (!PyArg_ParseTuple(args, "IKdKdIIp", &sizing.kind, &keys, &sizing.rate, &bytes,
+                        &sizing.bits_per_key, &sizing.hashes, &sizing.generations, &is_bare)) {
     return NULL;
   }
   sizing.keys = keys;
   sizing.bytes = bytes;
   bloomwire_geometry geometry;
-  bloomwire_status status = bloomwire_solve(&sizing, &geometry);
+  bloomwire_status status = (is_bare ? bloomwire_plan_bare : bloomwire_solve)(&sizing, &geometry);
   return status < 0 ? fail(status) : from_geometry(&geometry);
 }
 
@@ -128,6 +129,19 @@ static PyObject *file_len(PyObject *Py_UNUSED(module), PyObject *args) {
   return status < 0 ? fail(status) : PyLong_FromUnsignedLongLong(whole);
 }
 
+/* (file[, public key]): the serial, after checking the signature if there is a key. */
+static PyObject *serial(PyObject *Py_UNUSED(module), PyObject *args) {
+  Py_buffer file;
+  const char *key = NULL;
+  Py_ssize_t key_len = 0;
+  uint64_t number;
+  if (!PyArg_ParseTuple(args, "y*|y#", &file, &key, &key_len)) return NULL;
+  bloomwire_status status = key == NULL ? bloomwire_peek_serial(file.buf, (size_t)file.len, &number)
+                                        : bloomwire_verify_signature(file.buf, (size_t)file.len, key, (size_t)key_len, &number);
+  PyBuffer_Release(&file);
+  return status < 0 ? fail(status) : PyLong_FromUnsignedLongLong(number);
+}
+
 static bool give(PyObject *module, const char *name, PyObject *value) {
   int outcome = PyModule_AddObjectRef(module, name, value);
   Py_XDECREF(value);
@@ -162,6 +176,7 @@ static PyMethodDef functions[] = {
     {"rate_at", rate_at, METH_VARARGS, NULL},
     {"supports", supports, METH_VARARGS, NULL},
     {"file_len", file_len, METH_VARARGS, NULL},
+    {"serial", serial, METH_VARARGS, NULL},
     {"before_fork", before_fork, METH_NOARGS, NULL},
     {"after_fork_in_parent", after_fork_in_parent, METH_NOARGS, NULL},
     {"after_fork_in_child", after_fork_in_child, METH_NOARGS, NULL},

@@ -114,6 +114,12 @@ PyObject *advance(Handle *self, PyObject *args);
 PyObject *get_clock(Handle *self, PyObject *unused);
 PyObject *contains_at(Handle *self, PyObject *args);
 
+/* bare.c */
+
+PyObject *bare(Handle *self, PyObject *unused);
+PyObject *read_bare(Handle *self, PyObject *object);
+PyObject *union_bare(Handle *self, PyObject *object);
+
 /* batch.c */
 
 /* The module has these as constants. SEARCH looks for the key that made a build fail. */

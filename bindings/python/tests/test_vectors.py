@@ -3,7 +3,9 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from test_filter import refused
 
+import bloomwire
 from bloomwire import BloomwireError, ClockUnit, Filter, Geometry
 
 ROOT = Path(__file__).parents[3]
@@ -94,3 +96,33 @@ def test_stating_a_unit(case):
     stored = Filter.from_bytes(bytes.fromhex(case["before"]))
     stored.set_clock_unit(get_args(ClockUnit)[case["unit"]])
     assert stored.to_bytes().hex() == case["after"] and "key" in stored
+
+
+@each("bare")
+def test_bare_payloads(case):
+    made, received = empty(case), bytes.fromhex(case["received"])
+    made.update(map(key, case["keys"]))
+    assert made.bare().hex() == case["bare"]
+    made.union_bare(received)
+    assert made.bare().hex() == case["union"]
+    made.read_bare(memoryview(received))
+    assert made.bare() == received
+    with refused("MISMATCH_SIZE"):
+        made.union_bare(received + b"\0")
+    with refused("UNSUPPORTED"):
+        Filter(10, 0.01, kind="blocked").bare()
+
+
+def test_a_signed_file_needs_its_key():
+    path = ROOT / "tests/interop/signed/list.bloom"
+    public, other = (path.with_name(name).read_text() for name in ("public.pem", "other.pem"))
+    opened, serial = bloomwire.load_signed(path, public)
+    assert 1042 in opened and serial == bloomwire.peek_serial(path.read_bytes()) == 7
+    with refused("BAD_SIGNATURE"):
+        bloomwire.load_signed(path, other)
+    with refused("INVALID_PUBLIC_KEY"):
+        bloomwire.load_signed(path, "")
+    with refused("UNSIGNED"):
+        bloomwire.verify_signature(opened.to_bytes(), public)
+    with pytest.raises(TypeError, match="public_key"):
+        bloomwire.load_signed(path, None)

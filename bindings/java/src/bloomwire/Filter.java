@@ -115,9 +115,13 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
 
   /** Reads one filter of up to 2 GiB, and no byte past its end. */
   public static Filter readFrom(InputStream stream, byte[] secret) throws IOException {
+    return fromBytes(fileIn(stream), secret);
+  }
+
+  static byte[] fileIn(InputStream stream) throws IOException {
     byte[] header = stream.readNBytes(Native.HEADER_BYTES);
     byte[] rest = stream.readNBytes(arrayLength(Native.check(Native.fileLen(header))) - header.length);
-    return fromBytes(ByteBuffer.allocate(header.length + rest.length).put(header).put(rest).array(), secret);
+    return ByteBuffer.allocate(header.length + rest.length).put(header).put(rest).array();
   }
 
   public static Filter load(Path path) throws IOException {
@@ -358,9 +362,24 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
     return (int) describe(Native.LAYERS);
   }
 
-  /** A copy of the bare payload, with no header or CRC. */
+  /** A copy of the payload, with no header or CRC. */
   public byte[] payload() {
     return bytes(Native.PAYLOAD_LEN);
+  }
+
+  /** A classic filter's bare payload: its bits, with no header, checksum or padding. */
+  public byte[] bare() {
+    return bytes(Native.BARE_LEN);
+  }
+
+  /** Replaces the keys with those of a bare payload, from a filter of this geometry and hasher. */
+  public void readBare(byte[] bare) {
+    handle.run(Native.READ_BARE, bare);
+  }
+
+  /** Adds the keys of such a payload. Another length is {@code MISMATCH_SIZE}. */
+  public void unionBare(byte[] bare) {
+    handle.run(Native.UNION_BARE, bare);
   }
 
   /** A copy of your own bytes that are saved with the filter. */

@@ -105,6 +105,8 @@ final class Handle {
         || operation == Native.INSERT_REPORTING
         || operation == Native.REMOVE
         || operation == Native.EXCLUDE
+        || operation == Native.READ_BARE
+        || operation == Native.UNION_BARE
         || operation == Native.SET_METADATA;
   }
 

@@ -14,6 +14,8 @@ final class Native {
   static final int CONTAINS_PREFIX = 5;
   static final int SET_METADATA = 6;
   static final int EXCLUDE = 7;
+  static final int READ_BARE = 8;
+  static final int UNION_BARE = 9;
 
   // Where a filter comes from.
   static final int FROM_BYTES = 0;
@@ -27,6 +29,7 @@ final class Native {
   static final int METADATA_LEN = 2;
   static final int LAYERS = 3;
   static final int HAS_SECRET = 4;
+  static final int BARE_LEN = 5;
 
   static final int HEADER_BYTES = 64;
   static final int GEOMETRY_FIELDS = 6;
@@ -66,7 +69,7 @@ final class Native {
 
   static native boolean supports(int kind, int ability);
 
-  static native int solve(long[] sizing, long[] geometry);
+  static native int solve(long[] sizing, boolean bare, long[] geometry);
 
   static native long bytes(long[] geometry);
 
@@ -86,6 +89,9 @@ final class Native {
 
   /** The length of the file that starts so. */
   static native long fileLen(byte[] header);
+
+  /** Checks the signature too, unless the key is null. */
+  static native int serial(byte[] file, byte[] publicKey, long[] serial);
 
   static native int save(long handle, byte[] path);
 
@@ -160,6 +166,6 @@ final class Native {
 
   static native long describe(long handle, int fact);
 
-  /** Fills {@code out} with the file, the payload or the metadata: the part whose length is {@code fact}. */
+  /** Fills {@code out} with the file, a payload or the metadata: the part whose length is {@code fact}. */
   static native int read(long handle, int fact, byte[] out);
 }

@@ -57,8 +57,17 @@ public final class Sizing {
   }
 
   public Geometry plan() {
+    return plan(false);
+  }
+
+  /** A classic filter whose bare payload may have any number of bytes, from 1. */
+  public Geometry planBare() {
+    return plan(true);
+  }
+
+  private Geometry plan(boolean bare) {
     long[] geometry = new long[Native.GEOMETRY_FIELDS];
-    Native.check(Native.solve(fields, geometry));
+    Native.check(Native.solve(fields, bare, geometry));
     return geometry(geometry);
   }
 

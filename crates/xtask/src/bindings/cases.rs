@@ -23,6 +23,8 @@ pub struct Case {
     key_length: usize,
     key_type: &'static str,
     way: &'static str,
+    /// Whether the keys are text that spells values.
+    spelt: bool,
 }
 
 const TEXT: Case = Case {
@@ -40,6 +42,7 @@ const TEXT: Case = Case {
     key_length: 0,
     key_type: "text",
     way: "batch",
+    spelt: false,
 };
 
 const INTEGERS: Case = Case {
@@ -72,6 +75,8 @@ pub const CASES: &[Case] = &[
     Case { row: "SipHash, with a secret", name: "secret", secret: true, seed: 7, ..TEXT },
     Case { row: "XXH3", name: "xxh3", hash: "xxh3", seed: 1 << 63, ..TEXT },
     Case { row: "mix64", name: "mix64", ..INTEGERS },
+    Case { row: "Numbers, UUIDs and addresses as text", name: "spellings", spelt: true, ..TEXT },
+    Case { row: "Numbers, UUIDs and addresses as text", name: "spellings-xxh3", spelt: true, hash: "xxh3", ..TEXT },
     Case { row: "ASCII case", name: "ignore-case", ignore_case: true, ..TEXT },
     Case { row: "Unicode NFC", name: "nfc", unicode: 1, ..TEXT },
     Case { row: "Unicode caseless", name: "caseless", unicode: 2, ..TEXT },
@@ -131,6 +136,14 @@ impl Case {
     }
 
     fn key(&self, i: usize) -> String {
+        if self.spelt {
+            return match i % 4 {
+                0 => format!("{}\n", i * i * i),
+                1 => format!("{i:08x}-e29b-41d4-a716-446655440000\n"),
+                2 => format!("10.0.{}.{}\n", i / 256, i % 256),
+                _ => format!("2001:db8::{i:x}\n"),
+            };
+        }
         if self.key_type == "text" {
             let word = ["key-", "größe ", "ключ", "😀", "민수"][i % 5];
             return format!("{i:05} {}\n", word.repeat(1 + i % 7)).replace(" \n", "\n");
@@ -148,6 +161,12 @@ impl Case {
 
     /// Another spelling of a key, as far as the key rules make it the same one.
     fn respell(&self, mut key: String) -> String {
+        if self.spelt {
+            key = key.to_uppercase().replace("::", ":0:0::");
+            if key.starts_with("10.") {
+ key.insert_str(0, "::ffff:");
+}
+        }
         if self.unicode > 0 {
             key = key
                 .replace('ö', "o\u{308}")
