@@ -62,7 +62,7 @@ func (g Geometry) RateAt(keys uint64) (float64, error) {
 
 // Sizing holds two of Keys, Rate and a size (Bytes or BitsPerKey). A field that is 0 is not given.
 type Sizing struct {
-	Kind        Kind // by default, blocked for rates from 10% to 0.1%, and classic elsewhere
+	Kind        Kind // by default blocked or classic, by the rate and the size
 	Keys        uint64
 	Rate        float64
 	Bytes       uint64 // the most bytes of payload

@@ -109,7 +109,7 @@ export function readGeometry({ kind, cells, hashes, generations, capacity, rate 
 
 /** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. */
 export interface Sizing {
-  /** By default, blocked for rates from 10% to 0.1%, and classic elsewhere. */
+  /** By default blocked or classic, by the rate and the size. */
   kind?: Kind;
   /** The number of keys, or a window's length in insert calls. 0 counts as 1. */
   keys?: number;

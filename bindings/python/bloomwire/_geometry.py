@@ -82,7 +82,7 @@ def plan(
 ) -> Geometry:
     """Plans a filter from two of `keys`, `rate` and size (`bytes` or `bits_per_key`).
 
-    The default kind is blocked for rates from 10% to 0.1%, and classic elsewhere. For a window,
+    The default kind is blocked or classic, by the rate and the size. For a window,
     `keys` is its length in adds. No keys count as one. With `bare`, the filter is classic, and its
     bare payload may have any number of bytes.
     """

@@ -25,8 +25,7 @@ fn main() -> Result<(), Error> {
 ${given.map(([name, value]) => `        .${name}(${literal(value)})`).join("\n")}
         .plan()?;
     let mut filter = Filter::create(geometry, Hasher::default())?;
-${kind === "timed" ? `    let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
-    filter.start_clock(${literal(DAY)}, now)?; // 24 hours; later, advance it before each use
+${kind === "timed" ? `    filter.start_wall_clock(std::time::Duration::from_secs(24 * 60 * 60))?;
 ` : ""}
     filter.insert("${KEY}")?;
     if filter.contains("${KEY}") {
@@ -37,7 +36,7 @@ ${kind === "timed" ? `    let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |t
 `;
 
 const c = (kind: Kind, given: Given): string => `#include <bloomwire.h>
-#include <stdio.h>${kind === "timed" ? "\n#include <time.h>" : ""}
+#include <stdio.h>
 
 int main(void) {
   bloomwire_sizing sizing = BLOOMWIRE_SIZING_INIT;
@@ -49,8 +48,7 @@ ${given.map(([name, value]) => `  sizing.${name} = ${value};`).join("\n")}
   bloomwire_filter filter = {{0}};
   bloomwire_status status = bloomwire_solve(&sizing, &geometry);
   if (status >= 0) status = bloomwire_create(&filter, &geometry, NULL);${kind === "timed" ? `
-  // 24 hours; later, advance it before each use
-  if (status >= 0) status = bloomwire_start_clock(&filter, ${DAY}, 1000ULL * time(NULL));` : ""}
+  if (status >= 0) status = bloomwire_start_wall_clock(&filter, ${DAY}); // 24 hours` : ""}
   if (status >= 0) status = bloomwire_insert(&filter, key, sizeof key - 1);
   if (status >= 0) status = bloomwire_contains(&filter, key, sizeof key - 1);
   if (status == BLOOMWIRE_MAYBE) puts("maybe"); // now ask the real data
@@ -73,7 +71,7 @@ import { save } from "bloomwire/node";
 
 const geometry = plan({ kind: "${kind}", ${given.map(([name, value]) => `${name}: ${literal(value)}`).join(", ")} });
 const filter = Filter.create(geometry);
-${kind === "timed" ? `filter.startClock(${literal(DAY)}, Date.now()); // 24 hours; later, advance it before each use\n` : ""}
+${kind === "timed" ? `filter.startWallClock(${literal(DAY)}); // 24 hours\n` : ""}
 filter.insert("${KEY}");
 if (filter.contains("${KEY}")) {
   console.log("maybe"); // now ask the real data

@@ -1,9 +1,12 @@
 // A filter from a file: what `bloomwire info` says of it, and keys as `bloomwire query` reads them.
 
-import type { Filter, Key, KeyType } from "bloomwire";
+import { peekSerial, type Filter, type Key, type KeyType } from "bloomwire";
 
 import { ifPossible, Unreadable } from "./attempt.js";
 import { showBytes, showCount, showFixed, showRate } from "./show.js";
+import { clockFacts } from "./times.js";
+
+const STAMP = { flagAt: 7, flag: 32, bytes: 128, signatureAt: 64 };
 
 function fromHex(text: string): Uint8Array {
   const digits = /^(?:0x|\\x)?((?:[\da-f]{2})+)$/i.exec(text)?.[1];
@@ -34,8 +37,21 @@ function metadataFact(metadata: Uint8Array): Record<string, string> {
   }
 }
 
+/** What a file has and its filter does not. */
+export interface Stamp {
+  serial: bigint;
+  signed: boolean;
+}
+
+export function stampOf(file: Uint8Array, filter: Filter): Stamp {
+  if (!((file[STAMP.flagAt] ?? 0) & STAMP.flag)) return { serial: 0n, signed: false };
+  // The stamp is where a plain file's payload starts.
+  const stamp = file.subarray(filter.fileLen - filter.payloadLen).subarray(0, STAMP.bytes);
+  return { serial: peekSerial(file), signed: stamp.subarray(STAMP.signatureAt).some(Boolean) };
+}
+
 /** The facts that apply, by name. */
-export function facts(filter: Filter): [name: string, value: string][] {
+export function facts(filter: Filter, stamp: Stamp): [name: string, value: string][] {
   const { geometry, hasher } = filter;
   const size = (bytes: number): string => `${showCount(bytes)} (${showBytes(bytes)})`;
   const stated = (count: number): string => (count > 0 ? showCount(count) : "");
@@ -50,8 +66,7 @@ export function facts(filter: Filter): [name: string, value: string][] {
     hashes: String(geometry.hashes),
     layers: filter.layers > 1 ? String(filter.layers) : "",
     generations: stated(geometry.generations),
-    duration: clock?.duration.toLocaleString("en-US") ?? "",
-    now: clock?.now.toLocaleString("en-US") ?? "",
+    ...(clock && clockFacts(clock)),
     hash: hasher.hash,
     seed: String(hasher.seed),
     secret: yesOrNo(hasher.hasSecret),
@@ -59,6 +74,7 @@ export function facts(filter: Filter): [name: string, value: string][] {
     "key length": stated(hasher.keyLength),
     "ignore case": yesOrNo(hasher.ignoreCase),
     unicode: hasher.unicode ?? "",
+    verbatim: yesOrNo(hasher.verbatim),
     prefix: stated(hasher.prefix),
     capacity: stated(geometry.capacity),
     "target rate": geometry.rate > 0 ? showRate(geometry.rate) : "",
@@ -67,6 +83,8 @@ export function facts(filter: Filter): [name: string, value: string][] {
     "bits per key": keys >= 0.5 ? showFixed((8 * filter.payloadLen) / keys, 2) + bound : "",
     exact: geometry.kind === "static" ? yesOrNo(filter.isExact()) : "",
     overfull: yesOrNo(filter.isOverfull()),
+    serial: stamp.serial > 0 ? String(stamp.serial) : "",
+    signed: yesOrNo(stamp.signed),
     ...metadataFact(filter.metadata()),
   };
   return Object.entries(all).filter(([, value]) => value !== "");

@@ -7,7 +7,7 @@ public final class Sizing {
 
   public Sizing() {}
 
-  /** By default, blocked for rates from 10% to 0.1%, and classic elsewhere. */
+  /** By default blocked or classic, by the rate and the size. */
   public Sizing kind(Kind kind) {
     fields[0] = kind.code();
     return this;

@@ -2,21 +2,21 @@
 
 import { BloomwireError, Filter } from "bloomwire";
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { attempt } from "../attempt.js";
 import { showBytes } from "../show.js";
-import { facts, readSecret } from "../stored.js";
+import { facts, readSecret, stampOf } from "../stored.js";
 import { Section, VERBATIM } from "./controls.js";
 import { Query } from "./query.js";
 
 const MOST_BYTES = 2 ** 30;
 
-type Opened = { name: string; filter?: Filter; problem?: string; locked?: ArrayBuffer };
+type Opened = { name: string; filter?: Filter; known?: ReturnType<typeof facts>; problem?: string; locked?: ArrayBuffer };
 
 function open(name: string, bytes: ArrayBuffer, secret?: Uint8Array): Opened {
   const result = attempt(() => Filter.fromBytes(bytes, secret));
-  if (result instanceof Filter) return { name, filter: result };
+  if (result instanceof Filter) return { name, filter: result, known: facts(result, stampOf(new Uint8Array(bytes), result)) };
   const { code, message } = result as BloomwireError;
   if (code === "SECRET_REQUIRED") return { name, locked: bytes };
   if (code === "WRONG_SECRET") return { name, locked: bytes, problem: message };
@@ -53,8 +53,7 @@ export function Inspector(): VNode {
   const [opened, setOpened] = useState<Opened>();
   const [secret, setSecret] = useState("");
   const latest = useRef<File[]>([]);
-  const { name = "", filter, problem, locked } = opened ?? {};
-  const known = useMemo(() => filter && facts(filter), [filter]);
+  const { name = "", filter, known, problem, locked } = opened ?? {};
   useEffect(() => () => filter?.free(), [filter]);
 
   async function take(files: File[]): Promise<void> {

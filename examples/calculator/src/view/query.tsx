@@ -9,7 +9,7 @@ import { VERBATIM } from "./controls.js";
 
 const MOST_KEYS = 1000;
 /** These kinds forget, so their "absent" does not mean "never added". */
-const ABSENT: Partial<Record<Kind, string>> = { window: "not in the window", timed: "not there at the file’s time" };
+const ABSENT: Partial<Record<Kind, string>> = { window: "not in the window", timed: "not there, or expired" };
 const SPELLINGS = { text: "Keys", hex: "Keys in hex", int: "Integer keys" };
 
 function Answer({ filter, line }: { filter: Filter; line: string }): VNode {

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+
+import { Filter } from "bloomwire";
 
 import { assertText, folder, rows, run, visit } from "./helpers.js";
 
@@ -35,7 +37,7 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
   visit("", async (page) => {
     const keys = Array.from({ length: 200 }, (_, i) => `Key ${i}`);
     const options = {
-      classic: ["-n", "20", "--metadata", "<img src=x>"],
+      classic: ["-n", "20", "--overfill", "--metadata", "<img src=x>"],
       blocked: ["--hash", "xxh3", "--seed", "0xffffffffffffffff"],
       counting: ["--ignore-case", "--prefix", "6"],
       scalable: ["-n", "1"],
@@ -55,11 +57,28 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
     await assertText(page, "#answers", /1,000 keys at a time/);
   }));
 
-test("a timed file shows its clock, and does not call a key that it may have forgotten absent", () =>
+test("a timed file shows its clock as `bloomwire info` does, and answers at the present time", () =>
   visit("", async (page) => {
-    await drop(page, { "day.bloom": build("day", ["ada"], "--kind", "window", "--for", "24h", "-n", "99") });
-    await assertText(page, ".facts", /kindtimed.*duration86,400,000now1,/);
-    assert.deepEqual(await ask(page, "ada\nbob"), ["maybe", "not there at the file’s time"]);
+    await drop(page, { "day.bloom": build("day", ["ada"], "--kind", "window", "--for", "50h", "-n", "99") });
+    assert.deepEqual(await rows(page, ".facts div"), info("day"));
+    assert.deepEqual(await ask(page, "ada\nbob"), ["maybe", "not there, or expired"]);
+
+    const old = new Filter(99, 0.01, { kind: "timed" });
+    old.startClock(600, 1.6e9);
+    old.insert("ada");
+    old.setClockUnit("seconds");
+    writeFileSync(join(folder, "old"), old.toBytes());
+    await drop(page, { "old.bloom": old.toBytes() });
+    const clock = (facts) => facts.filter(([name]) => /duration|now|clock/.test(name));
+    assert.deepEqual(clock(await rows(page, ".facts div")), clock(info("old")));
+    assert.deepEqual(await ask(page, "ada"), ["not there, or expired"]);
+  }));
+
+test("a signed file shows its serial", () =>
+  visit("", async (page) => {
+    const path = resolve("../../tests/interop/signed/list.bloom");
+    await drop(page, { "list.bloom": readFileSync(path) });
+    assert.deepEqual(await rows(page, ".facts div"), info(path));
   }));
 
 test("hex and integer keys are read as the command reads them, and a bad one is never absent", () =>
