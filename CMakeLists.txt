@@ -1,5 +1,5 @@
 # Builds libbloomwire with Cargo, for projects that use FetchContent or add_subdirectory. They link
-# with bloomwire::bloomwire. See docs/c.md, and docs/embedded.md for bare metal.
+# with bloomwire::bloomwire. See docs/languages/c.md, and docs/guides/embedded.md for bare metal.
 
 cmake_minimum_required(VERSION 3.18...3.31)
 project(bloomwire LANGUAGES C)

@@ -46,7 +46,7 @@ enum { BWI_TEXT_FLAGS = BWI_IGNORE_CASE | BWI_NFC | BWI_CASELESS };
 /* This flag says that a serial number and a signature lie before the payload. */
 enum { BWI_STAMPED = 32, BWI_STAMP_BYTES = 128 };
 
-/* Where the header's fields start, as docs/format.md draws them. */
+/* Where the header's fields start, as docs/reference/format.md draws them. */
 enum {
   BWI_AT_VERSION = 4,
   BWI_AT_KIND = 5,

@@ -72,7 +72,7 @@ impl Input<'_> {
         filter.to_bytes().unwrap()
     }
 
-    /// The journal that docs/format.md describes, and the file that it must give if it is sound.
+    /// The journal that docs/reference/format.md describes, and the file that it must give if it is sound.
     fn journal(&self, old: &[u8]) -> (Vec<u8>, Option<Vec<u8>>) {
         let start = 64 + usize::from(self.metadata_len).next_multiple_of(64);
         let (mut new, mut changes) = (old.to_vec(), Vec::new());

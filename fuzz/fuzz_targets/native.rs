@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     });
 });
 
-/// Makes the secret's check value and both CRCs right, at the places that docs/format.md gives.
+/// Makes the secret's check value and both CRCs right, at the places that docs/reference/format.md gives.
 fn repair(file: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
     let header: &[u8; 64] = file.first_chunk()?;
     let field = |at: usize, len: usize| {

@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|input: (Contents, Contents, u8, &[u8])| {
     }
 });
 
-/// A classic filter's file, at the places that docs/format.md gives.
+/// A classic filter's file, at the places that docs/reference/format.md gives.
 fn file((metadata, stamp, payload): Contents) -> Vec<u8> {
     let metadata = &metadata[..metadata.len().min(300)];
     let mut file = [b"BLMW\x01\x01\x01\0\x01", &[0; 55][..], metadata].concat();

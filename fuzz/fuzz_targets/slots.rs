@@ -120,7 +120,7 @@ fn newest(chip: &mut Chip) -> Option<Vec<u8>> {
     Some(file)
 }
 
-/// A slot as docs/slots.md draws it.
+/// A slot as docs/guides/slots.md draws it.
 fn image((file, entry, pairs): &Slot) -> Vec<u8> {
     let mut bytes = file.as_ref().map_or(Vec::new(), File::bytes);
     bytes.resize(SLOT - 40, 0xff);

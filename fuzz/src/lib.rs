@@ -30,7 +30,7 @@ pub fn on_disk<T>(bytes: &[u8], work: impl FnOnce(&File) -> T) -> T {
     })
 }
 
-/// Makes both CRCs of a Bloomwire file right, at the places that docs/format.md gives.
+/// Makes both CRCs of a Bloomwire file right, at the places that docs/reference/format.md gives.
 pub fn seal(file: &mut [u8]) {
     let body = crc32fast::hash(&file[64..]);
     file[56..60].copy_from_slice(&body.to_le_bytes());

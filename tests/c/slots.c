@@ -178,7 +178,7 @@ static uint32_t own_crc(void *context, uint32_t crc, const void *bytes, size_t l
   return ~crc;
 }
 
-/* A file with no metadata, stamped as docs/format.md says, with a signature of sevens. */
+/* A file with no metadata, stamped as docs/reference/format.md says, with a signature of sevens. */
 static block stamped(block file, uint8_t serial) {
   block made = dirty(file.len + 128);
   memcpy(made.data, file.data, 64);

@@ -8,7 +8,7 @@ static const uint8_t file[] = {
 };
 
 static bloomwire_filter filter;
-_Static_assert(sizeof filter == 192, "docs/embedded.md gives the size of a handle");
+_Static_assert(sizeof filter == 192, "docs/guides/embedded.md gives the size of a handle");
 
 int main(void) {
 #ifdef HASH

@@ -1,4 +1,4 @@
-"""The cuckoo kind of docs/format.md."""
+"""The cuckoo kind of docs/reference/format.md."""
 
 import struct
 from collections.abc import Iterator

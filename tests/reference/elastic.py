@@ -1,4 +1,4 @@
-"""The elastic kind of docs/format.md. It keeps a dictionary, and lays it out when asked."""
+"""The elastic kind of docs/reference/format.md. It keeps a dictionary, and lays it out when asked."""
 
 import struct
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Reads and writes filter files by docs/format.md. It shares no code with the library."""
+"""Reads and writes filter files by docs/reference/format.md. It shares no code with the library."""
 
 import math
 import struct

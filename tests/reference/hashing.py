@@ -1,4 +1,4 @@
-"""From a key to a digest, as docs/format.md defines it."""
+"""From a key to a digest, as docs/reference/format.md defines it."""
 
 import unicodedata
 from dataclasses import dataclass

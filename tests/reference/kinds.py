@@ -1,4 +1,4 @@
-"""The Bloom kinds of docs/format.md. They hold one Python integer for each cell."""
+"""The Bloom kinds of docs/reference/format.md. They hold one Python integer for each cell."""
 
 import struct
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""The static kind of docs/format.md. It holds one Python integer for each column."""
+"""The static kind of docs/reference/format.md. It holds one Python integer for each column."""
 
 import struct
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""The spellings that docs/format.md makes one key."""
+"""The spellings that docs/reference/format.md makes one key."""
 
 import ipaddress
 import re

@@ -9,7 +9,7 @@ import { after, before, test } from "node:test";
 
 const project = mkdtempSync(join(tmpdir(), "bloomwire-"));
 const run = (program, ...args) => execFileSync(program, args, { cwd: project, encoding: "utf8" });
-const examples = ["README.md", "../../docs/javascript.md"].flatMap((page) =>
+const examples = ["README.md", "../../docs/languages/javascript.md"].flatMap((page) =>
   Array.from(readFileSync(page, "utf8").matchAll(/^```js\n(.*?)^```/gms), (match) => match[1]),
 );
 

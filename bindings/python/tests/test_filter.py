@@ -45,7 +45,7 @@ def holding(keys, kind=None, **options):
 
 
 def test_manual(run_manual):
-    run_manual("python.md")
+    run_manual("languages/python.md")
     assert doctest.testmod(bloomwire) == (0, 3)
 
 

@@ -131,4 +131,4 @@ def test_what_cannot_work_is_refused_before_a_job_starts(frame):
 
 
 def test_manual(spark, run_manual):
-    run_manual("spark.md", spark=spark)
+    run_manual("guides/spark.md", spark=spark)

@@ -2,5 +2,5 @@
 
 #![cfg(doctest)]
 #![doc = include_str!("../../../README.md")]
-#![doc = include_str!("../../../docs/rust.md")]
-#![doc = include_str!("../../../docs/static.md")]
+#![doc = include_str!("../../../docs/languages/rust.md")]
+#![doc = include_str!("../../../docs/guides/static.md")]

@@ -50,10 +50,10 @@ pub use self::table::{Table, TableInfo};
 
 /// Runs the Rust in the manual's page.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/other-systems.md")]
+#[doc = include_str!("../../../docs/guides/other-systems.md")]
 struct Manual;
 
 /// Compiles the Rust in the page on storage engines.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/storage-engines.md")]
+#[doc = include_str!("../../../docs/guides/storage-engines.md")]
 struct StorageEngines;

@@ -2,7 +2,7 @@
 //! Bloomwire's.
 //!
 //! `ffi` alone talks to the server. It hands a command its arguments and its key's value, and
-//! carries out the reply and the change that come back. `docs/redis.md` is the manual.
+//! carries out the reply and the change that come back. `docs/guides/redis.md` is the manual.
 
 mod chain;
 mod clock;

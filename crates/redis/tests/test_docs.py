@@ -1,4 +1,4 @@
-"""Runs the examples of docs/redis.md."""
+"""Runs the examples of docs/guides/redis.md."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from harness import dumps
 from harness.files import COMMAND
 from harness.server import MODULE
 
-PAGE = (Path(__file__).parents[3] / "docs/redis.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/guides/redis.md").read_text()
 
 
 def blocks(language):

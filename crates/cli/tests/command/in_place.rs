@@ -71,7 +71,7 @@ fn an_add_that_dies_while_it_writes_its_record_loses_no_key() {
     sh.assert_same("f", "old");
 }
 
-/// The file that a kill leaves half way from `old` to `new`, with the record that docs/format.md gives.
+/// The file that a kill leaves half way from `old` to `new`, with the record that docs/reference/format.md gives.
 fn cut_short(old: &[u8], new: &[u8]) -> Vec<u8> {
     let word = |file: &[u8], at: usize| u64::from_le_bytes(*file[at..].first_chunk().unwrap());
     let changes = (64..old.len())

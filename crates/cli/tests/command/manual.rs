@@ -48,7 +48,7 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
     let users = "CREATE TABLE users (email TEXT UNIQUE); INSERT INTO users VALUES ('user1')";
     database.execute_batch(users).unwrap();
     let mut pages = run_page(&sh, "replay.md");
-    for page in ["cli.md", "lists.md", "patches.md"] {
+    for page in ["languages/cli.md", "guides/lists.md", "guides/patches.md"] {
         pages += &run_page(&Shell::new(), page);
     }
     for command in bloomwire_cli::Command::command().get_subcommands() {

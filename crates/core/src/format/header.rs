@@ -1,4 +1,4 @@
-//! The 64 bytes that start a file, as `docs/format.md` draws them.
+//! The 64 bytes that start a file, as `docs/reference/format.md` draws them.
 
 use crate::base::checksum;
 use crate::base::error::{Error, Result};

@@ -1,4 +1,4 @@
-//! A file's serial and signature. `docs/format.md` draws them.
+//! A file's serial and signature. `docs/reference/format.md` draws them.
 
 use core::fmt;
 

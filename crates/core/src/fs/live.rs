@@ -1,4 +1,4 @@
-//! A file that is open as a shared filter, as others see it. `docs/format.md` gives the bytes.
+//! A file that is open as a shared filter, as others see it. `docs/reference/format.md` gives the bytes.
 //!
 //! Its users hold a shared lock on it. A note after the payload says that this very file passed
 //! its CRC since the machine started, so that its bits are whole although they no longer match.

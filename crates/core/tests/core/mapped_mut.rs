@@ -77,7 +77,7 @@ fn damage_is_never_blessed_and_other_bytes_are_never_lost() {
     assert_eq!(fs::read(&path).unwrap(), signed);
 }
 
-/// The journal that docs/format.md describes, from one file to another.
+/// The journal that docs/reference/format.md describes, from one file to another.
 fn journal(old: &[u8], new: &[u8]) -> Vec<u8> {
     let word = |file: &[u8], at: usize| u64::from_le_bytes(file[at..at + 8].try_into().unwrap());
     let changed = (64..old.len())

@@ -28,13 +28,13 @@ fn the_readme() -> Result<()> {
 
 #[test]
 fn the_c_page() -> Result<()> {
-    assert!(run_snippets("docs/c.md", "c")? > 0);
+    assert!(run_snippets("docs/languages/c.md", "c")? > 0);
     Ok(())
 }
 
 #[test]
 fn the_cpp_page() -> Result<()> {
-    assert!(run_snippets("docs/cpp.md", "cpp")? > 0);
+    assert!(run_snippets("docs/languages/cpp.md", "cpp")? > 0);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! docs/performance.svg: a bar for each contestant, in a panel for each size.
+//! docs/reference/performance.svg: a bar for each contestant, in a panel for each size.
 
 use anyhow::{Context, Result};
 

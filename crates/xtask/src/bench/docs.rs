@@ -1,4 +1,4 @@
-//! The figures in docs/performance.md, each between `<!-- NAME -->` and `<!-- /NAME -->`.
+//! The figures in docs/reference/performance.md, each between `<!-- NAME -->` and `<!-- /NAME -->`.
 
 use std::fs;
 
@@ -21,16 +21,18 @@ pub fn write(rows: &[Row], harness: &Harness) -> Result<()> {
         ("payload", payload(rows)),
         ("machine", source(harness)?),
     ])?;
-    let chart_path = project::root().join("docs/performance.svg");
+    let chart_path = project::root().join("docs/reference/performance.svg");
     Ok(fs::write(chart_path, chart::draw(rows)?)?)
 }
 
 pub fn update(sections: &[(&str, String)]) -> Result<()> {
-    let path = project::root().join("docs/performance.md");
-    let mut page = fs::read_to_string(&path).context("could not read docs/performance.md")?;
+    let path = project::root().join("docs/reference/performance.md");
+    let mut page =
+        fs::read_to_string(&path).context("could not read docs/reference/performance.md")?;
     for (name, body) in sections {
-        page = replace(&page, name, body)
-            .with_context(|| format!("docs/performance.md has lost its `{name}` markers"))?;
+        page = replace(&page, name, body).with_context(|| {
+            format!("docs/reference/performance.md has lost its `{name}` markers")
+        })?;
     }
     Ok(fs::write(path, page)?)
 }

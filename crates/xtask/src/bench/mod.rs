@@ -51,7 +51,7 @@ pub struct Options {
     /// Build one filter of a billion keys (or of --n), for its rate, time and peak memory
     #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds", "list"])]
     billion: bool,
-    /// Write the figures into docs/performance.md, and draw docs/performance.svg
+    /// Write the figures into docs/reference/performance.md, and draw docs/reference/performance.svg
     #[arg(long, conflicts_with_all = ["case", "cell", "rate"])]
     write: bool,
 }

@@ -7,7 +7,7 @@ pub const MEMBERS: usize = 1000;
 pub const STRANGERS: usize = 4000;
 
 pub struct Case {
-    /// The row of `docs/languages.md` that it checks.
+    /// The row of `docs/languages/README.md` that it checks.
     pub row: &'static str,
     pub name: &'static str,
     pub kind: &'static str,
@@ -164,8 +164,8 @@ impl Case {
         if self.spelt {
             key = key.to_uppercase().replace("::", ":0:0::");
             if key.starts_with("10.") {
- key.insert_str(0, "::ffff:");
-}
+                key.insert_str(0, "::ffff:");
+            }
         }
         if self.unicode > 0 {
             key = key

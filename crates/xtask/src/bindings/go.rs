@@ -66,7 +66,7 @@ pub fn check() -> Result<()> {
         .env("GOEXPERIMENT", "cgocheck2")
         .run()?;
 
-    let (imports, body) = manual_code("docs/go.md", "go")?;
+    let (imports, body) = manual_code("docs/languages/go.md", "go")?;
     let outside = sh.create_temp_dir()?;
     let must =
         "func must[T any](value T, err error) T { if err != nil { panic(err) }; return value }";

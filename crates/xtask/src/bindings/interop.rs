@@ -1,4 +1,4 @@
-//! Holds every language to the table in `docs/languages.md`: see `tests/interop`.
+//! Holds every language to the table in `docs/languages/README.md`: see `tests/interop`.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -113,7 +113,7 @@ fn run_command(sh: &Shell, command: &Path, case: &Case) -> Result<String> {
 /// The manual's table, as rows of cells. It and the cases must cover each other, and the header.
 fn table() -> Result<Vec<Vec<String>>> {
     let sh = project::shell()?;
-    let page = sh.read_file("docs/languages.md")?;
+    let page = sh.read_file("docs/languages/README.md")?;
     let cells = |line: &str| {
         Vec::from_iter(
             line.trim_matches('|')

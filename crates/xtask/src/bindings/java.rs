@@ -136,7 +136,7 @@ fn flatten(name: &str, value: &Value, out: &mut String) -> std::fmt::Result {
     }
 }
 
-/// Builds the code of `docs/java.md` in a Maven project outside the repository, and runs it on the
+/// Builds the code of `docs/languages/java.md` in a Maven project outside the repository, and runs it on the
 /// machine's own Java. Then it does the same with the jar as a module, on the newest.
 fn run_manual(jar: &Path) -> Result<()> {
     tools::apt(&[
@@ -147,7 +147,7 @@ fn run_manual(jar: &Path) -> Result<()> {
         "libmaven-install-plugin-java",
     ])?;
     let (sh, jdk) = (project::shell()?, tools::jdk()?);
-    let (imports, body) = manual_code("docs/java.md", "java")?;
+    let (imports, body) = manual_code("docs/languages/java.md", "java")?;
     let main = "public static void main(String[] arguments) throws Exception";
     let program = format!("{imports}public class Manual {{\n{main} {{\n{body}}}}}\n");
 

@@ -67,7 +67,7 @@ pub struct Only {
     /// Only measure, and print each CPU's figures as JSON.
     #[arg(long)]
     json: bool,
-    /// Only measure, and renew the figures in docs/embedded.md.
+    /// Only measure, and renew the figures in docs/guides/embedded.md.
     #[arg(long)]
     write: bool,
     /// Only pack the library for Arduino and PlatformIO, and print its path.

@@ -1,4 +1,4 @@
-//! Keeps `docs/embedded.md` true: its code is the examples' own, and its figures are today's.
+//! Keeps `docs/guides/embedded.md` true: its code is the examples' own, and its figures are today's.
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use xshell::cmd;
 use super::board::CORTEX_M0;
 use crate::project;
 
-const PAGE: &str = "docs/embedded.md";
+const PAGE: &str = "docs/guides/embedded.md";
 const START: &str = "<!-- `cargo xtask firmware --write` renews the figures from here -->\n";
 const END: &str = "<!-- to here -->\n";
 
@@ -51,7 +51,7 @@ pub fn check_figures(tables: &str) -> Result<()> {
 pub fn check_code() -> Result<()> {
     let sources = SOURCES.map(|name| read(&format!("examples/firmware/{name}")));
     let sources = sources.into_iter().collect::<Result<String>>()?;
-    let pages = read(PAGE)? + &read("docs/slots.md")?;
+    let pages = read(PAGE)? + &read("docs/guides/slots.md")?;
     for block in pages.split("```").skip(1).step_by(2) {
         let (language, code) = block.split_once('\n').unwrap_or_default();
         ensure!(

@@ -240,7 +240,7 @@ impl Outside {
         let sh = Shell::new()?;
         sh.change_dir(sh.create_dir(self.dir.join(name))?);
         for language in ["c", "cpp"] {
-            let programs = snippets::blocks(&format!("docs/{language}.md"), language)?;
+            let programs = snippets::blocks(&format!("docs/languages/{language}.md"), language)?;
             let first = programs.first().context("a page has no program")?;
             sh.write_file(format!("main.{language}"), first)?;
         }
@@ -314,9 +314,9 @@ fn refused(outcome: Result<()>, reason: &str) -> Result<()> {
 
 /// The block of the C page that holds `word`.
 fn manual(language: &str, word: &str) -> Result<String> {
-    let blocks = snippets::blocks("docs/c.md", language)?;
+    let blocks = snippets::blocks("docs/languages/c.md", language)?;
     let block = blocks.into_iter().find(|block| block.contains(word));
-    block.with_context(|| format!("docs/c.md does not show {word}"))
+    block.with_context(|| format!("docs/languages/c.md does not show {word}"))
 }
 
 /// Where the consumers' Cargo builds go, so that they share their dependencies.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::project;
 
-/// The fenced blocks of one language on a page, such as `docs/c.md`.
+/// The fenced blocks of one language on a page, such as `docs/languages/c.md`.
 pub fn blocks(page: &str, language: &str) -> Result<Vec<String>> {
     Ok(fenced(&project::shell()?.read_file(page)?, language))
 }

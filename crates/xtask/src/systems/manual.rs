@@ -1,4 +1,4 @@
-//! Checks docs/other-systems.md and docs/storage-engines.md. Their Rust runs as doctests of `bloomwire-foreign`.
+//! Checks docs/guides/other-systems.md and docs/guides/storage-engines.md. Their Rust runs as doctests of `bloomwire-foreign`.
 
 use std::fs;
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::project;
 
 /// The page's part on the formats, and its part on the examples.
 fn parts() -> Result<(String, String)> {
-    let page = fs::read_to_string(project::root().join("docs/other-systems.md"))?;
+    let page = fs::read_to_string(project::root().join("docs/guides/other-systems.md"))?;
     let (formats, examples) = page
         .split_once("\n## A user service")
         .context("the page has no section on the SQLite example")?;
@@ -30,7 +30,7 @@ pub fn check_formats(bloomwire: &Path) -> Result<()> {
 }
 
 pub fn check_engines(bloomwire: &Path) -> Result<()> {
-    let page = project::root().join("docs/storage-engines.md");
+    let page = project::root().join("docs/guides/storage-engines.md");
     run_commands(&fs::read_to_string(page)?, bloomwire)
 }
 

@@ -6,11 +6,11 @@ import { Filter } from "bloomwire";
 
 import { browser } from "./helpers.js";
 
-test("the package runs unbundled in a browser, as docs/javascript.md shows", async () => {
+test("the package runs unbundled in a browser, as docs/languages/javascript.md shows", async () => {
   const filter = new Filter(100, 0.01);
   filter.insert("ada@example.com");
   const files = {
-    "/": { contentType: "text/html", body: /^```html\n(.*?)^```/ms.exec(readFileSync("../../docs/javascript.md", "utf8"))[1] },
+    "/": { contentType: "text/html", body: /^```html\n(.*?)^```/ms.exec(readFileSync("../../docs/languages/javascript.md", "utf8"))[1] },
     "/users.bloom": { body: Buffer.from(filter.toBytes()) },
   };
   const page = await browser.newPage();

@@ -1,4 +1,4 @@
-//! What a slot says about its file. `docs/slots.md` draws the bytes.
+//! What a slot says about its file. `docs/guides/slots.md` draws the bytes.
 
 use super::check::Rules;
 use crate::format::outline::{field, is_sealed, seal};
