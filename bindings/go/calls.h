@@ -48,6 +48,7 @@ static inline bloomwire_status batch(bloomwire_filter *filter, int op, shape s, 
 static inline bloomwire_status batch_shared(const bloomwire_concurrent *filter, int op, shape s, const uint8_t *data,
                                             const uint8_t *offsets, uint8_t *out) {
   return op == OP_CONTAINS ? bloomwire_concurrent_contains_batch(filter, KEYS, out)
+         : out != NULL     ? bloomwire_concurrent_insert_batch_reporting(filter, KEYS, out)
                            : bloomwire_concurrent_insert_batch(filter, KEYS);
 }
 
@@ -92,6 +93,14 @@ static inline bloomwire_status get_info(const bloomwire_filter *filter, bloomwir
   bloomwire_status status = bloomwire_get_info(filter, &info);
   info.payload = NULL;
   if (info.metadata_len == 0) info.metadata = NULL;
+  *out = info;
+  return status;
+}
+
+static inline bloomwire_status get_shared_info(const bloomwire_concurrent *filter, bloomwire_info *out) {
+  bloomwire_info info = BLOOMWIRE_INFO_INIT;
+  bloomwire_status status = bloomwire_concurrent_get_info(filter, &info);
+  info.payload = info.metadata = NULL;
   *out = info;
   return status;
 }

@@ -17,8 +17,9 @@ import (
 // where a [Filter] makes inserts take turns. If several insert one new key at once, at least one
 // is told that it was new.
 type Concurrent struct {
-	c       hidden[C.bloomwire_concurrent]
-	hashing *hashing // nil once closed
+	c        hidden[C.bloomwire_concurrent]
+	geometry Geometry
+	hashing  *hashing // nil once closed
 	// A call holds any one for reading, only to hold off Close. Each has its own cache lines.
 	stripes [31]struct {
 		sync.RWMutex
@@ -28,18 +29,33 @@ type Concurrent struct {
 
 // CreateConcurrent makes an empty filter. The secret is 16 random bytes, or nil for none.
 func CreateConcurrent(geometry Geometry, hasher Hasher, secret []byte) (*Concurrent, error) {
-	s := &Concurrent{c: newHidden[C.bloomwire_concurrent](), hashing: newHashing(hasher)}
-	err := hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
-		if status := C.bloomwire_hasher_init(s.hashing.c.get(), options); status < 0 {
-			return status
-		}
-		return C.bloomwire_concurrent_create(s.c.get(), geometry.toC(), options)
+	return openConcurrent(func(made *C.bloomwire_concurrent) error {
+		return hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
+			return C.bloomwire_concurrent_create(made, geometry.toC(), options)
+		})
 	})
-	if err != nil {
+}
+
+func openConcurrent(constructor func(made *C.bloomwire_concurrent) error) (*Concurrent, error) {
+	s := &Concurrent{c: newHidden[C.bloomwire_concurrent]()}
+	if err := constructor(s.c.get()); err != nil {
 		return nil, err
 	}
+	// Neither call can fail on an open filter.
+	info := new(C.bloomwire_info)
+	_ = C.get_shared_info(s.c.get(), info)
+	s.geometry, s.hashing = geometryOf(info.geometry), newHashing(hasherOf(info))
+	_ = C.bloomwire_concurrent_hasher(s.hashing.c.get(), s.c.get())
 	runtime.AddCleanup(s, func(c *C.bloomwire_concurrent) { C.bloomwire_concurrent_free(c) }, s.c.get())
 	return s, nil
+}
+
+// Geometry is the filter's kind and size.
+func (s *Concurrent) Geometry() Geometry {
+	if s == nil {
+		return Geometry{}
+	}
+	return s.geometry
 }
 
 // enter locks a stripe that it picks by the stack's address, so that a goroutine keeps to one.
@@ -157,6 +173,11 @@ func (s *Concurrent) batch(op C.int, keys Keys, answers []bool) error {
 
 // InsertBatch inserts each key. After an error, some may have been inserted.
 func (s *Concurrent) InsertBatch(keys Keys) error { return s.batch(C.OP_INSERT, keys, nil) }
+
+// InsertBatchReporting is like [Filter.InsertBatchReporting].
+func (s *Concurrent) InsertBatchReporting(dst []bool, keys Keys) ([]bool, error) {
+	return keys.appendNews(dst, func(seen []bool) error { return s.batch(C.OP_INSERT, keys, seen) })
+}
 
 // ContainsBatch appends to dst, which may be nil, what [Concurrent.Contains] says of each key.
 func (s *Concurrent) ContainsBatch(dst []bool, keys Keys) ([]bool, error) {

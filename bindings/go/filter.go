@@ -97,6 +97,11 @@ func New(keys uint64, rate float64) (*Filter, error) {
 	})
 }
 
+// NewElastic makes an empty filter at this false-positive rate that needs no size: it grows as keys arrive.
+func NewElastic(rate float64) (*Filter, error) {
+	return open(func(made *C.bloomwire_filter) error { return check(C.bloomwire_new_elastic(made, C.double(rate))) })
+}
+
 // Create makes an empty filter. The secret is 16 random bytes, which are never saved, or nil for none.
 func Create(geometry Geometry, hasher Hasher, secret []byte) (*Filter, error) {
 	return open(func(made *C.bloomwire_filter) error {
@@ -150,7 +155,8 @@ func (f *Filter) FoldTo(bytes uint64) error {
 	return f.call(changing, func() C.bloomwire_status { return C.bloomwire_fold_to(f.c.get(), C.uint64_t(bytes)) })
 }
 
-// Union adds the keys of other. Both must be planned and hashed alike; the error names what differs.
+// Union adds the keys of other. Both must be hashed alike and, unless they are elastic, planned alike.
+// The error names what differs.
 func (f *Filter) Union(other *Filter) error {
 	return f.combine(other, func(from *C.bloomwire_filter) C.bloomwire_status { return C.bloomwire_union(f.c.get(), from) })
 }

@@ -28,7 +28,7 @@ type Geometry struct {
 	Cells       uint64  // the bits or counters, m: of one generation or the first layer, if there are such
 	Hashes      uint32  // the cells that a key sets, k
 	Generations uint32  // of a window or a timed filter, or 0
-	Capacity    uint64  // the planned keys, n, or 0 if not stated
+	Capacity    uint64  // the planned keys, n, or 0 if not stated; the most that an elastic filter takes
 	Rate        float64 // the planned false-positive rate, p, or 0 if not stated
 }
 
@@ -46,7 +46,7 @@ func geometryOf(g C.bloomwire_geometry) Geometry {
 // Bytes is the payload of an empty filter: the memory that it needs. It is 0 for an invalid geometry.
 func (g Geometry) Bytes() uint64 { return uint64(C.bloomwire_geometry_bytes(g.toC())) }
 
-// BytesAt is the expected payload at this many keys. Only a scalable filter grows.
+// BytesAt is the expected payload at this many keys. Only elastic and scalable filters grow.
 func (g Geometry) BytesAt(keys uint64) (uint64, error) {
 	var bytes C.uint64_t
 	err := check(C.bloomwire_geometry_bytes_at(g.toC(), C.uint64_t(keys), &bytes))
@@ -61,6 +61,7 @@ func (g Geometry) RateAt(keys uint64) (float64, error) {
 }
 
 // Sizing holds two of Keys, Rate and a size (Bytes or BitsPerKey). A field that is 0 is not given.
+// A Rate alone plans an elastic filter.
 type Sizing struct {
 	Kind        Kind // by default blocked or classic, by the rate and the size
 	Keys        uint64
@@ -69,6 +70,8 @@ type Sizing struct {
 	BitsPerKey  float64
 	Hashes      uint32 // fixes the hash count, k
 	Generations uint32 // of a window, 4 by default, or of a timed filter, 2 by default
+	MaxKeys     uint64 // the most different keys that an elastic filter takes, 2^32 by default
+	Removable   bool   // keys must be removable; an elastic filter then counts their copies
 }
 
 // Plan finds the third of keys, rate and size. It allocates no filter.
@@ -90,5 +93,6 @@ func (s Sizing) toC() *C.bloomwire_sizing {
 		size: C.sizeof_bloomwire_sizing, kind: C.uint32_t(s.Kind), keys: C.uint64_t(s.Keys),
 		rate: C.double(s.Rate), bytes: C.uint64_t(s.Bytes), bits_per_key: C.double(s.BitsPerKey),
 		hashes: C.uint32_t(s.Hashes), generations: C.uint32_t(s.Generations),
+		max_keys: C.uint64_t(s.MaxKeys), removable: flag(s.Removable),
 	}
 }

@@ -26,16 +26,14 @@ type Hasher struct {
 
 // open runs a C constructor with the hasher's options.
 func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_status) error {
+	return h.withOptions(secret, func(options *C.bloomwire_options) error { return check(call(options)) })
+}
+
+func (h Hasher) withOptions(secret []byte, call func(*C.bloomwire_options) error) error {
 	options := C.bloomwire_options{
 		size: C.sizeof_bloomwire_options, hash: C.uint32_t(h.Hash), seed: C.uint64_t(h.Seed),
 		prefix: C.uint32_t(h.Prefix), key_length: C.uint32_t(h.KeyLength), key_type: C.uint32_t(h.KeyType),
-		unicode: C.uint32_t(h.Unicode),
-	}
-	if h.IgnoreCase {
-		options.ignore_case = 1
-	}
-	if h.Verbatim {
-		options.verbatim = 1
+		unicode: C.uint32_t(h.Unicode), ignore_case: flag(h.IgnoreCase), verbatim: flag(h.Verbatim),
 	}
 	var err error
 	if options.secret, err = secretOf(secret); err != nil {
@@ -44,7 +42,14 @@ func (h Hasher) open(secret []byte, call func(*C.bloomwire_options) C.bloomwire_
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	pinner.Pin(options.secret)
-	return check(call(&options))
+	return call(&options)
+}
+
+func flag(set bool) C.uint32_t {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 func hasherOf(info *C.bloomwire_info) Hasher {

@@ -156,6 +156,15 @@ func (k Keys) appendAnswers(dst []bool, fill func(answers []bool) error) ([]bool
 	return dst, err
 }
 
+// appendNews is appendAnswers for an insert, whose answers are the opposite of "new".
+func (k Keys) appendNews(dst []bool, fill func(seen []bool) error) ([]bool, error) {
+	all, err := k.appendAnswers(dst, fill)
+	for i := len(dst); i < len(all); i++ {
+		all[i] = !all[i]
+	}
+	return all, err
+}
+
 // answersFrom is where a part's answers go, or nil if none are wanted.
 func answersFrom(answers []bool, start int) *C.uint8_t {
 	if answers == nil {

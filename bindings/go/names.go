@@ -25,6 +25,8 @@ const (
 	Cuckoo Kind = C.BLOOMWIRE_KIND_CUCKOO
 	// Timed: Remembers keys for a length of time, and then forgets them.
 	Timed Kind = C.BLOOMWIRE_KIND_TIMED
+	// Elastic: Needs no size: it grows with its keys, merges with any other, and can be made to remove.
+	Elastic Kind = C.BLOOMWIRE_KIND_ELASTIC
 )
 
 // Ability: Something that a kind may be able to do.
@@ -115,13 +117,13 @@ const (
 	ErrTooLarge Error = C.BLOOMWIRE_ERROR_TOO_LARGE
 	// ErrInvalidGeometry: "the size, hash count or generation count does not suit the kind".
 	ErrInvalidGeometry Error = C.BLOOMWIRE_ERROR_INVALID_GEOMETRY
-	// ErrInvalidSizing: "give two of keys, rate and size (a scalable filter takes keys and rate)".
+	// ErrInvalidSizing: "give two of keys, rate and size (an elastic filter takes a rate, and a scalable one keys and rate)".
 	ErrInvalidSizing Error = C.BLOOMWIRE_ERROR_INVALID_SIZING
 	// ErrOutOfMemory: "out of memory".
 	ErrOutOfMemory Error = C.BLOOMWIRE_ERROR_OUT_OF_MEMORY
 	// ErrBufferTooSmall: "the memory given is too small for the filter".
 	ErrBufferTooSmall Error = C.BLOOMWIRE_ERROR_BUFFER_TOO_SMALL
-	// ErrFull: "the filter is full". The key was not inserted, and no other was lost.
+	// ErrFull: "the filter is full (an elastic filter needs no size: it grows until its max keys, or the end of its buffer)". The key was not inserted, and no other was lost.
 	ErrFull Error = C.BLOOMWIRE_ERROR_FULL
 	// ErrKeyLength: "the key's length is not the one that the filter was built for".
 	ErrKeyLength Error = C.BLOOMWIRE_ERROR_KEY_LENGTH
@@ -227,4 +229,12 @@ const (
 	ErrInvalidPiece Error = C.BLOOMWIRE_ERROR_INVALID_PIECE
 	// ErrStamped: "a numbered or signed file cannot be changed in place".
 	ErrStamped Error = C.BLOOMWIRE_ERROR_STAMPED
+	// ErrNoSpellings: "the key may spell a UUID, an address or a number that this code does not read". Only `bloomwire_inline.h` gives this, where it is built without them.
+	ErrNoSpellings Error = C.BLOOMWIRE_ERROR_NO_SPELLINGS
+	// ErrNotRemovable: "this elastic filter keeps no counts, so a removal could lose another key: make it removable". A set cannot tell how many keys share a fingerprint, so a removal could lose another key.
+	ErrNotRemovable Error = C.BLOOMWIRE_ERROR_NOT_REMOVABLE
+	// ErrCrowded: "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret". The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests.
+	ErrCrowded Error = C.BLOOMWIRE_ERROR_CROWDED
+	// ErrInvalidCeiling: "max keys is for an elastic filter, and must be at least 1 and at least the keys expected".
+	ErrInvalidCeiling Error = C.BLOOMWIRE_ERROR_INVALID_CEILING
 )

@@ -84,8 +84,8 @@ func (f *Filter) DigestUint64(key uint64) (Digest, error) {
 	return f.digest(integerKey(key))
 }
 
-// Remove undoes one insert in a counting or cuckoo filter, and tells whether it did. Remove only
-// keys that were inserted: removing a false positive can make other keys test absent.
+// Remove undoes one insert in a counting, cuckoo or removable elastic filter, and tells whether it did.
+// Remove only keys that were inserted: removing a false positive can make other keys test absent.
 func (f *Filter) Remove(key []byte) (bool, error) {
 	return did(f.probe(C.OP_REMOVE, bytesKey(key)))
 }
@@ -146,11 +146,7 @@ func (f *Filter) InsertBatch(keys Keys) error { return f.batch(C.OP_INSERT, keys
 // InsertBatchReporting is [Filter.InsertBatch], and appends to dst whether each key was new. It gives
 // [ErrOverfull] before the filter's rate doubles. After an error it appends false for all.
 func (f *Filter) InsertBatchReporting(dst []bool, keys Keys) ([]bool, error) {
-	all, err := keys.appendAnswers(dst, func(seen []bool) error { return f.batch(C.OP_INSERT, keys, seen) })
-	for i := len(dst); i < len(all); i++ {
-		all[i] = !all[i]
-	}
-	return all, err
+	return keys.appendNews(dst, func(seen []bool) error { return f.batch(C.OP_INSERT, keys, seen) })
 }
 
 // ContainsBatch appends to dst, which may be nil, what [Filter.Contains] says of each key.

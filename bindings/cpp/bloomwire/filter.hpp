@@ -42,7 +42,12 @@ class filter : public filter_base {
     detail::report(bloomwire_create(c_handle(), &shape, &all), out);
   }
 
-  /// An empty filter in `memory`, which must outlive it. A scalable one grows into what is spare.
+  /// An empty elastic filter on the heap, which needs no size: it grows as keys arrive.
+  [[nodiscard]] static filter elastic(double rate, status* out = nullptr) {
+    return make(out, bloomwire_new_elastic, rate);
+  }
+
+  /// An empty filter in `memory`, which must outlive it. One that grows does so into what is spare.
   [[nodiscard]] static filter init(const bloomwire::geometry& shape, const options& how,
                                    buffer memory, status* out = nullptr) {
     const bloomwire_options all = how.c_options();

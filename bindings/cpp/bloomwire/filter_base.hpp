@@ -24,6 +24,7 @@ struct plain_calls {
   using contains_at =
       operation<bloomwire_contains_at, bloomwire_contains_at_u64, bloomwire_contains_at_digest>;
   static constexpr auto contains_batch = bloomwire_contains_batch;
+  static constexpr auto insert_batch_reporting = bloomwire_insert_batch;
   static bloomwire_status insert_batch(bloomwire_filter* filter, const bloomwire_keys* keys) {
     return bloomwire_insert_batch(filter, keys, nullptr);
   }
@@ -42,20 +43,8 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return detail::maybe(bloomwire_contains_prefix(c_handle(), start.data(), start.size()), out);
   }
 
-  /// `insert_batch`, which also writes whether each key was new to an output iterator. It fails
-  /// with `BLOOMWIRE_ERROR_OVERFULL` before the filter's rate doubles.
-  template <class Range = std::initializer_list<key>, class Output>
-  Output insert_batch_reporting(Range&& keys, Output results, status* out = nullptr) {
-    return detail::answer_batches<calls::insert, bloomwire_insert_batch, BLOOMWIRE_ABSENT>(
-        handle(), keys, std::move(results), out);
-  }
-  template <class It, class Output, detail::when<detail::is_output<Output>> = 0>
-  Output insert_batch_reporting(It first, It last, Output results, status* out = nullptr) {
-    return insert_batch_reporting(detail::between<It>{first, last}, std::move(results), out);
-  }
-
-  /// Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and
-  /// changes nothing. Removing a key that was never inserted can make others test absent.
+  /// Undoes one insert in a counting, cuckoo or removable elastic filter. A key that tests absent
+  /// gives false and changes nothing. Removing a key that was never inserted can make others absent.
   bool remove(key removed, status* out = nullptr) {
     return detail::report(calls::remove::call(handle(), removed), out) == BLOOMWIRE_MAYBE;
   }
@@ -108,7 +97,7 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return detail::output<bloomwire_clock>(out, bloomwire_get_clock, handle());
   }
 
-  /// Adds the keys of another classic, blocked or counting filter of the same size and hasher.
+  /// Adds the keys of a filter of the same kind and hasher and, unless both are elastic, size.
   void union_with(const filter_base& other, status* out = nullptr) {
     detail::report(bloomwire_union(handle(), other.c_handle()), out);
   }

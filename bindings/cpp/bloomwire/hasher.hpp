@@ -104,6 +104,7 @@ class hasher {
   [[nodiscard]] const bloomwire_hasher* c_handle() const noexcept { return &handle_; }
 
  private:
+  friend class concurrent;
   friend class filter_base;
   explicit hasher(const bloomwire_hasher& handle) noexcept : handle_(handle) {}
 

@@ -30,6 +30,8 @@ enum class kind : std::uint32_t {
   cuckoo = BLOOMWIRE_KIND_CUCKOO,
   /// Remembers keys for a length of time, and then forgets them.
   timed = BLOOMWIRE_KIND_TIMED,
+  /// Needs no size: it grows with its keys, merges with any other, and can be made to remove.
+  elastic = BLOOMWIRE_KIND_ELASTIC,
 };
 
 /// Something that a kind may be able to do.

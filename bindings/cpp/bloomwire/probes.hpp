@@ -58,6 +58,18 @@ class probes {
     insert_batch(between<It>{first, last}, out);
   }
 
+  /// `insert_batch`, which also writes whether each key was new to an output iterator. It fails
+  /// with `BLOOMWIRE_ERROR_OVERFULL` before the filter's rate doubles.
+  template <class Range = std::initializer_list<key>, class Output>
+  Output insert_batch_reporting(Range&& keys, Output results, status* out = nullptr) {
+    return answer_batches<typename Calls::insert, Calls::insert_batch_reporting, BLOOMWIRE_ABSENT>(
+        self().handle(), keys, std::move(results), out);
+  }
+  template <class It, class Output, when<is_output<Output>> = 0>
+  Output insert_batch_reporting(It first, It last, Output results, status* out = nullptr) {
+    return insert_batch_reporting(between<It>{first, last}, std::move(results), out);
+  }
+
  private:
   Self& self() noexcept { return static_cast<Self&>(*this); }
   const Self& self() const noexcept { return static_cast<const Self&>(*this); }

@@ -29,7 +29,8 @@ using geometry = bloomwire_geometry;
   return detail::output<geometry>(out, bloomwire_plan, static_cast<std::uint32_t>(which), keys, rate);
 }
 
-/// Plans from any two of keys, rate and size: `sizing().keys(500).bytes(1024).plan()`.
+/// Plans from any two of keys, rate and size: `sizing().keys(500).bytes(1024).plan()`. A rate alone
+/// plans an elastic filter.
 class sizing {
  public:
   sizing& kind(bloomwire::kind which) noexcept {
@@ -42,6 +43,10 @@ class sizing {
   sizing& bits_per_key(double bits) noexcept { return given_.bits_per_key = bits, *this; }
   sizing& hashes(std::uint32_t count) noexcept { return given_.hashes = count, *this; }
   sizing& generations(std::uint32_t count) noexcept { return given_.generations = count, *this; }
+  /// The most different keys that an elastic filter takes, 2^32 by default.
+  sizing& max_keys(std::uint64_t count) noexcept { return given_.max_keys = count, *this; }
+  /// Keys must be removable. An elastic filter then counts the copies of each key.
+  sizing& removable(bool wanted = true) noexcept { return given_.removable = wanted, *this; }
 
   [[nodiscard]] geometry plan(status* out = nullptr) const {
     return detail::output<geometry>(out, bloomwire_solve, &given_);
@@ -65,6 +70,7 @@ class sizing {
 [[nodiscard]] constexpr std::uint64_t geometry_bytes(const geometry& shape) noexcept {
   switch (shape.kind) {
     case BLOOMWIRE_KIND_COUNTING: return BLOOMWIRE_COUNTING_BYTES(shape.cells);
+    case BLOOMWIRE_KIND_ELASTIC: return BLOOMWIRE_ELASTIC_BYTES(shape.cells);
     case BLOOMWIRE_KIND_SCALABLE: return BLOOMWIRE_SCALABLE_BYTES(shape.cells);
     case BLOOMWIRE_KIND_WINDOW: return BLOOMWIRE_WINDOW_BYTES(shape.cells, shape.generations);
     case BLOOMWIRE_KIND_TIMED: return BLOOMWIRE_TIMED_BYTES(shape.cells, shape.generations);
@@ -73,7 +79,7 @@ class sizing {
   }
 }
 
-/// The bytes of payload expected at `keys` keys. Only a scalable filter grows.
+/// The bytes of payload expected at `keys` keys. Only elastic and scalable filters grow.
 [[nodiscard]] inline std::uint64_t bytes_at(const geometry& shape, std::uint64_t keys,
                                             status* out = nullptr) {
   return detail::output<std::uint64_t>(out, bloomwire_geometry_bytes_at, &shape, keys);

@@ -118,12 +118,13 @@ static bloomwire_options to_options(JNIEnv *env, jlongArray array, jbyteArray se
 }
 
 NATIVE(jint, solve, jlongArray request, jboolean bare, jlongArray out) {
-  jlong fields[7];
+  jlong fields[CODE(SIZING_FIELDS)];
   (*env)->GetLongArrayRegion(env, request, 0, COUNT_OF(fields), fields);
   bloomwire_sizing sizing = {
       .size = sizeof sizing,              .kind = (uint32_t)fields[0], .hashes = (uint32_t)fields[1],
       .generations = (uint32_t)fields[2], .keys = (uint64_t)fields[3], .rate = from_bits(fields[4]),
-      .bytes = (uint64_t)fields[5],       .bits_per_key = from_bits(fields[6])};
+      .bytes = (uint64_t)fields[5],       .bits_per_key = from_bits(fields[6]),
+      .max_keys = (uint64_t)fields[7],    .removable = (uint32_t)fields[8]};
   bloomwire_geometry geometry;
   bloomwire_status status = (bare ? bloomwire_plan_bare : bloomwire_solve)(&sizing, &geometry);
   if (status == BLOOMWIRE_OK) from_geometry(env, &geometry, out);
@@ -164,7 +165,9 @@ NATIVE(void, release, jlong address) {
 }
 
 static bloomwire_status opened(Handle *handle, bloomwire_status status) {
-  return status < 0 ? status : bloomwire_hasher_of(&handle->hasher, &handle->filter);
+  return status < 0       ? status
+         : handle->shared ? bloomwire_concurrent_hasher(&handle->hasher, &handle->concurrent)
+                          : bloomwire_hasher_of(&handle->hasher, &handle->filter);
 }
 
 static jint with_cause(bloomwire_status status) {
@@ -182,10 +185,24 @@ NATIVE(jint, create, jlong address, jlongArray shape, jlongArray hasher, jbyteAr
   bloomwire_geometry geometry = to_geometry(env, shape);
   bloomwire_options options = to_options(env, hasher, secret, &room);
   handle->shared = shared;
-  if (!shared) return opened(handle, bloomwire_create(&handle->filter, &geometry, &options));
-  bloomwire_status status = bloomwire_concurrent_create(&handle->concurrent, &geometry, &options);
-  return status < 0 ? status : bloomwire_hasher_init(&handle->hasher, &options);
+  return opened(handle, shared ? bloomwire_concurrent_create(&handle->concurrent, &geometry, &options)
+                               : bloomwire_create(&handle->filter, &geometry, &options));
 }
+
+NATIVE(jint, openShared, jlong address, jbyteArray array, jlongArray shape, jlongArray hasher, jbyteArray secret) {
+  Handle *handle = at(address);
+  Bytes path, room;
+  bloomwire_geometry geometry = shape == NULL ? (bloomwire_geometry){0} : to_geometry(env, shape);
+  bloomwire_options options = to_options(env, hasher, secret, &room);
+  if (!copy_in(env, array, &path)) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
+  handle->shared = true;
+  jint outcome = with_cause(
+      bloomwire_shared_open(&handle->concurrent, (const char *)path.data, shape == NULL ? NULL : &geometry, &options));
+  drop(&path);
+  return outcome > 0 ? outcome : opened(handle, outcome);
+}
+
+NATIVE(jint, checkpoint, jlong address) { return with_cause(bloomwire_shared_checkpoint(&at(address)->concurrent)); }
 
 NATIVE(jint, open, jlong address, jint how, jbyteArray array, jbyteArray given) {
   bloomwire_filter *filter = filter_at(address);
@@ -357,8 +374,9 @@ static bloomwire_status run_batch(JNIEnv *env, Handle *handle, jint operation, b
     status = handle->shared ? bloomwire_concurrent_contains_batch(&handle->concurrent, &keys, answers)
                             : bloomwire_contains_batch(&handle->filter, &keys, answers);
   } else {
-    status = handle->shared ? bloomwire_concurrent_insert_batch(&handle->concurrent, &keys)
-                            : bloomwire_insert_batch(&handle->filter, &keys, answers);
+    status = !handle->shared ? bloomwire_insert_batch(&handle->filter, &keys, answers)
+             : out == NULL   ? bloomwire_concurrent_insert_batch(&handle->concurrent, &keys)
+                             : bloomwire_concurrent_insert_batch_reporting(&handle->concurrent, &keys, answers);
   }
   if (status >= 0 && out != NULL) {
     uint8_t flip = operation == CODE(INSERT_REPORTING);
@@ -470,9 +488,13 @@ NATIVE(jdouble, estimatedOverlap, jlong address, jlong other, jboolean unite) {
                    &keys);
 }
 
+static bloomwire_status get_info(const Handle *handle, bloomwire_info *info) {
+  return handle->shared ? bloomwire_concurrent_get_info(&handle->concurrent, info) : bloomwire_get_info(&handle->filter, info);
+}
+
 NATIVE(jint, parameters, jlong address, jlongArray geometry, jlongArray hasher) {
   bloomwire_info info = BLOOMWIRE_INFO_INIT;
-  bloomwire_status status = bloomwire_get_info(filter_at(address), &info);
+  bloomwire_status status = get_info(at(address), &info);
   jlong fields[CODE(HASHER_FIELDS)] = {info.hash,       (jlong)info.seed, info.ignore_case, info.prefix,
                                        info.key_length, info.key_type,    info.unicode,     info.verbatim};
   from_geometry(env, &info.geometry, geometry);
@@ -482,7 +504,7 @@ NATIVE(jint, parameters, jlong address, jlongArray geometry, jlongArray hasher) 
 
 NATIVE(jlong, describe, jlong address, jint fact) {
   bloomwire_info info = BLOOMWIRE_INFO_INIT;
-  bloomwire_status status = bloomwire_get_info(filter_at(address), &info);
+  bloomwire_status status = get_info(at(address), &info);
   size_t facts[] = {[CODE(FILE_LEN)] = bloomwire_file_len(filter_at(address)),
                     [CODE(PAYLOAD_LEN)] = info.payload_len,
                     [CODE(METADATA_LEN)] = info.metadata_len,

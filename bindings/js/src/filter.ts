@@ -6,11 +6,11 @@ import { build, type BuildOptions } from "./builder.js";
 import { readClock, wallTime, wallUnit, type Clock, type WallUnit } from "./clock.js";
 import { Digest } from "./digest.js";
 import { BloomwireError, check } from "./error.js";
-import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields } from "./geometry.js";
+import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields, type Sizing } from "./geometry.js";
 import { HASHER_OPTIONS, keysOf, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
 import { admit, checkBatch, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
 import { allocate, Arena, output, outputFloat, type Struct } from "./memory.js";
-import { CLOCK, ERROR, type ClockUnit, type KeyType, type Kind } from "./names.js";
+import { CLOCK, ERROR, type ClockUnit, type KeyType } from "./names.js";
 
 const HANDLE_BYTES = 192;
 const HASHER_BYTES = 64;
@@ -51,18 +51,33 @@ class Opener {
 }
 
 /** The kind of a new filter, and its hasher's options. */
-export interface FilterOptions extends HasherOptions {
-  /** By default the planner chooses between blocked and classic. */
-  readonly kind?: Kind;
+export interface FilterOptions extends HasherOptions, Readonly<Pick<Sizing, "kind" | "maxKeys" | "removable">> {}
+
+/** The same, with the rate and, if you know it, the number of keys. */
+export interface FilterRequest extends FilterOptions {
+  readonly rate: number;
+  readonly keys?: number;
 }
+
+const FILTER_OPTIONS = [...HASHER_OPTIONS, "kind", "maxKeys", "removable"] as const;
 
 function empty(geometry: Geometry, hasher: HasherOptions): Opener {
   return new Opener((handle, arena) => c.bloomwire_create(handle, writeGeometry(arena, geometry), writeHasher(arena, hasher)));
 }
 
-function planned(keys: unknown, rate: unknown, given: FilterOptions): Opener {
-  const { kind, ...hasher } = options("a filter", given, [...HASHER_OPTIONS, "kind"]);
-  return empty(plan({ kind, keys: whole("keys", keys), rate: float("rate", rate) }), hasher);
+function planned({ keys, rate, kind, maxKeys, removable, ...hasher }: FilterRequest): Opener {
+  return empty(plan({ keys, rate: float("rate", rate), kind, maxKeys, removable }), hasher);
+}
+
+/** Reads either form of the constructor's arguments. */
+function request(first: unknown, rest: readonly unknown[]): FilterRequest {
+  if (typeName(first) === "Object") {
+    noMore("new Filter", rest);
+    return options("a filter", first as FilterRequest, [...FILTER_OPTIONS, "keys", "rate"]);
+  }
+  const [rate, given = {}, ...more] = rest;
+  noMore("new Filter", more);
+  return { ...options("a filter", given as FilterOptions, FILTER_OPTIONS), keys: whole("keys", first), rate: rate as number };
 }
 
 function release(handle: Pointer): void {
@@ -85,11 +100,12 @@ export class Filter {
 
   /** An empty filter for `keys` keys at false-positive rate `rate`. */
   constructor(keys: number, rate: number, options?: FilterOptions);
+  /** The same by name. Without `keys` the filter is elastic, and grows as keys arrive: `new Filter({ rate: 0.01 })`. */
+  constructor(request: FilterRequest);
   /** @internal */
   constructor(opener: Opener);
-  constructor(first: number | Opener, rate?: number, given: FilterOptions = {}, ...rest: never[]) {
-    noMore("new Filter", rest);
-    const { open } = first instanceof Opener ? first : planned(first, rate, given);
+  constructor(first: number | FilterRequest | Opener, ...rest: unknown[]) {
+    const { open } = first instanceof Opener ? first : planned(request(first, rest));
     const handle = allocate(HANDLE_BYTES);
     try {
       check(Arena.run((arena) => open(handle, arena)));
@@ -215,7 +231,7 @@ export class Filter {
   }
 
   /**
-   * Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and changes nothing.
+   * Undoes one insert in a counting, cuckoo or removable elastic filter. A key that tests absent gives false and changes nothing.
    * Remove only keys that were inserted: removing a false positive can make other keys test absent.
    */
   remove(key: Key | Digest): boolean {
@@ -303,7 +319,7 @@ export class Filter {
     }
   }
 
-  /** Adds the keys of `other`. Both must be classic, blocked or counting, and agree in geometry and hasher. */
+  /** Adds the keys of `other`. Both must have one kind and hasher and, unless they are elastic, one geometry. */
   union(other: Filter): void {
     this.#combine(c.bloomwire_union, other);
   }
@@ -323,7 +339,7 @@ export class Filter {
     return outputFloat((out) => c.bloomwire_estimated_intersection(this.#handle, Filter.#handleOf(other), out));
   }
 
-  /** Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`. */
+  /** Shrinks the filter as far as keeps its estimated rate within `rate`. */
   fold(rate: number): void {
     check(c.bloomwire_fold(this.#handle, float("rate", rate)));
   }

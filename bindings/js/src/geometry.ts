@@ -34,6 +34,9 @@ const SIZING = {
   rate: "f64",
   bytes: "u64",
   bitsPerKey: "f64",
+  maxKeys: "u64",
+  removable: "u32",
+  reserved: "u32",
 } as const;
 
 const TEXTBOOK = { bits: "u64", hashes: "u64", bitsPerKey: "f64", mib: "f64" } as const;
@@ -57,7 +60,7 @@ export class Geometry {
   readonly hashes: number;
   /** The generations of a window or a timed filter, or 0. */
   readonly generations: number;
-  /** The planned keys, n, or 0 if not stated. */
+  /** The planned keys, n, or 0 if not stated. For an elastic filter, the most that it takes. */
   readonly capacity: number;
   /** The planned false-positive rate, p, or 0 if not stated. */
   readonly rate: number;
@@ -85,7 +88,7 @@ export class Geometry {
     return outputFloat((out, arena) => c.bloomwire_geometry_rate_at(writeGeometry(arena, this), count, out));
   }
 
-  /** The expected payload at `keys` keys. Only a scalable filter grows. */
+  /** The expected payload at `keys` keys. Only elastic and scalable filters grow. */
   bytesAt(keys: number): number {
     const count = BigInt(whole("keys", keys));
     const { bytes } = output({ bytes: "u64" }, (out, arena) =>
@@ -107,7 +110,7 @@ export function readGeometry({ kind, cells, hashes, generations, capacity, rate 
   return new Geometry({ kind: nameOf(kind, KIND), hashes, generations, rate, ...counts });
 }
 
-/** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. */
+/** Two of keys, rate and size (`bytes` or `bitsPerKey`), for {@link plan} to find the third. A rate alone plans an elastic filter. */
 export interface Sizing {
   /** By default blocked or classic, by the rate and the size. */
   kind?: Kind;
@@ -121,6 +124,10 @@ export interface Sizing {
   hashes?: number;
   /** The generations of a window, 4 by default, or of a timed filter, 2 by default. */
   generations?: number;
+  /** The most different keys that an elastic filter takes, 2^32 by default. */
+  maxKeys?: number;
+  /** Whether keys must be removable. An elastic filter then counts the copies of each key. */
+  removable?: boolean;
   /** Plans a classic filter whose bare payload may have any number of bytes, from 1. */
   bare?: boolean;
 }
@@ -128,8 +135,8 @@ export interface Sizing {
 /** The smallest filter whose expected rate at capacity is within the rate. */
 export function plan(sizing: Sizing, ...rest: never[]): Geometry {
   noMore("plan", rest);
-  const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations", "bare"] as const;
-  const { kind, keys, rate, bytes, bitsPerKey, hashes, generations, bare = false } = options("a sizing", sizing, known);
+  const known = ["kind", "keys", "rate", "bytes", "bitsPerKey", "hashes", "generations", "maxKeys", "removable", "bare"] as const;
+  const { kind, keys, rate, bytes, bitsPerKey, hashes, generations, maxKeys, removable = false, bare = false } = options("a sizing", sizing, known);
   // In C, 0 means "not given".
   if (rate === 0) throw new BloomwireError("INVALID_RATE");
   if (bitsPerKey === 0) throw new BloomwireError("INVALID_GEOMETRY");
@@ -141,6 +148,8 @@ export function plan(sizing: Sizing, ...rest: never[]): Geometry {
     bitsPerKey: bitsPerKey === undefined ? 0 : float("bitsPerKey", bitsPerKey),
     hashes: hashes === undefined ? 0 : whole("hashes", hashes, 1, 64),
     generations: generations === undefined ? 0 : whole("generations", generations, 2, 255),
+    maxKeys: maxKeys === undefined ? 0n : BigInt(whole("maxKeys", maxKeys, 1)),
+    removable: flag("removable", removable),
   };
   const solve = flag("bare", bare) ? c.bloomwire_plan_bare : c.bloomwire_solve;
   return readGeometry(output(GEOMETRY, (out, arena) => solve(arena.struct(SIZING, request), out)));

@@ -4,7 +4,7 @@ export type { BuildOptions } from "./builder.js";
 export type { Clock } from "./clock.js";
 export type { Digest } from "./digest.js";
 export { BloomwireError } from "./error.js";
-export { Filter, type FilterOptions } from "./filter.js";
+export { Filter, type FilterOptions, type FilterRequest } from "./filter.js";
 export { Geometry, KINDS, plan, supports, textbook } from "./geometry.js";
 export type { GeometryFields, Sizing, Textbook } from "./geometry.js";
 export type { Hasher, HasherOptions } from "./hasher.js";

@@ -9,6 +9,7 @@ export const KIND = {
   "static": 6,
   "cuckoo": 7,
   "timed": 8,
+  "elastic": 9,
 } as const;
 
 /** A kind of filter. */
@@ -128,6 +129,10 @@ export const ERROR = {
   "STALE_SERIAL": -61,
   "INVALID_PIECE": -62,
   "STAMPED": -63,
+  "NO_SPELLINGS": -64,
+  "NOT_REMOVABLE": -65,
+  "CROWDED": -66,
+  "INVALID_CEILING": -67,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

@@ -1,4 +1,4 @@
-// What the timed, cuckoo and static kinds, mix64 and the Unicode rules add.
+// What the elastic, timed, cuckoo and static kinds, mix64 and the Unicode rules add.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -7,6 +7,30 @@ import { Filter, KINDS, plan, supports } from "bloomwire";
 
 const create = (kind, hasher) => Filter.create(plan({ kind, keys: 100, rate: 1e-6 }), hasher);
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
+
+test("an elastic filter grows, merges and folds", () => {
+  const [whole, few, many] = [range(0, 50_000), range(0, 10), range(10, 49_990)].map((keys) => {
+    const filter = new Filter({ rate: 0.01 });
+    filter.insertBatch(keys);
+    return filter;
+  });
+  assert.deepEqual([whole.geometry.kind, whole.geometry.capacity], ["elastic", 2 ** 32]);
+  few.union(many);
+  assert.deepEqual(few.toBytes(), whole.toBytes());
+  assert.throws(() => whole.remove(1), { code: "NOT_REMOVABLE" });
+  whole.fold(0.01);
+  assert.ok(whole.fileLen < (50_000 * 12) / 8 && whole.containsBatch(range(0, 50_000)).every(Boolean));
+});
+
+test("an elastic filter counts copies up to its ceiling", () => {
+  const filter = new Filter({ rate: 1e-6, maxKeys: 100, removable: true, seed: 7 });
+  filter.insertBatch(["twice", "twice", ...range(0, 99)]);
+  assert.throws(() => filter.insert("one too many"), { code: "FULL" });
+  assert.deepEqual([filter.remove("twice"), filter.count("twice"), filter.hasher.seed], [true, 1, 7n]);
+  assert.throws(() => new Filter(10, 0.01, { kind: "blocked", maxKeys: 100 }), { code: "INVALID_CEILING" });
+  assert.throws(() => new Filter({ rate: 0.01 }, { seed: 7 }), TypeError);
+  assert.throws(() => new Filter({ rate: 0.01, maxkeys: 7 }), TypeError);
+});
 
 test("a clock takes 64-bit times", () => {
   const [filter, start] = [create("timed"), 2n ** 63n];

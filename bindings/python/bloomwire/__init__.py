@@ -10,7 +10,7 @@ True
 import os as _os
 
 from . import _native
-from ._concurrent import Concurrent
+from ._concurrent import Concurrent, Shared, shared
 from ._errors import BloomwireError
 from ._filter import Clock, Filter, load
 from ._geometry import KINDS, Geometry, Textbook, plan, supports, textbook
@@ -51,6 +51,7 @@ __all__ = [
     "Keys",
     "Kind",
     "Nulls",
+    "Shared",
     "Signed",
     "Textbook",
     "Unicode",
@@ -58,6 +59,7 @@ __all__ = [
     "load_signed",
     "peek_serial",
     "plan",
+    "shared",
     "supports",
     "textbook",
     "verify_signature",

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, Self, get_args, overload
 
-from ._hasher import Hasher, from_fields
+from . import _geometry, _hasher
 from ._keys import Array, Buffers, Key, Keys, Nulls, Padded, is_null
 from ._native import CONTAINS, INSERT, INSERT_REPORTING, Base
 
@@ -19,12 +19,29 @@ class Batches(Base):
     __slots__ = ()
 
     @property
-    def hasher(self) -> Hasher:
-        return from_fields(self._rules())
+    def hasher(self) -> _hasher.Hasher:
+        return _hasher.from_fields(self._rules())
+
+    @property
+    def geometry(self) -> _geometry.Geometry:
+        return _geometry.from_fields(self._geometry())
 
     def update(self, keys: Keys, /, *, nulls: Nulls = "raise") -> None:
         """Adds each key in turn."""
         self._run(INSERT, keys, nulls)
+
+    @overload
+    def update_reporting(self, keys: Array, /, *, nulls: Nulls = ...) -> Any: ...
+    @overload
+    def update_reporting(
+        self, keys: Iterable[Key | None], /, *, nulls: Nulls = ...
+    ) -> list[bool]: ...
+    def update_reporting(self, keys: Keys, /, *, nulls: Nulls = "raise") -> Any:
+        """Adds each key in turn, and tells of each whether it tested absent before.
+
+        It raises "OVERFULL" before the rate doubles, since new keys would be called repeats.
+        """
+        return self._run(INSERT_REPORTING, keys, nulls)
 
     @overload
     def contains_batch(self, keys: Array, /, *, nulls: Nulls = ...) -> Any: ...

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any, NamedTuple, NoReturn, Self, Unpack, overload
+from typing import Any, NamedTuple, NoReturn, Self, Unpack
 
 from . import _geometry, _hasher, _streams
 from ._arguments import choice, encoded, name_of, real, whole
@@ -12,9 +11,9 @@ from ._batches import Batches
 from ._errors import BloomwireError
 from ._geometry import Geometry, plan
 from ._hasher import HasherOptions
-from ._keys import Array, Key, Keys, Nulls
+from ._keys import Key, Keys, Nulls
 from ._names import CLOCK, ClockUnit, Kind
-from ._native import EXCLUDE, INSERT_REPORTING, SEARCH, Handle
+from ._native import EXCLUDE, SEARCH, Handle
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -40,10 +39,23 @@ class Filter(Batches, Handle):
     __slots__ = ("__weakref__",)
 
     def __init__(
-        self, keys: float, rate: float, *, kind: Kind | None = None, **hasher: Unpack[HasherOptions]
+        self,
+        keys: float | None = None,
+        rate: float | None = None,
+        *,
+        kind: Kind | None = None,
+        max_keys: float | None = None,
+        removable: bool = False,
+        **hasher: Unpack[HasherOptions],
     ) -> None:
-        """An empty filter for `keys` keys at false-positive rate `rate`."""
-        self._create(plan(keys, rate, kind=kind), hasher)
+        """An empty filter for `keys` keys at false-positive rate `rate`.
+
+        `Filter(rate=0.01)` is elastic: it grows as keys arrive, up to `max_keys`, 2**32 by default.
+        If it is `removable`, it counts the copies of each key.
+        """
+        if rate is None:
+            raise TypeError("a filter needs a rate: Filter(1_000_000, 0.01) or Filter(rate=0.01)")
+        self._create(plan(keys, rate, kind=kind, max_keys=max_keys, removable=removable), hasher)
 
     def _create(self, geometry: Geometry, hasher: HasherOptions, *payload: Any) -> Self:
         self._open_empty(_geometry.to_fields(geometry), _hasher.to_fields(hasher), *payload)
@@ -103,19 +115,6 @@ class Filter(Batches, Handle):
         filter = cls.__new__(cls)
         filter._open_bytes(file, secret)
         return filter
-
-    @overload
-    def update_reporting(self, keys: Array, /, *, nulls: Nulls = ...) -> Any: ...
-    @overload
-    def update_reporting(
-        self, keys: Iterable[Key | None], /, *, nulls: Nulls = ...
-    ) -> list[bool]: ...
-    def update_reporting(self, keys: Keys, /, *, nulls: Nulls = "raise") -> Any:
-        """Adds each key in turn, and tells of each whether it tested absent before.
-
-        It raises "OVERFULL" before the rate doubles, since new keys would be called repeats.
-        """
-        return self._run(INSERT_REPORTING, keys, nulls)
 
     def contains_prefix(self, prefix: str | bytes, /) -> bool:
         """Whether some key may start with this. Only a filter with a `prefix` rule can say no."""
@@ -185,6 +184,10 @@ class Filter(Batches, Handle):
             raise TypeError(f"expected a Filter, not {type(other)}")
         if self.geometry.kind == other.geometry.kind == "counting":
             return self.to_classic().issubset(other.to_classic())
+        if self.geometry.kind == other.geometry.kind == "elastic":
+            # Their bytes may differ in counts and in the fingerprints' length.
+            with self & other as both:
+                return other.estimated_union(self) == other.estimated_union(both)
         with other | self as either:
             return either._same_cells(other)
 
@@ -222,10 +225,6 @@ class Filter(Batches, Handle):
     def to_classic(self) -> Self:
         """The classic filter that gives this counting filter's answers in a quarter the bytes."""
         return self._copy(classic=True)
-
-    @property
-    def geometry(self) -> Geometry:
-        return _geometry.from_fields(self._describe()["geometry"])
 
     @property
     def layers(self) -> int:
@@ -292,8 +291,8 @@ def load(
     """Reads a filter file into memory and checks it. A file object is read to the filter's end.
 
     With `mmap`, the filter is read-only and stays in the file, which may be replaced by a rename
-    but not written to. `verify=False` then skips the payload's CRC and opens without reading the bits;
-    damage there can make a stored key test absent.
+    but not written to. `verify=False` then skips the payload's CRC and opens without reading the
+    bits; damage there can make a stored key test absent.
     """
     if not (mmap or verify):
         raise ValueError("verify=False needs mmap=True")

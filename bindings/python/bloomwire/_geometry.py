@@ -31,7 +31,7 @@ class Geometry:
     generations: int = 0
     """The generations of a window or a timed filter, or 0."""
     capacity: int = 0
-    """The planned keys, n, or 0 if not stated."""
+    """The planned keys, n, or 0 if not stated. For an elastic filter, the most that it takes."""
     rate: float = 0.0
     """The planned false-positive rate, p, or 0 if not stated."""
 
@@ -44,7 +44,7 @@ class Geometry:
         return _native.geometry_bytes(to_fields(self))
 
     def bytes_at(self, keys: float) -> int:
-        """The expected payload at `keys` keys. Only a scalable filter grows."""
+        """The expected payload at `keys` keys. Only elastic and scalable filters grow."""
         return _native.bytes_at(to_fields(self), whole("keys", keys))
 
     def rate_at(self, keys: float) -> float:
@@ -78,6 +78,8 @@ def plan(
     bits_per_key: float | None = None,
     hashes: int | None = None,
     generations: int | None = None,
+    max_keys: float | None = None,
+    removable: bool = False,
     bare: bool = False,
 ) -> Geometry:
     """Plans a filter from two of `keys`, `rate` and size (`bytes` or `bits_per_key`).
@@ -85,6 +87,9 @@ def plan(
     The default kind is blocked or classic, by the rate and the size. For a window,
     `keys` is its length in adds. No keys count as one. With `bare`, the filter is classic, and its
     bare payload may have any number of bytes.
+
+    A rate alone plans an elastic filter, which grows up to `max_keys` keys, 2**32 by default. With
+    `removable`, it counts the copies of each key.
     """
     # In C, 0 means "not given".
     if rate == 0:
@@ -100,6 +105,8 @@ def plan(
             0 if bits_per_key is None else real("bits_per_key", bits_per_key),
             0 if hashes is None else whole("hashes", hashes, 1, 64),
             0 if generations is None else whole("generations", generations, 2, 255),
+            0 if max_keys is None else whole("max_keys", max_keys, 1),
+            whole("removable", removable, 0, 1),
             bare,
         )
     )

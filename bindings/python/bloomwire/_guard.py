@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ._concurrent import Concurrent
+from ._concurrent import Concurrent, Shared
 from ._filter import Filter
 from ._keys import Key
 
@@ -33,7 +33,7 @@ class Guard:
 
     __module__ = "bloomwire"
 
-    def __init__(self, filter: Filter | Concurrent) -> None:
+    def __init__(self, filter: Filter | Concurrent | Shared) -> None:
         self.filter = filter
         self._counts = {"skipped": 0, "found": 0, "false_positives": 0}
         self._lock = threading.Lock()

@@ -11,6 +11,7 @@ Kind = Literal[
     "static",
     "cuckoo",
     "timed",
+    "elastic",
 ]
 """A kind of filter."""
 
@@ -23,6 +24,7 @@ KIND: dict[Kind, int] = {
     "static": 6,
     "cuckoo": 7,
     "timed": 8,
+    "elastic": 9,
 }
 
 Ability = Literal[
@@ -164,5 +166,9 @@ ErrorCode = Literal[
     "STALE_SERIAL",
     "INVALID_PIECE",
     "STAMPED",
+    "NO_SPELLINGS",
+    "NOT_REMOVABLE",
+    "CROWDED",
+    "INVALID_CEILING",
 ]
 """Why the library refused. Later releases may add causes."""

@@ -1,8 +1,11 @@
 """Builds a filter from a DataFrame's column, and tests a column against a filter."""
 
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Unpack
 
 import pyarrow as pa
@@ -24,7 +27,7 @@ __all__ = ["build", "might_contain"]
 _PIECE_BYTES = 8 << 20
 _FAN_IN = 8
 
-_PIECES = "source long, start long, cells binary"
+_PIECES = "source long, start long, cells binary, crc long"
 _TEXT = (types.StringType, types.CharType, types.VarcharType)
 
 
@@ -35,38 +38,43 @@ def build(
     rate: float = 0.01,
     *,
     kind: Kind | None = None,
+    max_keys: float | None = None,
+    removable: bool = False,
     tasks: int | None = None,
     exclude: DataFrame | None = None,
     **hasher: Unpack[HasherOptions],
 ) -> Filter:
     """The filter that one machine would build from the column's values. Nulls are skipped.
 
-    Without `keys`, an extra pass counts the rows. At most `tasks` tasks, by default one for each
-    core, fill a whole filter each and send it once.
+    Without `keys`, an extra pass counts the rows, unless the filter is elastic. At most `tasks`
+    tasks, by default one for each core, fill a filter each and send it once.
 
     A static filter needs neither `keys` nor `tasks`. The values of the same column in `exclude`
     then test absent, for certain.
     """
     if kind is not None and kind != "static" and not supports(kind, "merge"):
         raise ValueError(
-            f"{kind} filters cannot merge: choose classic, blocked, counting or static"
+            f"{kind} filters cannot merge: choose classic, blocked, counting, elastic or static"
         )
+    sizing = partial(plan, rate=rate, kind=kind, max_keys=max_keys, removable=removable)
+    is_elastic = sizing(1).kind == "elastic"  # which refuses a bad rate before any job starts
     if kind == "static":
         if keys is not None or tasks is not None:
             raise ValueError(
                 "a static filter is sized and split by its keys: give no keys or tasks"
             )
-        plan(1, rate, kind=kind)  # refuses a bad rate before any job starts
         sample = Filter(1, 0.5, **hasher)
         listed = None if exclude is None else _keys(exclude, column, sample)
         return _build_static(_keys(frame, column, sample), listed, rate, hasher)
     if exclude is not None:
         raise ValueError('only a static filter can keep keys out: give kind="static"')
-    values = _keys(frame, column, Filter(1, rate, kind=kind, **hasher))
+    values = _keys(frame, column, Filter(1, 0.5, **hasher))
     if tasks is None:
         tasks = frame.sparkSession.sparkContext.defaultParallelism
     sources = whole("tasks", tasks, 1, 2**31 - 1)
-    geometry = plan(values.count() if keys is None else keys, rate, kind=kind)
+    if is_elastic:
+        return _build_elastic(values, sizing(keys), sources, hasher)
+    geometry = sizing(values.count() if keys is None else keys)
 
     fill = partial(_fill, geometry, hasher, _PIECE_BYTES)
     pieces = values.coalesce(sources).mapInArrow(fill, _PIECES)
@@ -76,8 +84,8 @@ def build(
         pieces = groups.groupBy("source", "start").applyInArrow(_merger(geometry.kind), _PIECES)
 
     payload = bytearray(geometry.bytes)
-    for _, start, cells in pieces.toLocalIterator():
-        payload[start : start + len(cells)] = cells
+    for piece in pieces.toLocalIterator():
+        payload[piece.start : piece.start + len(piece.cells)] = _checked(piece.asDict())
     return Filter.from_payload(payload, geometry, **hasher)
 
 
@@ -128,21 +136,32 @@ def _keys(frame: DataFrame, column: str | Column, sample: Filter) -> DataFrame:
 
 
 def _piece(source: int, start: int, cells: bytes) -> pa.RecordBatch:
-    return pa.record_batch({"source": [source], "start": [start], "cells": [cells]})
+    crc = zlib.crc32(cells, start % 2**32)
+    return pa.record_batch({"source": [source], "start": [start], "cells": [cells], "crc": [crc]})
+
+
+def _checked(piece: Mapping[str, Any]) -> bytes:
+    if zlib.crc32(piece["cells"], piece["start"] % 2**32) != piece["crc"]:
+        raise BloomwireError("PAYLOAD_CHECKSUM", "a piece of the filter was damaged on its way")
+    return bytes(piece["cells"])
+
+
+def _task() -> int:
+    task = TaskContext.get()
+    assert task is not None
+    return task.partitionId()
 
 
 def _fill(
     geometry: Geometry, hasher: HasherOptions, piece_bytes: int, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    task = TaskContext.get()
-    assert task is not None
     with Filter.create(geometry, **hasher) as filter:
         for batch in batches:
             filter.update(batch.column(0))
         for start in range(0, geometry.bytes, piece_bytes):
             cells = filter._payload(start, piece_bytes)
             if cells != bytes(len(cells)):
-                yield _piece(task.partitionId(), start, cells)
+                yield _piece(_task(), start, cells)
 
 
 def _merger(kind: Kind) -> Any:
@@ -153,14 +172,50 @@ def _merger(kind: Kind) -> Any:
         return Filter.from_payload(cells, Geometry("classic", 8 * len(cells), 1))
 
     def merge(group: pa.Table) -> pa.Table:
-        first, *others = group["cells"]
-        merged = stretch(first.as_py())
-        for cells in others:
-            merged |= stretch(cells.as_py())
-        source, start = group["source"][0].as_py(), group["start"][0].as_py()
-        return pa.Table.from_batches([_piece(source, start, merged.payload())])
+        first, *others = group.to_pylist()
+        merged = stretch(_checked(first))
+        for piece in others:
+            merged |= stretch(_checked(piece))
+        return pa.Table.from_batches([_piece(first["source"], first["start"], merged.payload())])
 
     return merge
+
+
+def _build_elastic(
+    values: DataFrame, geometry: Geometry, sources: int, hasher: HasherOptions
+) -> Filter:
+    """Elastic filters differ in size, so whole files merge, and not pieces of payloads."""
+    piece_bytes = _PIECE_BYTES
+
+    def cut(source: int, filter: Filter) -> Iterator[pa.RecordBatch]:
+        file = filter.to_bytes()
+        for start in range(0, len(file), piece_bytes):
+            yield _piece(source, start, file[start : start + piece_bytes])
+
+    def unite(pieces: Iterable[Mapping[str, Any]]) -> Filter:
+        """The pieces come file by file, in order."""
+        united = Filter.create(geometry, **hasher)
+        for _, own in groupby(pieces, itemgetter("source")):
+            united |= Filter.from_bytes(b"".join(map(_checked, own)), hasher.get("secret"))
+        return united
+
+    def fill(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        filter = Filter.create(geometry, **hasher)
+        for batch in batches:
+            filter.update(batch.column(0))
+        return cut(_task(), filter)
+
+    def merge(group: pa.Table) -> pa.Table:
+        order = pc.sort_indices(group, [("source", "ascending"), ("start", "ascending")])
+        united = unite(group.slice(row, 1).to_pylist()[0] for row in order.to_pylist())
+        return pa.Table.from_batches(cut(group["target"][0].as_py(), united))
+
+    pieces = values.coalesce(sources).mapInArrow(fill, _PIECES)
+    while sources > 1:
+        sources = -(-sources // _FAN_IN)
+        groups = pieces.withColumn("target", functions.col("source") % sources)
+        pieces = groups.groupBy("target").applyInArrow(merge, _PIECES)
+    return unite(piece.asDict() for piece in pieces.toLocalIterator())
 
 
 def _build_static(

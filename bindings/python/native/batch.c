@@ -16,6 +16,7 @@ static bloomwire_status call(Handle *self, int operation, const bloomwire_keys *
   }
   if (self->role == SHARED) {
     return operation == CONTAINS ? bloomwire_concurrent_contains_batch(&self->shared, keys, results)
+           : results != NULL     ? bloomwire_concurrent_insert_batch_reporting(&self->shared, keys, results)
                                  : bloomwire_concurrent_insert_batch(&self->shared, keys);
   }
   return operation == CONTAINS ? bloomwire_contains_batch(&self->filter, keys, results)

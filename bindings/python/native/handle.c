@@ -128,6 +128,13 @@ static PyObject *describe(Handle *self, PyObject *Py_UNUSED(unused)) {
                        "file_len", (Py_ssize_t)file_len, "metadata", metadata);
 }
 
+static PyObject *geometry(Handle *self, PyObject *Py_UNUSED(unused)) {
+  bloomwire_info info = BLOOMWIRE_INFO_INIT;
+  bloomwire_status status = self->role == SHARED ? bloomwire_concurrent_get_info(&self->shared, &info)
+                                                 : bloomwire_get_info(readable(self), &info);
+  return status < 0 ? fail(status) : from_geometry(&info.geometry);
+}
+
 static PyObject *rules(Handle *self, PyObject *Py_UNUSED(unused)) {
   const bloomwire_options *rules = &self->rules;
   if (self->role == CLOSED) return fail(BLOOMWIRE_ERROR_INVALID_HANDLE);
@@ -176,6 +183,15 @@ static PyObject *save(Handle *self, PyObject *object) {
   return status < 0 ? fail_at(status, cause, object) : Py_NewRef(Py_None);
 }
 
+/* The path is for the message. */
+static PyObject *checkpoint(Handle *self, PyObject *path) {
+  PyThreadState *state = detach(self, READ);
+  bloomwire_status status = bloomwire_shared_checkpoint(&self->shared);
+  int cause = errno;
+  attach(self, state);
+  return status < 0 ? fail_at(status, cause, path) : Py_NewRef(Py_None);
+}
+
 #define PUBLIC(name, function, flags, parameters, doc) \
   {name, (PyCFunction)function, flags, name "($self" parameters ", /)\n--\n\n" doc}
 #define PRIVATE(name, function, flags) {name, (PyCFunction)function, flags, NULL}
@@ -188,7 +204,10 @@ static PyMethodDef base_methods[] = {
     PRIVATE("_run_iterable", run_iterable, METH_VARARGS),
     PRIVATE("_run_padded", run_padded, METH_VARARGS),
     PRIVATE("_union", unite, METH_O),
+    PRIVATE("_open_concurrent", open_concurrent, METH_VARARGS),
     PRIVATE("_open_shared", open_shared, METH_VARARGS),
+    PRIVATE("_checkpoint", checkpoint, METH_O),
+    PRIVATE("_geometry", geometry, METH_NOARGS),
     PRIVATE("_open_builder", open_builder, METH_VARARGS),
     PRIVATE("_rules", rules, METH_NOARGS),
     {NULL, NULL, 0, NULL},
@@ -196,7 +215,7 @@ static PyMethodDef base_methods[] = {
 
 static PyMethodDef methods[] = {
     PUBLIC("remove", remove_key, METH_O, ", key",
-           "Undoes one add in a counting or cuckoo filter, and tells whether it did.\n\n"
+           "Undoes one add in a counting, cuckoo or removable elastic filter, and tells whether it did.\n\n"
            "Remove only keys that were added: removing a false positive can make others absent."),
     PUBLIC("count", count, METH_O, ", key",
            "An upper bound on a key's adds less its removals; 2**32 - 1 once its counters stick."),

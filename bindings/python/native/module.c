@@ -67,14 +67,16 @@ PyObject *from_geometry(const bloomwire_geometry *geometry) {
 
 static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *args) {
   bloomwire_sizing sizing = BLOOMWIRE_SIZING_INIT;
-  unsigned long long keys, bytes;
+  unsigned long long keys, bytes, max_keys;
   int is_bare;
-  if (!PyArg_ParseTuple(args, "IKdKdIIp", &sizing.kind, &keys, &sizing.rate, &bytes,
-                        &sizing.bits_per_key, &sizing.hashes, &sizing.generations, &is_bare)) {
+  if (!PyArg_ParseTuple(args, "IKdKdIIKIp", &sizing.kind, &keys, &sizing.rate, &bytes,
+                        &sizing.bits_per_key, &sizing.hashes, &sizing.generations, &max_keys,
+                        &sizing.removable, &is_bare)) {
     return NULL;
   }
   sizing.keys = keys;
   sizing.bytes = bytes;
+  sizing.max_keys = max_keys;
   bloomwire_geometry geometry;
   bloomwire_status status = (is_bare ? bloomwire_plan_bare : bloomwire_solve)(&sizing, &geometry);
   return status < 0 ? fail(status) : from_geometry(&geometry);

@@ -152,6 +152,7 @@ PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *m
 bloomwire_status assume(Handle *self, enum Role role, const bloomwire_options *options);
 /* An "O&" converter from the tuple of `_hasher.to_fields`, which keeps the secret alive. */
 int to_options(PyObject *object, void *out);
+PyObject *open_concurrent(Handle *self, PyObject *args);
 PyObject *open_shared(Handle *self, PyObject *args);
 PyObject *open_empty(Handle *self, PyObject *args);
 PyObject *open_bytes(Handle *self, PyObject *args);

@@ -18,6 +18,14 @@ PyObject *close_handle(Handle *self, PyObject *Py_UNUSED(unused)) {
   return Py_NewRef(Py_None);
 }
 
+static void note_rules(Handle *self, const bloomwire_info *info) {
+  self->has_secret = info->has_secret;
+  self->rules = (bloomwire_options){
+      .hash = info->hash,       .seed = info->seed,             .ignore_case = info->ignore_case,
+      .prefix = info->prefix,   .key_length = info->key_length, .key_type = info->key_type,
+      .unicode = info->unicode, .verbatim = info->verbatim};
+}
+
 PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *made) {
   if (status < 0) return fail(status);
   release(self);
@@ -25,11 +33,7 @@ PyObject *adopt(Handle *self, bloomwire_status status, const bloomwire_filter *m
   self->filter = *made;
   bloomwire_info info = BLOOMWIRE_INFO_INIT;
   status = bloomwire_get_info(made, &info);
-  self->has_secret = info.has_secret;
-  self->rules = (bloomwire_options){
-      .hash = info.hash,     .seed = info.seed,             .ignore_case = info.ignore_case,
-      .prefix = info.prefix, .key_length = info.key_length, .key_type = info.key_type,
-      .unicode = info.unicode, .verbatim = info.verbatim};
+  note_rules(self, &info);
   return none_or_fail(status < 0 ? status : bloomwire_hasher_of(&self->hasher, made));
 }
 
@@ -69,17 +73,42 @@ int to_options(PyObject *object, void *out) {
   return parsed;
 }
 
+static PyObject *adopt_concurrent(Handle *self, const bloomwire_concurrent *made) {
+  release(self);
+  self->role = SHARED;
+  self->shared = *made;
+  bloomwire_info info = BLOOMWIRE_INFO_INIT;
+  bloomwire_status status = bloomwire_concurrent_get_info(made, &info);
+  note_rules(self, &info);
+  return none_or_fail(status < 0 ? status : bloomwire_concurrent_hasher(&self->hasher, made));
+}
+
 /* (geometry, options). */
-PyObject *open_shared(Handle *self, PyObject *args) {
+PyObject *open_concurrent(Handle *self, PyObject *args) {
   bloomwire_geometry geometry;
   bloomwire_options options;
   if (!PyArg_ParseTuple(args, "O&O&", to_geometry, &geometry, to_options, &options)) return NULL;
   bloomwire_concurrent made;
   bloomwire_status status = bloomwire_concurrent_create(&made, &geometry, &options);
-  if (status < 0) return fail(status);
-  status = assume(self, SHARED, &options);
-  self->shared = made;
-  return none_or_fail(status);
+  return status < 0 ? fail(status) : adopt_concurrent(self, &made);
+}
+
+/* (path, geometry or None, options). */
+PyObject *open_shared(Handle *self, PyObject *args) {
+  const char *path;
+  PyObject *given;
+  bloomwire_geometry geometry;
+  bloomwire_options options;
+  if (!PyArg_ParseTuple(args, "yOO&", &path, &given, to_options, &options)) return NULL;
+  if (given != Py_None && !to_geometry(given, &geometry)) return NULL;
+  bloomwire_concurrent made;
+  bloomwire_status status;
+  int cause;
+  Py_BEGIN_ALLOW_THREADS
+  status = bloomwire_shared_open(&made, path, given == Py_None ? NULL : &geometry, &options);
+  cause = errno;
+  Py_END_ALLOW_THREADS
+  return status < 0 ? fail_at(status, cause, PyTuple_GetItem(args, 0)) : adopt_concurrent(self, &made);
 }
 
 /* (geometry, options[, payload]): an empty filter, or a copy of a bare payload. */

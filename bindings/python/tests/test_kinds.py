@@ -1,4 +1,4 @@
-"""What the timed, cuckoo and static kinds, mix64 and the Unicode rules add."""
+"""What the elastic, timed, cuckoo and static kinds, mix64 and the Unicode rules add."""
 
 import time
 from datetime import timedelta
@@ -9,6 +9,32 @@ import pytest
 from test_filter import refused
 
 from bloomwire import BloomwireError, Concurrent, Filter
+
+
+def test_an_elastic_filter_grows_merges_and_folds():
+    whole, few, many = (Filter(rate=0.01) for _ in range(3))
+    assert (whole.geometry.kind, whole.geometry.capacity) == ("elastic", 2**32)
+    for made, keys in ((whole, range(50_000)), (few, range(10)), (many, range(10, 50_000))):
+        made.update(keys)
+    assert few | many == whole
+    with refused("NOT_REMOVABLE"):
+        whole.remove(1)
+    whole.fold(0.01)
+    assert whole.file_len < 50_000 * 12 / 8 and all(whole.contains_batch(range(50_000)))
+    assert few <= whole and not whole <= few
+    with pytest.raises(TypeError, match="needs a rate"):
+        Filter(0.01)
+
+
+def test_an_elastic_filter_counts_copies_up_to_its_ceiling():
+    made = Filter(rate=1e-6, max_keys=100, removable=True)
+    made.update(["twice", "twice", *range(99)])
+    with refused("FULL"):
+        made.add("one too many")
+    assert made.remove("twice") and made.count("twice") == 1
+    assert all(made.contains_batch(range(99)))
+    with refused("INVALID_CEILING"):
+        Filter(10, 0.01, kind="blocked", max_keys=100)
 
 
 def test_a_clock():
@@ -39,9 +65,10 @@ def test_a_wall_clock_runs_by_itself(duration):
         stored.advance(1)
 
 
+@pytest.mark.parametrize("cls", [Filter, Concurrent])
 @pytest.mark.parametrize("form", [iter, np.array])
-def test_reporting_stops_before_new_keys_are_called_repeats(form):
-    seen = Filter(10_000, 0.001)
+def test_reporting_stops_before_new_keys_are_called_repeats(cls, form):
+    seen = cls(10_000, 0.001)
     with refused("OVERFULL"):
         seen.update_reporting(form(range(100_000)))
     assert seen.estimated_rate() < 0.002
@@ -70,6 +97,8 @@ def test_rules_for_text_refuse_integers(rule, keys):
     made = Filter(100, 0.01, **rule)
     made.update([])
     for call in (
+        lambda: 7 in made,
+        lambda: 7 in Concurrent(100, 0.01, **rule),
         lambda: made.add(7),
         lambda: made.update(keys),
         lambda: Filter.build_static(keys, **rule),

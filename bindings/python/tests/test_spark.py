@@ -87,6 +87,21 @@ def test_counters_add_up(frame):
     assert built.to_bytes() == expected.to_bytes()
 
 
+@pytest.mark.parametrize("options", [{"secret": SECRET}, {"removable": True, "max_keys": 1e5}])
+def test_an_elastic_filter_equals_one_machine(frame, monkeypatch, options):
+    monkeypatch.setattr(bloomwire.spark, "_PIECE_BYTES", 1 << 14)
+    built = build(frame, F.col("id") % 25_000, kind="elastic", tasks=10, **options)
+    assert built == one_machine((i % 25_000 for i in range(ROWS)), rate=0.01, **options)
+
+
+def test_a_damaged_piece_is_an_error():
+    [piece] = bloomwire.spark._piece(0, 64, b"cells").to_pylist()
+    assert bloomwire.spark._checked(piece) == b"cells"
+    for damage in ({"cells": b"bells"}, {"start": 0}):
+        with pytest.raises(BloomwireError, match="damaged"):
+            bloomwire.spark._checked(piece | damage)
+
+
 def test_a_static_filter_of_several_pieces_equals_one_machine(spark):
     keys = spark.range(200_000, numPartitions=3).select((F.col("id") % 140_000).alias("id"))
     built = build(keys, "id", rate=0.003, kind="static", hash="xxh3")
@@ -107,6 +122,7 @@ def test_an_exact_list_equals_one_machine(frame):
 def test_no_rows(frame):
     empty = build(frame.where("id < 0"), "raw", kind="static")
     assert empty.to_bytes() == Filter.build_static([], 0.01).to_bytes()
+    assert build(frame.where("id < 0"), "raw", kind="elastic") == Filter(rate=0.01)
     assert build(frame.where("id < 0"), "raw", 10).to_bytes() == Filter(10, 0.01).to_bytes()
 
 

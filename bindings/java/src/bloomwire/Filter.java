@@ -9,7 +9,6 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Objects;
 import java.util.UUID;
 
@@ -65,7 +64,7 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
   }
 
   private Filter(Handle handle) {
-    super(handle, Hasher.of(parameters(handle)[1]));
+    super(handle);
   }
 
   static <E extends Exception> Filter open(Handle.Call<E> opener) throws E {
@@ -84,6 +83,11 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
   /** An empty filter for this many keys at this false-positive rate, with the default kind and hasher. */
   public static Filter create(long keys, double rate) {
     return create(new Sizing().keys(keys).rate(rate).plan());
+  }
+
+  /** An empty filter at this false-positive rate that needs no size: it grows as keys arrive. */
+  public static Filter elastic(double rate) {
+    return create(new Sizing().rate(rate).plan());
   }
 
   public static Filter create(Geometry geometry) {
@@ -160,22 +164,9 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
     return mightContainPrefix(Keys.of(prefix, hasher()));
   }
 
-  /** Like {@code putBatch}, and tells of each key whether it was new. It is {@code OVERFULL} before the rate doubles. */
-  public boolean[] putBatchReporting(long[] keys) {
-    return answers(Native.INSERT_REPORTING, keys);
-  }
-
-  public boolean[] putBatchReporting(byte[][] keys) {
-    return answers(Native.INSERT_REPORTING, keys);
-  }
-
-  public boolean[] putBatchReporting(Collection<?> keys) {
-    return answers(Native.INSERT_REPORTING, keys);
-  }
-
   /**
-   * Undoes one put in a counting or cuckoo filter, and tells whether it did. Remove only keys that
-   * were put: removing a false positive can make other keys test absent.
+   * Undoes one put in a counting, cuckoo or removable elastic filter, and tells whether it did. Remove
+   * only keys that were put: removing a false positive can make other keys test absent.
    */
   public boolean remove(byte[] key) {
     return handle.run(Native.REMOVE, key) != 0;
@@ -289,7 +280,7 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
     handle.change(Native::clear);
   }
 
-  /** Adds the keys of another filter. Both must be classic, blocked or counting, and planned and hashed alike. */
+  /** Adds the keys of another filter. Both must be hashed alike and, unless they are elastic, planned alike. */
   public void union(Filter other) {
     combine(other, true);
   }
@@ -309,7 +300,7 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
     return overlap(other, false);
   }
 
-  /** Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within this one. */
+  /** Shrinks the filter as far as keeps its estimated rate within this one. */
   public void fold(double rate) {
     handle.change(filter -> Native.fold(filter, rate));
   }
@@ -347,14 +338,6 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
   /** Whether this is a static filter that was built with excluded keys. */
   public boolean isExact() {
     return handle.ask(Native::isExact) != 0;
-  }
-
-  public Geometry geometry() {
-    return Sizing.geometry(parameters(handle)[0]);
-  }
-
-  public boolean hasSecret() {
-    return describe(Native.HAS_SECRET) != 0;
   }
 
   /** A scalable filter's layers. Other kinds have one. */
@@ -425,17 +408,6 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
       throw new IllegalStateException(length + " bytes do not fit an array: use save and load");
     }
     return (int) length;
-  }
-
-  private long describe(int fact) {
-    return handle.ask(filter -> Native.describe(filter, fact));
-  }
-
-  /** The fields of the geometry, and of the hasher. */
-  private static long[][] parameters(Handle handle) {
-    long[][] fields = {new long[Native.GEOMETRY_FIELDS], new long[Native.HASHER_FIELDS]};
-    handle.ask(filter -> Native.parameters(filter, fields[0], fields[1]));
-    return fields;
   }
 
   private byte[] bytes(int fact) {

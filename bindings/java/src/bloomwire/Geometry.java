@@ -43,7 +43,7 @@ public final class Geometry implements Serializable {
     return generations;
   }
 
-  /** The planned keys, n, or 0 if not stated. */
+  /** The planned keys, n, or 0 if not stated. For an elastic filter, the most that it takes. */
   public long capacity() {
     return capacity;
   }
@@ -58,7 +58,7 @@ public final class Geometry implements Serializable {
     return Native.check(Native.bytes(Sizing.fields(this)));
   }
 
-  /** The expected payload at this many keys. Only a scalable filter grows. */
+  /** The expected payload at this many keys. Only elastic and scalable filters grow. */
   public long bytesAt(long keys) {
     return Native.check(Native.bytesAt(Sizing.fields(this), Native.count("keys", keys)));
   }

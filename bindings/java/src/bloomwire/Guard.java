@@ -27,6 +27,10 @@ public final class Guard {
     this.filter = Objects.requireNonNull(filter, "filter");
   }
 
+  public Guard(Shared filter) {
+    this.filter = Objects.requireNonNull(filter, "filter");
+  }
+
   /** What the lookup finds. It is not called if the filter rules the key out. */
   public <K, T, E extends Exception> Optional<T> get(K key, Lookup<? super K, T, E> lookup) throws E {
     boolean maybe = Keys.isInteger(key)

@@ -6,20 +6,28 @@ import java.util.Collection;
 import java.util.Objects;
 import java.util.UUID;
 
-/** What {@link Filter} and {@link Concurrent} share. */
+/** What every filter offers. */
 abstract class KeyCalls implements AutoCloseable {
   final Handle handle;
   private final Hasher hasher;
   private final byte[] hashing;
 
-  KeyCalls(Handle handle, Hasher hasher) {
+  KeyCalls(Handle handle) {
     this.handle = handle;
-    this.hasher = hasher;
+    hasher = Hasher.of(parameters(handle)[1]);
     hashing = handle.read(Native::hashing);
   }
 
   public Hasher hasher() {
     return hasher;
+  }
+
+  public Geometry geometry() {
+    return Sizing.geometry(parameters(handle)[0]);
+  }
+
+  public boolean hasSecret() {
+    return describe(Native.HAS_SECRET) != 0;
   }
 
   /** Adds a key, and tells whether it was new: whether it tested absent before. */
@@ -107,6 +115,19 @@ abstract class KeyCalls implements AutoCloseable {
     answers(Native.INSERT, keys);
   }
 
+  /** Like {@code putBatch}, and tells of each key whether it was new. It is {@code OVERFULL} before the rate doubles. */
+  public boolean[] putBatchReporting(long[] keys) {
+    return answers(Native.INSERT_REPORTING, keys);
+  }
+
+  public boolean[] putBatchReporting(byte[][] keys) {
+    return answers(Native.INSERT_REPORTING, keys);
+  }
+
+  public boolean[] putBatchReporting(Collection<?> keys) {
+    return answers(Native.INSERT_REPORTING, keys);
+  }
+
   /** {@code mightContain} for each key, in one call. */
   public boolean[] mightContainBatch(long[] keys) {
     return answers(Native.CONTAINS, keys);
@@ -148,6 +169,17 @@ abstract class KeyCalls implements AutoCloseable {
       Native.check(Native.compareHashing(hashing, digest.hashing));
     }
     return handle.run(operation, address -> Native.withDigest(address, operation, digest.value));
+  }
+
+  long describe(int fact) {
+    return handle.ask(filter -> Native.describe(filter, fact));
+  }
+
+  /** The fields of the geometry, and of the hasher. */
+  private static long[][] parameters(Handle handle) {
+    long[][] fields = {new long[Native.GEOMETRY_FIELDS], new long[Native.HASHER_FIELDS]};
+    handle.ask(filter -> Native.parameters(filter, fields[0], fields[1]));
+    return fields;
   }
 
   private Digest digest(byte[] key, long integer) {

@@ -18,7 +18,9 @@ public enum Kind {
   /** A fingerprint for each key, so that keys can be removed in little memory. */
   CUCKOO,
   /** Remembers keys for a length of time, and then forgets them. */
-  TIMED;
+  TIMED,
+  /** Needs no size: it grows with its keys, merges with any other, and can be made to remove. */
+  ELASTIC;
 
   public boolean supports(Ability ability) {
     return Native.supports(code(), ability.ordinal() + 1);

@@ -32,6 +32,7 @@ final class Native {
   static final int BARE_LEN = 5;
 
   static final int HEADER_BYTES = 64;
+  static final int SIZING_FIELDS = 9;
   static final int GEOMETRY_FIELDS = 6;
   static final int HASHER_FIELDS = 8;
 
@@ -86,6 +87,11 @@ final class Native {
 
   /** The source is a file or a path. Here, and wherever else there is a path, a positive result is the system's error. */
   static native int open(long handle, int how, byte[] source, byte[] secret);
+
+  /** The geometry is null for a file that must exist. */
+  static native int openShared(long handle, byte[] path, long[] geometry, long[] hasher, byte[] secret);
+
+  static native int checkpoint(long handle);
 
   /** The length of the file that starts so. */
   static native long fileLen(byte[] header);

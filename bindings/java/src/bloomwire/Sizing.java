@@ -1,9 +1,12 @@
 package bloomwire;
 
-/** Plans a filter from two of keys, rate and size: {@code new Sizing().keys(500).bytes(1024).plan()}. */
+/**
+ * Plans a filter from two of keys, rate and size: {@code new Sizing().keys(500).bytes(1024).plan()}.
+ * A rate alone plans an elastic filter.
+ */
 public final class Sizing {
   /** Those of a {@code bloomwire_sizing}, in which 0 means "not given". */
-  private final long[] fields = new long[7];
+  private final long[] fields = new long[Native.SIZING_FIELDS];
 
   public Sizing() {}
 
@@ -53,6 +56,19 @@ public final class Sizing {
   public Sizing bitsPerKey(double bits) {
     requirePositive("bitsPerKey", bits);
     fields[6] = Double.doubleToRawLongBits(bits);
+    return this;
+  }
+
+  /** The most different keys that an elastic filter takes, 2^32 by default. */
+  public Sizing maxKeys(long keys) {
+    requirePositive("maxKeys", keys);
+    fields[7] = keys;
+    return this;
+  }
+
+  /** Whether keys must be removable. An elastic filter then counts the copies of each key. */
+  public Sizing removable(boolean removable) {
+    fields[8] = removable ? 1 : 0;
     return this;
   }
 

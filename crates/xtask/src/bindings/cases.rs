@@ -60,6 +60,8 @@ pub const CASES: &[Case] = &[
     Case { row: "Blocked", name: "blocked", ..TEXT },
     Case { row: "Counting", name: "counting", kind: "counting", never: 50, ..TEXT },
     Case { row: "Counting", name: "counting-int", kind: "counting", ..INTEGERS },
+    Case { row: "Elastic", name: "elastic", kind: "elastic", keys: 1, ..TEXT },
+    Case { row: "Elastic", name: "elastic-int", kind: "elastic", keys: 1, ..INTEGERS },
     Case { row: "Scalable", name: "scalable", kind: "scalable", keys: 100, ..TEXT },
     Case { row: "Scalable", name: "scalable-int", kind: "scalable", keys: 100, ..INTEGERS },
     Case { row: "Window", name: "window", kind: "window", ..TEXT },

@@ -187,12 +187,17 @@ fn java(header: &str, list: &List, source: &str) -> Result<String> {
     let indent = &before[before.trim_end_matches(' ').len()..];
     let entries = entries(header, list)?;
     let mut constants = Vec::new();
-    for (Entry { name, code, doc }, expected) in entries.iter().zip(entries[0].code.abs()..) {
-        ensure!(
-            code.abs() == expected,
-            "Java takes {name}'s code from its place in the list"
-        );
-        constants.push(format!("{indent}/** {doc} */\n{indent}{name}"));
+    for (Entry { name, code, doc }, expected) in entries.iter().zip(entries[0].code..) {
+        let constant = format!("{indent}/** {doc} */\n{indent}{name}");
+        if list.prefix == ERRORS.prefix {
+            constants.push(format!("{constant}({code})"));
+        } else {
+            ensure!(
+                *code == expected,
+                "Java takes {name}'s code from its place in the list"
+            );
+            constants.push(constant);
+        }
     }
     Ok(format!(
         "{before}{marker}{};\n{after}",
