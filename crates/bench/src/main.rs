@@ -18,6 +18,7 @@ mod keys;
 mod pages;
 mod payload;
 mod probes;
+mod shared;
 mod subjects;
 mod timing;
 mod trial;
@@ -57,6 +58,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("cuckoo", cuckoo::run),
     ("fuse", fuse::run),
     ("payload", payload::run),
+    ("shared", shared::run),
 ];
 
 fn main() -> Result<()> {

@@ -9,6 +9,8 @@ use crate::digests::DigestSpool;
 const HELD: usize = 2 << 20;
 /// A list that does not fit is dealt into parts, by this many bits at a time.
 const PART_BITS: u32 = 6;
+/// The digests that go to a spool together.
+const RUN: usize = 2048;
 
 /// Each of `all` once, in an order that does not depend on theirs.
 pub fn distinct(all: DigestSpool) -> Result<DigestSpool> {
@@ -17,43 +19,67 @@ pub fn distinct(all: DigestSpool) -> Result<DigestSpool> {
     Ok(once)
 }
 
-/// One to one, and unrelated to a digest's place in a filter, so that the result fills one evenly.
+/// Multiplying by this is one to one, and makes a digest's rank unrelated to its place in a filter,
+/// so that the result fills one evenly.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+const UNSCRAMBLE: u64 = 0xf1de_83e1_9937_733d;
+
 fn rank(digest: &Digest) -> u64 {
-    u64::from_le_bytes(digest.to_bytes()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    u64::from_le_bytes(digest.to_bytes()).wrapping_mul(SCRAMBLE)
+}
+
+fn ranked(rank: u64) -> Digest {
+    Digest::from_bytes(rank.wrapping_mul(UNSCRAMBLE).to_le_bytes())
 }
 
 /// The ranks in `part` differ only in their low `bits`.
 fn gather(mut part: DigestSpool, most: usize, bits: u32, once: &mut DigestSpool) -> Result<()> {
-    let compact = |held: &mut Vec<Digest>| {
-        held.sort_unstable_by_key(rank);
-        held.dedup();
-    };
-    let (mut held, mut fits) = (Vec::new(), true);
+    if let Some(ranks) = sorted(&mut part, most)? {
+        let run = |ranks: &[u64]| Vec::from_iter(ranks.iter().copied().map(ranked));
+        return ranks
+            .chunks(RUN)
+            .try_for_each(|ranks| once.push(&run(ranks)));
+    }
+    let bits = bits.saturating_sub(PART_BITS);
+    let mut parts: [_; 1 << PART_BITS] =
+        std::array::from_fn(|_| (DigestSpool::on_disk(), Vec::with_capacity(RUN)));
     part.for_each(|digests| {
-        if fits {
-            held.extend_from_slice(digests);
-            if held.len() > most {
-                compact(&mut held);
-                fits = held.len() <= most / 2;
+        for digest in digests {
+            let (part, run) = &mut parts[(rank(digest) >> bits) as usize % (1 << PART_BITS)];
+            run.push(*digest);
+            if run.len() == RUN {
+                part.push(run)?;
+                run.clear();
             }
         }
         Ok(())
     })?;
-    if fits {
-        compact(&mut held);
-        return held.chunks(4096).try_for_each(|run| once.push(run));
-    }
-    drop(held);
-
-    let bits = bits.saturating_sub(PART_BITS);
-    let mut parts: [_; 1 << PART_BITS] = std::array::from_fn(|_| DigestSpool::on_disk());
-    part.for_each(|digests| {
-        digests.iter().try_for_each(|digest| {
-            parts[(rank(digest) >> bits) as usize % (1 << PART_BITS)].push(&[*digest])
-        })
-    })?;
     drop(part);
-    (parts.into_iter()).try_for_each(|part| gather(part, most, bits, once))
+    parts.into_iter().try_for_each(|(mut part, run)| {
+        part.push(&run)?;
+        gather(part, most, bits, once)
+    })
+}
+
+/// The different ranks in order, unless they are too many to hold.
+fn sorted(part: &mut DigestSpool, most: usize) -> Result<Option<Vec<u64>>> {
+    let compact = |held: &mut Vec<u64>| {
+        held.sort_unstable();
+        held.dedup();
+    };
+    let mut held = Some(Vec::new());
+    part.for_each(|digests| {
+        if let Some(ranks) = &mut held {
+            ranks.extend(digests.iter().map(rank));
+            if ranks.len() > most {
+                compact(ranks);
+                held.take_if(|ranks| ranks.len() > most / 2);
+            }
+        }
+        Ok(())
+    })?;
+    held.iter_mut().for_each(compact);
+    Ok(held)
 }
 
 #[cfg(test)]

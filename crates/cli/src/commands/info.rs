@@ -76,12 +76,15 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
     let (keys, rate) = (filter.estimated_keys(), filter.estimated_rate());
     let per_key = |bits: f64| (keys >= 0.5 && keys.is_finite() && bits.is_finite()).then_some(bits);
     let clock = filter.clock().ok();
+    let is_elastic = geometry.kind() == Kind::Elastic;
     json!({
         "kind": geometry.kind().name(),
         "bytes": filter.payload().len(),
         "file_bytes": filter.file_len(),
-        "cells": geometry.cells(),
-        "hashes": geometry.hashes(),
+        "cells": (!is_elastic).then(|| geometry.cells()),
+        "hashes": (!is_elastic).then(|| geometry.hashes()),
+        "fingerprint_bits": is_elastic.then(|| geometry.hashes()),
+        "removable": is_elastic.then(|| geometry.is_removable()),
         "layers": (filter.layers() > 1).then(|| filter.layers()),
         "generations": stated(geometry.generations().into()),
         "duration": clock.map(|clock| clock.duration),
@@ -96,7 +99,8 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
         "unicode": hasher.unicode().map(Unicode::name),
         "verbatim": hasher.verbatim(),
         "prefix": stated(hasher.prefix().into()),
-        "capacity": stated(geometry.capacity()),
+        "capacity": stated(geometry.capacity()).filter(|_| !is_elastic),
+        "max_keys": is_elastic.then(|| geometry.capacity()),
         "target_rate": Some(geometry.rate()).filter(|&rate| rate > 0.0),
         "estimated_keys": whole(keys),
         "estimated_rate": rate,
@@ -158,7 +162,7 @@ fn text(facts: &Value) -> String {
             _ if name.ends_with("rate") => value.as_f64().map(show_rate).unwrap_or_default(),
             _ => value.to_string(),
         };
-        format!("{:16}{shown}", name.replace('_', " "))
+        format!("{:15} {shown}", name.replace('_', " "))
     });
     lines.collect::<Vec<_>>().join("\n")
 }

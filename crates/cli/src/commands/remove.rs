@@ -1,6 +1,6 @@
 //! `bloomwire remove`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bloomwire::{Ability, Filter, Kind};
 
 use super::tally::Tally;
@@ -10,11 +10,11 @@ use crate::distinct::distinct;
 use crate::number::show_count;
 use crate::{stored, terminal};
 
-/// Remove keys from a counting or cuckoo filter
+/// Remove keys from a counting, cuckoo or removable elastic filter
 ///
 /// If any key tests absent, the list is not one that the filter was given, and removing the rest
 /// could lose other keys. The file is then left as it was, and the exit status is 1. Repeats count
-/// as they did in `build`: each time in a counting filter, and once in a cuckoo filter.
+/// as they did in `build`: once in a cuckoo filter, and each time in the others.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire remove sessions.bloom expired.txt")]
@@ -36,6 +36,11 @@ impl Remove {
         let (mut filter, destination) = self.update.begin()?;
         let kind = filter.geometry().kind();
         stored::require(&self.update.filter, kind, Ability::Remove, "remove keys")?;
+        ensure!(
+            kind != Kind::Elastic || filter.geometry().is_removable(),
+            "{} was built without --removable, so it cannot remove keys",
+            self.update.filter.display()
+        );
         let complaint = match kind == Kind::Cuckoo && !self.each_line {
             true => self.remove_each_key(&mut filter)?,
             false => self.remove_each_line(&mut filter)?,

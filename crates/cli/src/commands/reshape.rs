@@ -51,7 +51,7 @@ impl Output {
 
 /// Combine filters of the same kind, size and hash
 ///
-/// The result keeps the first filter's capacity and rate, and unless --metadata is given its
+/// Elastic filters may differ in size. The result keeps the first filter's capacity and rate, and unless --metadata is given its
 /// metadata. `build --like` makes filters that can merge.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -1,6 +1,6 @@
 //! Planning, building, querying and describing filters.
 
-use bloomwire::{Ability, Builder, Filter, HashFunction, Hasher, KeyType, Kind, plan};
+use bloomwire::{Ability, Builder, Filter, HashFunction, Hasher, KeyType, Kind, Sizing, plan};
 
 use crate::shell::{Shell, kind_flags, lines};
 
@@ -14,9 +14,16 @@ fn a_plan_gives_the_textbook_figures_and_every_kind() {
     assert_eq!(report["kinds"].as_array().unwrap().len(), Kind::ALL.len());
     for (entry, &kind) in report["kinds"].as_array().unwrap().iter().zip(Kind::ALL) {
         assert_eq!(entry["kind"], kind.name());
-        assert_eq!(entry["bytes"], plan(kind, 1_000_000, 0.01).unwrap().bytes());
+        let geometry = plan(kind, 1_000_000, 0.01).unwrap();
+        assert_eq!(entry["bytes"], geometry.bytes_at(1_000_000));
+        // A fingerprint's whole bits give a lower rate than was asked for.
+        let least = if [Kind::Cuckoo, Kind::Elastic].contains(&kind) {
+            0.0
+        } else {
+            0.0099
+        };
         assert!(
-            (0.004..=0.01).contains(&entry["rate"].as_f64().unwrap()),
+            (least..=0.01).contains(&entry["rate"].as_f64().unwrap()),
             "{entry}"
         );
     }
@@ -68,8 +75,10 @@ fn the_command_writes_the_librarys_filter_of_every_kind_and_hash() {
             .with_seed(42)
             .with_key_type(KeyType::Int)
             .with_key_length(8);
+        let sizing = Sizing::new().kind(kind).keys(1000).rate(0.001);
+        let sizing = sizing.removable(kind.supports(Ability::Remove));
         let mut expected = if kind.supports(Ability::Insert) {
-            let mut filter = Filter::create(plan(kind, 1000, 0.001).unwrap(), hasher).unwrap();
+            let mut filter = Filter::create(sizing.plan().unwrap(), hasher).unwrap();
             filter.insert_batch(&ids).map(|()| filter).unwrap()
         } else {
             let mut builder = Builder::new(0.001, hasher).unwrap();

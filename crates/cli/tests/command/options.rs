@@ -209,3 +209,44 @@ fn a_cuckoo_build_stores_each_key_once_and_add_stores_copies() {
     sh.ok("bloomwire remove f -e key-8");
     assert_eq!((sh.count("f keys"), sh.count("f -e key-8")), (998, 1));
 }
+
+#[test]
+fn an_elastic_filter_grows_to_its_ceiling_and_merges_with_any_other() {
+    let sh = Shell::new();
+    sh.ok(
+        "bloomwire build keys --kind elastic -o f; bloomwire add f others
+           bloomwire build others keys keys --kind elastic -o whole",
+    );
+    sh.assert_same("f", "whole");
+    sh.spares("f", "bloomwire remove f keys", "--removable");
+
+    let facts = sh.json("bloomwire build keys --max-keys 2^14 -o low; bloomwire info low --json");
+    assert!(
+        facts["kind"] == "elastic" && facts["max_keys"] == 16_384,
+        "{facts}"
+    );
+    assert!(
+        facts["fingerprint_bits"] == 21 && facts["removable"] == false,
+        "{facts}"
+    );
+    sh.spares("low", "bloomwire add low others", "full");
+    sh.spares(
+        "low",
+        "bloomwire build others --like low -o low",
+        "planned for 16,384",
+    );
+    sh.fails(
+        "bloomwire build keys --max-keys 9 --kind classic -o g",
+        "ceiling",
+    );
+
+    sh.ok(
+        "head -n 5000 others > some; bloomwire build some --kind elastic -p 0.1% -o g
+           bloomwire merge low g -o both; bloomwire merge whole g --intersect -o common",
+    );
+    assert_eq!(
+        (sh.count("both keys some"), sh.count("common some")),
+        (6000, 5000)
+    );
+    assert!(sh.count("both others") < 5200 && sh.count("common keys") < 20);
+}

@@ -9,7 +9,7 @@ fn remove_with_the_wrong_list_changes_nothing() {
     let sh = Shell::new();
     for kind in kinds_with(Ability::Remove) {
         sh.ok(&format!(
-            "bloomwire build keys --kind {kind} -o f; cp f old"
+            "bloomwire build keys --kind {kind} --removable -o f; cp f old"
         ));
         let run = sh.run("bloomwire remove f -e key-1 others");
         assert!(
@@ -29,7 +29,7 @@ fn remove_counts_repeats_as_build_did() {
     sh.write("rest", lines("other-", 10_000..20_000));
     for kind in kinds_with(Ability::Remove) {
         sh.ok(&format!(
-            "bloomwire build twice rest --kind {kind} -o f; bloomwire remove f twice"
+            "bloomwire build twice rest --kind {kind} --removable -o f; bloomwire remove f twice"
         ));
         assert_eq!(sh.count("f rest"), 10_000);
         assert!(sh.count("f twice") < 400, "{kind}");

@@ -39,7 +39,12 @@ pub fn kind_flags(kind: Kind) -> String {
     } else {
         ""
     };
-    format!("--kind {kind}{duration}")
+    let removable = if kind.supports(Ability::Remove) {
+        " --removable"
+    } else {
+        ""
+    };
+    format!("--kind {kind}{duration}{removable}")
 }
 
 impl Shell {

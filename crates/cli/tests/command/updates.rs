@@ -119,7 +119,7 @@ fn removing_undoes_adding() {
     let sh = Shell::new();
     for kind in kinds_with(Ability::Remove) {
         sh.ok(&format!(
-            "bloomwire build keys --kind {kind} -n 30k -p 1e-6 -o f; bloomwire add f others"
+            "bloomwire build keys --kind {kind} --removable -n 30k -p 1e-6 -o f; bloomwire add f others"
         ));
         sh.ok("bloomwire remove f others");
         assert_eq!((sh.count("f keys"), sh.count("f others")), (1000, 0));
@@ -185,7 +185,8 @@ fn folding_shrinks_as_far_as_the_rate_allows() {
             "bloomwire build keys -n 100k --kind {kind} -o big"
         ));
         sh.ok("bloomwire fold big -p 1% -o small");
-        assert!(sh.read("small").len() * 20 < sh.read("big").len());
+        let gain = if kind == Kind::Elastic { 2 } else { 20 };
+        assert!(sh.read("small").len() * gain < sh.read("big").len());
         assert_eq!(sh.count("small keys"), 1000);
         // 200 are expected at 1%, and four standard deviations are 56.
         assert!(sh.count("small others") < 256);

@@ -10,6 +10,7 @@ mod fuse;
 mod harness;
 mod report;
 mod rows;
+mod shared;
 
 use std::collections::BTreeSet;
 

@@ -35,16 +35,24 @@ pub struct Design {
 
     /// Take the kind, size, hash and key rules from this filter, so that the two can merge
     #[arg(long, value_name = "FILTER", conflicts_with_all = [
-        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "unicode", "prefix", "key_type", "duration", "verbatim",
+        "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "unicode", "prefix", "key_type", "duration", "verbatim", "max_keys", "removable",
     ])]
     pub like: Option<PathBuf>,
 
     #[command(flatten)]
     timing: Timing,
 
-    /// The kind of filter [default: blocked for rates from 10% to 0.1%, else classic]
+    /// The kind of filter [default: blocked or classic, as `plan` shows]
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
+
+    /// Make an elastic filter that takes at most this many keys; fewer save memory [default: 2^32]
+    #[arg(long, value_name = "N", value_parser = number::count)]
+    max_keys: Option<u64>,
+
+    /// Let keys be removed; with no --kind, the filter is elastic
+    #[arg(long)]
+    removable: bool,
 
     /// Make a timed filter, a window that remembers each key this long, such as 24h; -n is the
     /// keys in that time
@@ -93,7 +101,7 @@ pub struct Blueprint<'a> {
 }
 
 impl Design {
-    /// A window with a duration is the timed kind.
+    /// A window with a duration is the timed kind, and a ceiling implies the elastic one.
     pub fn settle_kind(&mut self) -> Result<()> {
         match (self.kind, self.duration) {
             (None | Some(Kind::Window | Kind::Timed), Some(_)) => self.kind = Some(Kind::Timed),
@@ -101,6 +109,9 @@ impl Design {
                 bail!("--for goes with --kind timed or window, and not with {kind}")
             }
             (Some(Kind::Timed), None) => bail!("say how long to remember keys, as in --for 24h"),
+            (None, None) if self.max_keys.is_some() || self.removable => {
+                self.kind = Some(Kind::Elastic);
+            }
             (_, None) => {}
         }
         Ok(())
@@ -125,9 +136,9 @@ impl Design {
         self.key_type.or(implied).unwrap_or_default()
     }
 
-    /// Whether -n, or a size with a rate, says how many keys to plan for.
+    /// Whether -n, --max-keys, or a size with a rate, says how many keys to plan for.
     pub fn states_capacity(&self) -> bool {
-        self.capacity.is_some() || (self.bytes.is_some() && self.rate.is_some())
+        self.capacity.or(self.max_keys).is_some() || (self.bytes.is_some() && self.rate.is_some())
     }
 
     /// Whether the rate follows from a size, so that the user cannot know it beforehand.
@@ -193,7 +204,7 @@ impl Design {
             );
             Some(self.plan(Some(1))?)
         } else {
-            self.states_capacity()
+            (self.states_capacity() || self.kind == Some(Kind::Elastic))
                 .then(|| self.plan(self.capacity))
                 .transpose()?
         };
@@ -212,7 +223,9 @@ impl Design {
             .or((!self.solves_for_rate()).then_some(DEFAULT_RATE));
         let sizing = args::sizing(keys, rate, self.bytes, self.hashes);
         let sizing = (self.bits_per_key.into_iter()).fold(sizing, Sizing::bits_per_key);
-        let geometry = self.kind.into_iter().fold(sizing, Sizing::kind).plan()?;
+        let sizing = self.max_keys.into_iter().fold(sizing, Sizing::max_keys);
+        let sizing = self.kind.into_iter().fold(sizing, Sizing::kind);
+        let geometry = sizing.removable(self.removable).plan()?;
         if self.solves_for_rate() {
             self.overfill.check_size(&geometry)?;
         }

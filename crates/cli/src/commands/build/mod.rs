@@ -30,6 +30,7 @@ use crate::{fill, foreign, terminal};
   bloomwire build export.csv --column email --ignore-case -o users.bloom
   bloomwire build sha1-counts.txt --column 1 --delimiter : --key-type hex -o leaked.bloom
   bloomwire build blocked.txt --kind static --never allowed.txt -o blocked.bloom
+  bloomwire build users.txt --kind elastic --removable -o growing.bloom
   bloomwire build today.txt --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
 pub struct Build {
@@ -57,7 +58,7 @@ pub struct Build {
 
     /// Write another system's format
     #[arg(long, value_parser = foreign::format(), conflicts_with_all = [
-        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration", "never", "verbatim", "clock_unit", "at", "serial",
+        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration", "never", "verbatim", "clock_unit", "at", "serial", "max_keys", "removable",
     ])]
     format: Option<Format>,
 

@@ -36,7 +36,13 @@ fn in_one_pass(
     let (mut filter, mut count) = (blueprint.create(geometry, blueprint.hasher)?, 0);
     keys.hashed(&blueprint.hasher)?.for_each(|_, digests| {
         count += digests.len() as u64;
-        Ok(filter.insert_batch(digests)?)
+        let inserted = filter.insert_batch(digests);
+        inserted.with_context(|| {
+            format!(
+                "cannot put so many keys in a filter planned for {}",
+                show_count(geometry.capacity())
+            )
+        })
     })?;
     Ok((filter, count))
 }
