@@ -9,6 +9,7 @@
 mod avx2;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx512;
+mod elastic;
 pub(crate) mod line;
 #[cfg(all(
     target_arch = "aarch64",
@@ -29,6 +30,7 @@ mod select;
 ))]
 mod vector;
 
+pub(crate) use elastic::{Gaps, Runs};
 use line::Line;
 pub(crate) use select::Select;
 
@@ -43,7 +45,7 @@ use crate::hash::words::{GROUP, Scalar, unrolled};
     private_interfaces,
     reason = "only this crate hashes side by side"
 )]
-pub trait Backend: Copy + ribbon::Parities + Select {
+pub trait Backend: Copy + ribbon::Parities + Select + elastic::Blocks {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
 

@@ -21,15 +21,18 @@ impl Job for Queries<'_> {
 
     #[inline(always)]
     fn run(self, cpu: impl Backend) -> Result<()> {
-        let Self(table, mut payload, chunk, results) = self;
-        let mut ahead = chunk.ahead.iter();
-        for (digest, result) in chunk.digests.iter().zip(results) {
-            if let Some(later) = ahead.next() {
-                table.fetch(&payload, later.0);
-            }
-            *result = table.contains(cpu, &mut payload, digest.0)?;
+        let Self(table, payload, chunk, results) = self;
+        let mut ahead = chunk.ahead.chunks(64);
+        let fetch = |later: &[Digest]| {
+            later
+                .iter()
+                .for_each(|later| table.fetch(&payload, later.0))
+        };
+        for (digests, results) in chunk.digests.chunks(64).zip(results.chunks_mut(64)) {
+            fetch(ahead.next().unwrap_or_default());
+            table.contains_each(cpu, payload, digests, results)?;
         }
-        ahead.for_each(|later| table.fetch(&payload, later.0));
+        ahead.for_each(fetch);
         Ok(())
     }
 }

@@ -78,39 +78,45 @@ pub(super) fn shift_up(bytes: &mut [u8], from: u64, to: u64, by: u32, pad: bool)
     Ok(())
 }
 
-/// Writes bits in turn, and changes no byte after the last of them.
+/// Writes bits in turn, up to the end of some bytes.
 pub(super) struct Writer<'a> {
-    rest: &'a mut [u8],
+    bytes: &'a mut [u8],
+    /// The first byte that is not yet whole, and its bits so far.
+    at: usize,
     pending: u64,
     used: u32,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(bytes: &'a mut [u8]) -> Self {
+    /// Starts at a bit, and clears those before it in its byte.
+    pub(super) fn after(bytes: &'a mut [u8], bit: u32) -> Self {
         Self {
-            rest: bytes,
+            bytes,
+            at: bit as usize / 8,
             pending: 0,
-            used: 0,
+            used: bit % 8,
         }
     }
 
-    /// Adds the 1 to 64 bits of `value`.
+    /// Adds the bits of `value`, which must fit a window.
     #[inline(always)]
     pub(super) fn push(&mut self, value: u64, width: u32) {
-        self.pending |= value << self.used;
-        if self.used + width >= 64 {
-            if let Some((word, rest)) = core::mem::take(&mut self.rest).split_first_chunk_mut() {
-                (*word, self.rest) = (self.pending.to_le_bytes(), rest);
-            }
-            self.pending = value >> 1 >> (63 - self.used);
+        (self.pending, self.used) = (self.pending | value << self.used, self.used + width);
+        match self.bytes.get_mut(self.at..self.at + 8) {
+            Some(word) => word.copy_from_slice(&self.pending.to_le_bytes()),
+            None => self.flush(),
         }
-        self.used = (self.used + width) % 64;
+        let whole = self.used / 8;
+        self.pending = self.pending >> (4 * whole) >> (4 * whole);
+        (self.at, self.used) = (self.at + whole as usize, self.used % 8);
     }
 
-    /// Fills the last byte with zeros.
-    pub(super) fn finish(self) {
-        let bytes = self.pending.to_le_bytes().into_iter();
-        let places = self.rest.iter_mut().take(self.used.div_ceil(8) as usize);
-        places.zip(bytes).for_each(|(place, byte)| *place = byte);
+    /// Writes what is pending. The rest of its byte is zeros.
+    #[inline(always)]
+    pub(super) fn flush(&mut self) {
+        let mut pending = self.pending;
+        for byte in self.bytes.iter_mut().skip(self.at).take(8) {
+            (*byte, pending) = (pending as u8, pending >> 8);
+        }
     }
 }

@@ -132,6 +132,37 @@ impl Reader {
     }
 }
 
+/// A block's marks, while they are collected.
+pub(super) struct Marks([u64; 8]);
+
+impl Marks {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self([0; 8])
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, mark: u32) {
+        self.0[mark as usize / 64 % 8] |= 1 << (mark % 64);
+    }
+
+    /// Puts them before the remainders, which have been written.
+    #[inline(always)]
+    pub(super) fn write(self, block: &mut [u8], fingerprints: u32) {
+        let marks = self.0.map(u64::to_le_bytes);
+        let (marks, whole) = (
+            marks.as_flattened(),
+            (HOMES + 1 + fingerprints) as usize / 8 % 64,
+        );
+        if let Some((bytes, rest)) = block.split_at_mut_checked(whole) {
+            bytes.copy_from_slice(&marks[..whole]);
+            if let Some(shared) = rest.first_mut() {
+                *shared |= marks[whole];
+            }
+        }
+    }
+}
+
 /// The entries of one block, in order.
 pub(super) struct Entries {
     fingerprints: [u64; MOST_FINGERPRINTS as usize],
@@ -156,7 +187,7 @@ impl Entries {
         if entry.copies > 0 {
             let index = self.block.fingerprints as usize;
             *self.fingerprints.get_mut(index).ok_or(Error::Crowded)? = entry.fingerprint;
-            self.copies[index] = entry.copies;
+            *self.copies.get_mut(index).ok_or(Error::Crowded)? = entry.copies;
             self.block.fingerprints += 1;
             if entry.copies > 1 {
                 self.block.digits += entry.digits();
@@ -175,21 +206,15 @@ impl Entries {
             table.shape.width,
         );
         let fingerprints = self.fingerprints.iter().take(block.fingerprints as usize);
-        let mut marks = [0u64; (HOMES + 1 + MOST_FINGERPRINTS).div_ceil(64) as usize];
-        let (mut word, mut at) = (0, 0);
-        for (index, &fingerprint) in (1..).zip(fingerprints.clone()) {
-            let mark = table.home(fingerprint) + index;
-            word = if mark / 64 == at { word } else { 0 } | 1 << (mark % 64);
-            at = mark / 64;
-            *marks.get_mut(at as usize).ok_or(Error::Malformed)? = word;
+        let bytes = part_mut(payload, start, block.counts(width) - start)?;
+        let mut remainders = Writer::after(bytes, HOMES + 1 + block.fingerprints);
+        let mut marks = Marks::new();
+        for (index, &fingerprint) in (1..).zip(fingerprints) {
+            marks.add(table.home(fingerprint) + index);
+            remainders.push(table.remainder(fingerprint), width);
         }
-        let mut bits = Writer::new(part_mut(payload, start, block.len(width))?);
-        let len = HOMES + 1 + block.fingerprints;
-        for (word, at) in marks.into_iter().zip((0..len).step_by(64)) {
-            bits.push(word, (len - at).min(64));
-        }
-        fingerprints.for_each(|&fingerprint| bits.push(table.remainder(fingerprint), width));
-        bits.finish();
+        remainders.flush();
+        marks.write(bytes, block.fingerprints);
 
         let counts = part_mut(payload, block.counts(width), 2 * u64::from(block.digits))?;
         let digits = (0..=u8::MAX)

@@ -7,11 +7,12 @@ use super::plan;
 use super::probe::Run;
 use super::shape::{Load, Shape};
 use super::spacing::{Moved, Survey, reserve};
+use super::split::Split;
 use super::table::{Block, Table};
-use crate::arch::Backend;
+use crate::arch::{Backend, Gaps};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
-use crate::base::storage::Writable;
+use crate::base::storage::{Writable, part_mut};
 use crate::batch::pipeline::CACHED_BYTES;
 
 /// The usual insert, which moves a few bits within a block: what it says, if this one is usual.
@@ -42,20 +43,31 @@ pub(super) fn insert_in_place(
     if !(fits && old.digits == 0 && table.push(payload, index, new.end(width))?) {
         return Ok(None);
     }
+    let start = old.start * 8;
     let (mark, at) = (
-        old.start * 8 + u64::from(home + place + 1),
-        old.remainder(place, width),
+        u64::from(home + place + 1),
+        old.remainder(place, width) - start,
     );
-    shift_up(
-        payload,
+    let gaps = Gaps {
+        old_len: old.len(width),
+        mark,
         at,
-        old.remainder(old.fingerprints, width),
-        width + 1,
-        true,
-    )?;
-    put(payload, at + 1, width, remainder)?;
-    shift_up(payload, mark, at, 1, false)?;
-    put(payload, mark, 1, 1)?;
+        width,
+        remainder,
+    };
+    if !cpu.open(part_mut(payload, old.start, new.len(width))?, gaps) {
+        let (mark, at) = (start + mark, start + at);
+        shift_up(
+            payload,
+            at,
+            old.remainder(old.fingerprints, width),
+            width + 1,
+            true,
+        )?;
+        put(payload, at + 1, width, remainder)?;
+        shift_up(payload, mark, at, 1, false)?;
+        put(payload, mark, 1, 1)?;
+    }
     table.set(payload, index, new)?;
     *payload.first_chunk_mut().ok_or(Error::Malformed)? = load.fingerprints.to_le_bytes();
     Ok(Some(true))
@@ -135,6 +147,9 @@ pub(super) fn recount(
         reserve(storage, shape.bytes(0))?;
         let grown = if shape.level == table.shape.level {
             widen(storage, table, shape, index, &entries)
+        } else if shape.level > table.shape.level {
+            let survey = Survey::of(storage.payload(), table, shape, Split::new(fingerprint));
+            survey.and_then(|survey| survey.lay_out(storage)).map(drop)
         } else {
             rebuild(
                 geometry,

@@ -16,11 +16,10 @@ use crate::kinds::abilities::{Fold, Merge, Side};
 /// have our rate, and the higher ceiling as far as the fingerprints give that rate.
 fn together(ours: &Geometry, theirs: &Geometry) -> Geometry {
     let hashes = ours.hashes.min(theirs.hashes);
-    let rate = if ours.rate > 0.0 { ours.rate } else { 1.0 };
     Geometry {
         hashes,
         cells: ours.cells.min(theirs.cells),
-        capacity: (ours.capacity.max(theirs.capacity)).min(plan::ceiling(hashes, rate)),
+        capacity: (ours.capacity.max(theirs.capacity)).min(plan::ceiling(hashes, ours.rate)),
         ..*ours
     }
 }

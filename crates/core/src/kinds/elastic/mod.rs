@@ -15,6 +15,7 @@ mod plan;
 mod probe;
 mod shape;
 mod spacing;
+mod split;
 mod table;
 
 use self::shape::Load;

@@ -29,10 +29,19 @@ pub(super) const fn room(bits: u8) -> u64 {
     1 << (bits.wrapping_sub(1) % 64)
 }
 
-/// The most fingerprints of `bits` bits that keep within `rate`.
+/// The most fingerprints of `bits` bits that keep within `rate`, where 0 is no limit. This works on
+/// the double's bits, so that a union in firmware links no floating point.
 pub(super) const fn ceiling(bits: u8, rate: f64) -> u64 {
-    let keys = (rate * pow(2.0, bits as u64)) as u64;
-    if keys < room(bits) { keys } else { room(bits) }
+    let exponent = (rate.to_bits() >> 52) as u32;
+    if rate.to_bits() == 0 || exponent >= 1022 {
+        return room(bits);
+    }
+    // The rate is this fraction of 2^64, halved once for each step that its exponent is below 1022.
+    let fraction = rate.to_bits() << 11 | 1 << 63;
+    match fraction.checked_shr(1022 - exponent + 64u32.saturating_sub(bits as u32)) {
+        Some(keys) => keys,
+        None => 0,
+    }
 }
 
 /// The shortest fingerprints of which `keys` keep within `rate`.

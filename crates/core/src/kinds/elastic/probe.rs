@@ -1,11 +1,12 @@
 //! Looking a fingerprint up.
 
 use super::bits::{WINDOW, load, mask, window};
-use super::shape::HOMES;
+use super::shape::{HOMES, Shape};
 use super::table::{Block, Table};
-use crate::arch::{Backend, Select, prefetch};
+use crate::arch::{Backend, Runs, Select, prefetch};
 use crate::base::error::{Error, Result};
 use crate::base::storage::Source;
+use crate::hash::Digest;
 use crate::hash::words::{Scalar, WIDE};
 
 /// For each width of remainder, the lowest bit of each that a word holds.
@@ -149,6 +150,40 @@ impl Table {
         Ok(run
             .search(source, block, self.shape.width, self.remainder(digest))?
             .is_ok())
+    }
+
+    /// `contains` for up to 64 digests.
+    #[inline(always)]
+    pub(super) fn contains_each(
+        &self,
+        cpu: impl Backend,
+        mut payload: &[u8],
+        digests: &[Digest],
+        results: &mut [bool],
+    ) -> Result<()> {
+        let Shape {
+            level,
+            width,
+            stride,
+        } = self.shape;
+        let (area, directory, lanes) = (self.area, self.directory, LANES[width as usize % 64]);
+        let runs = Runs {
+            payload,
+            area,
+            directory,
+            level,
+            width,
+            stride,
+            lanes,
+        };
+        let mut unsure = cpu.look_up(&runs, digests, results);
+        while let index = unsure.trailing_zeros() as usize
+            && let (Some(digest), Some(result)) = (digests.get(index), results.get_mut(index))
+        {
+            *result = self.contains(cpu, &mut payload, digest.0)?;
+            unsure &= unsure - 1;
+        }
+        Ok(())
     }
 
     /// Starts to fetch what a query will read, by where it lies if its block has not been pushed.

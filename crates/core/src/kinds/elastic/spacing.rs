@@ -1,6 +1,8 @@
 //! Moving blocks within the payload, so that each starts at its own place or else where the one
 //! before it ends. The bytes between blocks stay zero.
 
+use core::cell::Cell;
+
 use super::shape::{LINE, Load, Shape};
 use super::table::{Block, Table};
 use crate::base::error::{Error, Result};
@@ -9,16 +11,21 @@ use crate::base::storage::{Writable, part_mut};
 
 #[inline(always)]
 pub(super) fn copy(payload: &mut [u8], from: u64, to: u64, len: u64) -> Result<()> {
-    let (from, to, len) = (from as usize, to as usize, len as usize);
-    let inside = |start: usize| {
-        start
-            .checked_add(len)
-            .is_some_and(|end| end <= payload.len())
-    };
-    if !(inside(from) && inside(to)) {
-        return Err(Error::Malformed);
+    let (first, distance) = (from.min(to), from.abs_diff(to));
+    let span = part_mut(payload, first, distance.saturating_add(len))?;
+    if cfg!(target_os = "none") {
+        // Built for size, `copy_within` keeps its panics.
+        let bytes = Cell::from_mut(span).as_slice_of_cells();
+        let pairs = bytes.iter().zip(bytes.get(distance as usize..).unwrap_or_default());
+        if to < from {
+            pairs.for_each(|(low, high)| low.set(high.get()));
+        } else {
+            pairs.rev().for_each(|(low, high)| high.set(low.get()));
+        }
+    } else {
+        let from = (from - first) as usize;
+        span.copy_within(from..from + len as usize, (to - first) as usize);
     }
-    payload.copy_within(from..from + len, to);
     Ok(())
 }
 
