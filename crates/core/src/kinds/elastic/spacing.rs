@@ -16,7 +16,9 @@ pub(super) fn copy(payload: &mut [u8], from: u64, to: u64, len: u64) -> Result<(
     if cfg!(target_os = "none") {
         // Built for size, `copy_within` keeps its panics.
         let bytes = Cell::from_mut(span).as_slice_of_cells();
-        let pairs = bytes.iter().zip(bytes.get(distance as usize..).unwrap_or_default());
+        let pairs = bytes
+            .iter()
+            .zip(bytes.get(distance as usize..).unwrap_or_default());
         if to < from {
             pairs.for_each(|(low, high)| low.set(high.get()));
         } else {
