@@ -146,6 +146,18 @@ static void growing(void) {
   bloomwire_free(&subject);
 }
 
+static void growing_elastic(void) {
+  bloomwire_filter other = filled(BLOOMWIRE_KIND_ELASTIC, NULL, 5000);
+  const long earlier = failures;
+  subject = filled(BLOOMWIRE_KIND_ELASTIC, NULL, 1);
+  for (uint64_t key = 0; key < 1100; key++) IN_TURN(bloomwire_insert_u64(&subject, key));
+  CHECK(failures > earlier + 20 && found_in_range(&subject, 0, 1100) == 1100);
+  ALLOCATES(bloomwire_union(&subject, &other));
+  CHECK(same_file(&subject, &other));
+  bloomwire_free(&other);
+  bloomwire_free(&subject);
+}
+
 /* Giving memory back is optional, so these succeed with no allocator at all. */
 static void shrinking(void) {
   bloomwire_filter wanted = filled(BLOOMWIRE_KIND_CLASSIC, NULL, 100);
@@ -214,6 +226,7 @@ static void other_handles(void) {
 int main(void) {
   EACH_KIND(kind) each_call(kind);
   growing();
+  growing_elastic();
   shrinking();
   long_paths();
   other_handles();

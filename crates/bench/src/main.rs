@@ -13,6 +13,7 @@
 mod billion;
 mod builds;
 mod cuckoo;
+mod elastic;
 mod fuse;
 mod keys;
 mod pages;
@@ -56,6 +57,7 @@ type Suite = fn(&Setup, &[&str]) -> Result<Vec<Figures>>;
 /// Modules that time their own trials, each after the first word of those trials' names.
 const SUITES: &[(&str, Suite)] = &[
     ("cuckoo", cuckoo::run),
+    ("elastic", elastic::run),
     ("fuse", fuse::run),
     ("payload", payload::run),
     ("shared", shared::run),

@@ -26,7 +26,8 @@ unsafe fn pair<'a>(
     }
 }
 
-/// Adds the keys of `other`, which is another handle over other memory. Both must be classic,
+/// Adds the keys of `other`, which is another handle over other memory. Any two elastic filters with
+/// the same options unite, unless the result would be full. Others must be classic,
 /// blocked or counting, and agree in kind, size, hash count and options; the error names the field
 /// that differs. `filter` keeps its capacity, rate and metadata.
 #[unsafe(no_mangle)]
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn bloomwire_estimated_intersection(
     })
 }
 
-/// Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
+/// Shrinks a filter as far as keeps its estimated rate within `rate`.
 /// One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_fold(
@@ -96,7 +97,7 @@ pub unsafe extern "C" fn bloomwire_fold(
     run(|| unsafe { Ok(writable(filter)?.fold(rate)?) })
 }
 
-/// Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
+/// Shrinks a filter to at most `bytes` bytes of payload, whatever that
 /// does to its rate.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_fold_to(

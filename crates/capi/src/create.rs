@@ -141,7 +141,7 @@ unsafe fn unused(memory: *mut c_void, len: usize) -> Outcome<Memory> {
 
 /// Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
 /// `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
-/// A scalable filter grows into what is spare.
+/// An elastic or scalable filter grows into what is spare.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_init(
     filter: *mut bloomwire_filter,
@@ -247,7 +247,7 @@ pub unsafe extern "C" fn bloomwire_view_payload(
 }
 
 /// Checks the file at the start of `memory` and goes on with it in place, to take more keys.
-/// `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
+/// `memory` is borrowed for the filter's life, and a filter that grows takes what is spare. The
 /// header in it is not kept up to date: write the filter out to get a file again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_resume(

@@ -85,7 +85,7 @@ pub unsafe extern "C" fn bloomwire_insert_digest(
     run(|| unsafe { Ok(Open::get_mut(filter)?.insert(Digest::from(digest))) })
 }
 
-/// Undoes one insert in a counting or cuckoo filter, and returns `BLOOMWIRE_MAYBE`. A key that tests
+/// Undoes one insert in a filter that can remove, and returns `BLOOMWIRE_MAYBE`. A key that tests
 /// absent returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted:
 /// removing a false positive can make other keys test absent.
 #[unsafe(no_mangle)]
@@ -126,7 +126,7 @@ pub unsafe extern "C" fn bloomwire_remove_digest(
     run(|| unsafe { Ok(writable(filter)?.remove(Digest::from(digest))?) })
 }
 
-/// For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It is
+/// For a filter that can remove, an upper bound on the key's inserts less its removals. It is
 /// `UINT32_MAX` once the key's counters have all stuck at 15, which means 15 or more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_count(

@@ -49,7 +49,9 @@ impl<S: Storage, K: Merge, H: HashType> Filter<S, K, H> {
 impl<S: StorageMut, K: Merge, H: HashType> Filter<S, K, H> {
     /// Adds the keys of `other`, giving the bytes that inserting them would. Counters add up.
     ///
-    /// Both must be classic, blocked or counting, and agree in kind, size, hash count and hasher;
+    /// Any two elastic filters with one hasher unite, or give [`Error::Full`] if the rate would not
+    /// hold. Others must be classic, blocked or counting,
+    /// and agree in kind, size, hash count and hasher;
     /// the error names the field that differs. This filter keeps its capacity, rate and metadata.
     pub fn union(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
         self.check_compatible(&other.geometry, &other.hasher)?;

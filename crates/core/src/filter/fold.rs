@@ -8,8 +8,10 @@ use crate::base::storage::StorageMut;
 use crate::base::types::{Fold, HashType};
 
 impl<S: StorageMut, K: Fold, H: HashType> Filter<S, K, H> {
-    /// Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within
+    /// Shrinks a filter as far as keeps its estimated rate within
     /// `rate`. The filter then states that rate, and the capacity that goes with it.
+    ///
+    /// An elastic filter lowers its ceiling to the keys that it holds, and takes no more after.
     ///
     /// A filter that is above `rate` already gives [`Error::RateUnreachable`].
     pub fn fold(&mut self, rate: f64) -> Result<()> {
@@ -23,7 +25,7 @@ impl<S: StorageMut, K: Fold, H: HashType> Filter<S, K, H> {
         with_ability!(kind, |L: Fold| L::fold(geometry, kernel, storage, rate))
     }
 
-    /// Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever
+    /// Shrinks a filter to at most `bytes` bytes of payload, whatever
     /// that does to its rate. Where the new size divides the old, the result equals a rebuild.
     pub fn fold_to(&mut self, bytes: u64) -> Result<()> {
         self.kind().require(Ability::Fold)?;

@@ -220,7 +220,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// Inserts a key, and says whether it was new: whether it tested absent just before.
     ///
-    /// It fails, changing nothing, if the key breaks one of the hasher's rules, a scalable filter
+    /// It fails, changing nothing, if the key breaks one of the hasher's rules, an elastic or scalable filter
     /// cannot grow or a cuckoo filter has no room. Other kinds take keys past their capacity, and
     /// their rate rises.
     #[inline(always)]
@@ -284,7 +284,7 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
 }
 
 impl<S: Storage, K: Remove, H: HashType> Filter<S, K, H> {
-    /// For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It
+    /// For a [removable](Geometry::is_removable) filter, an upper bound on the key's inserts less its removals. It
     /// is `u32::MAX` once the key's counters have all stuck at 15, which means 15 or more.
     pub fn count(&self, key: impl Key) -> Result<u32> {
         self.kind().require(Ability::Remove)?;
@@ -298,7 +298,7 @@ impl<S: Storage, K: Remove, H: HashType> Filter<S, K, H> {
 }
 
 impl<S: StorageMut, K: Remove, H: HashType> Filter<S, K, H> {
-    /// Undoes one insert in a counting or cuckoo filter. A key that tests absent gives false and
+    /// Undoes one insert in a [removable](Geometry::is_removable) filter. A key that tests absent gives false and
     /// changes nothing. Remove only keys that were inserted: removing a false positive can make
     /// other keys test absent.
     pub fn remove(&mut self, key: impl Key) -> Result<bool> {

@@ -24,6 +24,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
     cases.extend(against_peers());
     cases.extend(of_settings());
     cases.extend(super::cuckoo::cases());
+    cases.extend(super::elastic::cases());
     cases.extend(super::fuse::cases());
     cases.extend(super::shared::cases());
     cases.extend(of_payload());

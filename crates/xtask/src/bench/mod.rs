@@ -6,6 +6,7 @@ mod cases;
 mod chart;
 mod cuckoo;
 mod docs;
+mod elastic;
 mod fuse;
 mod harness;
 mod report;

@@ -27,6 +27,8 @@ pub enum Target {
     Journal,
     /// Two slots of flash in any state, and updates that lose power
     Slots,
+    /// Elastic filters with forged payloads, and calls on them
+    Elastic,
     /// Whole Parquet files, and values of each column type; slow to build
     Parquet,
 }
@@ -77,7 +79,8 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
             ["sst", "ldb", "log", ""].contains(&extension)
         })?,
         Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
-        Target::Calls | Target::Patch | Target::Journal | Target::Slots => (0..64)
+        Target::Calls | Target::Patch | Target::Journal | Target::Slots | Target::Elastic => (0
+            ..64)
             .map(|seed| (0..200).map(|at| scatter(seed << 8 | at) as u8).collect())
             .collect(),
         Target::Parquet => files(&root.join(FOREIGN), &|extension| extension == "parquet")?,
