@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let pieces = read(Pipe(Cursor::new(bytes.to_vec()), step), &options);
         assert_eq!(whole, pieces);
         let is_list = !is_packed && bytes.is_ascii() && bytes.contains(&b'\n');
-        if flags == 0 && options.column.is_none() && is_list {
+        if flags == 0 && options.lines && is_list {
             assert!(whole.is_none_or(|keys| keys == lines(bytes)));
         }
     });
@@ -43,6 +43,7 @@ fn options(flags: u8, layout: u8) -> Options {
     Options {
         column: columns[pick(layout)].map(|name| Column::parse(name).unwrap()),
         delimiter: delimiters[pick(layout >> 2)],
+        lines: layout & 19 == 16,
         no_quotes: layout & 16 != 0,
         keep_rows: layout & 32 != 0,
         key_type: key_types[pick(flags)],
@@ -76,7 +77,7 @@ fn read(input: impl Read + Send + 'static, options: &Options) -> Option<Vec<Vec<
         if size > MAX_LINE {
             return None;
         }
-        assert!(batch.keys().len() == batch.len() && batch.records().len() == batch.len());
+        assert!(batch.keys().len() == batch.len() && batch.lines().len() == batch.len());
         batch.len().checked_sub(1).map(|last| batch.cite(last));
         keys.extend(batch.keys().map(<[u8]>::to_vec));
     }

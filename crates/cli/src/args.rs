@@ -40,7 +40,7 @@ impl SecretFile {
             .strip_prefix("\u{feff}".as_bytes())
             .unwrap_or(&bytes)
             .trim_ascii();
-        let secret = Secret::try_from(&bytes[..]).or_else(|_| const_hex::decode_to_array(digits));
+        let secret = Secret::try_from(&bytes[..]).or_else(|_| hex::FromHex::from_hex(digits));
         secret.map(Some).ok().with_context(|| {
             format!(
                 "{} must hold exactly 16 bytes or 32 hex digits; `head -c 16 /dev/urandom` makes \

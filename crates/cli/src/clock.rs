@@ -24,11 +24,6 @@ pub fn name(unit: ClockUnit) -> &'static str {
     }
 }
 
-/// `duration` in milliseconds, rounded up.
-pub fn ticks(duration: Duration) -> u64 {
-    u64::try_from(duration.as_nanos().div_ceil(1_000_000)).unwrap_or(u64::MAX)
-}
-
 /// How long `ticks` of a wall clock last.
 pub fn span(unit: ClockUnit, ticks: u64) -> Option<Duration> {
     let per_second = 1_000_000_000 / unit.length()?.as_nanos() as u64;

@@ -1,7 +1,5 @@
 //! Keys as digests: hashed on the reading threads, and kept for a second pass.
 
-use std::thread;
-
 use anyhow::Result;
 use bloomwire::{Digest, Filter, Hasher, Storage};
 
@@ -10,9 +8,6 @@ use crate::spool::Spool;
 
 /// Batches of keys, each with its digests.
 pub type Hashed = Stream<Vec<Digest>>;
-
-/// More threads than this only wait for their turn to read.
-const MOST_THREADS: usize = 4;
 
 impl Keys {
     /// Starts to read the keys, spelled and hashed as `hasher` says.
@@ -28,20 +23,10 @@ pub fn stream(
     hasher: &Hasher,
     threads: Option<usize>,
 ) -> Result<Hashed> {
-    let cores = || {
-        thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(MOST_THREADS)
-    };
-    let options = options.clone().for_hasher(hasher)?;
-    // The reader checks lengths, since it can name the line.
-    let hasher = hasher.with_key_length(0);
-    Stream::new(
-        sources,
-        &options,
-        threads.unwrap_or_else(cores),
-        move |batch, digests| hash(&hasher, batch, digests),
-    )
+    let (options, hasher) = (options.clone().for_digests(hasher), *hasher);
+    Stream::new(sources, &options, threads, move |batch, digests| {
+        hash(&hasher, batch, digests)
+    })
 }
 
 fn hash(hasher: &Hasher, batch: &Batch, digests: &mut Vec<Digest>) -> Result<()> {

@@ -112,7 +112,7 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
         "serial": stamp.and_then(|stamp| stated(stamp.serial)),
         "signed": stamp.is_some_and(|stamp| stamp.signature.is_some()),
         "metadata": metadata_text,
-        "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(const_hex::encode),
+        "metadata_hex": metadata.filter(|_| metadata_text.is_none()).map(hex::encode),
     })
 }
 

@@ -1,77 +1,9 @@
 //! A run of keys in a few buffers that are used again and again.
 
-use std::ops::Range;
+use bloomwire::{Digest, Hasher, KeyType};
 
-use bloomwire::{Digest, FixedKeys, Hasher};
-
-use super::bytes::{CHUNK, quote, without_bom, without_line_end};
-
-/// A place in one of a batch's buffers, which the limit on a line keeps far below 4 GiB.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(range: Range<usize>) -> Self {
-        Self {
-            start: range.start as u32,
-            end: range.end as u32,
-        }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
-/// Byte strings that lie in one buffer.
-#[derive(Default)]
-pub(super) struct Strings {
-    pub bytes: Vec<u8>,
-    pub spans: Vec<Span>,
-}
-
-impl Strings {
-    pub fn push(&mut self, string: &[u8]) {
-        self.push_with(|bytes| bytes.extend_from_slice(string));
-    }
-
-    /// Adds what `write` appends, and a newline, so that no UTF-8 sequence runs from one string
-    /// into the next.
-    pub fn push_with<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        let start = self.bytes.len();
-        let outcome = write(&mut self.bytes);
-        self.spans.push(Span::new(start..self.bytes.len()));
-        self.bytes.push(b'\n');
-        outcome
-    }
-
-    #[inline]
-    fn get(&self, index: usize) -> &[u8] {
-        &self.bytes[self.spans[index].range()]
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        self.spans.iter().map(|span| &self.bytes[span.range()])
-    }
-
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.spans.clear();
-    }
-
-    fn shrink(&mut self) {
-        self.clear();
-        self.bytes.shrink_to(CHUNK);
-        self.spans.shrink_to(1);
-    }
-
-    fn footprint(&self) -> usize {
-        self.bytes.capacity() + self.spans.capacity() * size_of::<Span>()
-    }
-}
+use super::bytes::{quote, without_bom, without_line_end};
+use super::strings::{Span, Strings};
 
 /// Where a batch's keys stood in their source.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -101,6 +33,9 @@ pub struct Batch {
     pub(super) integers: Vec<u8>,
     /// Each key's row, with its line end.
     pub(super) rows: Strings,
+    /// Where the lines lie in `text`, if they are to be printed and their keys are only parts of them.
+    pub(super) lines: Vec<Span>,
+    pub(super) in_doubt: bool,
     pub(super) places: Vec<u64>,
     pub(super) header: Option<Vec<u8>>,
     pub(super) source: String,
@@ -136,6 +71,11 @@ impl Batch {
         start: usize,
         digests: &mut [Digest],
     ) -> anyhow::Result<()> {
+        // Hex is decoded already, and must not be decoded again if its bytes spell hex too.
+        let hasher = &match hasher.key_type() {
+            KeyType::Hex => hasher.with_key_type(KeyType::Text),
+            _ => *hasher,
+        };
         self.try_digest(hasher, start, digests).map_err(|error| {
             match self.keys().position(|key| hasher.digest(key).is_err()) {
                 Some(index) => anyhow::Error::new(error).context(self.cite(index)),
@@ -151,7 +91,14 @@ impl Batch {
         digests: &mut [Digest],
     ) -> Result<(), bloomwire::Error> {
         if let Some(integers) = self.integers().get(start..start + digests.len()) {
-            return hasher.digest_batch(&FixedKeys::new(integers.as_flattened(), 8)?, digests);
+            let mut group = [0; 256];
+            for (digests, integers) in digests.chunks_mut(256).zip(integers.chunks(256)) {
+                for (place, integer) in group.iter_mut().zip(integers) {
+                    *place = u64::from_le_bytes(*integer);
+                }
+                hasher.digest_batch(&group[..digests.len()], digests)?;
+            }
+            return Ok(());
         }
         let strings = self.or_text(&self.decoded);
         let mut spans = strings.spans[start..].iter();
@@ -175,14 +122,18 @@ impl Batch {
         self.rows.iter()
     }
 
-    /// Each key's row without its line end, if there is one, and otherwise its spelling.
-    pub fn records(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
-        let has_rows = !self.rows.spans.is_empty();
-        let bare = move |record| match has_rows {
-            true => without_line_end(record),
-            false => record,
+    /// Each key's line as `dedup` read it, without its LF, or else its spelling.
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        let spans = match self.lines.is_empty() {
+            true => &self.text.spans,
+            false => &self.lines,
         };
-        self.or_text(&self.rows).iter().map(bare)
+        spans.iter().map(|span| &self.text.bytes[span.range()])
+    }
+
+    /// Whether the keys so far look like a mistake, for which their source may yet be refused.
+    pub fn is_in_doubt(&self) -> bool {
+        self.in_doubt
     }
 
     /// In a table's first batch, its header with its line end, and the table's BOM if it has one.
@@ -253,6 +204,8 @@ impl Batch {
         self.decoded.clear();
         self.integers.clear();
         self.rows.clear();
+        self.lines.clear();
+        self.in_doubt = false;
         self.places.clear();
         self.header = None;
         self.warnings.clear();
@@ -270,36 +223,5 @@ impl Batch {
     pub(super) fn footprint(&self) -> usize {
         let strings = [&self.text, &self.decoded, &self.rows].map(Strings::footprint);
         strings.iter().sum::<usize>() + self.integers.capacity() + 8 * self.places.capacity()
-    }
-}
-
-/// Counts the rows that have no key, for one warning at the end of their source.
-#[derive(Default)]
-pub(super) struct Keyless {
-    count: u64,
-    first: u64,
-}
-
-impl Keyless {
-    pub fn add(&mut self, place: u64) {
-        if self.count == 0 {
-            self.first = place;
-        }
-        self.count += 1;
-    }
-
-    /// `what` says what the rows had in place of a key.
-    pub fn report(&mut self, what: impl std::fmt::Display, batch: &mut Batch) {
-        let Self { count, first } = std::mem::take(self);
-        let unit = match batch.origin {
-            Origin::Parquet { .. } => "in row",
-            _ => "on line",
-        };
-        if count > 0 {
-            batch.warnings.push(format!(
-                "{}: skipped rows with {what}: {count}, the first {unit} {first}",
-                batch.source
-            ));
-        }
     }
 }

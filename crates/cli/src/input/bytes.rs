@@ -58,6 +58,23 @@ pub fn without_line_end(mut row: &[u8]) -> &[u8] {
     row
 }
 
+/// The length of the line end with which `text` starts, or 0.
+#[inline]
+pub fn line_end(text: &[u8]) -> usize {
+    match text {
+        [b'\r', b'\n', ..] => 2,
+        [b'\r' | b'\n', ..] => 1,
+        _ => 0,
+    }
+}
+
+/// The number of line ends in `text`.
+#[inline]
+pub fn count_lines(text: &[u8]) -> u64 {
+    let ends = memchr::memchr2_iter(b'\r', b'\n', text);
+    ends.filter(|&at| line_end(&text[at..]) == 1).count() as u64
+}
+
 /// The parts of `line` between runs of spaces and tabs.
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace)

@@ -9,7 +9,7 @@ use super::source::Source;
 /// The keys that a command reads.
 #[derive(clap::Args)]
 pub struct Keys {
-    /// Lists, tables, JSON lines or Parquet, plain or compressed; - is standard input
+    /// Lists, tables, JSON or Parquet, plain or compressed; - is standard input
     #[arg(value_name = "KEYS")]
     pub files: Vec<PathBuf>,
 

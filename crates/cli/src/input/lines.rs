@@ -1,13 +1,13 @@
 //! Cuts text into its lines, in place.
 
 use std::io::Read;
-use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::batch::{Batch, Origin, Span};
+use super::batch::{Batch, Origin};
 use super::bytes::{CHUNK, MAX_LINE};
+use super::strings::{Span, Strings};
 use super::text::Ahead;
 
 pub struct Lines {
@@ -16,21 +16,14 @@ pub struct Lines {
     rest: Vec<u8>,
     next_line: u64,
     newline: u8,
+    /// Whether only an LF ends a line, and a blank line is a key.
+    raw: bool,
     ended: bool,
 }
 
-/// A line that is not empty.
-pub struct Line {
-    pub number: u64,
-    /// Where it lies, without its line end.
-    pub text: Range<usize>,
-    /// Where the next line starts.
-    pub end: usize,
-}
-
 impl Lines {
-    pub fn new(mut text: Ahead) -> Result<Self> {
-        let mut has_lf = memchr(b'\n', text.peek()).is_some();
+    pub fn new(mut text: Ahead, raw: bool) -> Result<Self> {
+        let mut has_lf = raw || memchr(b'\n', text.peek()).is_some();
         while !has_lf && !text.ended() && text.peek().len() <= MAX_LINE + "\r".len() {
             has_lf = memchr(b'\n', text.more()?).is_some();
         }
@@ -41,52 +34,34 @@ impl Lines {
             rest: Vec::new(),
             next_line: 1,
             newline: if by_cr { b'\r' } else { b'\n' },
+            raw,
             ended: false,
         })
     }
 
-    /// Takes each line as a key.
+    /// Takes each line as a key, or gives false at the end.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
+        if self.ended {
+            return Ok(false);
+        }
         batch.origin = Origin::Lines {
             first: self.next_line,
             newline: self.newline,
         };
-        self.cut(&mut batch.text.bytes, |_, line| {
-            batch.text.spans.push(Span::new(line.text));
-            Ok(())
-        })
-    }
-
-    /// Fills `bytes` with the next whole lines and visits them, or gives false at the end.
-    pub fn cut(
-        &mut self,
-        bytes: &mut Vec<u8>,
-        mut visit: impl FnMut(&[u8], Line) -> Result<()>,
-    ) -> Result<bool> {
-        if self.ended {
-            return Ok(false);
-        }
+        let Strings { bytes, spans } = &mut batch.text;
         self.read_whole_lines(bytes)?;
         let mut start = 0;
         for newline in memchr_iter(self.newline, bytes) {
-            let end = newline - usize::from(newline > start && bytes[newline - 1] == b'\r');
+            let has_cr = !self.raw && newline > start && bytes[newline - 1] == b'\r';
+            let end = newline - usize::from(has_cr);
             self.check_length(end - start)?;
-            if end > start {
-                let line = Line {
-                    number: self.next_line,
-                    text: start..end,
-                    end: newline + 1,
-                };
-                visit(bytes, line)?;
+            if end > start || self.raw {
+                spans.push(Span::new(start..end));
             }
             start = newline + 1;
             self.next_line += 1;
         }
         Ok(true)
-    }
-
-    pub fn ended(&self) -> bool {
-        self.ended
     }
 
     /// Reads until `bytes` holds a line, and leaves it holding only whole lines.
@@ -102,7 +77,7 @@ impl Lines {
             self.ended = filled == searched;
             if self.ended {
                 bytes.truncate(filled);
-                bytes.push(self.newline);
+                bytes.extend((filled > 0).then_some(self.newline));
                 return Ok(());
             }
             if let Some(last) = memrchr(self.newline, &bytes[searched..filled]) {

@@ -1,20 +1,22 @@
 //! The flags that every command that reads keys shares.
 
-use std::fmt;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bloomwire::{Hasher, KeyType, Unicode};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
+
+use super::bytes::without_bom;
+use super::column::{Column, Delimiter};
 
 /// How keys are laid out and spelled.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reading keys", about = None, long_about = None)]
 #[group(id = "reading")]
 pub struct Options {
-    /// Read this column of a CSV, TSV or Parquet table, or this dotted path in JSON lines. A
+    /// Read this column of a CSV, TSV or Parquet table, or this dotted path in JSON. A
     /// number counts from 1, in a table with no header
     #[arg(long, value_name = "NAME|NUMBER", value_parser = Column::parse)]
     pub column: Option<Column>,
@@ -32,10 +34,21 @@ pub struct Options {
     #[arg(long, value_name = "N", requires = "column")]
     pub header_line: Option<NonZero<u64>>,
 
-    /// Skip lines that start with this, such as '#'; with --delimiter whitespace, also the rest
-    /// of a line from a word that does
+    /// Drop the comments that start with this, such as '#': whole lines, and those after a key
     #[arg(long, value_name = "MARK", value_parser = comment, allow_hyphen_values = true)]
     pub comment: Option<String>,
+
+    /// Take each whole line as a key, even if it looks like JSON, a table's row or a comment
+    #[arg(long, conflicts_with = "column")]
+    pub lines: bool,
+
+    /// Take the keys of a column or of JSON as they are, even if they look like a mistake
+    #[arg(long)]
+    pub as_is: bool,
+
+    /// Take each key as an integer's digits, so that 7.0, 007 and +7 are all 7
+    #[arg(long)]
+    pub integers: bool,
 
     /// Take lines as keys even where they are plainly binary data
     #[arg(long)]
@@ -64,6 +77,14 @@ pub struct Options {
     /// Whether the filter takes composed and decomposed letters alike, which spares a warning.
     #[arg(skip)]
     pub normalizes: bool,
+
+    /// Whether the filter takes an integer and its digits as one key.
+    #[arg(skip)]
+    pub joins_spellings: bool,
+
+    /// Whether a source that is plainly a list is read as one, whatever `column` says.
+    #[arg(skip)]
+    pub may_be_plain: bool,
 
     /// Whether batches keep each key's whole table row.
     #[arg(skip)]
@@ -94,14 +115,35 @@ pub enum Purpose {
 
 impl Options {
     /// Spells and checks keys as a filter with this hasher needs them.
-    pub fn for_hasher(self, hasher: &Hasher) -> Result<Self> {
-        Ok(Self {
+    pub fn for_hasher(self, hasher: &Hasher) -> Self {
+        Self {
             key_type: hasher.key_type(),
             key_len: Some(hasher.key_length().into()).filter(|&length| length > 0),
             ignore_case: hasher.ignore_case() && hasher.unicode() != Some(Unicode::Caseless),
             normalizes: hasher.unicode().is_some(),
             ..self
-        })
+        }
+    }
+
+    /// The same, for keys of which only the digests are wanted.
+    pub fn for_digests(self, hasher: &Hasher) -> Self {
+        let mut options = self.for_hasher(hasher);
+        let has_text_rule =
+            hasher.ignore_case() || hasher.unicode().is_some() || hasher.prefix() > 0;
+        options.joins_spellings = !hasher.verbatim() && !has_text_rule;
+        // Only the hasher knows the lengths of all a key's spellings.
+        if options.joins_spellings && options.key_type == KeyType::Text {
+            options.key_len = None;
+        }
+        options
+    }
+
+    /// For a second list, which may be laid out as the first is or have one key on each line.
+    pub fn or_plain(self) -> Self {
+        Self {
+            may_be_plain: true,
+            ..self
+        }
     }
 
     /// For keys that are looked up in a column, which they share only if they are in tables too.
@@ -115,6 +157,25 @@ impl Options {
         self
     }
 
+    /// Whether keys that look like a mistake are refused.
+    pub(super) fn is_wary(&self) -> bool {
+        !self.lines && !self.as_is && !self.binary && self.purpose != Purpose::Dedup
+    }
+
+    /// Whether lines are taken as awk takes them: blank ones too, and with any BOM or CR.
+    pub(super) fn is_raw(&self) -> bool {
+        self.purpose == Purpose::Dedup && self.column.is_none()
+    }
+
+    /// The first line of `text` that is neither blank nor a comment. The last line counts only if
+    /// the text has `ended`, or if it is long.
+    pub(super) fn first_line<'a>(&self, text: &'a [u8], ended: bool) -> Option<&'a [u8]> {
+        let mut lines = text.split(|byte| b"\r\n".contains(byte)).map(without_bom);
+        let line = lines.find(|line| !line.trim_ascii().is_empty() && !self.is_comment(line))?;
+        let is_last = line.as_ptr_range().end == text.as_ptr_range().end;
+        (ended || !is_last || line.len() > 4096).then_some(line)
+    }
+
     pub(super) fn is_comment(&self, line: &[u8]) -> bool {
         let starts = |mark: &String| line.trim_ascii_start().starts_with(mark.as_bytes());
         self.comment.as_ref().is_some_and(starts)
@@ -122,7 +183,7 @@ impl Options {
 }
 
 /// Whether the name ends in one of `extensions`, compressed or not.
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     let name = path.to_string_lossy().to_ascii_lowercase();
     let mut parts = name
         .split('.')
@@ -147,67 +208,6 @@ pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
         let mut all = KeyType::ALL.iter().copied();
         all.find(|known| known.name() == name).ok_or("unknown name")
     })
-}
-
-/// The column of a table that holds the keys.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Column {
-    /// A name in the header.
-    Name(String),
-    /// A position from 0, in a table with no header.
-    Index(usize),
-}
-
-impl Column {
-    /// Reads a name, or a number from 1.
-    pub fn parse(text: &str) -> Result<Self> {
-        ensure!(!text.trim().is_empty(), "the name is empty");
-        Ok(match text.parse::<usize>() {
-            Ok(number) => Self::Index(number.checked_sub(1).context("columns count from 1")?),
-            Err(_) => Self::Name(text.trim().to_owned()),
-        })
-    }
-}
-
-impl fmt::Display for Column {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => name.fmt(f),
-            Self::Index(index) => (index + 1).fmt(f),
-        }
-    }
-}
-
-/// What stands between a table's columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Delimiter {
-    /// One character.
-    Byte(u8),
-    /// Any run of spaces and tabs. Nothing is quoted.
-    Whitespace,
-}
-
-impl Delimiter {
-    fn parse(text: &str) -> Result<Self> {
-        match text.as_bytes() {
-            b"whitespace" => Ok(Self::Whitespace),
-            b"tab" | b"\\t" => Ok(Self::Byte(b'\t')),
-            &[byte] if !b"\"\r\n".contains(&byte) => Ok(Self::Byte(byte)),
-            _ => bail!(
-                "expected `tab`, `whitespace` or one ASCII character other than a quote or a line \
-                 break"
-            ),
-        }
-    }
-}
-
-impl fmt::Display for Delimiter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Byte(byte) => write!(f, "{:?}", char::from(byte)),
-            Self::Whitespace => f.write_str("white space"),
-        }
-    }
 }
 
 fn comment(mark: &str) -> Result<String> {

@@ -5,14 +5,17 @@ use std::io::Read;
 use anyhow::{Context, Result, bail};
 
 use super::batch::{Batch, Origin};
+use super::bytes::{MAX_LINE, trim};
+use super::column::Column;
 use super::json::{self, Json};
 use super::lines::Lines;
+use super::names::{self, Name};
 use super::options::{Options, has_extension};
 #[cfg(feature = "command")]
 use super::parquet::Parquet;
 use super::spelling::Speller;
 use super::table::{self, Table};
-use super::text;
+use super::text::{self, Ahead};
 
 /// Turns one source into batches of keys.
 pub struct Reader {
@@ -38,19 +41,47 @@ impl Cutter {
             return Ok(Self::Parquet(Box::new(Parquet::spool(input, options)?)));
         }
         let mut text = text::text(input, name, options)?;
-        Ok(match &options.column {
-            Some(path) if options.delimiter.is_none() && json::is_next(&mut text, options)? => {
-                Self::Json(Box::new(Json::new(text, path.to_string(), options)?))
-            }
+        let mut column = options.column.as_ref();
+        if options.may_be_plain && column.is_some() && is_plain_list(&mut text, options)? {
+            column = None;
+        }
+        let is_open = !options.lines && !options.binary && !options.is_raw();
+        if is_open && options.delimiter.is_none() && json::is_next(&mut text, options)? {
+            return Ok(Self::Json(Box::new(Json::new(text, options))));
+        }
+        Ok(match column {
             Some(column) => Self::Table(Box::new(Table::new(text, column, options)?)),
-            None if has_extension(name.as_ref(), &["csv", "tsv"]) => bail!(
-                "this is a table, so choose its keys with --column NAME, or with --column NUMBER \
-                 if it has no header. {}",
-                table::list_columns(&mut text, options)?
-            ),
-            None => Self::Lines(Lines::new(text)?),
+            None if is_open
+                && options.column.is_none()
+                && has_extension(name.as_ref(), &["csv", "tsv"]) =>
+            {
+                bail!(
+                    "this is a table, so choose its keys with --column NAME, or with --column NUMBER \
+                 if it has no header, or take its whole lines with --lines. {}",
+                    table::list_columns(&mut text, options)?
+                )
+            }
+            None => Self::Lines(Lines::new(text, options.is_raw())?),
         })
     }
+}
+
+/// Whether the text starts with a key that is alone on its line, and is no title or header.
+fn is_plain_list(text: &mut Ahead, options: &Options) -> Result<bool> {
+    let head =
+        text.peek_until(|head| head.len() > MAX_LINE || options.first_line(head, false).is_some())?;
+    let is_numbered = |column: &Column| column.to_string().starts_with(char::is_numeric);
+    let has_no_header =
+        options.header_line.is_none() && options.column.as_ref().is_some_and(is_numbered);
+    Ok(options
+        .first_line(head, true)
+        .map(trim)
+        .is_some_and(|line| {
+            let is_alone = line.iter().all(|byte| !b" \t,;".contains(byte));
+            is_alone && Name::of(line).is_some()
+                || names::is_number(line)
+                || has_no_header && names::is_word(line)
+        }))
 }
 
 impl Reader {
@@ -74,7 +105,7 @@ impl Reader {
         Self {
             name: name.to_owned(),
             cutter,
-            speller: Speller::new(options),
+            speller: Speller::new(name, options),
         }
     }
 
@@ -95,7 +126,10 @@ impl Reader {
             Cutter::Parquet(file) => file.read(batch),
         };
         let more = more.with_context(|| self.name.clone())?;
-        self.speller.spell(batch)?;
+        match more {
+            true => self.speller.spell(batch)?,
+            false => self.speller.finish()?,
+        }
         Ok(more)
     }
 }

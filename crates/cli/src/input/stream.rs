@@ -17,6 +17,8 @@ use crate::terminal::{self, Progress};
 
 /// No batch is started while those under way hold this much memory.
 const MEMORY: usize = 6 << 20;
+/// More threads than this only wait for their turn to read.
+const MOST_THREADS: usize = 4;
 /// A batch that long lines have stretched past this is shrunk before it is used again.
 const STRETCHED: usize = 3 << 20;
 
@@ -56,16 +58,16 @@ struct Turn<T> {
 impl Stream<()> {
     /// Reads on one other thread.
     pub fn plain(sources: Vec<Source>, options: &Options) -> Result<Self> {
-        Self::new(sources, options, 1, |_, ()| Ok(()))
+        Self::new(sources, options, Some(1), |_, ()| Ok(()))
     }
 }
 
 impl<T: Default + Send + 'static> Stream<T> {
-    /// Reads on `threads` threads, each of which runs `prepare` on the batches that it read.
+    /// Reads on `threads` threads, or one for each core, each of which runs `prepare` on the batches that it read.
     pub fn new(
         sources: Vec<Source>,
         options: &Options,
-        threads: usize,
+        threads: Option<usize>,
         prepare: impl Fn(&Batch, &mut T) -> Result<()> + Clone + Send + 'static,
     ) -> Result<Self> {
         let sources = Source::unfold(sources)?;
@@ -94,7 +96,12 @@ impl<T: Default + Send + 'static> Stream<T> {
             returns: returned,
             lent: 0,
         }));
-        for _ in 0..threads.max(1) {
+        let cores = || {
+            thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MOST_THREADS)
+        };
+        for _ in 0..threads.unwrap_or_else(cores) {
             let (turn, prepare) = (turn.clone(), prepare.clone());
             let thread = thread::Builder::new().spawn(move || work(&turn, prepare));
             thread.context("cannot start a thread")?;
@@ -203,9 +210,7 @@ impl<T: Default> Turn<T> {
                 self.reader = None;
             }
             let Some(source) = self.sources.next() else {
-                batch.clear();
-                batch.warnings.extend(self.doubts.at_end().map(Into::into));
-                return Ok(!batch.warnings.is_empty());
+                return Ok(false);
             };
             let reader = self
                 .reader

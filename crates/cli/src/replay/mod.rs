@@ -164,7 +164,7 @@ impl Replay {
         let mut options = self
             .options
             .clone()
-            .for_hasher(hasher)?
+            .for_hasher(hasher)
             .beside_column(&self.queries);
         options.column = self.queries_column.clone().or(options.column);
         let mut log = KeySpool::default();
@@ -180,7 +180,7 @@ impl Replay {
         match database {
             Some(database) => database.for_each_key(add)?,
             None => {
-                let options = self.options.clone().for_hasher(hasher)?;
+                let options = self.options.clone().for_hasher(hasher);
                 Stream::plain(Source::list(&[], &self.stored), &options)?
                     .for_each(|batch, ()| batch.keys().try_for_each(&mut add))?;
             }

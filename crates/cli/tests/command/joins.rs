@@ -88,6 +88,7 @@ fn several_filters_say_which_may_hold_each_key() {
     );
     assert_eq!(sh.ok("bloomwire query f g -v < asked"), "d\n");
     assert_eq!(sh.count("f g asked"), 3);
+    assert_eq!(sh.ok("gzip < g > z; bloomwire query f z -e b"), "b\tz\n");
     assert_eq!(
         sh.ok("cat g | bloomwire query f --filter /dev/stdin -e b"),
         "b\t/dev/stdin\n"

@@ -126,10 +126,69 @@ fn only_a_list_is_read_as_one() {
 }
 
 #[test]
-fn integers_built_as_text_draw_one_warning() {
+fn an_id_is_found_however_it_was_saved() {
     let sh = Shell::new();
     sh.write("ids", lines("", 0..100));
-    sh.warns("bloomwire build ids ids -o f", "--key-type int");
-    sh.ok("bloomwire build ids keys -o g; bloomwire build ids --key-type text -o g");
-    sh.ok("bloomwire add f -e 1; bloomwire query f ids; bloomwire dedup ids");
+    sh.write(
+        "pandas.csv",
+        format!("id\n{}", lines("", 0..100).replace('\n', ".0\n")),
+    );
+    sh.ok("bloomwire build ids -o text; bloomwire build ids --key-type int -o int");
+    sh.fails("bloomwire query text pandas.csv --column id", "--integers");
+    for filter in ["text", "int"] {
+        for keys in [
+            "ids",
+            "ids --key-type text",
+            "pandas.csv --column id --key-type int",
+        ] {
+            assert_eq!(
+                sh.count(&format!("{filter} {keys}")),
+                100,
+                "{filter} {keys}"
+            );
+        }
+    }
+    // The bytes of these spell digits, or hex.
+    sh.ok("bloomwire build -e 3544668469065756977 --hash mix64 -o mix; bloomwire query mix -e 3544668469065756977");
+    sh.ok("bloomwire build -e 6162 -e 010203 --key-type hex -p 1e-9 -o hex");
+    assert_eq!([sh.count("hex -e 6162"), sh.count("hex -e ab")], [1, 0]);
+}
+
+#[test]
+fn the_advice_of_a_refusal_reads_the_list() {
+    let sh = Shell::new();
+    let sha1 = "5baa61e4c9b93f3f0682250b6cf8331b7ee68fd8";
+    for (list, key) in [
+        (
+            "# Ads, since May\n0.0.0.0 a.example b.example\n",
+            "b.example",
+        ),
+        ("# Made Monday, 9:00\n192.0.2.1 3\n", "192.0.2.1"),
+        ("a.example # banners\n", "a.example"),
+        ("      3 a.example\n", "a.example"),
+        (&format!("{}:3\n", sha1.to_uppercase()), sha1),
+        (&format!("{sha1}  a, b.txt\n"), sha1),
+        (&format!("SHA1 (a.txt) = {sha1}\n"), sha1),
+    ] {
+        sh.write("list", list);
+        let refusal = sh.run("bloomwire build list -o f").err;
+        let advice = refusal.split_once("; ").expect(list).1;
+        let flags = advice
+            .split(" reads ")
+            .next()
+            .unwrap()
+            .split(" drops ")
+            .next()
+            .unwrap();
+        sh.ok(&format!("bloomwire build list -p 1e-9 -o f {flags}"));
+        assert_eq!(sh.count(&format!("f -e {key}")), 1, "{list}");
+    }
+}
+
+#[test]
+fn plain_names_are_kept_out_of_a_hosts_file_s_filter() {
+    let sh = Shell::new();
+    sh.write("hosts", lines("0.0.0.0 ad-", 0..100));
+    sh.ok("bloomwire build hosts --column 2- --delimiter whitespace --kind static -p 10% --never others -o f");
+    assert_eq!(sh.count("f others"), 0);
 }

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod busy_files;
+mod dedup;
 mod filters;
 mod fixed_lists;
 mod foreign;

@@ -58,8 +58,13 @@ fn a_column_gives_the_filter_that_its_integers_do() {
     sh.ok("bloomwire verify clean t --column id; bloomwire add f t --column id");
     sh.ok("bloomwire build t --column id --key-type text -o text; bloomwire verify text ids");
 
+    sh.write("ids.csv", format!("id\n{}", lines("", 0..1000)));
+    sh.ok("bloomwire build ids.csv --column id -o csv; bloomwire build --column id -o piped < all.parquet");
+    sh.assert_same("csv", "piped");
+    assert_eq!(sh.count("csv t --column id"), 1000);
+    assert_eq!(sh.count("clean ids.csv --column id"), 1000);
     sh.fails(
-        "bloomwire build --column id -o f < all.parquet",
+        "bloomwire build --column id --ignore-case -o f < all.parquet",
         "--key-type int",
     );
     sh.fails(
@@ -92,7 +97,7 @@ fn a_parquet_file_is_asked_or_read_and_never_in_doubt() {
     );
     sh.fails(
         "bloomwire query f t.parquet --column id --rows",
-        "CSV, TSV and JSON lines",
+        "CSV, TSV and JSON",
     );
     let both = "bloomwire query t.parquet t.parquet --column id --keys-column id";
     assert_eq!(sh.warns(both, "no filter for this column").out, "7\n");

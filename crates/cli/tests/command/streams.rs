@@ -76,6 +76,10 @@ fn a_closed_pipe_ends_quietly() {
 fn a_quiet_query_stops_at_its_first_key() {
     let sh = Shell::new();
     sh.ok("bloomwire build keys -o f; yes key-1 | bloomwire query -q f");
+    sh.fails(
+        "printf 'id,name\\n1,key-1\\n' | bloomwire query -q -v f",
+        "--column",
+    );
 }
 
 #[test]
@@ -108,67 +112,4 @@ fn threads_change_neither_bytes_nor_order() {
     sh.assert_same("one", "five");
     assert!(sh.ok("bloomwire query one long --threads 5") == list);
     sh.fails("TMPDIR=nowhere bloomwire build long -o one", "TMPDIR");
-}
-
-#[test]
-fn dedup_passes_first_sightings() {
-    let sh = Shell::new();
-    let keys = lines("key-", 0..1000);
-    assert_eq!(sh.ok("bloomwire dedup keys keys"), keys);
-    assert_eq!(sh.ok("bloomwire dedup keys keys -n 1000 -p 1e-9"), keys);
-    assert_eq!(
-        sh.ok("printf 'a\\nA\\nb' | bloomwire dedup --ignore-case"),
-        "a\nb\n"
-    );
-    sh.write("t.csv", "id,email\n1,a\n\"2,x\",b\n3,a\n");
-    assert_eq!(
-        sh.ok("bloomwire dedup t.csv t.csv --column email"),
-        "id,email\n1,a\n\"2,x\",b\n"
-    );
-    assert!(
-        sh.ok("bloomwire dedup --help")
-            .contains("of the unique lines")
-    );
-}
-
-#[test]
-fn dedup_holds_its_rate_past_its_first_size() {
-    let sh = Shell::new();
-    let kept = sh
-        .ok("bloomwire dedup others others -n 100 -p 1%")
-        .lines()
-        .count();
-    assert!((19_800..=20_000).contains(&kept), "{kept}");
-}
-
-#[test]
-fn a_window_remembers_its_last_lines_and_forgets_old_ones() {
-    let sh = Shell::new();
-    let count = |script: &str| sh.ok(script).lines().count();
-    assert_eq!(
-        count("bloomwire dedup keys keys --window 1000 -p 1e-9"),
-        1000
-    );
-    assert_eq!(
-        count("bloomwire dedup keys others keys --window 1000 -p 1e-9"),
-        22_000
-    );
-}
-
-#[test]
-fn a_timed_dedup_forgets_and_warns_of_a_flood() {
-    let sh = Shell::new();
-    assert_eq!(
-        sh.ok("bloomwire dedup keys keys --for 1h"),
-        lines("key-", 0..1000)
-    );
-    // The second line is sent only after the first has come out.
-    let slow = "(echo a; read line < seen; sleep 1; echo a) | bloomwire dedup --for 100ms";
-    assert_eq!(
-        sh.ok(&format!(
-            "mkfifo seen; {slow} | (read line; echo > seen; cat)"
-        )),
-        "a\n"
-    );
-    sh.warns("bloomwire dedup others --for 1h -n 100", "raise -n");
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use bloomwire::KeyType;
-use bloomwire_cli::input::{Batch, MAX_LINE, Options, Purpose, Reader};
+use bloomwire_cli::input::{Batch, MAX_LINE, Options, Reader};
 
 use crate::{assert_clean, assert_refused, column, drain, gzip, read, typed, utf16};
 
@@ -38,11 +38,8 @@ fn doubtful_keys_stay_exact_and_draw_one_warning() {
         (b"b\t", "--trim"),
         (b" ", "--trim"),
         ("b\u{a0}".as_bytes(), "--trim"),
-        (b"Zo\xeb", "--encoding"),
         (b"b\0c", "--encoding"),
         ("Émile".as_bytes(), "--ignore-case"),
-        (b"b\rc", "line break"),
-        ("b\u{feff}c".as_bytes(), "files are joined"),
         ("e\u{301}".as_bytes(), "--unicode nfc"),
         ("\u{1106}\u{1175}\u{11ab}".as_bytes(), "--unicode nfc"),
         ("\u{304b}\u{3099}".as_bytes(), "--unicode nfc"),
@@ -55,6 +52,15 @@ fn doubtful_keys_stay_exact_and_draw_one_warning() {
     for typed in ["東京", "민수", "\u{95b}", "\u{915}\u{94d}"] {
         assert_clean(typed, &folding, &[typed]);
     }
+}
+
+#[test]
+fn a_list_in_another_encoding_is_refused_and_a_stray_byte_is_not() {
+    let plain = Options::default();
+    assert_refused(b"a\nZo\xeb\n", &plain, "line 2: \"Zo\\xeb\" is not UTF-8");
+    assert_refused("a\nb\u{feff}c\n", &plain, "files are joined");
+    let (keys, warnings) = read(b"Zo\xc3\xab\nZo\xeb\n", &plain).unwrap();
+    assert!(keys[1] == b"Zo\xeb" && warnings[0].contains("--encoding"));
 }
 
 #[test]
@@ -76,7 +82,7 @@ fn the_advice_works() {
 fn hex_and_integers_become_bytes() {
     let (keys, _) = read("00fF\n 0x00ff \n\\x00FF\n", &typed(KeyType::Hex)).unwrap();
     assert_eq!(keys, [[0, 255]; 3]);
-    let (keys, _) = read("7\n+007 \n-1\n18446744073709551615", &typed(KeyType::Int)).unwrap();
+    let (keys, _) = read("7.0\n+007 \n-1\n18446744073709551615", &typed(KeyType::Int)).unwrap();
     assert_eq!(keys, [7, 7, u64::MAX, u64::MAX].map(u64::to_le_bytes));
     for bad in ["abc", "zz", "0x0x00"] {
         assert_refused(
@@ -86,7 +92,7 @@ fn hex_and_integers_become_bytes() {
         );
     }
     for bad in [
-        "1.0",
+        "1.5",
         "1,000",
         "1E+15",
         "18446744073709551616",
@@ -98,6 +104,11 @@ fn hex_and_integers_become_bytes() {
             "in: line 3: ",
         );
     }
+    assert_refused(
+        "5BAA61E4C9B93F3F:52",
+        &typed(KeyType::Hex),
+        "--column 1 --delimiter :",
+    );
     let fixed = Options {
         key_len: Some(2),
         ..typed(KeyType::Hex)
@@ -152,48 +163,6 @@ fn text_that_does_not_decode_is_an_error_on_its_line() {
     );
     assert_refused(b"\xff\xfea\0\n", &Options::default(), "not valid UTF-16LE");
     assert_refused(b"\xff\xfe\0\0a\0\0\0", &Options::default(), "UTF-32");
-}
-
-#[test]
-fn lines_with_a_key_inside_them_draw_one_warning() {
-    let hash = "5BAA61E4C9B93F3F0682250B6CF8331B7EE68FD8:52";
-    for (line, advice) in [
-        (
-            "0.0.0.0 ads.example.org",
-            "--column 2- --delimiter whitespace",
-        ),
-        ("::1\tlocalhost", "hosts file"),
-        (r#"{"id": 7}"#, "--column PATH"),
-        (hash, "--column 1 --delimiter :"),
-    ] {
-        let list = format!("# one\n# two\n# three\n# four\n\n{line}\n{line}\n");
-        let (keys, warnings) = read(&list, &Options::default()).unwrap();
-        assert_eq!((keys.len(), warnings.len()), (6, 1), "{warnings:?}");
-        assert!(warnings[0].starts_with("in: line 6: ") && warnings[0].contains(advice));
-        let dedup = Options {
-            purpose: Purpose::Dedup,
-            ..Options::default()
-        };
-        assert_clean(line, &dedup, &[line]);
-    }
-    assert_refused(hash, &typed(KeyType::Hex), "--column 1 --delimiter :");
-    for key in ["10.0.0.1", "{guid}", "cafe:80", "10.0.0.1 - - [1/Jan]"] {
-        assert_clean(key, &Options::default(), &[key]);
-    }
-}
-
-#[test]
-fn comment_lines_are_skipped_only_if_asked() {
-    let options = Options {
-        comment: Some("//".into()),
-        ..Options::default()
-    };
-    assert_clean(
-        "\u{feff}// a\n/b\n  // c\nd // e\n",
-        &options,
-        &["/b", "d // e"],
-    );
-    assert_clean("// a\n", &Options::default(), &["// a"]);
 }
 
 #[test]

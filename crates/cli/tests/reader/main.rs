@@ -5,6 +5,7 @@ mod json;
 mod lists;
 mod packing;
 mod parquet;
+mod shapes;
 mod tables;
 mod writer;
 

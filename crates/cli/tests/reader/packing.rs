@@ -40,7 +40,7 @@ const REFUSED: [(&str, &str); 2] = [
 ];
 
 fn bytes(hex: &str) -> Vec<u8> {
-    const_hex::decode(hex).unwrap()
+    hex::decode(hex).unwrap()
 }
 
 #[test]
@@ -131,6 +131,9 @@ fn text_that_starts_as_a_format_does_is_text() {
     ] {
         assert_clean(format!("{key}\nb\n"), &Options::default(), &[key, "b"]);
     }
-    let (keys, warnings) = read(b"\xff\xe4\xf6\xfc\n".repeat(100), &Options::default()).unwrap();
-    assert_eq!((keys.len(), warnings.len()), (100, 1));
+    assert_refused(
+        b"\xff\xe4\xf6\xfc\n".repeat(100),
+        &Options::default(),
+        "--encoding",
+    );
 }

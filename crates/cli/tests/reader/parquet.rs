@@ -6,7 +6,8 @@ use bloomwire::KeyType;
 use bloomwire_cli::input::Options;
 use parquet::basic::Compression;
 use parquet::data_type::{
-    ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type,
+    ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type, Int96,
+    Int96Type,
 };
 
 use crate::{Keys, assert_clean, assert_refused, column, drain, writer};
@@ -170,5 +171,29 @@ fn damage_never_drops_a_row_in_silence() {
             outcome.is_err() || outcome.is_ok_and(|read| read.0.len() == 20),
             "{at}"
         );
+    }
+}
+
+#[test]
+fn encryption_and_int96_are_refused_by_name() {
+    let plain = file::<Int64Type>("required int64 k;", 0..20);
+    // An encrypted page starts with its length, and an encrypted footer has another magic number.
+    let mut bytes = [b"PAR1\x2c\0\0\0", &plain[8..]].concat();
+    assert_refused(&bytes, &column("k"), "the column is encrypted");
+    [bytes[3], bytes[plain.len() - 1]] = *b"EE";
+    assert_refused(&bytes, &column("k"), "the Parquet file is encrypted");
+    let times = file::<Int96Type>("required int96 k;", [Int96::new()]);
+    assert_refused(times, &typed(KeyType::Int), "INT96 timestamps");
+}
+
+#[test]
+fn old_dates_are_spelled_in_their_writer_s_calendar() {
+    for (note, day) in [("legacyDateTime", -719_164), ("legacyINT96", -719_162)] {
+        let (field, note) = (
+            "required int32 k (DATE);",
+            format!("org.apache.spark.{note}"),
+        );
+        let bytes = writer::noted::<Int32Type>(field, &[Some(day)], Compression::SNAPPY, &note);
+        assert_clean(bytes, &column("k"), &["0001-01-01"]);
     }
 }

@@ -180,10 +180,8 @@ fn a_hosts_file_gives_every_name() {
     let hosts = "# \"open\n0.0.0.0 a # b\r\n\n  # c\n\t::1 \t d  \"e\n";
     assert_clean(hosts, &words("2-"), &["a", "d", "\"e"]);
     assert_clean(hosts, &words("1"), &["0.0.0.0", "::1"]);
-    let (keys, warnings) = read(hosts, &words("2")).unwrap();
-    assert_eq!(keys, [b"a", b"d"]);
-    assert!(warnings[0].contains("line 5") && warnings[0].contains("--column 2-"));
-    assert!(read("::1 a#b\n", &words("2")).unwrap().1[0].contains("comment mark"));
+    assert_refused("::1 a b\n", &words("2"), "--column 2-");
+    assert_clean("::1 a.example#b\n", &words("2"), &["a.example"]);
 }
 
 #[test]
@@ -211,4 +209,32 @@ fn a_comment_in_a_table_may_hold_anything() {
         &options,
         &["a", "b"],
     );
+}
+
+#[test]
+fn stray_quotes_and_any_line_end_are_read_as_the_csv_crate_reads_them() {
+    let mut dice = Dice(2);
+    let cells = [
+        "a",
+        "5\" b",
+        "c\"\"d\"",
+        "\"e,\r\"",
+        "\"f\"\"\r\n\n\"",
+        "\"\"\"\"",
+        "g\"",
+    ];
+    for _ in 0..200 {
+        let mut table = String::from("x,key,y\n");
+        for _ in 0..dice.below(6) {
+            table += &[(); 3].map(|()| dice.pick(&cells)).join(",");
+            table += dice.pick(&["\n", "\r\n", "\r", "\r\n\n", "\r\r\n"]);
+        }
+        let rows = csv::Reader::from_reader(table.as_bytes()).into_byte_records();
+        let expected: Vec<_> = rows.map(|row| row.unwrap()[1].to_vec()).collect();
+        assert_eq!(
+            read(&table, &column("key")).unwrap().0,
+            expected,
+            "{table:?}"
+        );
+    }
 }

@@ -139,7 +139,8 @@ fn explain(error: Error) -> anyhow::Error {
 
 impl Lists<'_> {
     fn read(&self, sources: Vec<Source>, hasher: &Hasher) -> Result<Hashed> {
-        digests::stream(sources, &self.keys.options, hasher, self.keys.threads())
+        let options = self.keys.options.clone().or_plain();
+        digests::stream(sources, &options, hasher, self.keys.threads())
     }
 
     /// Cites the first key with this digest, among the sources that can be read again.

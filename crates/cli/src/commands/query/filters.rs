@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use bloomwire::{Digest, Filter, Hasher, Secret, View};
 
 use crate::digests;
-use crate::input::Batch;
+use crate::input::{self, Batch};
 use crate::stored::Stored;
 
 /// The keys asked at once, which bounds the answers held however many the filters.
@@ -17,17 +17,16 @@ const RUN: usize = 2048;
 /// Whether a file named after the `first` filter is one too, and not a list of keys. A filter that
 /// has lost its start, or all its bytes, must not pass for a list: its keys would read as absent.
 pub fn is_filter(path: &Path, first: &Path) -> bool {
-    let mut start = Vec::new();
     // A pipe can be read only once.
-    let read = |start| File::open(path)?.take(5).read_to_end(start);
-    if !path.is_file() || read(&mut start).is_err() {
+    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else {
         return false;
-    }
-    let extension = path.extension();
-    let is_named_alike = extension.is_some() && extension == first.extension();
+    };
+    let mut start = Vec::new();
+    let read = input::unpacked(file).and_then(|bytes| bytes.take(5).read_to_end(&mut start));
+    let is_named_alike = path.extension().is_some() && path.extension() == first.extension();
     start == b"BLMW\x01"
-        || extension == Some("bloom".as_ref())
-        || is_named_alike && start.is_empty()
+        || input::has_extension(path, &["bloom"])
+        || is_named_alike && read.is_ok_and(|length| length == 0)
 }
 
 pub struct Filters<'a> {

@@ -181,19 +181,23 @@ impl Query {
         Ok(())
     }
 
-    fn ask_native(&self, first: Stored, output: &mut Output) -> Result<()> {
+    fn ask_native(&mut self, first: Stored, output: &mut Output) -> Result<()> {
         let more = self.more_filters.iter().map(|path| Stored::open(path));
         let files = [Ok(first)].into_iter().chain(more);
         let files = files.collect::<Result<Vec<_>>>()?;
         let mut filters = Filters::open(&files, self.secret.read()?, self.unverified)?;
         let hasher = filters.hasher();
-        if let Some(given) = self.key_type {
+        let given = self.key_type.map(foreign::native).transpose()?;
+        if let Some(given) = given.filter(|&given| given != hasher.key_type()) {
+            // Unless a filter is verbatim, an integer and its digits are one key in it.
+            let is_hex = [given, hasher.key_type()].contains(&bloomwire::KeyType::Hex);
             ensure!(
-                foreign::native(given)? == hasher.key_type(),
+                !hasher.verbatim() && !is_hex,
                 "{} was built with --key-type {}",
                 self.filter.display(),
                 hasher.key_type().name()
             );
+            self.keys.options.integers |= given == bloomwire::KeyType::Int;
         }
         let stream = self.keys.hashed(&hasher)?.prints();
         if self.shown() != Shown::Holders {

@@ -65,7 +65,8 @@ impl Output {
                 written => written,
             },
             Shown::Nothing => {
-                ensure!(self.count == 0, Answered);
+                // Lines that are not the keys meant are absent for no good reason.
+                ensure!(self.count == 0 || invert && batch.is_in_doubt(), Answered);
                 Ok(())
             }
             Shown::Count | Shown::Holders => Ok(()),

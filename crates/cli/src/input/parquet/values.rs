@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail, ensure};
 use bloomwire::KeyType;
-use chrono::NaiveDate;
+use bloomwire_foreign::ParquetCalendar;
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::schema::types::ColumnDescriptor;
 use uuid::Uuid;
@@ -12,8 +12,6 @@ use uuid::Uuid;
 use crate::input::batch::Batch;
 use crate::input::bytes::MAX_LINE;
 use crate::input::options::{Options, Purpose};
-
-const DAYS_BEFORE_1970: i32 = 719_163;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -41,6 +39,11 @@ impl Meaning {
             (P::INT32 | P::INT64, Some(L::Time(_) | L::Timestamp(_)), _)
             | (_, _, C::TIME_MILLIS | C::TIME_MICROS)
             | (_, _, C::TIMESTAMP_MILLIS | C::TIMESTAMP_MICROS) => Self::Ticks,
+            (P::INT96, ..) => bail!(
+                "the column {} holds INT96 timestamps, which have no one spelling as keys and do \
+                 not fit an integer; cast it to text",
+                column.path()
+            ),
             (_, _, C::DATE) => Self::Date,
             (_, _, C::UINT_8 | C::UINT_16 | C::UINT_32 | C::UINT_64) => Self::Unsigned,
             (_, _, C::INT_8 | C::INT_16 | C::INT_32 | C::INT_64)
@@ -69,14 +72,23 @@ impl Meaning {
 #[derive(Clone, Copy)]
 pub struct Values {
     pub meaning: Meaning,
+    calendar: ParquetCalendar,
     key_type: KeyType,
+    /// Whether numbers go to the filter as integers, and not as text.
+    as_integers: bool,
     prints: bool,
 }
 
 impl Values {
-    pub fn new(column: &ColumnDescriptor, options: &Options) -> Result<Self> {
+    pub fn new(
+        column: &ColumnDescriptor,
+        calendar: ParquetCalendar,
+        options: &Options,
+    ) -> Result<Self> {
         use Meaning as M;
         let (meaning, name) = (Meaning::of(column)?, column.path());
+        let is_small = meaning.is_integer()
+            && matches!(column.physical_type(), Physical::INT32 | Physical::INT64);
         match (meaning, options.key_type) {
             (M::Ticks, KeyType::Text | KeyType::Hex) => bail!(
                 "the column {name} holds times, which have no one spelling as keys; cast it to \
@@ -90,7 +102,10 @@ impl Values {
             }
             _ => Ok(Self {
                 meaning,
+                calendar,
                 key_type: options.key_type,
+                as_integers: options.key_type == KeyType::Int
+                    || is_small && options.joins_spellings,
                 prints: matches!(options.purpose, Purpose::Print | Purpose::Dedup),
             }),
         }
@@ -98,11 +113,11 @@ impl Values {
 
     /// Whether integers are keys as they stand, with no text made of them.
     pub fn are_bare(self) -> bool {
-        self.key_type == KeyType::Int && !self.prints
+        self.as_integers && !self.prints
     }
 
     pub fn push_number(self, number: i128, batch: &mut Batch) -> Result<()> {
-        if self.key_type == KeyType::Int {
+        if self.as_integers {
             let bits = u64::try_from(number).or(i64::try_from(number).map(i64::cast_unsigned));
             let bits = bits.ok().with_context(|| {
                 format!("{number} has more than 64 bits; --key-type text takes its digits")
@@ -110,9 +125,7 @@ impl Values {
             batch.integers.extend(bits.to_le_bytes());
         }
         if self.meaning == Meaning::Date && self.key_type == KeyType::Text {
-            let date = i32::try_from(number + i128::from(DAYS_BEFORE_1970)).ok();
-            let date = date.and_then(NaiveDate::from_num_days_from_ce_opt);
-            let date = date.context("the date is out of range")?;
+            let date = self.calendar.spell(number.try_into()?)?;
             batch.text.push_with(|text| write!(text, "{date}"))?;
         } else if !self.are_bare() {
             batch.text.push_with(|text| write!(text, "{number}"))?;
@@ -132,7 +145,7 @@ impl Values {
                 batch.text.push_with(|text| {
                     let start = text.len();
                     text.resize(start + 2 * value.len(), 0);
-                    const_hex::encode_to_slice(value, &mut text[start..])
+                    hex::encode_to_slice(value, &mut text[start..])
                 })?;
             }
             (Meaning::Uuid, _) => {

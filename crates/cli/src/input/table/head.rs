@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::scanner::{Dialect, Scanner, Stop, settled};
+use super::dialect::Dialect;
+use super::scanner::{Scanner, Stop};
 use crate::input::bytes::{BOM, positions, quote_all};
 use crate::input::options::Options;
 use crate::input::text::Ahead;
@@ -19,6 +20,8 @@ pub const MAX_HEAD: usize = 1 << 20;
 pub struct Cut {
     pub dialect: Dialect,
     pub cells: Vec<Vec<u8>>,
+    /// How many cells have a space before them.
+    pub padded: usize,
     pub text: Vec<u8>,
     pub line: u64,
     /// The line and the byte that follow it.
@@ -66,7 +69,7 @@ impl<'a> Head<'a> {
     /// `text` starts on `line`, and is looked at from `first_line` on.
     pub fn new(text: &'a mut Ahead, line: u64, first_line: u64, options: &Options) -> Result<Self> {
         let reading = |dialect| Reading {
-            scanner: Scanner::new(dialect, usize::MAX, line),
+            scanner: Scanner { dialect, line },
             offset: 0,
             rows: 0,
         };
@@ -97,37 +100,39 @@ impl<'a> Head<'a> {
     }
 
     fn cut(&mut self) -> Result<()> {
-        let bytes = settled(self.text);
+        let bytes = self.text.settled();
         let (ended, is_long) = (self.text.ended(), bytes.len() > MAX_HEAD);
         let bytes = &bytes[..bytes.len().min(MAX_HEAD)];
         let mut unfinished = u64::MAX;
         for reading in &mut self.readings {
-            let (scanner, mut input) = (&mut reading.scanner, &bytes[reading.offset..]);
             while reading.rows < MAX_ROWS {
-                match scanner.scan(&mut input, ended && !is_long)? {
-                    Stop::Bom => input = &input[BOM.len()..],
+                let (start, scanner) = (reading.offset, &mut reading.scanner);
+                let (length, stop) = scanner.scan(&bytes[start..], ended && !is_long, |row| {
+                    let is_blank = row.text.iter().all(|byte| b",;\t \"\r\n".contains(byte));
+                    if !is_blank && row.width() > 0 && row.line >= self.first_line {
+                        reading.rows += 1;
+                        self.cuts.push(Cut {
+                            dialect: row.dialect.clone(),
+                            cells: row.cells(),
+                            padded: row.padded_cells(),
+                            text: row.text.to_vec(),
+                            line: row.line,
+                            next_line: row.next_line,
+                            end: start + row.end,
+                        });
+                    }
+                    Ok(reading.rows < MAX_ROWS)
+                })?;
+                reading.offset += length;
+                match stop {
+                    Stop::Bom => reading.offset += BOM.len(),
+                    Stop::Asked => {}
                     Stop::Starved => {
                         unfinished = unfinished.min(scanner.line);
                         break;
                     }
-                    Stop::Row => {
-                        let row = &scanner.row;
-                        let is_blank = row.text.iter().all(|byte| b",;\t \"\r\n".contains(byte));
-                        if !is_blank && row.width > 0 && row.line >= self.first_line {
-                            reading.rows += 1;
-                            self.cuts.push(Cut {
-                                dialect: scanner.dialect.clone(),
-                                cells: scanner.dialect.cells(&row.text),
-                                text: row.text.clone(),
-                                line: row.line,
-                                next_line: scanner.line,
-                                end: bytes.len() - input.len(),
-                            });
-                        }
-                    }
                 }
             }
-            reading.offset = bytes.len() - input.len();
         }
         self.complete = ended || is_long || unfinished == u64::MAX;
         // Between equal cuts, as of a lone column, the comma goes first.

@@ -8,8 +8,10 @@
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
 
+use super::dialect::Dialect;
 use super::head::{Cut, Head, MAX_HEAD, MAX_ROWS};
-use super::scanner::{Dialect, Row};
+use super::row::Row;
+use super::scanner::cells;
 use crate::input::bytes::{positions, quote, quote_all, trim, without_line_end};
 use crate::input::options::Options;
 
@@ -146,19 +148,20 @@ impl Header {
 
     /// Whether a row that is not empty is data, and not this header again, as exports joined end
     /// to end have it. Fails if it could be the header in this one's place.
-    pub fn admits(&mut self, row: &Row, next_line: u64) -> Result<bool> {
-        let follows_gap = row.line > std::mem::replace(&mut self.next_line, next_line);
-        let key = trim(&row.key);
+    #[inline]
+    pub fn admits(&mut self, row: &Row, key: &[u8], width: usize) -> Result<bool> {
+        let follows_gap = row.line > std::mem::replace(&mut self.next_line, row.next_line);
+        let key = trim(key);
         let is_name = |cell: &Vec<u8>| cell.len() == key.len() && cell.eq_ignore_ascii_case(key);
         let is_suspect = self.rows < MAX_ROWS || self.cut.filled().any(is_name);
         if is_suspect && row.text.len() <= MAX_HEAD && self.is_named_in(row) {
-            let cells = self.cut.dialect.cells(&row.text);
+            let cells = row.cells();
             let is_same = |(a, b): (&Vec<u8>, &Vec<u8>)| a.eq_ignore_ascii_case(b);
-            let width = self.cut.width();
-            if width > 1 && row.width == width && cells.iter().zip(&self.cut.cells).all(is_same) {
+            let is_as_wide = width > 1 && width == self.cut.width();
+            if is_as_wide && cells.iter().zip(&self.cut.cells).all(is_same) {
                 return Ok(false);
             }
-            let is_rival = |dialect| self.is_rival(dialect, row, follows_gap);
+            let is_rival = |dialect| self.is_rival(dialect, row, key, follows_gap);
             ensure!(
                 !self.dialects.iter().any(is_rival),
                 "lines {} and {} both have {:?}, and either could be the header: {} or {}; choose \
@@ -167,13 +170,13 @@ impl Header {
                 row.line,
                 self.name,
                 quote(without_line_end(&self.cut.text)),
-                quote(without_line_end(&row.text))
+                quote(without_line_end(row.text))
             );
         }
         self.has_values |= self.rows < MAX_ROWS && is_value(key);
         self.rows += 1;
         if let Some(title) = &self.title {
-            self.wider += usize::from(row.cells > title.width());
+            self.wider += usize::from(row.len() > title.width());
         }
         Ok(true)
     }
@@ -184,20 +187,20 @@ impl Header {
         self.name.contains('"') || text.contains(&self.name.to_lowercase())
     }
 
-    fn is_rival(&self, dialect: &Dialect, row: &Row, follows_gap: bool) -> bool {
-        let cells = dialect.cells(&row.text);
+    fn is_rival(&self, dialect: &Dialect, row: &Row, key: &[u8], follows_gap: bool) -> bool {
+        let cells = cells(dialect, row.text);
         let Some(&column) = positions(cells.iter().map(Vec::as_slice), &self.name).first() else {
             return false;
         };
         if dialect.delimiter != self.cut.dialect.delimiter {
             // A list in one cell, such as `sms;email`, leaves a row its right number of cells.
-            let fits = self.cut.width() > 1 && row.cells == self.cut.cells.len();
+            let fits = self.cut.width() > 1 && row.len() == self.cut.cells.len();
             return cells.len() > 1 && !(fits && cells.iter().any(|cell| is_value(cell)));
         }
-        if row.width > self.cut.cells.len() {
+        if row.width() > self.cut.cells.len() {
             true
         } else if column != self.column {
-            !is_value(trim(&row.key))
+            !is_value(key)
         } else {
             // Both readings take the same column, so the rows above may vouch for this one.
             let among_data = self.rows >= MAX_ROWS || self.has_values && !follows_gap;

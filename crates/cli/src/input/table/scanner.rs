@@ -1,263 +1,232 @@
-//! Cuts text into rows, however its bytes arrive, and rows into cells.
+//! Cuts text into rows with `simd_csv`.
+//!
+//! That parser reads standard CSV, in which every quote counts and no line ends in a lone CR.
+//! Spreadsheets are less strict. So the parser is shown the text with such bytes replaced, one for
+//! one, and cells are taken from the same places in the text as it was written.
+
+use std::io::{self, Read};
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
-use csv_core::ReadFieldResult;
-use memchr::{memchr, memchr2, memchr2_iter};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use simd_csv::{ZeroCopyByteRecord, ZeroCopyReader, ZeroCopyReaderBuilder};
 
-use crate::input::bytes::{BOM, CHUNK, MAX_LINE, trim, without_line_end, words};
-use crate::input::options::{Delimiter, Options};
-use crate::input::text::Ahead;
+use super::dialect::Dialect;
+use super::row::{Row, offset};
+use crate::input::bytes::{BOM, MAX_LINE, count_lines, line_end};
 
-/// How one table is written.
-#[derive(Clone)]
-pub struct Dialect {
-    pub delimiter: Delimiter,
-    quotes: bool,
-    comment: Option<String>,
-}
-
-impl Dialect {
-    pub fn new(delimiter: Delimiter, options: &Options) -> Self {
-        Self {
-            delimiter,
-            quotes: !options.no_quotes && delimiter != Delimiter::Whitespace,
-            comment: options.comment.clone(),
-        }
-    }
-
-    /// The dialects that `options` leave open.
-    pub fn all(options: &Options) -> Vec<Self> {
-        let usual = b",;\t".map(Delimiter::Byte);
-        let given = options.delimiter.as_slice();
-        let open = if given.is_empty() { &usual } else { given };
-        open.iter().map(|&one| Self::new(one, options)).collect()
-    }
-
-    pub fn byte(&self) -> u8 {
-        match self.delimiter {
-            Delimiter::Byte(byte) => byte,
-            Delimiter::Whitespace => b' ',
-        }
-    }
-
-    fn parser(&self) -> csv_core::Reader {
-        let mut builder = csv_core::ReaderBuilder::new();
-        builder.delimiter(self.byte()).quoting(self.quotes).build()
-    }
-
-    /// The cells of a row that white space separates, up to any comment.
-    pub fn words<'a>(&self, row: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-        let is_comment = |word: &[u8]| self.mark().is_some_and(|mark| word.starts_with(mark));
-        words(row).take_while(move |word| !is_comment(word))
-    }
-
-    fn mark(&self) -> Option<&[u8]> {
-        self.comment.as_deref().map(str::as_bytes)
-    }
-
-    /// Every cell of a row, without the white space around it.
-    pub fn cells(&self, row: &[u8]) -> Vec<Vec<u8>> {
-        let mut row = without_line_end(row);
-        let tidy = |cell: &[u8]| trim(cell).to_vec();
-        if self.delimiter == Delimiter::Whitespace {
-            return self.words(row).map(tidy).collect();
-        }
-        if !self.quotes || memchr(b'"', row).is_none() {
-            return row.split(|&byte| byte == self.byte()).map(tidy).collect();
-        }
-        let (mut parser, mut cell, mut filled) = (self.parser(), vec![0; row.len()], 0);
-        let mut cells = Vec::new();
-        loop {
-            let (state, read, written) = parser.read_field(row, &mut cell[filled..]);
-            (row, filled) = (&row[read..], filled + written);
-            match state {
-                ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::Field { .. } => {
-                    cells.push(tidy(&cell[..std::mem::take(&mut filled)]));
-                }
-                ReadFieldResult::OutputFull | ReadFieldResult::End => return cells,
-            }
-        }
-    }
-
-    /// Whether each quoted cell ends at its closing quote. The parser never fails, so without this
-    /// check one stray quote would silently swallow the rows below it.
-    pub fn quotes_close(&self, mut row: &[u8]) -> bool {
-        if !self.quotes || memchr(b'"', row).is_none() {
-            return true;
-        }
-        loop {
-            let quoted = row.starts_with(b"\"");
-            // A doubled quote closes the text and opens it again.
-            while let [b'"', inside @ ..] = row {
-                let Some(close) = memchr(b'"', inside) else {
-                    return false;
-                };
-                row = &inside[close + 1..];
-            }
-            let end = memchr(self.byte(), row);
-            if quoted && !row[..end.unwrap_or(row.len())].trim_ascii().is_empty() {
-                return false;
-            }
-            match end {
-                Some(end) => row = &row[end + 1..],
-                None => return true,
-            }
-        }
-    }
-}
-
-/// A row, or what has been parsed of one.
-#[derive(Default)]
-pub struct Row {
-    /// The line on which it starts.
-    pub line: u64,
-    /// Its bytes, and its line end unless the text ended without one.
-    pub text: Vec<u8>,
-    /// The cell in the wanted column.
-    pub key: Vec<u8>,
-    /// The number of cells.
-    pub cells: usize,
-    /// The number of cells up to the last that is not empty.
-    pub width: usize,
-}
+/// A row is parsed again for each cell with a stray quote, up to this many times. Past that, no
+/// quote counts on the rest of the line.
+const MAX_STRAYS: usize = 64;
 
 /// Why [`Scanner::scan`] stopped.
 #[derive(PartialEq)]
 pub enum Stop {
-    /// A row is whole.
-    Row,
+    /// The visitor has had enough.
+    Asked,
     /// A BOM, which starts a file, is next.
     Bom,
     /// There is too little text to go on.
     Starved,
 }
 
-enum Place {
-    BetweenRows,
-    InComment,
-    InRow,
-}
-
 pub struct Scanner {
     pub dialect: Dialect,
-    pub row: Row,
-    /// The line on which the unfinished row, or the next, starts.
+    /// The line on which the next row starts.
     pub line: u64,
-    parser: csv_core::Reader,
-    column: usize,
-    place: Place,
-    cell: [u8; 1024],
 }
 
-/// The text that can be scanned now. A last CR must wait, since an LF may belong to it.
-pub fn settled(text: &Ahead) -> &[u8] {
-    match text.peek() {
-        [settled @ .., b'\r'] if !text.ended() => settled,
-        all => all,
-    }
+/// Every cell of one row, without the white space around it.
+pub fn cells(dialect: &Dialect, row: &[u8]) -> Vec<Vec<u8>> {
+    let (dialect, mut cells) = (dialect.clone(), Vec::new());
+    let _too_long = Scanner { dialect, line: 1 }.scan(row, true, |row| {
+        cells = row.cells();
+        Ok(false)
+    });
+    cells
 }
 
 impl Scanner {
-    pub fn new(dialect: Dialect, column: usize, line: u64) -> Self {
-        Self {
-            parser: dialect.parser(),
-            dialect,
-            row: Row::default(),
-            line,
-            column,
-            place: Place::BetweenRows,
-            cell: [0; _],
-        }
-    }
-
-    /// Takes bytes from the front of `input`, which is [`settled`] text, and the last if `ended`.
-    pub fn scan(&mut self, input: &mut &[u8], ended: bool) -> Result<Stop> {
+    /// Visits the whole rows of `text`, blank lines too, while `visit` says yes, and gives their
+    /// length. The text starts with a row, is settled, and is the last if `ended`.
+    pub fn scan(
+        &mut self,
+        text: &[u8],
+        ended: bool,
+        mut visit: impl FnMut(&Row) -> Result<bool>,
+    ) -> Result<(usize, Stop)> {
+        let dialect = &self.dialect;
+        let find_quote = |from| match dialect.quotes {
+            true => memchr(b'"', &text[from..]).map_or(usize::MAX, |at| from + at),
+            false => usize::MAX,
+        };
+        let (mut at, mut next_quote) = (0, find_quote(0));
+        let (mut parser, mut strays) = (None, Vec::new());
         loop {
-            match self.place {
-                Place::InRow => return self.scan_row(input, ended),
-                Place::InComment => {
-                    let end = memchr2(b'\r', b'\n', input);
-                    *input = &input[end.unwrap_or(input.len())..];
-                    if end.is_none() {
-                        return Ok(Stop::Starved);
-                    }
-                    self.place = Place::BetweenRows;
+            let rest = &text[at..];
+            let record = match rest {
+                [] => break,
+                [b'\r' | b'\n', ..] => None,
+                _ if rest.starts_with(BOM) => return Ok((at, Stop::Bom)),
+                _ if dialect.mark().is_some_and(|mark| rest.starts_with(mark)) => {
+                    let Some(end) = memchr2(b'\r', b'\n', rest).or(ended.then_some(rest.len()))
+                    else {
+                        break;
+                    };
+                    (at, parser) = (at + end + line_end(&rest[end..]), None);
+                    self.line += 1;
+                    continue;
                 }
-                Place::BetweenRows => {
-                    while let [b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..] = *input {
-                        self.line += 1;
-                        *input = rest;
-                    }
-                    let mark = self.dialect.mark();
-                    if input.starts_with(BOM) {
-                        return Ok(Stop::Bom);
-                    } else if mark.is_some_and(|mark| input.starts_with(mark)) {
-                        self.place = Place::InComment;
-                    } else if input.is_empty()
-                        || !ended && [BOM].into_iter().chain(mark).any(|m| m.starts_with(input))
-                    {
-                        return Ok(Stop::Starved);
-                    } else {
-                        empty(&mut self.row.text);
-                        empty(&mut self.row.key);
-                        (self.row.line, self.row.cells, self.row.width) = (self.line, 0, 0);
-                        self.place = Place::InRow;
-                    }
+                _ => {
+                    let new = || Shown::parser(dialect, rest, strays.clone());
+                    parser.get_or_insert_with(new).read_byte_record()?
                 }
+            };
+            let body = record.as_ref().map_or(0, |record| record.as_slice().len());
+            let length = body + line_end(&rest[body..]);
+            let (mut quotes, mut lines) = (Quotes::Closed, 1);
+            if let Some(record) = record.as_ref().filter(|_| next_quote < at + body) {
+                quotes = Quotes::of(record);
+                lines += count_lines(&rest[..body]);
+            }
+            if let Quotes::Stray(start) = quotes {
+                let stop = if strays.len() < MAX_STRAYS {
+                    dialect.byte()
+                } else {
+                    b'\n'
+                };
+                let end = memchr3(stop, b'\r', b'\n', &rest[start..]);
+                strays.push(start..end.map_or(rest.len(), |end| start + end));
+                parser = None;
+                continue;
+            }
+            if !ended && (length == body || quotes == Quotes::Open) {
+                break;
+            }
+            self.check_length(body)?;
+            at += length;
+            let row = Row {
+                line: self.line,
+                next_line: self.line + lines,
+                text: &rest[..length],
+                end: at,
+                quotes_close: quotes == Quotes::Closed,
+                dialect,
+                record: record.as_ref(),
+            };
+            self.line = row.next_line;
+            if !visit(&row)? {
+                return Ok((at, Stop::Asked));
+            }
+            strays.clear();
+            if next_quote < at {
+                next_quote = find_quote(at);
             }
         }
+        self.check_length(text.len() - at)?;
+        Ok((at, Stop::Starved))
     }
 
-    fn scan_row(&mut self, input: &mut &[u8], ended: bool) -> Result<Stop> {
-        let (row, start) = (&mut self.row, *input);
-        let mut whole = false;
-        while !whole && (ended || !input.is_empty()) {
-            let (state, read, written) = self.parser.read_field(input, &mut self.cell);
-            *input = &input[read..];
-            let cell = &self.cell[..written];
-            if row.cells == self.column {
-                row.key.extend_from_slice(cell);
-            }
-            if !cell.trim_ascii_start().is_empty() {
-                row.width = row.cells + 1;
-            }
-            if let ReadFieldResult::Field { record_end } = state {
-                row.cells += 1;
-                whole = record_end;
-            }
-        }
-        let taken = &start[..start.len() - input.len()];
-        row.text.extend_from_slice(taken);
+    fn check_length(&self, length: usize) -> Result<()> {
         ensure!(
-            row.text.len() <= MAX_LINE + "\n".len(),
+            length <= MAX_LINE,
             "line {}: the row is longer than 16 MiB, the limit; is a quote left open?",
-            row.line
+            self.line
         );
-        if !whole {
-            return Ok(Stop::Starved);
-        }
-        if let ([.., b'\r'], [b'\n', rest @ ..]) = (taken, *input) {
-            row.text.push(b'\n');
-            *input = rest;
-        }
-        let ends_line = |&at: &usize| !row.text[at..].starts_with(b"\r\n");
-        self.line += memchr2_iter(b'\r', b'\n', &row.text)
-            .filter(ends_line)
-            .count() as u64;
-        self.place = Place::BetweenRows;
-        if self.dialect.delimiter == Delimiter::Whitespace {
-            let word = self.dialect.words(&row.text).nth(self.column);
-            word.unwrap_or_default().clone_into(&mut row.key);
-            row.cells = self.dialect.words(&row.text).count();
-            row.width = row.cells;
-        }
-        Ok(Stop::Row)
+        Ok(())
     }
 }
 
-/// Clears a buffer, and gives back what a long row took.
-pub fn empty(buffer: &mut Vec<u8>) {
-    buffer.clear();
-    buffer.shrink_to(CHUNK);
+/// What the quotes of a record are.
+#[derive(PartialEq)]
+enum Quotes {
+    /// Each pair is around a cell.
+    Closed,
+    /// Some cell goes on after its closing quote.
+    Overrun,
+    Open,
+    /// The one at this place is an ordinary character, as in `5" nail`.
+    Stray(usize),
+}
+
+impl Quotes {
+    #[inline]
+    fn of(record: &ZeroCopyByteRecord) -> Self {
+        let mut quotes = Self::Closed;
+        for cell in record.iter() {
+            let Some(first) = memchr(b'"', cell) else {
+                continue;
+            };
+            let stray = |part: &[u8], at| Self::Stray(offset(record, part) + at);
+            if cell[..first].iter().any(|&byte| byte != b' ') {
+                return stray(cell, first);
+            }
+            // A doubled quote closes the text and opens it again.
+            let mut rest = &cell[first..];
+            while let [b'"', inside @ ..] = rest {
+                let Some(close) = memchr(b'"', inside) else {
+                    return Self::Open;
+                };
+                rest = &inside[close + 1..];
+            }
+            if rest.trim_ascii().is_empty() {
+                continue;
+            } else if first > 0 {
+                return stray(cell, first);
+            } else if let Some(at) = memchr(b'"', rest) {
+                return stray(rest, at);
+            }
+            quotes = Self::Overrun;
+        }
+        quotes
+    }
+}
+
+/// The text as the parser is shown it.
+struct Shown<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Where quotes are ordinary characters.
+    strays: Vec<Range<usize>>,
+}
+
+impl<'a> Shown<'a> {
+    fn parser(
+        dialect: &Dialect,
+        text: &'a [u8],
+        mut strays: Vec<Range<usize>>,
+    ) -> ZeroCopyReader<Self> {
+        if !dialect.quotes {
+            strays.push(0..text.len());
+        }
+        let mut builder = ZeroCopyReaderBuilder::new();
+        builder
+            .delimiter(dialect.byte())
+            .has_headers(false)
+            .flexible(true);
+        builder.from_reader(Self {
+            text,
+            at: 0,
+            strays,
+        })
+    }
+}
+
+impl Read for Shown<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let (start, rest) = (self.at, &self.text[self.at..]);
+        let count = (&mut &*rest).read(out)?;
+        self.at += count;
+        for at in memchr_iter(b'\r', &rest[..count]).filter(|&at| line_end(&rest[at..]) == 1) {
+            out[at] = b'\n';
+        }
+        for range in &self.strays {
+            let [from, to] = [range.start, range.end].map(|at| at.clamp(start, self.at) - start);
+            for at in memchr_iter(b'"', &rest[from..to]) {
+                // No delimiter is outside ASCII.
+                out[from + at] = 0x80;
+            }
+        }
+        Ok(count)
+    }
 }

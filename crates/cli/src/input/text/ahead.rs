@@ -28,6 +28,14 @@ impl Ahead {
         &self.buffer[self.start..self.end]
     }
 
+    /// The same without a last CR, which must wait, since an LF may belong to it.
+    pub fn settled(&self) -> &[u8] {
+        match self.peek() {
+            [settled @ .., b'\r'] if !self.ended => settled,
+            all => all,
+        }
+    }
+
     /// Whether nothing follows what [`Self::peek`] shows.
     pub fn ended(&self) -> bool {
         self.ended

@@ -108,9 +108,11 @@ impl Read for Guard {
     }
 }
 
-/// The magic number, and the first field of a page's header or of the footer.
+/// The magic number, and then the first field of a page's header or of the footer, or the length
+/// of an encrypted one.
 pub fn is_parquet(start: &[u8]) -> bool {
     start.starts_with(b"PAR1\x15")
+        || matches!(start, [b'P', b'A', b'R', b'1' | b'E', _, _, 0, 0, ..])
 }
 
 /// Says what a binary file is, and what to do with it.

@@ -34,7 +34,7 @@ pub fn text(mut input: Ahead, name: &str, options: &Options) -> io::Result<Ahead
     if let Some(encoding) = encoding {
         input = Ahead::new(decode::Decoded::new(input, encoding));
     }
-    if !options.binary {
+    if !options.binary && !options.is_raw() {
         input = Ahead::new(binary::Guard::new(input, name));
     }
     Ok(input)
