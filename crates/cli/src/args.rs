@@ -89,7 +89,7 @@ pub struct Hashing {
 
     /// Take each key's bytes as they stand, so that the text 42 and the number 42 are two keys
     #[arg(long)]
-    verbatim: bool,
+    pub verbatim: bool,
 }
 
 impl Hashing {

@@ -82,6 +82,10 @@ pub struct Options {
     #[arg(skip)]
     pub joins_spellings: bool,
 
+    /// Whether a Parquet column's type is to choose the key type, and has not yet done so.
+    #[arg(skip)]
+    pub type_by_column: bool,
+
     /// Whether a source that is plainly a list is read as one, whatever `column` says.
     #[arg(skip)]
     pub may_be_plain: bool,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::options::{Options, Purpose};
+use super::options::Options;
 use super::parquet::Parquet;
 use super::source::{Source, parquet_file};
 
@@ -34,7 +34,7 @@ impl Survey {
                 .and_then(|(sum, keys)| sum.checked_add(keys));
             let (first_integers, first_name) = first.get_or_insert((integers, name.to_string()));
             ensure!(
-                integers == *first_integers || options.purpose != Purpose::BuildUntyped,
+                integers == *first_integers || !options.type_by_column,
                 "the column holds integers in only one of {first_name} and {name}; choose with \
                  --key-type int or --key-type text"
             );

@@ -34,13 +34,13 @@ fn a_column_gives_the_filter_that_its_integers_do() {
     write(&sh, "t/day=2/part-0", (400..1000).map(Some));
     sh.write("t/_SUCCESS", "");
     sh.write("t/day=1/.part-0.crc", "crc");
-    sh.ok("bloomwire build ids --key-type int -o clean");
+    sh.ok("bloomwire build ids -o clean");
     for input in [
         "all.parquet",
         "twice.parquet",
         "t",
         "t/*/*",
-        "--key-type int < all.parquet",
+        "< all.parquet",
     ] {
         sh.ok(&format!("bloomwire build -o f --column id {input}"));
         sh.assert_same("f", "clean");
@@ -56,15 +56,13 @@ fn a_column_gives_the_filter_that_its_integers_do() {
     );
     assert_eq!(sh.count("clean t --column id"), 1000);
     sh.ok("bloomwire verify clean t --column id; bloomwire add f t --column id");
-    sh.ok("bloomwire build t --column id --key-type text -o text; bloomwire verify text ids");
+    sh.ok("bloomwire build t --column id --key-type int -o int; bloomwire verify int ids");
 
-    sh.write("ids.csv", format!("id\n{}", lines("", 0..1000)));
-    sh.ok("bloomwire build ids.csv --column id -o csv; bloomwire build --column id -o piped < all.parquet");
-    sh.assert_same("csv", "piped");
-    assert_eq!(sh.count("csv t --column id"), 1000);
-    assert_eq!(sh.count("clean ids.csv --column id"), 1000);
+    sh.ok("bloomwire build t --column id --verbatim -o f; bloomwire build ids --key-type int --verbatim -o g");
+    sh.assert_same("f", "g");
+    sh.ok("cp clean f");
     sh.fails(
-        "bloomwire build --column id --ignore-case -o f < all.parquet",
+        "bloomwire build --column id --verbatim -o f < all.parquet",
         "--key-type int",
     );
     sh.fails(

@@ -117,16 +117,17 @@ impl Design {
         Ok(())
     }
 
-    /// Takes a Parquet column's integers as integers, unless told otherwise. Gives the number of
-    /// keys that the files promise, or 0.
-    pub fn survey(&mut self, keys: &mut Keys) -> Result<u64> {
+    /// Where an integer is not its digits, takes a Parquet column's integers as integers, unless
+    /// told otherwise. Gives the number of keys that the files promise, or 0.
+    pub fn survey(&mut self, keys: &mut Keys, is_foreign: bool) -> Result<u64> {
         if self.key_type.is_none() && self.like.is_none() && self.spelling() == Spelling::Text {
             keys.options.purpose = Purpose::BuildUntyped;
+            keys.options.type_by_column = self.hashing.verbatim || is_foreign;
         }
         let survey = Survey::of(keys.sources(), &keys.options)?;
-        if survey.integers && keys.options.purpose == Purpose::BuildUntyped {
+        if survey.integers && keys.options.type_by_column {
             self.key_type = Some(Spelling::Int);
-            keys.options.purpose = Purpose::Match;
+            keys.options.type_by_column = false;
         }
         Ok(survey.count.unwrap_or(0))
     }

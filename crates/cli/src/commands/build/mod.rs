@@ -69,7 +69,7 @@ pub struct Build {
 impl Build {
     pub fn run(mut self) -> Result<()> {
         self.design.settle_kind()?;
-        let promised = self.design.survey(&mut self.keys)?;
+        let promised = self.design.survey(&mut self.keys, self.format.is_some())?;
         replace::check(&self.output, &self.keys.paths())?;
         replace::check(&self.output, self.design.secret.path().as_slice())?;
         replace::check(&self.output, &self.never.files)?;

@@ -65,9 +65,7 @@ impl Parquet {
         io::copy(&mut input, &mut file).context(failure)?;
         let parquet = Self::open(file, options, Arc::default())?;
         ensure!(
-            options.purpose != Purpose::BuildUntyped
-                || options.joins_spellings
-                || !parquet.values.meaning.is_integer(),
+            !options.type_by_column || !parquet.values.meaning.is_integer(),
             "the column holds integers, which a pipe or a compressed file shows too late; pass \
              --key-type int, or --key-type text for their digits"
         );
