@@ -10,7 +10,8 @@ pub extern "C" fn bloomwire_wasm_advice(
     place: usize,
     rate: f64,
     why: bool,
+    keys: f64,
 ) -> *const c_char {
-    let (kind, reason) = bloomwire::advanced::advise(arrival, departure, place, rate);
+    let (kind, reason) = bloomwire::advanced::advise(arrival, departure, place, rate, keys as u64);
     if why { reason } else { kind.c_name() }.as_ptr()
 }

@@ -6,7 +6,7 @@ use crate::names;
 use crate::pointers::{input, output, sized};
 use crate::status::{Failure, Outcome, bloomwire_status, run};
 
-/// When planning: blocked for rates from 10% to 0.1%, else classic.
+/// When planning: blocked for rates from 10% to 0.1%, and down to 1e-6 above 1 MiB; else classic.
 pub const BLOOMWIRE_KIND_DEFAULT: u32 = 0;
 
 macro_rules! constants {

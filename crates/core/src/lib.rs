@@ -127,7 +127,7 @@ pub use stores::slots;
 #[macro_export]
 macro_rules! bytes {
     ($n:expr, $p:expr) => {
-        $crate::bytes!($crate::Kind::for_rate($p), $n, $p)
+        $crate::bytes!($crate::Kind::default_for($n, $p), $n, $p)
     };
     ($kind:expr, $n:expr, $p:expr) => {
         const { $crate::advanced::fixed_bytes($crate::plan($kind, $n, $p)) }
@@ -149,7 +149,7 @@ macro_rules! bytes {
 #[macro_export]
 macro_rules! fixed {
     ($n:expr, $p:expr) => {
-        $crate::fixed!($crate::Kind::for_rate($p), $n, $p)
+        $crate::fixed!($crate::Kind::default_for($n, $p), $n, $p)
     };
     ($kind:expr, $n:expr, $p:expr) => {
         $crate::fixed!(

@@ -22,7 +22,7 @@ pub struct Needs {
 
 impl Needs {
     /// A kind and the reason for it, if any question was answered.
-    pub fn advice(&self, rate: f64) -> Option<(Kind, &'static str)> {
+    pub fn advice(&self, rate: f64, keys: u64) -> Option<(Kind, &'static str)> {
         let index = |answers: &[&str], given: &Option<String>| {
             (answers.iter()).position(|&answer| Some(answer) == given.as_deref())
         };
@@ -32,7 +32,7 @@ impl Needs {
             index(&PLACES, &self.runs_on),
         ];
         let [arrival, departure, place] = answers.map(Option::unwrap_or_default);
-        let (kind, why) = advise(arrival, departure, place, rate);
+        let (kind, why) = advise(arrival, departure, place, rate, keys);
         (answers != [None; 3]).then_some((kind, why.to_str().ok()?))
     }
 }

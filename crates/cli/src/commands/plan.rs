@@ -74,7 +74,8 @@ impl Plan {
             .or((!solves_for_rate).then_some(args::DEFAULT_RATE));
         let sizing = args::sizing(self.capacity, rate, self.bytes, self.hashes);
         let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan();
-        let advice = (self.needs).advice(chosen.map_or(args::DEFAULT_RATE, |chosen| chosen.rate()));
+        let (rate, keys) = chosen.map_or((args::DEFAULT_RATE, 0), |it| (it.rate(), it.capacity()));
+        let advice = self.needs.advice(rate, keys);
         if self.lang.is_some() {
             let chosen = advice.map_or(chosen, |(kind, _)| sizing.kind(kind).plan())?;
             ensure!(

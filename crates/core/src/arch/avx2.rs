@@ -7,7 +7,7 @@ use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
 use super::{Backend, Job, reloaded, token};
 use crate::hash::Digest;
-use crate::hash::function::{Function, Keying};
+use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled, words_of};
 
 type Pair = [__m256i; 2];
@@ -86,13 +86,21 @@ pub(super) unsafe fn zero_words(words: __m256i) -> [bool; GROUP] {
     }
 }
 
+/// Keeps a word in a scalar register, where the compiler would join it with others in a vector.
+#[inline(always)]
+fn scalar(mut word: u64) -> u64 {
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+    }
+    word
+}
+
 /// Shuffles that take two vectors' even 32-bit words, or their odd ones.
 pub(super) const EVEN: i32 = 0b10_00_10_00;
 pub(super) const ODD: i32 = 0b11_01_11_01;
 
 impl Backend for Avx2 {
-    enter!();
-
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         if hashes != 8 {
@@ -141,20 +149,19 @@ impl Backend for Avx2 {
         self,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    ) -> Option<Hashed> {
         // Text takes too many multiplications to gain by these.
         match words_of(keys) {
             Some(words) => {
-                let words = words.map(u64::to_le_bytes);
-                let mut hashes = F::in_products(self, keying, &words)?;
+                let mut hashed = F::in_products(self, keying, &words.map(u64::to_le_bytes))?;
                 // The probes keep the vector units busy, so the scalar ones take half of a hash
                 // that only multiplies. The compiler drops the vector that is left unused.
                 if F::KEY_LENGTH == 8 {
-                    for i in GROUP / 2..GROUP {
-                        hashes[i] = F::hash(keying, &words[i]);
+                    for (hash, &word) in hashed.hashes.iter_mut().zip(&words).skip(GROUP / 2) {
+                        *hash = scalar(F::hash(keying, &scalar(word).to_le_bytes()));
                     }
                 }
-                Some(hashes)
+                Some(hashed)
             }
             None => F::in_lanes(self, keying, keys),
         }

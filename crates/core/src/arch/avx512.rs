@@ -7,7 +7,7 @@ use super::line::Line;
 use super::vector::{self, Vector};
 use super::{Backend, Job, token};
 use crate::hash::Digest;
-use crate::hash::function::{Function, Keying};
+use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{Digits, GROUP, Lanes, Products, Words};
 
 token!(
@@ -36,8 +36,6 @@ impl Digits for Avx512 {
 }
 
 impl Backend for Avx512 {
-    enter!();
-
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         vector::contains(self, line, digest, hashes)
@@ -63,7 +61,7 @@ impl Backend for Avx512 {
         self,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    ) -> Option<Hashed> {
         F::in_products(self, keying, keys)
     }
 }

@@ -40,8 +40,6 @@ pub(crate) fn bits(digest: Digest, hashes: u8) -> impl Iterator<Item = usize> {
 
 /// Evaluates `$body` with `$k` as a constant, so that its tables and loops fold away. Small
 /// targets keep one copy.
-#[doc(hidden)]
-#[macro_export]
 macro_rules! with_hashes {
     ($hashes:expr, |$k:ident| $body:expr) => {
         match $hashes {
@@ -61,3 +59,4 @@ macro_rules! with_hashes {
         }
     };
 }
+pub(crate) use with_hashes;

@@ -36,16 +36,11 @@ pub(crate) use select::Select;
 
 use crate::base::math::mulhi;
 use crate::hash::Digest;
-use crate::hash::function::{Function, Keying};
+use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{GROUP, Scalar, unrolled};
 
 /// What a CPU does faster in its own way.
-#[allow(
-    private_bounds,
-    private_interfaces,
-    reason = "only this crate hashes side by side"
-)]
-pub trait Backend: Copy + ribbon::Parities + Select + elastic::Blocks {
+pub(crate) trait Backend: Copy + ribbon::Parities + Select + elastic::Blocks {
     /// Whether the line has all of the digest's bits.
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool;
 
@@ -68,26 +63,14 @@ pub trait Backend: Copy + ribbon::Parities + Select + elastic::Blocks {
 
     /// Each key's hash, if this CPU is quicker at these than one at a time.
     #[inline(always)]
-    fn hash<F: Function>(
-        self,
-        _: &Keying,
-        _keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    fn hash<F: Function>(self, _: &Keying, _keys: &[impl AsRef<[u8]>; GROUP]) -> Option<Hashed> {
         None
     }
-
-    /// Runs the job that two arguments make, in a function of its own with this backend's
-    /// instructions, for a caller that keeps its address.
-    ///
-    /// # Safety
-    ///
-    /// A value of this type must have existed.
-    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output;
 }
 
 /// Work to compile once for each backend. `run`, and all that it calls on the backend, must be
 /// `#[inline(always)]`, so that it lands in a function that has the backend's instructions.
-pub trait Job {
+pub(crate) trait Job {
     /// What it gives.
     type Output;
 
@@ -148,7 +131,7 @@ impl Kernel {
         crate::base::names::text(self.c_name())
     }
 
-    #[doc(hidden)]
+    /// [`name`](Self::name), for C.
     pub const fn c_name(self) -> &'static core::ffi::CStr {
         match self.0 {
             Choice::Scalar => c"scalar",
@@ -185,9 +168,8 @@ impl Kernel {
         break 'choice None;
     };
 
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn run<J: Job>(self, job: J) -> J::Output {
+    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
         match self.0 {
             Choice::Scalar => Scalar.run(job),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -234,16 +216,6 @@ macro_rules! token {
                 unsafe { enabled(self, job) }
             }
         }
-
-        /// `Backend::enter`.
-        macro_rules! enter {
-            () => {
-                #[target_feature(enable = $enable)]
-                unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
-                    J::from((a, b)).run(Self(()))
-                }
-            };
-        }
     };
 }
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -252,7 +224,7 @@ use token;
 /// The index of a digest's line among all of a filter's `count`.
 /// The compiler is told that it is in bounds, which frees a kernel's loop of its only branch.
 #[inline(always)]
-pub fn line_index(digest: Digest, count: usize) -> Option<usize> {
+pub(crate) fn line_index(digest: Digest, count: usize) -> Option<usize> {
     if count == 0 {
         return None;
     }

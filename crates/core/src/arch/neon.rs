@@ -23,10 +23,6 @@ fn any([a, b, c, d]: Quad) -> uint32x4_t {
 }
 
 impl Backend for Neon {
-    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
-        J::from((a, b)).run(Self)
-    }
-
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         vector::contains(self, line, digest, hashes)

@@ -24,10 +24,6 @@ impl Scalar {
 }
 
 impl Backend for Scalar {
-    unsafe fn enter<A, B, J: Job + From<(A, B)>>(a: A, b: B) -> J::Output {
-        J::from((a, b)).run(Self)
-    }
-
     #[inline(always)]
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         if cfg!(target_os = "none") && hashes == 8 {

@@ -115,7 +115,8 @@ named! {
 }
 
 impl Kind {
-    /// The default kind: blocked from 10% to 0.1%, where it costs little memory, else classic.
+    /// The default kind of a small filter: blocked from 10% to 0.1%, else classic. See
+    /// [`default_for`](Self::default_for).
     pub const fn for_rate(rate: f64) -> Self {
         if 0.001 <= rate && rate <= 0.1 {
             Self::Blocked

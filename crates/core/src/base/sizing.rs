@@ -42,7 +42,7 @@ impl Sizing {
         }
     }
 
-    /// The kind. The default is [`Kind::for_rate`], or classic where that cannot have the size.
+    /// The kind. The default is [`Kind::default_for`], or classic where that cannot have the size.
     pub const fn kind(self, kind: Kind) -> Self {
         Self {
             kind: Some(kind),

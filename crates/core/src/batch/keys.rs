@@ -1,13 +1,12 @@
-//! Batches of keys, and hashing them side by side.
+//! The shapes that a batch of keys can have.
 
 use core::array::from_fn;
 
-use crate::arch::{Backend, Job, Kernel};
+use super::hashing::{Batch, hash};
+use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
-use crate::hash::function::Function;
 use crate::hash::key::Form;
-use crate::hash::spelling::may_spell;
-use crate::hash::words::{GROUP, WIDE};
+use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
 
 /// A batch of keys: a slice, array or vector of [`Key`]s, [`FixedKeys`] or [`OffsetKeys`].
@@ -21,43 +20,12 @@ pub trait Keys: Batch {}
 
 impl<B: Batch + ?Sized> Keys for B {}
 
-pub trait Batch {
-    const FORM: Form = Form::Bytes;
-
-    fn count(&self) -> usize;
-
-    /// The keys, if they are a slice of digests.
-    #[inline(always)]
-    fn as_digests(&self) -> Option<&[Digest]> {
-        None
-    }
-
-    /// The `N` keys from `start` on, if there are that many.
-    fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]>;
-
-    /// Fills `digests` from the keys at `start`, which have passed `Hasher::check_batch`.
-    #[inline]
-    fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
-        kernel.run(Hashing {
-            keys: self,
-            hasher,
-            start,
-            digests,
-        });
-    }
-}
-
 impl<K: Key> Batch for [K] {
     const FORM: Form = K::FORM.listed();
 
     #[inline(always)]
     fn count(&self) -> usize {
         self.len()
-    }
-
-    #[inline(always)]
-    fn as_digests(&self) -> Option<&[Digest]> {
-        K::as_digests(self)
     }
 
     #[inline(always)]
@@ -79,9 +47,6 @@ macro_rules! like_a_slice {
                 self.len()
             }
 
-            fn as_digests(&self) -> Option<&[Digest]> {
-                K::as_digests(self)
-            }
 
             fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
                 self.as_slice().group(start)
@@ -149,12 +114,7 @@ impl Batch for FixedKeys<'_> {
                 .as_chunks::<16>()
                 .0
                 .hash(hasher, kernel, start, digests),
-            _ => kernel.run(Hashing {
-                keys: self,
-                hasher,
-                start,
-                digests,
-            }),
+            _ => hash(self, hasher, kernel, start, digests),
         }
     }
 }
@@ -225,84 +185,12 @@ impl<B: Batch + ?Sized> Batch for Part<'_, B> {
     }
 
     #[inline(always)]
-    fn as_digests(&self) -> Option<&[Digest]> {
-        self.keys.as_digests()?.get(self.start..)?.get(..self.count)
-    }
-
-    #[inline(always)]
     fn group<const N: usize>(&self, start: usize) -> Option<[impl AsRef<[u8]>; N]> {
         (start + N <= self.count).then(|| self.keys.group(self.start + start))?
     }
 
     fn hash(&self, hasher: &Hasher, kernel: Kernel, start: usize, digests: &mut [Digest]) {
         self.keys.hash(hasher, kernel, self.start + start, digests);
-    }
-}
-
-struct Hashing<'a, B: ?Sized> {
-    keys: &'a B,
-    hasher: &'a Hasher,
-    start: usize,
-    digests: &'a mut [Digest],
-}
-
-impl<B: Batch + ?Sized> Job for Hashing<'_, B> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run(self, cpu: impl Backend) {
-        let Self {
-            keys,
-            hasher,
-            mut start,
-            mut digests,
-        } = self;
-        if B::FORM.is_digest() {
-            for (i, digest) in digests.iter_mut().enumerate() {
-                if let Some([key]) = keys.group(start + i) {
-                    *digest = Digest::from_key(key.as_ref());
-                }
-            }
-            return;
-        }
-        let one = |key: &[u8]| hasher.digest_checked(B::FORM, key);
-        // NFC leaves ASCII as it is, and only text is worth testing for that, group by group.
-        let nfc = !B::FORM.is_word()
-            && hasher.unicode().is_some()
-            && hasher.prefix == 0
-            && !hasher.folds_case();
-        if WIDE && (hasher.is_plain() || nfc) {
-            let (groups, rest) = digests.as_chunks_mut::<GROUP>();
-            let (keying, spells) = (hasher.keying, !nfc && !hasher.verbatim());
-            with_hash!(hasher.function, |F| for digests in groups {
-                let Some(group) = keys.group::<GROUP>(start) else {
-                    return;
-                };
-                let any = |test: fn(&[u8]) -> bool| group.iter().any(|key| test(key.as_ref()));
-                if F::KEY_LENGTH == 0
-                    && (spells && any(may_spell) || nfc && any(|key| !key.is_ascii()))
-                {
-                    for (digest, key) in digests.iter_mut().zip(&group) {
-                        *digest = one(key.as_ref());
-                    }
-                } else if let Some(hashes) = cpu.hash::<F>(&keying, &group) {
-                    for (digest, hash) in digests.iter_mut().zip(hashes) {
-                        *digest = Digest(hash);
-                    }
-                } else {
-                    for (digest, key) in digests.iter_mut().zip(&group) {
-                        *digest = Digest(F::hash(&keying, key.as_ref()));
-                    }
-                }
-                start += GROUP;
-            });
-            digests = rest;
-        }
-        for (i, digest) in digests.iter_mut().enumerate() {
-            if let Some([key]) = keys.group(start + i) {
-                *digest = one(key.as_ref());
-            }
-        }
     }
 }
 

@@ -89,6 +89,10 @@ pub(crate) fn stream(
         } else {
             CHUNK
         };
+        let hash = |start, digests: &mut [Digest]| {
+            hash(start, digests);
+            Ok(())
+        };
         run(count, step, payload_len, hash, probe)
     }
     let hash = |start, digests: &mut [Digest]| keys.hash(hasher, kernel, start, digests);
@@ -102,7 +106,7 @@ pub(crate) fn run(
     count: usize,
     step: usize,
     payload_len: usize,
-    mut hash: impl FnMut(usize, &mut [Digest]),
+    mut hash: impl FnMut(usize, &mut [Digest]) -> Result<()>,
     mut probe: impl FnMut(usize, Chunk<'_>) -> Result<()>,
 ) -> Result<()> {
     #[cfg_attr(not(target_os = "none"), repr(align(64)))]
@@ -122,7 +126,7 @@ pub(crate) fn run(
     while next < count + lead {
         // The same turn as below, in which the compiler knows every length.
         while WIDE && lead <= next && next + step <= count {
-            hash(next, &mut ring.0[place(next)..][..step]);
+            hash(next, &mut ring.0[place(next)..][..step])?;
             let ahead = &ring.0[place(next)..][..if fetches { step } else { 0 }];
             let digests = &ring.0[place(next - lead)..][..step];
             probe(next - lead, Chunk { digests, ahead })?;
@@ -130,7 +134,7 @@ pub(crate) fn run(
         }
         let part =
             |start: usize| place(start)..place(start) + count.saturating_sub(start).min(step);
-        hash(next, ring.0.get_mut(part(next)).unwrap_or_default());
+        hash(next, ring.0.get_mut(part(next)).unwrap_or_default())?;
         let ahead = ring.0.get(part(next)).filter(|_| fetches);
         let start = next.checked_sub(lead);
         let digests = start.and_then(|start| ring.0.get(part(start)));

@@ -10,6 +10,15 @@ pub(crate) struct Keying {
     pub(crate) secret: [u64; 2],
 }
 
+/// A group of keys, hashed side by side.
+#[derive(Clone, Copy)]
+pub(crate) struct Hashed {
+    pub(crate) hashes: [u64; GROUP],
+    /// Each key's first 8 bytes, which the hash has gathered anyway. A shorter key is padded with
+    /// bytes below 8.
+    pub(crate) heads: [u64; GROUP],
+}
+
 #[allow(unused_variables, reason = "defaults name their arguments")]
 pub(crate) trait Function {
     /// The only length of key that it takes, which rules out other key rules. 0 for any.
@@ -34,7 +43,7 @@ pub(crate) trait Function {
         cpu: impl Lanes,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    ) -> Option<Hashed> {
         None
     }
 
@@ -44,7 +53,7 @@ pub(crate) trait Function {
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    ) -> Option<Hashed> {
         Self::in_lanes(cpu, keying, keys)
     }
 }

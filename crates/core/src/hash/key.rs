@@ -32,16 +32,6 @@ pub trait Key {
 
     #[doc(hidden)]
     const FORM: Form = Form::Bytes;
-
-    /// The keys, if this type is `Digest`.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn as_digests(_keys: &[Self]) -> Option<&[Digest]>
-    where
-        Self: Sized,
-    {
-        None
-    }
 }
 
 /// What a key's bytes are.
@@ -100,11 +90,6 @@ impl Key for Digest {
     #[inline(always)]
     fn key_bytes(&self) -> impl AsRef<[u8]> {
         self.to_bytes()
-    }
-
-    #[inline(always)]
-    fn as_digests(keys: &[Self]) -> Option<&[Digest]> {
-        Some(keys)
     }
 }
 

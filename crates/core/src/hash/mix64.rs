@@ -1,7 +1,7 @@
 //! Two multiplications for a key of 8 bytes: a whole product with its halves folded together, then
 //! a low one. With either alone, strided keys can reach several times the planned rate.
 
-use super::function::{Function, Keying};
+use super::function::{Function, Hashed, Keying};
 use super::words::{GROUP, Lanes, Products, Scalar, words_of};
 
 const A: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -40,8 +40,10 @@ impl Function for Mix64 {
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
-        Some(cpu.unpack(mix(cpu, keying.seed, cpu.pack(words_of(keys)?))))
+    ) -> Option<Hashed> {
+        let heads = words_of(keys)?;
+        let hashes = cpu.unpack(mix(cpu, keying.seed, cpu.pack(heads)));
+        Some(Hashed { hashes, heads })
     }
 }
 

@@ -1,6 +1,6 @@
 //! SipHash-1-3, written once over one word or a vector of them.
 
-use super::function::{Function, Keying};
+use super::function::{Function, Hashed, Keying};
 use super::words::{GROUP, Lanes, Scalar, Words, tail};
 
 function!(SipHash13);
@@ -33,7 +33,7 @@ impl Function for SipHash13 {
         cpu: impl Lanes,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
+    ) -> Option<Hashed> {
         Some(hash_group(cpu, key(keying), keys))
     }
 }
@@ -147,11 +147,7 @@ fn hash(key: [u64; 2], message: &[u8], ignore_case: bool) -> u64 {
 /// Hashes messages of any lengths side by side. A lane whose words have run out keeps its
 /// state until all can finish together.
 #[inline(always)]
-fn hash_group<C: Lanes>(
-    cpu: C,
-    key: [u64; 2],
-    messages: &[impl AsRef<[u8]>; GROUP],
-) -> [u64; GROUP] {
+fn hash_group<C: Lanes>(cpu: C, key: [u64; 2], messages: &[impl AsRef<[u8]>; GROUP]) -> Hashed {
     let (mut counts, mut lasts, mut steps) = ([0; GROUP], [0; GROUP], 0);
     for lane in 0..GROUP {
         let message = messages[lane].as_ref();
@@ -159,12 +155,15 @@ fn hash_group<C: Lanes>(
         lasts[lane] = cpu.tail(message) | (message.len() as u64) << 56;
         steps = steps.max(message.len() / 8);
     }
-    let mut state = State::new(cpu, key);
+    let (mut state, mut heads) = (State::new(cpu, key), cpu.pack(lasts));
     for step in 0..steps {
         let mut words = [0; GROUP];
         for lane in 0..GROUP {
             let word = messages[lane].as_ref().as_chunks().0.get(step);
             words[lane] = u64::from_le_bytes(*word.unwrap_or(&[0; 8]));
+        }
+        if step == 0 {
+            heads = cpu.select_less(cpu.splat(0), cpu.pack(counts), cpu.pack(words), heads);
         }
         let mut next = state;
         next.absorb(cpu.pack(words), 1);
@@ -172,5 +171,8 @@ fn hash_group<C: Lanes>(
             *old = cpu.select_less(cpu.splat(step as u64), cpu.pack(counts), new, *old);
         }
     }
-    cpu.unpack(state.finish(cpu.pack(lasts)))
+    Hashed {
+        hashes: cpu.unpack(state.finish(cpu.pack(lasts))),
+        heads: cpu.unpack(heads),
+    }
 }

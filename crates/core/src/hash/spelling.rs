@@ -3,7 +3,7 @@
 //! The parsers are written here because the standard ones take several times the flash. Tests hold
 //! them to the standard ones.
 
-use super::words::WIDE;
+use super::words::{GROUP, WIDE};
 use crate::base::names::KeyType;
 
 /// The most bytes that hex text may spell.
@@ -11,10 +11,12 @@ pub(crate) const ROOM: usize = if cfg!(target_os = "none") { 16 } else { 64 };
 
 pub(super) type Room = [u8; ROOM];
 
+/// A 1 in each byte of a word.
+const EACH: u64 = u64::MAX / 255;
+
 /// False only for a key that spells no integer, UUID or address. Most keys fail the first test.
 #[inline(always)]
 pub(crate) fn may_spell(key: &[u8]) -> bool {
-    const EACH: u64 = u64::MAX / 255;
     let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) else {
         return key.last().is_some_and(|last| (b'0'..=b'f').contains(last))
             && (key[0] <= b':' || key.get(1) == Some(&b':'));
@@ -51,6 +53,44 @@ fn rolled(count: usize) -> usize {
     } else {
         count
     }
+}
+
+/// `may_spell` for a group, given each key's first 8 bytes, as in `Hashed`. Vectors do this at
+/// once. It lets through keys that start with capitals, which `may_spell` then turns away.
+#[inline(always)]
+pub(crate) fn any_may_spell(heads: &[u64; GROUP], are_words: bool) -> bool {
+    heads.iter().fold(false, |any, &head| {
+        // No spelling has a byte above 'f'. Nor have many small integers, so they get more care.
+        any | if are_words {
+            head.wrapping_sub(u64::from(b'+') * EACH) & (0xc0 * EACH) == 0
+        } else {
+            head.wrapping_add(u64::from(0x7f - b'f') * EACH) & (0x80 * EACH) == 0
+        }
+    })
+}
+
+/// The value of up to 19 digits with no sign and no needless zero.
+#[inline(always)]
+pub(crate) fn plain_number(text: &[u8]) -> Option<u64> {
+    if !matches!(text, [b'0'] | [b'1'..=b'9', ..]) || text.len() > 19 {
+        return None;
+    }
+    let (words, rest) = text.as_chunks();
+    let mut sum = 0u64;
+    for &word in words {
+        let digits = u64::from_le_bytes(word) ^ (u64::from(b'0') * EACH);
+        if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 {
+            return None;
+        }
+        // Neighbours join into pairs of digits, then fours, then all eight.
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        sum = sum * 100_000_000
+            + ((fours.wrapping_mul(10_000).wrapping_add(fours >> 32)) & 0xffff_ffff);
+    }
+    rest.iter().try_fold(sum, |sum, &digit| {
+        Some(sum * 10 + u64::from(char::from(digit).to_digit(10)?))
+    })
 }
 
 /// Puts the value that `key` spells, if it spells one, in `room`, and gives its length. Hex text
@@ -119,10 +159,8 @@ fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
         return None;
     }
     let value: &mut [u8; 16] = room.first_chunk_mut()?;
-    if WIDE && sign == 0 && digits.len() < 20 {
-        let next =
-            |sum: u64, &digit: &u8| Some(sum * 10 + u64::from(char::from(digit).to_digit(10)?));
-        *value = u128::from(digits.iter().try_fold(0, next)?).to_le_bytes();
+    if WIDE && let Some(number) = plain_number(text) {
+        *value = u128::from(number).to_le_bytes();
         return Some(8);
     }
     // In two's complement, a byte at a time. `above` is what lies above the 16 bytes: 0 or -1.

@@ -17,7 +17,7 @@ pub(crate) const WIDE: bool = cfg!(target_pointer_width = "64");
 
 /// One word at a time, on any CPU.
 #[derive(Clone, Copy, Debug)]
-pub struct Scalar;
+pub(crate) struct Scalar;
 
 /// Arithmetic on 64-bit words, one at a time or side by side.
 pub(crate) trait Words: Copy {

@@ -3,7 +3,7 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::function::{FOLDED, Function, Keying, lowercase, write_lowercase};
+use super::function::{FOLDED, Function, Hashed, Keying, lowercase, write_lowercase};
 use super::words::{GROUP, Lanes, Products, Scalar, words_of};
 
 function!(Xxh3);
@@ -32,10 +32,11 @@ impl Function for Xxh3 {
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<[u64; GROUP]> {
-        if let Some(words) = words_of(keys) {
-            let ends = cpu.rotate(cpu.pack(words), 32);
-            return Some(cpu.unpack(of_one_word(cpu, keying.seed, ends, 8)));
+    ) -> Option<Hashed> {
+        if let Some(heads) = words_of(keys) {
+            let ends = cpu.rotate(cpu.pack(heads), 32);
+            let hashes = cpu.unpack(of_one_word(cpu, keying.seed, ends, 8));
+            return Some(Hashed { hashes, heads });
         }
         let (mut lens, mut words) = ([0; GROUP], [[0; GROUP]; 4]);
         for (lane, key) in keys.iter().enumerate() {
@@ -50,7 +51,11 @@ impl Function for Xxh3 {
         }
         let [a, b, c, d] = words;
         let words = [cpu.pack(a), cpu.pack(b), cpu.pack(c), cpu.pack(d)];
-        Some(cpu.unpack(of_text(cpu, keying.seed, words, cpu.pack(lens))))
+        let hashes = cpu.unpack(of_text(cpu, keying.seed, words, cpu.pack(lens)));
+        Some(Hashed {
+            hashes,
+            heads: cpu.unpack(words[0]),
+        })
     }
 }
 

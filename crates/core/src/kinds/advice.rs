@@ -11,14 +11,16 @@ pub const DEPARTURES: [&str; 4] = ["never", "removed", "time", "count"];
 /// Where the filter lives.
 pub const PLACES: [&str; 3] = ["server", "device", "flash"];
 
-/// A kind, and why, for an index into each list of answers and a false-positive rate.
+/// A kind, and why, for an index into each list of answers, a false-positive rate and a
+/// number of keys.
 pub const fn advise(
     arrival: usize,
     departure: usize,
     place: usize,
     rate: f64,
+    keys: u64,
 ) -> (Kind, &'static CStr) {
-    let lines_suit = matches!(Kind::for_rate(rate), Kind::Blocked);
+    let lines_suit = matches!(Kind::default_for(keys, rate), Kind::Blocked);
     match (arrival, departure, place) {
         (_, 2, _) => (Kind::Timed, c"It keeps each key for a length of time, however many arrive, and then forgets it."),
         (_, 3, _) => (Kind::Window, c"It keeps the latest keys, and holds its rate for ever in constant memory."),
@@ -30,7 +32,7 @@ pub const fn advise(
         (2, ..) => (Kind::Classic, c"A device's memory cannot grow, so give it all that you can spare. Past its capacity it loses no key, and its rate rises."),
         (_, _, 1) => (Kind::Classic, c"It takes inserts in little memory, and a device without a cache gains nothing from blocks."),
         (_, _, 2) => (Kind::Blocked, c"A query is one read of 64 bytes, where other kinds make several."),
-        _ if lines_suit => (Kind::Blocked, c"It is the fastest, with one cache miss for each key, and at this rate costs little more memory."),
-        _ => (Kind::Classic, c"At this rate a blocked filter, which is faster, would take much more memory."),
+        _ if lines_suit => (Kind::Blocked, c"It is the fastest, with one cache miss for each key, and at this size and rate is worth its extra memory."),
+        _ => (Kind::Classic, c"At this size and rate a blocked filter, which is faster, is not worth its extra memory."),
     }
 }

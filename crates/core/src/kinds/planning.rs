@@ -26,24 +26,55 @@ pub const fn plan(kind: Kind, keys: u64, rate: f64) -> Result<Geometry> {
     Sizing::new().kind(kind).keys(keys).rate(rate).plan()
 }
 
+impl Kind {
+    /// The kind that a filter gets unless one is named.
+    ///
+    /// It is blocked, the fastest, for rates from 10% to 0.1%. At lower rates blocked takes more
+    /// memory, so it is the default only if classic would outgrow the cache, at 1 MiB, and blocked
+    /// is at most 40% larger. That holds down to a rate of 1e-6. All other filters are classic.
+    pub const fn default_for(keys: u64, rate: f64) -> Self {
+        match Sizing::new().keys(keys).rate(rate).plan() {
+            Ok(geometry) => geometry.kind,
+            Err(_) => Self::for_rate(rate),
+        }
+    }
+}
+
+/// Whether the default may be blocked where a classic filter has `bytes`.
+const fn may_be_blocked(rate: f64, bytes: u64) -> bool {
+    matches!(Kind::for_rate(rate), Kind::Blocked) || rate < 0.001 && bytes > 1 << 20
+}
+
+/// Whether a blocked plan is the default for its own keys and rate.
+const fn is_default(blocked: &Geometry) -> bool {
+    let Geometry { capacity, rate, .. } = *blocked;
+    matches!(Kind::for_rate(rate), Kind::Blocked)
+        || matches!(plan(Kind::Classic, capacity, rate), Ok(classic)
+            if may_be_blocked(rate, classic.bytes()) && 5 * blocked.bytes() <= 7 * classic.bytes())
+}
+
 impl Sizing {
     /// Solves the request.
     pub const fn plan(self) -> Result<Geometry> {
         if let Some(rate) = self.rate {
             attempt!(check_rate(rate));
         }
-        match (self.kind, self.rate) {
-            (Some(kind), _) => self.solve(kind),
-            (None, _) if self.is_elastic() => self.solve(Kind::Elastic),
-            (None, Some(rate)) => match self.solve(Kind::for_rate(rate)) {
-                // A hash count or a size that lines cannot have.
-                Err(Error::InvalidGeometry | Error::TooLarge) => self.solve(Kind::Classic),
-                result => result,
-            },
-            (None, None) => match self.solve(Kind::Blocked) {
-                Ok(blocked) if matches!(Kind::for_rate(blocked.rate), Kind::Blocked) => Ok(blocked),
-                _ => self.solve(Kind::Classic),
-            },
+        if let Some(kind) = self.kind {
+            return self.solve(kind);
+        }
+        if self.is_elastic() {
+            return self.solve(Kind::Elastic);
+        }
+        // Classic is also for a hash count or a size that lines cannot have.
+        let classic = self.solve(Kind::Classic);
+        if let (Some(rate), Ok(classic)) = (self.rate, classic)
+            && !may_be_blocked(rate, classic.bytes())
+        {
+            return Ok(classic);
+        }
+        match self.solve(Kind::Blocked) {
+            Ok(blocked) if is_default(&blocked) => Ok(blocked),
+            _ => classic,
         }
     }
 

@@ -23,7 +23,9 @@ fn each_job_gets_its_kind() {
             index(&DEPARTURES, departure),
             index(&PLACES, place),
             rate,
+            1000,
         );
         assert_eq!(advised, kind, "{arrival} {departure} {place} {rate}");
     }
+    assert_eq!(advise(0, 0, 0, 1e-6, 1_000_000).0, Kind::Blocked);
 }

@@ -1,7 +1,8 @@
 //! Batches, kernels and threads are shortcuts: each must give what single calls give.
 
 use bloomwire::{
-    Digest, Error, Filter, FixedKeys, HashFunction, Hasher, Kernel, Keys, Kind, OffsetKeys, Sizing,
+    Digest, Error, Filter, FixedKeys, HashFunction, Hasher, Kernel, KeyType, Keys, Kind,
+    OffsetKeys, Sizing,
 };
 
 use crate::*;
@@ -260,4 +261,73 @@ fn threads_build_the_same_bytes() {
     )
     .unwrap();
     assert_eq!(strict.insert_parallel(&keys, 2), Err(Error::KeyLength));
+}
+
+#[test]
+fn spellings_in_a_batch_equal_single_calls() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    // The bytes of the first number are the text of another.
+    let twice = u64::from_le_bytes(*b"12345678").to_string();
+    let others = [
+        &twice,
+        "0",
+        "007",
+        "-5",
+        "+5",
+        "::1",
+        "::",
+        "a::",
+        "10.0.0.1",
+        "fe80::f",
+        "",
+        "ADA",
+        "ada lovelace",
+        "1234567:",
+        "1234567/9",
+        "ffffffff-ffff-ffff-ffff-ffffffffffff",
+        "18446744073709551616",
+    ];
+    let mut texts: Vec<Vec<u8>> = Vec::new();
+    for other in others {
+        let numbers = (0..rng.usize(16..40)).map(|_| rng.u64(..) >> rng.u32(..64));
+        texts.extend(numbers.map(|number| number.to_string().into_bytes()));
+        texts.push(other.into());
+        // Alone among keys that spell nothing, with lengths that vectors hash.
+        texts.extend((0..20).map(|i| {
+            if i == 10 {
+                other.into()
+            } else {
+                format!("somebody {}", rng.u32(..)).into_bytes()
+            }
+        }));
+    }
+    texts.extend([[[0; 10], [0xff; 10]].concat()[..16].to_vec()]);
+    texts.rotate_right(4);
+    let keys: Vec<&[u8]> = texts.iter().map(Vec::as_slice).collect();
+    let geometry = Sizing::new().keys(5000).rate(0.001).plan().unwrap();
+    for function in text_hashes() {
+        let hasher = Hasher::new(function);
+        for hasher in [
+            hasher,
+            hasher.with_verbatim(true),
+            hasher.with_key_type(KeyType::Int),
+        ] {
+            assert_like_single_calls(&Filter::create(geometry, hasher).unwrap(), &keys, &keys);
+        }
+        let long = Filter::create(geometry, hasher.with_key_length(19)).unwrap();
+        assert_like_single_calls(&long, &[twice.as_bytes(); 20], &[twice.as_bytes(); 20]);
+
+        let words: Vec<u64> = (0..40)
+            .map(|i| {
+                if i % 9 == 0 {
+                    u64::from_le_bytes(*b"10.0.0.1")
+                } else {
+                    i
+                }
+            })
+            .collect();
+        let bytes: Vec<[u8; 8]> = words.iter().map(|word| word.to_le_bytes()).collect();
+        let keys: Vec<&[u8]> = bytes.iter().map(|bytes| &bytes[..]).collect();
+        assert_like_single_calls(&Filter::create(geometry, hasher).unwrap(), &words, &keys);
+    }
 }

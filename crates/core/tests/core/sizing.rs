@@ -71,14 +71,14 @@ fn each_kind_is_sized_by_its_own_model() {
 }
 
 #[test]
-fn the_default_kind_depends_on_the_rate_alone() {
+fn a_small_filters_default_kind_depends_on_the_rate_alone() {
     for (rate, kind) in [
         (0.11, Kind::Classic),
         (0.1, Kind::Blocked),
         (0.001, Kind::Blocked),
         (0.0009, Kind::Classic),
     ] {
-        for keys in [1, 1000, 1_000_000] {
+        for keys in [1, 1000, 500_000] {
             assert_eq!(Filter::new(keys, rate).unwrap().geometry().kind(), kind);
             assert_eq!(
                 Sizing::new().keys(keys).rate(rate).plan().unwrap().kind(),
@@ -337,4 +337,26 @@ fn a_geometry_given_outright_is_checked() {
         Geometry::new(Kind::Window, 1 << 47, 8, 255, 1, 0.0),
         Err(Error::TooLarge)
     );
+}
+
+#[test]
+fn a_large_filter_is_blocked_down_to_one_in_a_million() {
+    for keys in [600_000, 20_000_000, 10_000_000_000] {
+        for rate in [9e-4, 1e-4, 1e-5, 1e-6] {
+            let chosen = Sizing::new().keys(keys).rate(rate).plan().unwrap();
+            let classic = plan(Kind::Classic, keys, rate).unwrap();
+            assert_eq!(Ok(chosen), plan(Kind::Blocked, keys, rate));
+            assert!(chosen.bytes() as f64 <= 1.4 * classic.bytes() as f64);
+
+            let sized = Sizing::new().bytes(chosen.bytes());
+            for request in [sized.keys(keys), sized.rate(rate)] {
+                assert_eq!(request.plan().unwrap().kind(), Kind::Blocked);
+            }
+        }
+        for rate in [0.11, 1e-7] {
+            assert_eq!(Kind::default_for(keys, rate), Kind::Classic);
+        }
+    }
+    let blocked = plan(Kind::Blocked, 600_000, 1e-4).unwrap();
+    assert_eq!(bloomwire::bytes!(600_000, 1e-4) as u64, blocked.bytes());
 }

@@ -1,7 +1,7 @@
 //! Probes of many digests, a group at a time.
 
 use super::USUAL_HASHES;
-use crate::arch::line::Line;
+use crate::arch::line::{Line, with_hashes};
 use crate::arch::{Backend, Job, line_index, prefetch, reloaded};
 use crate::base::error::{Error, Result};
 use crate::batch::keys::Keys;
@@ -9,7 +9,6 @@ use crate::batch::pipeline::{self, Chunk, Place, Results};
 use crate::hash::function::{Function, Keying};
 use crate::hash::words::{GROUP, WIDE, unrolled};
 use crate::hash::{Digest, Mix64};
-use crate::with_hashes;
 
 /// Lines that a batch queries (`&[Line]`) or inserts into (`&mut [Line]`). There is at least one.
 pub(crate) trait Lines: AsRef<[Line]> {
@@ -55,9 +54,13 @@ impl Lines for &[Line] {
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
-        cpu.contains_group(
+        let lines = unrolled(
             #[inline(always)]
             |i| self.get(self.index(digests[i])).unwrap_or(FULL),
+        );
+        cpu.contains_group(
+            #[inline(always)]
+            |i| lines[i],
             digests,
             hashes,
         )
@@ -200,23 +203,19 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
             size_of_val(lines.as_ref()),
             #[inline(always)]
             |start, digests| {
-                if let Ok(digests) = <&mut [_; GROUP]>::try_from(&mut *digests)
-                    && let Some(group) = keys.group(start)
-                {
-                    let hashes = cpu.hash::<Mix64>(&keying, &group);
-                    for (i, digest) in digests.iter_mut().enumerate() {
-                        digest.0 = match hashes {
-                            Some(hashes) => hashes[i],
-                            None => Mix64::hash(&keying, group[i].as_ref()),
-                        };
-                    }
-                    return;
+                if let Ok(digests) = <&mut [_; GROUP]>::try_from(&mut *digests) {
+                    let group = keys.group::<GROUP>(start).ok_or(Error::InvalidBatch)?;
+                    *digests = match cpu.hash::<Mix64>(&keying, &group) {
+                        Some(hashed) => hashed.hashes.map(Digest),
+                        None => unrolled(|i| Digest(Mix64::hash(&keying, group[i].as_ref()))),
+                    };
+                    return Ok(());
                 }
                 for (at, digest) in (start..).zip(digests) {
-                    if let Some([key]) = keys.group(at) {
-                        digest.0 = Mix64::hash(&keying, key.as_ref());
-                    }
+                    let [key] = keys.group(at).ok_or(Error::InvalidBatch)?;
+                    digest.0 = Mix64::hash(&keying, key.as_ref());
                 }
+                Ok(())
             },
             #[inline(always)]
             |start, chunk| {

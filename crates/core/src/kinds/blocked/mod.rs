@@ -5,7 +5,7 @@ pub(crate) mod batch;
 use core::ops::Range;
 
 use self::batch::Batch;
-use crate::arch::line::{LINE_BITS, Line, bits, shift};
+use crate::arch::line::{LINE_BITS, Line, bits, shift, with_hashes};
 use crate::arch::{Backend, Job, Kernel};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, whole_words};
@@ -16,7 +16,6 @@ use crate::hash::Digest;
 use crate::kinds::abilities::{Insert, InsertChunk, Share};
 use crate::kinds::cells::{Array, Fill, fold::overlaps};
 use crate::kinds::layout::{Estimate, Grid, Layout, QueryChunk};
-use crate::with_hashes;
 
 kind!(Blocked);
 
@@ -63,7 +62,7 @@ impl Job for Probe<&mut Line> {
 pub(crate) struct UsualProbe<L>(pub(crate) L, pub(crate) Digest);
 
 /// The hash count for rates from about 3% to 0.05%.
-pub const USUAL_HASHES: u8 = 8;
+pub(crate) const USUAL_HASHES: u8 = 8;
 
 impl<L> Job for UsualProbe<L>
 where
