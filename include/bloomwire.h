@@ -573,7 +573,7 @@ const char *bloomwire_version(void);
 #define BLOOMWIRE_KIND_ELASTIC 9
 
 /**
- * When planning: blocked for rates from 10% to 0.1%, else classic.
+ * When planning: blocked for rates from 10% to 0.1%, and down to 1e-6 above 1 MiB; else classic.
  */
 #define BLOOMWIRE_KIND_DEFAULT 0
 
