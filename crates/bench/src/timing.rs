@@ -1,9 +1,12 @@
 //! The order of turns, the clock and the statistic, which are the same for every contestant.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use cpu_time::ThreadTime;
+
+/// Long turns are steady, so after this time and this many rounds no more are started.
+const ENOUGH: (Duration, usize) = (Duration::from_secs(10), 3);
 
 /// Gives each of `count` contestants a turn in each round, in a new order every time, and returns
 /// the lower quartile of the samples that each one added. Other load only ever adds time, so a
@@ -16,7 +19,11 @@ pub fn interleave(
     let mut random = fastrand::Rng::with_seed(1);
     let mut order: Vec<usize> = (0..count).collect();
     let mut samples = vec![Vec::new(); count];
-    for _ in 0..rounds {
+    let start = Instant::now();
+    for round in 0..rounds {
+        if start.elapsed() >= ENOUGH.0 && round >= ENOUGH.1 {
+            break;
+        }
         random.shuffle(&mut order);
         for &contestant in &order {
             turn(contestant, &mut samples[contestant])?;
