@@ -5,7 +5,7 @@ use crate::hash::Digest;
 use crate::hash::words::Scalar;
 
 /// An elastic table, as `docs/reference/format.md` describes it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[allow(dead_code, reason = "most CPUs ask about one key at a time")]
 pub struct Runs<'a> {
     pub(crate) payload: &'a [u8],
@@ -19,7 +19,7 @@ pub struct Runs<'a> {
 }
 
 /// What an insert adds to a block: a set bit before the bit `mark`, and a remainder before `at`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[allow(dead_code, reason = "most CPUs move a word at a time")]
 pub struct Gaps {
     pub(crate) old_len: u64,
