@@ -97,6 +97,8 @@ static void rebuild(const bloomwire_info *like, const bloomwire_keys *keys, cons
   options.hash = like->hash;
   options.seed = like->seed;
   options.ignore_case = like->ignore_case;
+  options.unicode = like->unicode;
+  options.verbatim = like->verbatim;
   options.prefix = like->prefix;
   options.key_length = like->key_length;
   check("create", bloomwire_create(&filter, &like->geometry, &options));

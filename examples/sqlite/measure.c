@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
     users_execute(&store, "COMMIT");
     users_close(&store);
 
-    users_open(&store, argv[1]); /* resizes the filter if it is overfull */
+    users_open(&store, argv[1]); /* plans the filter for the rows that there are */
     users_execute(&store, "PRAGMA cache_size = -1000000"); /* SQLite at its best: all in memory */
     route routes[] = {{.name = "database", .find = users_find_in_database}, {.name = "filter", .find = users_find}};
     for (int turn = 0; turn < 2 * ROUNDS; turn++) run(&routes[turn % 2], &store, emails, count);

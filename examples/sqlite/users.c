@@ -1,12 +1,11 @@
 /* The filter must hold every stored address at every moment. Three rules see to that:
  *
  * 1. An address goes into the filter before its row is committed.
- * 2. A saved filter names the last row that it covers, and a start adds the rows after it.
- * 3. A saved filter that is missing, damaged or from other data is rebuilt, never trusted.
+ * 2. Each start fills a new filter from the table.
+ * 3. No other process can change the table meanwhile.
  */
 #include "users.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,19 +18,9 @@ static const char SCHEMA[] =
     "PRAGMA locking_mode = EXCLUSIVE;"
     "PRAGMA journal_mode = WAL;"
     "CREATE TABLE IF NOT EXISTS users ("
-    /* AUTOINCREMENT never reuses an id, so later rows are exactly those with higher ids. */
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  id INTEGER PRIMARY KEY,"
     /* NOCASE folds A to Z alone, as the filter's ignore_case does. */
-    "  email TEXT NOT NULL UNIQUE COLLATE NOCASE,"
-    /* Tells this row from one with the same id in another database, or in a restored backup. */
-    "  token INTEGER NOT NULL DEFAULT (random()));"
-    /* While the service is down, any tool may add or delete rows. These refuse the two other
-     * changes, which would put an address among the rows that a saved filter claims to cover. */
-    "CREATE TRIGGER IF NOT EXISTS keep_order AFTER INSERT ON users"
-    "  WHEN NEW.id < (SELECT max(id) FROM users) BEGIN"
-    "  SELECT RAISE(ABORT, 'a new row needs a new id'); END;"
-    "CREATE TRIGGER IF NOT EXISTS keep_email BEFORE UPDATE OF id, email ON users BEGIN"
-    "  SELECT RAISE(ABORT, 'to change an address, delete the row and add a new one'); END;";
+    "  email TEXT NOT NULL UNIQUE COLLATE NOCASE);";
 
 static void require(bool holds, const char *what, const char *cause) {
     if (!holds) {
@@ -44,10 +33,6 @@ static int check_sql(const users *store, int code) {
     const bool fine = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
     require(fine, "database", sqlite3_errmsg(store->db));
     return code;
-}
-
-static const char *explain(bloomwire_status status) {
-    return status == BLOOMWIRE_ERROR_IO ? strerror(errno) : bloomwire_strerror(status);
 }
 
 static void check_filter(bloomwire_status status) {
@@ -74,41 +59,8 @@ void users_execute(users *store, const char *sql) {
     check_sql(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
 }
 
-/* The metadata is the text "ID TOKEN" of the newest row. A failure only slows the next start. */
-static void save_snapshot(users *store) {
-    sqlite3_stmt *newest = prepare(store, "SELECT id || ' ' || token FROM users ORDER BY id DESC LIMIT 1");
-    if (check_sql(store, sqlite3_step(newest)) == SQLITE_ROW) {
-        const unsigned char *mark = sqlite3_column_text(newest, 0);
-        check_filter(bloomwire_set_metadata(&store->filter, mark, (size_t)sqlite3_column_bytes(newest, 0)));
-        const bloomwire_status status = bloomwire_save(&store->filter, store->snapshot_path);
-        if (status != BLOOMWIRE_OK) {
-            fprintf(stderr, "filter not saved: %s\n", explain(status));
-        }
-    }
-    sqlite3_finalize(newest);
-}
-
-/* Loads the saved filter, and gives the id of the last row that it covers, or 0 if it is no use. */
-static sqlite3_int64 load_snapshot(users *store) {
-    const bloomwire_status status = bloomwire_load(&store->filter, store->snapshot_path, NULL);
-    if (status != BLOOMWIRE_OK) {
-        fprintf(stderr, "no usable snapshot: %s\n", explain(status));
-        return 0;
-    }
-    bloomwire_info info = BLOOMWIRE_INFO_INIT;
-    check_filter(bloomwire_get_info(&store->filter, &info));
-    sqlite3_stmt *marked =
-        prepare(store, "SELECT id FROM users WHERE id = CAST(?1 AS INTEGER) AND id || ' ' || token = ?1");
-    check_sql(store, sqlite3_bind_text(marked, 1, info.metadata, (int)info.metadata_len, SQLITE_STATIC));
-    const sqlite3_int64 id = single_integer(store, marked);
-    sqlite3_finalize(marked);
-    if (id == 0) fputs("no usable snapshot: its last row is not in this database\n", stderr);
-    return id;
-}
-
-static unsigned long insert_rows_after(users *store, sqlite3_int64 id) {
-    sqlite3_stmt *rows = prepare(store, "SELECT email FROM users WHERE id > ?");
-    check_sql(store, sqlite3_bind_int64(rows, 1, id));
+static unsigned long insert_rows(users *store) {
+    sqlite3_stmt *rows = prepare(store, "SELECT email FROM users");
     unsigned long count = 0;
     for (; check_sql(store, sqlite3_step(rows)) == SQLITE_ROW; count++) {
         const unsigned char *email = sqlite3_column_text(rows, 0);
@@ -128,32 +80,21 @@ static void rebuild(users *store) {
     bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
     options.ignore_case = 1;
     check_filter(bloomwire_plan(BLOOMWIRE_KIND_DEFAULT, capacity, RATE, &geometry));
-    bloomwire_free(&store->filter);
     check_filter(bloomwire_create(&store->filter, &geometry, &options));
-    fprintf(stderr, "rebuilt the filter from %lu rows\n", insert_rows_after(store, 0));
+    fprintf(stderr, "rebuilt the filter from %lu rows\n", insert_rows(store));
 }
 
 void users_open(users *store, const char *path) {
-    *store = (users){.snapshot_path = sqlite3_mprintf("%s.bloom", path)};
-    require(store->snapshot_path != NULL, "database", "out of memory");
+    *store = (users){0};
     check_sql(store, sqlite3_open(path, &store->db));
     users_execute(store, SCHEMA);
     store->insert = prepare(store, "INSERT INTO users (email) VALUES (?) ON CONFLICT DO NOTHING");
     store->select = prepare(store, "SELECT id FROM users WHERE email = ?");
-
-    const sqlite3_int64 covered = load_snapshot(store);
-    if (covered != 0) {
-        fprintf(stderr, "added %lu rows to the snapshot\n", insert_rows_after(store, covered));
-    }
-    /* An overfull filter misses nobody, but spares fewer queries. */
-    if (covered == 0 || bloomwire_is_overfull(&store->filter) != 0) rebuild(store);
-    save_snapshot(store);
+    rebuild(store);
 }
 
 void users_close(users *store) {
-    save_snapshot(store);
     bloomwire_free(&store->filter);
-    sqlite3_free(store->snapshot_path);
     sqlite3_finalize(store->insert);
     sqlite3_finalize(store->select);
     check_sql(store, sqlite3_close(store->db));

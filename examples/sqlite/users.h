@@ -11,15 +11,14 @@ typedef struct users {
     sqlite3 *db;
     sqlite3_stmt *insert, *select;
     bloomwire_filter filter;
-    char *snapshot_path;
     /* The lookups that have reached SQLite. */
     unsigned long queries;
 } users;
 
-/* Opens or creates the database, locks it, and brings the filter up to date with it. */
+/* Opens or creates the database, locks it, and fills the filter from it. */
 void users_open(users *store, const char *path);
 
-/* Saves the filter, to shorten the next start, and releases everything. */
+/* Releases everything. */
 void users_close(users *store);
 
 /* Stores a user for good. False if the address is taken, in any ASCII case. */

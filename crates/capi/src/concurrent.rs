@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 use core::sync::atomic::AtomicUsize;
 
-use bloomwire::{Concurrent, Digest, Error, HashFunction, Hasher};
+use bloomwire::{Concurrent, Digest, Error, HashFunction, Hasher, Key};
 
 use crate::batch::{bloomwire_keys, maybes, with_keys};
 use crate::describe::bloomwire_info;
@@ -53,6 +53,16 @@ macro_rules! with_filter {
             }
         }
     };
+}
+
+unsafe fn contains(handle: *const bloomwire_concurrent, key: impl Key) -> Outcome<bool> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { with_filter!(handle, |it| Ok(it.contains(it.hasher().digest(key)?))) }
+}
+
+unsafe fn insert(handle: *const bloomwire_concurrent, key: impl Key) -> Outcome<bool> {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { with_filter!(handle, |it| Ok(!it.insert(key)?)) }
 }
 
 /// Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
@@ -119,11 +129,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_contains(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        with_filter!(filter, |filter| Ok(
-            filter.contains(digest(filter.hasher(), bytes(key, len)?)?)
-        ))
-    })
+    run(|| unsafe { contains(filter, bytes(key, len)?) })
 }
 
 /// As `bloomwire_contains_u64`.
@@ -133,7 +139,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_contains_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    unsafe { bloomwire_concurrent_contains(filter, key.to_le_bytes().as_ptr().cast(), 8) }
+    run(|| unsafe { contains(filter, key) })
 }
 
 /// As `bloomwire_insert`.
@@ -144,11 +150,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert(
     len: usize,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe {
-        with_filter!(filter, |filter| Ok(
-            !filter.insert(digest(filter.hasher(), bytes(key, len)?)?)?
-        ))
-    })
+    run(|| unsafe { insert(filter, bytes(key, len)?) })
 }
 
 /// As `bloomwire_insert_u64`.
@@ -158,7 +160,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert_u64(
     key: u64,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { with_filter!(filter, |filter| Ok(!filter.insert(key)?)) })
+    run(|| unsafe { insert(filter, key) })
 }
 
 /// As `bloomwire_contains_digest`.
@@ -168,7 +170,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_contains_digest(
     digest: bloomwire_digest,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { with_filter!(filter, |filter| Ok(filter.contains(Digest::from(digest)))) })
+    run(|| unsafe { contains(filter, Digest::from(digest)) })
 }
 
 /// As `bloomwire_insert_digest`.
@@ -178,11 +180,7 @@ pub unsafe extern "C" fn bloomwire_concurrent_insert_digest(
     digest: bloomwire_digest,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { with_filter!(filter, |filter| Ok(!filter.insert(Digest::from(digest))?)) })
-}
-
-fn digest(hasher: &Hasher, key: &[u8]) -> Outcome<Digest> {
-    Ok(hasher.digest(key)?)
+    run(|| unsafe { insert(filter, Digest::from(digest)) })
 }
 
 /// As `bloomwire_contains_batch`.

@@ -9,20 +9,20 @@ use crate::number::{show_count, show_rate};
 use crate::terminal;
 
 /// A filter whose rate is above this passes most keys that it was never given.
-const USELESS: f64 = 0.5;
+pub const USELESS: f64 = 0.5;
 
 /// The leave to make a filter whose rate is worse than planned.
 #[derive(clap::Args)]
 pub struct Overfill {
     /// Take more keys than the filter was planned for, which raises its false-positive rate
     #[arg(long)]
-    overfill: bool,
+    pub overfill: bool,
 }
 
 impl Overfill {
     /// Refuses a filter that is overfull, if it has gained keys since it held about `before`.
     pub fn check(&self, path: &Path, filter: &Filter<impl Storage>, before: f64) -> Result<()> {
-        if self.overfill || !filter.is_overfull() {
+        if self.overfill || !is_overfull(filter) {
             return Ok(());
         }
         let keys = filter.estimated_keys();
@@ -36,8 +36,8 @@ impl Overfill {
     pub fn refuse(&self, path: &Path, geometry: &Geometry, keys: f64, rate: f64) -> Result<()> {
         ensure!(
             self.overfill,
-            "nothing was written, since {} would be {}; build it with a larger -n, or accept that \
-             rate with --overfill",
+            "nothing was written, since {} would be {}; build it with a larger -n or with --kind \
+             elastic, or accept that rate with --overfill",
             path.display(),
             excess(geometry, keys, rate)
         );
@@ -57,10 +57,15 @@ impl Overfill {
     }
 }
 
+/// A cuckoo filter can pass its planned keys and still keep its rate.
+fn is_overfull(filter: &Filter<impl Storage>) -> bool {
+    filter.is_overfull() && filter.estimated_rate() > filter.geometry().rate()
+}
+
 /// Says what is wrong with the filter's rate, if anything is.
 pub fn fault(filter: &Filter<impl Storage>) -> Option<String> {
     let rate = filter.estimated_rate();
-    if filter.is_overfull() {
+    if is_overfull(filter) {
         let excess = excess(filter.geometry(), filter.estimated_keys(), rate);
         return Some(format!("is {excess}"));
     }

@@ -146,8 +146,7 @@ fn the_library_and_the_command_share_one_lock_that_stops_no_reader() {
     mapped.insert("bob").unwrap();
     mapped.commit().unwrap();
     assert!(Filter::load(&path, None).unwrap().contains("bob"));
-    let writers =
-        ["add f --in-place -e cy", "add f --rewrite -e dee"].map(|add| start(folder, add));
+    let writers = ["add f --in-place -e cy", "add f -e dee"].map(|add| start(folder, add));
     mapped.insert("eve").unwrap();
     drop(mapped);
     for writer in writers {

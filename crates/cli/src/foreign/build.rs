@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use bloomwire_foreign::{Filter, Format, KeyType, Size};
 
 use super::{ask_for_key_type, open, stream};
+use crate::fill::{Overfill, USELESS};
 use crate::input::Keys;
 use crate::number::show_rate;
 use crate::replace::{self, Destination};
 use crate::spool::KeySpool;
-use crate::terminal;
 
 /// A system's own sizing may miss the rate by this factor.
 const TOLERANCE: f64 = 1.25;
+/// A small filter within its plan may miss the rate by this factor through chance.
+const CHANCE: f64 = 2.0;
 
 fn insert(filter: &mut Filter, key: &[u8]) -> Result<()> {
     filter.insert(key)?;
@@ -27,6 +29,8 @@ pub struct Request {
     pub keys: Option<u64>,
     pub size: Size,
     pub seed: u64,
+    pub overfill: bool,
+    pub allow_empty: bool,
 }
 
 impl Request {
@@ -39,8 +43,21 @@ impl Request {
         let create = |keys| Filter::with_seed(self.format, keys, self.size, seed);
         // Made at once even without a count, to refuse a bad request before any long work.
         let mut filter = create(self.keys.unwrap_or(1))?;
-        if self.keys.is_some() {
-            self.for_each_key(keys, |key| insert(&mut filter, key))?;
+        if let Some(planned) = self.keys {
+            let mut count = 0;
+            self.for_each_key(keys, |key| {
+                count += 1;
+                insert(&mut filter, key)
+            })?;
+            ensure!(
+                count > 0
+                    || replace::start_of(output).is_none_or(|start| start.is_empty())
+                    || self.allow_empty,
+                "no keys were read; to replace {} with an empty filter, add --allow-empty",
+                output.display()
+            );
+            let allowed = if count > planned { TOLERANCE } else { CHANCE };
+            self.check_rate(&filter, allowed, output)?;
         } else {
             let (mut spool, mut last, mut count) = (KeySpool::default(), Vec::new(), 0);
             self.for_each_key(keys, |key| {
@@ -53,33 +70,38 @@ impl Request {
             loop {
                 filter = create(count)?;
                 spool.for_each(|keys| keys.iter().try_for_each(|key| insert(&mut filter, key)))?;
-                if self.missed_rate(&filter).is_none() {
+                if self.missed_rate(&filter, TOLERANCE).is_none() {
                     break;
                 }
                 count *= 2;
             }
         }
-        replace::replace(output, |out| Ok(filter.write_to(out)?))?;
-        if let Some((rate, real)) = self.keys.and_then(|_| self.missed_rate(&filter)) {
-            terminal::warn(format_args!(
-                "{} has a false-positive rate of {}, not {}: it is overfull, or the {} format's \
-                 own sizing falls short, as it does for few keys at a low rate; raise -n, or leave it out",
+        replace::replace(output, |out| Ok(filter.write_to(out)?))
+    }
+
+    /// Refuses a filter whose size -n has fixed, if it misses its rate by more than `factor`.
+    fn check_rate(&self, filter: &Filter, factor: f64, output: &Path) -> Result<()> {
+        match self.missed_rate(filter, factor).filter(|_| !self.overfill) {
+            None => Ok(()),
+            Some((rate, real)) => bail!(
+                "nothing was written, since {} would have a false-positive rate of {}, not {}: it \
+                 is overfull, or the {} format's own sizing falls short, as it does for few keys \
+                 at a low rate; raise -n or leave it out, or accept that rate with --overfill",
                 output.display(),
                 show_rate(real),
                 show_rate(rate),
                 self.format
-            ));
+            ),
         }
-        Ok(())
     }
 
-    /// The rate that was asked for and the filter's own, if that is clearly higher.
-    fn missed_rate(&self, filter: &Filter) -> Option<(f64, f64)> {
+    /// The rate that was asked for and the filter's own, if that is over `factor` times as high.
+    fn missed_rate(&self, filter: &Filter, factor: f64) -> Option<(f64, f64)> {
         let Size::Rate(rate) = self.size else {
             return None;
         };
         let real = filter.info().estimated_rate;
-        (real > TOLERANCE * rate).then_some((rate, real))
+        (real > factor * rate).then_some((rate, real))
     }
 
     /// Unless the key type was given, this fails for a list that is all numbers or ids.
@@ -103,7 +125,13 @@ impl Request {
 }
 
 /// Writes the union of `paths`, or their intersection.
-pub fn merge(format: Format, paths: &[PathBuf], intersect: bool, output: &Path) -> Result<()> {
+pub fn merge(
+    format: Format,
+    paths: &[PathBuf],
+    intersect: bool,
+    overfill: &Overfill,
+    output: &Path,
+) -> Result<()> {
     use Format::{Guava, Guava32, Parquet, Spark, SparkV1};
     ensure!(
         matches!(format, Parquet | Guava | Guava32 | Spark | SparkV1),
@@ -114,6 +142,7 @@ pub fn merge(format: Format, paths: &[PathBuf], intersect: bool, output: &Path) 
     // Locked first, since it may be an input.
     let destination = Destination::lock(output)?;
     let mut filter = open::filter(first, format)?;
+    let before = filter.info().estimated_rate;
     let combine = if intersect {
         Filter::intersect
     } else {
@@ -123,5 +152,18 @@ pub fn merge(format: Format, paths: &[PathBuf], intersect: bool, output: &Path) 
         combine(&mut filter, &open::filter(path, format)?)
             .with_context(|| format!("cannot merge {} with {}", first.display(), path.display()))?;
     }
+    // The file records no rate. Guava and Spark choose k so that the planned rate is near 2^-k.
+    let info = filter.info();
+    let most = match format {
+        Parquet => USELESS,
+        _ => CHANCE * 0.5f64.powi(info.hashes.cast_signed()),
+    };
+    ensure!(
+        overfill.overfill || info.estimated_rate <= most.max(TOLERANCE * before),
+        "nothing was written, since {} would be overfull, with a false-positive rate of {}; build \
+         the filters with a larger -n, or accept that rate with --overfill",
+        output.display(),
+        show_rate(info.estimated_rate)
+    );
     destination.replace(|out| Ok(filter.write_to(out)?))
 }

@@ -86,6 +86,9 @@ pub struct Replay {
     plot: Option<PathBuf>,
 
     #[command(flatten)]
+    overwrite: replace::Overwrite,
+
+    #[command(flatten)]
     options: Options,
 }
 
@@ -99,6 +102,7 @@ impl Replay {
             .collect();
         if let Some(plot) = &self.plot {
             replace::check(plot, &inputs)?;
+            (self.overwrite).check(plot, "a picture in SVG", |start| start.starts_with(b"<svg"))?;
         }
         let from_stdin = inputs.iter().filter(|path| path.as_os_str() == "-").count();
         ensure!(

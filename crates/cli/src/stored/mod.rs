@@ -191,7 +191,7 @@ pub fn require(path: &Path, kind: Kind, ability: Ability, verb: &str) -> Result<
     let able: Vec<_> = able.map(|kind| kind.name()).collect();
     ensure!(
         kind.supports(ability),
-        "{} is a {kind} filter, which cannot {verb}; build it anew from the whole list, or with \
+        "{} is of the {kind} kind, which cannot {verb}; build it anew from the whole list, or with \
          --kind {}",
         path.display(),
         able.join(" or ")

@@ -48,7 +48,7 @@ fn builds_match_the_real_systems_and_their_files_answer() {
             "--bits-per-key 10",
         ),
     ] {
-        sh.ok(&format!("bloomwire build {keys} {sizing} -o f"));
+        sh.ok(&format!("bloomwire build {keys} {sizing} -o f --overwrite"));
         sh.assert_same("f", &format!("real/{file}"));
         assert_eq!(sh.count(&format!("real/{file} {keys}")), 1000);
     }
@@ -103,7 +103,7 @@ fn what_a_format_cannot_do_is_refused() {
         "bloomwire build keys --format guava --key-type int -o f",
         "keys: line 1",
     );
-    sh.warns(
+    sh.fails(
         "bloomwire build keys --format guava -n 100 -o f",
         "overfull",
     );
@@ -137,7 +137,8 @@ fn a_few_keys_get_their_rate_unless_the_size_is_fixed() {
             let info = sh.json(&format!("bloomwire info f --format {format} --json"));
             info["estimated_rate"].as_f64().unwrap()
         };
-        sh.warns(&format!("{build} -n 5"), "raise -n");
+        sh.fails(&format!("{build} -n 5"), "raise -n");
+        sh.ok(&format!("{build} -n 5 --overfill"));
         assert!(rate() > 1e-4, "{format}");
         sh.ok(&build);
         assert!(rate() < 1.25e-7, "{format}");
@@ -156,7 +157,7 @@ fn numbers_and_ids_are_never_absent_for_want_of_a_key_type() {
                 format!("{keys} --format {format}"),
                 format!("--key-type {key_type}"),
             );
-            sh.fails(&format!("bloomwire build {given} -o f"), &flag);
+            sh.fails(&format!("rm -f f; bloomwire build {given} -o f"), &flag);
             sh.ok(&format!("bloomwire build {given} {flag} -o f"));
             sh.fails(&format!("bloomwire query f {given}"), &flag);
             assert_eq!(sh.count(&format!("f {given} {flag}")), 1000);
@@ -165,7 +166,7 @@ fn numbers_and_ids_are_never_absent_for_want_of_a_key_type() {
     }
     // A number among words is text, and Redis has every number as text.
     for given in ["numbers keys --format guava", "numbers --format redis"] {
-        let build = sh.run(&format!("bloomwire build {given} -o f"));
+        let build = sh.run(&format!("rm f; bloomwire build {given} -o f"));
         assert_eq!(build.status, 0, "{build:?}");
         assert!(sh.count(&format!("f {given}")) >= 1000);
     }
@@ -217,6 +218,15 @@ fn merging_gives_the_systems_filter_of_both_lists() {
         ));
         sh.assert_same("c", "b");
     }
+    sh.ok("tail -n 1000 others | bloomwire build --format spark -n 1000 -o full");
+    let merge = "bloomwire merge --format spark a full -o";
+    sh.spares("a", &format!("{merge} a"), "--overfill");
+    sh.ok(&format!("{merge} c --overfill"));
+    sh.spares(
+        "a",
+        "bloomwire build --format spark -n 1000 -o a",
+        "--allow-empty",
+    );
     sh.fails(
         "bloomwire merge --format spark a real/spark/ascii-v2-seed.bin -o a",
         "seed: 0 and 42",

@@ -34,7 +34,7 @@ fn in_place_gives_the_bytes_of_a_rewrite_and_takes_turns_with_one() {
         sh.ok("bloomwire add f --in-place keys");
         assert_eq!(inode(&sh), before);
         sh.ok(
-            "bloomwire add f --in-place partaa & bloomwire add f --rewrite partab &
+            "bloomwire add f --in-place partaa & bloomwire add f partab &
                bloomwire add f --in-place partac & bloomwire add f partad & wait",
         );
         sh.assert_same("f", "whole");

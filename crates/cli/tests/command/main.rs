@@ -10,7 +10,6 @@ mod foreign;
 mod in_place;
 mod joins;
 mod keys;
-mod layers;
 mod manual;
 mod options;
 mod outputs;

@@ -48,7 +48,12 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
     let users = "CREATE TABLE users (email TEXT UNIQUE); INSERT INTO users VALUES ('user1')";
     database.execute_batch(users).unwrap();
     let mut pages = run_page(&sh, "guides/replay.md");
-    for page in ["start.md", "concepts/keys.md", "concepts/sizing.md"] {
+    for page in [
+        "start.md",
+        "concepts/keys.md",
+        "concepts/sizing.md",
+        "concepts/files.md",
+    ] {
         run_page(&Shell::new(), page);
     }
     for page in ["languages/cli.md", "guides/lists.md", "guides/patches.md"] {

@@ -237,7 +237,7 @@ fn an_elastic_filter_grows_to_its_ceiling_and_merges_with_any_other() {
     );
     sh.fails(
         "bloomwire build keys --max-keys 9 --kind classic -o g",
-        "ceiling",
+        "for an elastic filter",
     );
 
     sh.ok(

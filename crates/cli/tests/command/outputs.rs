@@ -98,7 +98,7 @@ fn a_filter_of_any_size_is_read_from_a_pipe() {
     let sh = Shell::new();
     for size in ["2KiB", "17MiB"] {
         sh.ok(&format!(
-            "bloomwire build keys -n 1000 --bytes {size} --hashes 4 -o f"
+            "bloomwire build keys -n 1000 --bytes {size} --hashes 4 -o f 2> said"
         ));
         sh.ok("cat f | bloomwire merge /dev/stdin -o copy");
         sh.assert_same("f", "copy");

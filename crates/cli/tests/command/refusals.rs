@@ -63,6 +63,7 @@ fn an_output_of_another_sort_is_not_replaced() {
         "build keys --format rocksdb",
         "merge f",
         "merge g --format guava",
+        "build keys --format leveldb",
         "fold f -p 10%",
     ] {
         let script = format!("bloomwire {command} -o out");
@@ -70,10 +71,20 @@ fn an_output_of_another_sort_is_not_replaced() {
             sh.write("out", list);
             sh.spares("out", &script, "--overwrite");
         }
+        sh.ok("gzip < keys > out");
+        sh.spares("out", &script, "--overwrite");
         sh.ok(&format!(
             "{script} --overwrite; {script}; : > out; {script}"
         ));
     }
+}
+
+#[test]
+fn a_plot_replaces_only_a_plot() {
+    let sh = Shell::new();
+    let replay = "bloomwire replay --stored keys --queries keys --bits-per-key 8 --plot";
+    sh.spares("others", &format!("{replay} others"), "--overwrite");
+    sh.ok(&format!("{replay} p.svg; {replay} p.svg"));
 }
 
 #[test]

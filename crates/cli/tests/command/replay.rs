@@ -39,7 +39,7 @@ fn a_replay_counts_what_build_and_query_give() {
             number(filter, "bits_per_key"),
         );
         sh.ok(&format!(
-            "bloomwire build keys --kind {kind} --bits-per-key {bits} -o f"
+            "bloomwire build keys --kind {kind} --bits-per-key {bits} -o f 2> said"
         ));
         let wasted = sh.count("f others") as f64;
         assert_eq!(number(filter, "wasted"), wasted);
@@ -185,7 +185,7 @@ fn the_engines_formats_count_what_their_own_files_give() {
         assert_eq!(number(filter, "cache_lines") > 1.0, format == "leveldb");
         if format != "parquet" || bits == 8.0 {
             sh.ok(&format!(
-                "bloomwire build keys --format {format} --bits-per-key {bits} -o f"
+                "bloomwire build keys --format {format} --bits-per-key {bits} -o f --overwrite"
             ));
             assert_eq!(
                 sh.count(&format!("f --format {format} others")) as f64,

@@ -27,10 +27,10 @@ fn the_command_queries_it_adds_to_it_and_does_not_replace_it() {
     sh.ok("bloomwire merge f -o snapshot; cp f copy");
     assert!(sh.read("snapshot") == shared.snapshot().unwrap().to_bytes().unwrap());
     sh.fails("bloomwire query copy -e ada", "may lack keys");
+    shared.checkpoint().unwrap();
     sh.spares("f", "bloomwire add f others", "--overfill");
     for command in [
         "build keys -o f",
-        "add f --rewrite -e eve",
         "add f --metadata v2 -e eve",
         "merge f snapshot -o f",
         "diff snapshot f -o change",

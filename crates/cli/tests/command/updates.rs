@@ -145,6 +145,10 @@ fn a_numbered_file_gets_the_next_serial_whenever_it_changes() {
         ("fold f --kind classic -o f", Some(11)),
         ("build keys --like f -o g; mv g f", Some(12)),
         ("build keys -o f", Some(13)),
+        (
+            "build keys --serial 2 -o g; bloomwire merge g -o f",
+            Some(14),
+        ),
     ] {
         let facts = sh.json(&format!("bloomwire {command}; bloomwire info f --json"));
         assert_eq!(facts["serial"].as_u64(), serial, "{command}");

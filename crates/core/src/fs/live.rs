@@ -1,4 +1,5 @@
-//! A file that is open as a shared filter, as others see it. `docs/reference/format.md` gives the bytes.
+//! A file that is open as a shared filter, as others see it.
+//! `docs/reference/format.md` gives the bytes.
 //!
 //! Its users hold a shared lock on it. A note after the payload says that this very file passed
 //! its CRC since the machine started, so that its bits are whole although they no longer match.
@@ -8,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
 use crate::base::checksum::{self, Crc};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::format::header::{CRCS, Header, set_crcs};
 use crate::format::journal::LIVE_MAGIC;
 use crate::fs::system::{self, boot};
@@ -79,6 +80,22 @@ pub(crate) fn is_in_use(file: &File) -> bool {
     let is_shared = is_locked && file.try_lock_shared().is_ok();
     let _ = file.unlock();
     is_shared
+}
+
+/// Keeps new users from `file` until it is closed, so that none opens a file that is about to lose
+/// its name. It is [`Error::InUse`] if the file has users already.
+pub(crate) fn keep_users_out(file: File) -> Result<File> {
+    // If even a shared lock is refused, a writer has the file, which keeps users out too.
+    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && file.try_lock_shared().is_ok()
+    {
+        file.unlock()?;
+        if live_front(&file).is_some() {
+            return Err(Error::InUse);
+        }
+        // The lock is a reader's, or that of a first user who is still checking the file.
+        std::thread::sleep(core::time::Duration::from_millis(10));
+    }
+    Ok(file)
 }
 
 /// Makes a live file an ordinary one again, and says whether it was live. The caller holds the

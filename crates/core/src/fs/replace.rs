@@ -34,9 +34,9 @@ pub fn replace<E: From<io::Error> + From<Error>>(
     };
     let draft = Draft::write(&target, &rights, write)?;
     #[cfg(unix)]
-    if (target.open(Access::Read)).is_ok_and(|old| crate::fs::live::is_in_use(&old)) {
-        return Err(Error::InUse.into());
-    }
+    let _no_users = (target.open(Access::Read).ok())
+        .map(crate::fs::live::keep_users_out)
+        .transpose()?;
     Ok(draft.publish(|name| name.rename(&target))?)
 }
 
@@ -47,6 +47,9 @@ pub(crate) fn create(
     write: impl FnOnce(&mut File) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let target = follow_links(Name::new(path)?)?;
+    if target.status()?.is_some() {
+        return Ok(());
+    }
     // Those who start together take turns, so that only the first writes. The link alone is safe.
     let _turn = (folder(&target)?.open(Access::Read)).and_then(|it| it.lock().map(|()| it));
     if target.status()?.is_some() {

@@ -178,6 +178,25 @@ fn a_file_in_use_is_not_replaced_and_its_loss_is_reported() {
     assert!(matches!(shared.checkpoint(), Err(Error::Io(_))));
 }
 
+#[test]
+fn a_file_that_its_first_user_is_still_opening_is_not_replaced() {
+    let (_folder, path) = scratch();
+    let new = with_keys(empty(Kind::Blocked, 1000, 0.01), 0..1);
+    for delay in [0, 1, 30] {
+        fs::write(&path, empty(Kind::Blocked, 1000, 0.01).to_bytes().unwrap()).unwrap();
+        // A first user holds this lock while it checks the file.
+        let checking = fs::File::open(&path).unwrap();
+        checking.lock_shared().unwrap();
+        thread::scope(|scope| {
+            let saving = scope.spawn(|| new.save(&path));
+            thread::sleep(std::time::Duration::from_millis(delay));
+            let shared = open(&path).unwrap();
+            assert_eq!(saving.join().unwrap(), Err(Error::InUse));
+            assert!(!shared.contains(0) && shared.checkpoint().is_ok());
+        });
+    }
+}
+
 const STEP: u64 = 200;
 
 /// Inserts from `first` on, with a checkpoint now and then, until it is killed.

@@ -22,12 +22,8 @@ use crate::stored;
   bloomwire add huge.bloom --in-place signups.txt")]
 pub struct Add {
     /// Change only the pages that the keys touch, in a classic or blocked file too large to rewrite
-    #[arg(long, conflicts_with_all = ["metadata", "rewrite", "clock_unit", "at"])]
+    #[arg(long, conflicts_with_all = ["metadata", "clock_unit", "at"])]
     in_place: bool,
-
-    /// Fail if the file cannot be replaced because it is open as a shared filter
-    #[arg(long)]
-    rewrite: bool,
 
     #[command(flatten)]
     overfill: Overfill,
@@ -41,7 +37,7 @@ pub struct Add {
 
 impl Add {
     pub fn run(self) -> Result<()> {
-        let may_share = !self.rewrite && !self.update.metadata.is_given();
+        let may_share = !self.update.metadata.is_given();
         let (mut filter, destination) = match (!self.in_place).then(|| self.update.begin()) {
             Some(Err(error)) if may_share && error.downcast_ref() == Some(&Error::InUse) => {
                 self.timing.check_unused()?;

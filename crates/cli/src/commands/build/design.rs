@@ -147,7 +147,7 @@ impl Design {
         self.rate.is_none() && (self.bytes.is_some() || self.bits_per_key.is_some())
     }
 
-    pub fn foreign(&self, format: Format) -> foreign::Request {
+    pub fn foreign(&self, format: Format, allow_empty: bool) -> foreign::Request {
         let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
         foreign::Request {
             format,
@@ -155,6 +155,8 @@ impl Design {
             keys: self.capacity,
             size: self.bits_per_key.map_or(by_rate, Size::BitsPerKey),
             seed: self.seed,
+            overfill: self.overfill.overfill,
+            allow_empty,
         }
     }
 

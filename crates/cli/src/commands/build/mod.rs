@@ -45,7 +45,7 @@ pub struct Build {
     never: Never,
 
     /// Number this version of the list, so that a device refuses an older one [default: the next
-    /// after that of --like or of the file replaced, if it has one]
+    /// after those of --like and of the file replaced, if either has one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     serial: Option<u64>,
 
@@ -76,7 +76,10 @@ impl Build {
         replace::check_binary(&self.output)?;
         if let Some(format) = self.format {
             check_foreign(&self.overwrite, &self.output, format)?;
-            return self.design.foreign(format).build(&self.keys, &self.output);
+            return self
+                .design
+                .foreign(format, self.allow_empty)
+                .build(&self.keys, &self.output);
         }
         self.overwrite.check_filter(&self.output)?;
 
@@ -135,12 +138,16 @@ impl Build {
         } else {
             terminal::status
         };
+        let holds = match geometry.kind() {
+            Kind::Elastic => "up to",
+            _ => "at",
+        };
         tell(format!(
-            "{}: {} keys in a {} filter of {}, with a false-positive rate of {} at {} keys",
+            "{}: {} keys in {} ({}), with a false-positive rate of {} {holds} {} keys",
             self.output.display(),
             show_count(count),
-            geometry.kind(),
             show_bytes(filter.file_len() as u64),
+            geometry.kind(),
             show_rate(geometry.rate()),
             show_count(geometry.capacity())
         ));
