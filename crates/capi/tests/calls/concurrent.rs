@@ -130,3 +130,17 @@ fn two_handles_share_a_file_and_report_new_keys() {
     );
     c!(bloomwire_concurrent_free(&mut one));
 }
+
+#[test]
+fn an_integer_is_never_absent_from_a_filter_of_text() {
+    let (mut filter, mut options): (_, bloomwire_options) = zeroed();
+    (options.size, options.ignore_case) = (size_of_val(&options) as u32, 1);
+    let planned = geometry(Kind::Blocked);
+    assert_eq!(
+        c!(bloomwire_concurrent_create(&mut filter, &planned, &options)),
+        0
+    );
+    let status = c!(bloomwire_concurrent_contains_u64(&filter, 42));
+    assert_eq!(status, BLOOMWIRE_ERROR_INTEGER_AS_TEXT);
+    c!(bloomwire_concurrent_free(&mut filter));
+}

@@ -84,7 +84,13 @@ impl Merge {
     pub fn run(self) -> Result<()> {
         if let Some(format) = self.format {
             check_foreign(&self.output.overwrite, &self.output.output, format)?;
-            return foreign::merge(format, &self.filters, self.intersect, &self.output.output);
+            return foreign::merge(
+                format,
+                &self.filters,
+                self.intersect,
+                &self.overfill,
+                &self.output.output,
+            );
         }
         let (first, others) = self.filters.split_first().context("name a filter")?;
         self.output.derive(first, |filter, load| {

@@ -1,4 +1,4 @@
-//! Checks docs/guides/other-systems.md and docs/guides/storage-engines.md. Their Rust runs as doctests of `bloomwire-foreign`.
+//! Checks the guides to other systems and databases. Their Rust runs as doctests.
 
 use std::fs;
 use std::path::Path;
@@ -10,13 +10,10 @@ use super::cases::fixtures;
 use crate::native::snippets;
 use crate::project;
 
-/// The page's part on the formats, and its part on the examples.
-fn parts() -> Result<(String, String)> {
-    let page = fs::read_to_string(project::root().join("docs/guides/other-systems.md"))?;
-    let (formats, examples) = page
-        .split_once("\n## A user service")
-        .context("the page has no section on the SQLite example")?;
-    Ok((formats.into(), examples.into()))
+fn guide(name: &str) -> Result<String> {
+    Ok(fs::read_to_string(
+        project::root().join("docs/guides").join(name),
+    )?)
 }
 
 fn blocks(text: &str, language: &str) -> Result<Vec<String>> {
@@ -26,17 +23,16 @@ fn blocks(text: &str, language: &str) -> Result<Vec<String>> {
 }
 
 pub fn check_formats(bloomwire: &Path) -> Result<()> {
-    run_commands(&parts()?.0, bloomwire)
+    run_commands(&guide("other-systems.md")?, bloomwire)
 }
 
 pub fn check_engines(bloomwire: &Path) -> Result<()> {
-    let page = project::root().join("docs/guides/storage-engines.md");
-    run_commands(&fs::read_to_string(page)?, bloomwire)
+    run_commands(&guide("storage-engines.md")?, bloomwire)
 }
 
 /// Besides running the commands, insists that the C is quoted from the example.
 pub fn check_examples(service: &Path) -> Result<()> {
-    let text = parts()?.1;
+    let text = guide("database.md")?;
     let squeeze = |code: &str| code.split_whitespace().collect::<String>();
     let source = fs::read_to_string(project::root().join("examples/sqlite/users.c"))?;
     for block in blocks(&text, "c")? {

@@ -5,6 +5,7 @@ mod databases;
 mod manual;
 mod oracles;
 mod peers;
+mod postgres;
 mod recovery;
 mod tables;
 
@@ -36,6 +37,8 @@ pub enum Task {
         #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(100_000..))]
         keys: u32,
     },
+    /// Runs the PostgreSQL example under gunicorn, and kills its workers and rebuilds
+    Postgres,
 }
 
 impl Task {
@@ -44,6 +47,7 @@ impl Task {
             Self::Oracles { only, full } => oracles::run(&only, full),
             Self::Tables { only, record } => tables::run(&only, record),
             Self::Databases { keys } => databases::run(keys),
+            Self::Postgres => postgres::run(),
         }
     }
 }

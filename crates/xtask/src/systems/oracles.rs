@@ -100,7 +100,7 @@ impl Suite {
             case.size_flags(),
             (seed != "0").then(|| format!("--seed={seed}")),
         );
-        cmd!(sh, "{bloomwire} build {dir}/keys -o {dir}/ours --format {format} --key-type {key_type} -n {n} {size_flags...} {seed_flag...}")
+        cmd!(sh, "{bloomwire} build {dir}/keys -o {dir}/ours --format {format} --key-type {key_type} -n {n} --overfill --overwrite {size_flags...} {seed_flag...}")
             .quiet()
             .run()?;
         let oracle = self.peers.oracle(sh, format)?.arg(&dir);
@@ -117,7 +117,7 @@ impl Suite {
         if format.starts_with("guava") || format.starts_with("spark") {
             let merge = cmd!(
                 sh,
-                "{bloomwire} merge --format {format} {dir}/first {dir}/second -o -"
+                "{bloomwire} merge --format {format} {dir}/first {dir}/second --overfill -o -"
             );
             ensure!(
                 merge.output()?.stdout == sh.read_binary_file(dir.join("merged"))?,

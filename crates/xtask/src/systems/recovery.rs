@@ -1,4 +1,4 @@
-//! Checks that the SQLite example never misses a stored user, whatever befalls its files.
+//! Checks that the SQLite example never misses a stored user, after a kill or an edit by another tool.
 
 use std::io::{BufRead, BufReader, Write};
 use std::ops::Range;
@@ -17,8 +17,7 @@ fn requests(verb: &str, users: Range<usize>) -> String {
 }
 
 pub fn check(sh: &Shell, service: &Path, folder: &Path) -> Result<()> {
-    let [database, snapshot, backup] =
-        ["users.db", "users.db.bloom", "backup.db"].map(|name| folder.join(name));
+    let database = folder.join("users.db");
     // Runs the service once: every request must get `reply`, and the start must log `note`.
     let expect = |requests: String, reply: &str, note: &str| -> Result<()> {
         let output = cmd!(sh, "{service} {database}").stdin(&requests).output()?;
@@ -35,50 +34,23 @@ pub fn check(sh: &Shell, service: &Path, folder: &Path) -> Result<()> {
         Ok(())
     };
     expect(requests("add", 0..20), "added", "from 0 rows")?;
-    expect(requests("add", 0..20), "taken", "added 0 rows")?;
-    expect(requests("find", 20..40), "unknown", "added 0 rows")?;
-    sh.copy_file(&database, &backup)?;
+    expect(requests("add", 0..20), "taken", "from 20 rows")?;
+    expect(requests("find", 20..40), "unknown", "from 20 rows")?;
 
     add_and_crash(sh, service, &database, 20..50)?;
-    expect(requests("find", 0..50), "found", "added 30 rows")?;
+    expect(requests("find", 0..50), "found", "from 50 rows")?;
     println!("ok  recovery from kill -9");
 
-    let newer_snapshot = sh.read_binary_file(&snapshot)?;
-    let mut damaged = newer_snapshot.clone();
-    damaged[128..].fill(0);
-    sh.write_file(&snapshot, damaged)?;
-    expect(requests("find", 0..50), "found", "from 50 rows")?;
-    sh.remove_path(&snapshot)?;
-    expect(requests("find", 0..50), "found", "from 50 rows")?;
-    println!("ok  recovery from a damaged or missing snapshot");
-
-    // The restored database gives the ids that the old snapshot covers to other users.
-    sh.copy_file(&backup, &database)?;
-    expect(requests("add", 100..140), "added", "from 20 rows")?;
-    sh.write_file(&snapshot, newer_snapshot)?;
-    expect(requests("find", 100..140), "found", "from 60 rows")?;
-    println!("ok  recovery from a snapshot of other data");
-
-    let edit = |sql: &str| {
-        let sqlite = cmd!(sh, "sqlite3 {database} {sql}");
-        sqlite.quiet().ignore_stderr().run().is_ok()
-    };
-    ensure!(
-        edit("DELETE FROM users WHERE id = 1")
-            && edit("INSERT INTO users (email) VALUES ('user200@example.org')"),
-        "another tool could not delete or add a row"
-    );
-    ensure!(
-        !edit("INSERT INTO users (id, email) VALUES (1, 'user201@example.org')")
-            && !edit("UPDATE users SET email = 'user202@example.org' WHERE id = 2"),
-        "another tool could hide an address from the filter"
-    );
-    expect(requests("find", 200..201), "found", "added 1 rows")?;
+    let edits = "DELETE FROM users WHERE id = 1;
+        INSERT INTO users (id, email) VALUES (1, 'user200@example.org');
+        UPDATE users SET email = 'user201@example.org' WHERE id = 2";
+    cmd!(sh, "sqlite3 {database} {edits}").quiet().run()?;
+    expect(requests("find", 200..202), "found", "from 50 rows")?;
     println!("ok  edits by another tool");
     Ok(())
 }
 
-/// Kills the service once it has confirmed the users, before it can save its filter.
+/// Kills the service once it has confirmed the users.
 fn add_and_crash(sh: &Shell, service: &Path, database: &Path, users: Range<usize>) -> Result<()> {
     let mut running = Command::new(service)
         .arg(database)
