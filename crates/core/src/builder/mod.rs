@@ -260,6 +260,7 @@ fn each_chunk(
     mut take: impl FnMut(&[Digest]) -> Result<()>,
 ) -> Result<()> {
     hasher.admit(are_integers(keys))?;
+    hasher.check_batch(keys)?;
     pipeline::stream(keys, hasher, Kernel::best(), 0, &mut |_, chunk| {
         chunk.digests.chunks(CHUNK).try_for_each(&mut take)
     })

@@ -194,6 +194,7 @@ impl MappedMut {
     pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
         let (hasher, kernel) = (*self.hasher(), crate::arch::Kernel::best());
         hasher.admit(are_integers(keys))?;
+        hasher.check_batch(keys)?;
         pipeline::stream(keys, &hasher, kernel, 0, &mut |_, chunk| {
             chunk
                 .digests

@@ -207,3 +207,27 @@ fn no_removal_from_an_intersection_costs_another_shared_key() {
     }
     assert_holds(&both, 200..300);
 }
+
+#[test]
+fn every_home_refuses_a_batch_with_a_key_that_breaks_a_rule() {
+    let (keys, refused) = (&["ab", "c"], Err(Error::KeyLength));
+    let mut filter = with(Hasher::default().with_key_length(2));
+    let (folder, mut results) = (tempfile::tempdir().unwrap(), [false; 2]);
+    let path = folder.path().join("filter");
+    filter.save(&path).unwrap();
+
+    let concurrent = Concurrent::create(*filter.geometry(), *filter.hasher()).unwrap();
+    assert_eq!(concurrent.insert_batch(keys), refused);
+    assert_eq!(concurrent.insert_batch_reporting(keys, &mut results), refused);
+    assert_eq!(concurrent.contains_batch(keys, &mut results), refused);
+    assert_eq!(results, [true; 2]);
+    #[allow(unsafe_code)]
+    // SAFETY: nothing else writes to the test's file.
+    let mut mapped = unsafe { bloomwire::MappedMut::open(&path, None) }.unwrap();
+    assert_eq!(mapped.insert_batch(keys), refused);
+    let mut builder = bloomwire::Builder::new(0.01, *filter.hasher()).unwrap();
+    assert_eq!(builder.insert_batch(keys), refused);
+    assert_eq!(builder.exclude_batch(keys), refused);
+    assert_eq!(filter.insert_batch(keys), refused);
+    assert!(!concurrent.contains("ab") && !mapped.contains("ab") && !filter.contains("ab"));
+}

@@ -235,7 +235,7 @@ fn impossible_requests_are_errors() {
                 "{kind}"
             );
         }
-        for keys in [1 << 47, u64::MAX] {
+        for keys in [1 << 48, u64::MAX] {
             let error = plan(kind, keys, 0.01).unwrap_err();
             assert!(
                 matches!(error, Error::TooLarge | Error::RateUnreachable),
@@ -309,15 +309,13 @@ fn a_geometry_given_outright_is_checked() {
         assert_eq!(new(g.cells(), 1000, -0.01), Err(Error::InvalidRate));
         assert_eq!(
             new(g.cells() + 1, 1000, 0.01).is_err(),
-            matches!(
-                kind,
-                Kind::Blocked | Kind::Scalable | Kind::Static | Kind::Cuckoo
-            ),
+            matches!(kind, Kind::Blocked | Kind::Scalable | Kind::Static),
             "{kind}"
         );
         assert_eq!(
             new(g.cells(), 0, 0.0).is_err(),
-            matches!(kind, Kind::Window | Kind::Scalable)
+            matches!(kind, Kind::Window | Kind::Timed | Kind::Scalable),
+            "{kind}"
         );
     }
     assert_eq!(

@@ -286,6 +286,7 @@ impl<A: AtomicStorage> Concurrent<A> {
         keys: &(impl Keys + ?Sized),
         mut probe: impl FnMut(usize, Digest) -> Result<()>,
     ) -> Result<()> {
+        self.hasher.check_batch(keys)?;
         let bytes = size_of_val(self.storage.words());
         stream(
             keys,
