@@ -97,8 +97,10 @@ static void files(const char *path) {
 static void each_call(uint32_t kind) {
   static uint64_t room[2048];
   const bloomwire_geometry geometry = planned(kind, 1000, 0.01);
-  const bloomwire_keys keys = bloomwire_keys_u64(room, 100);
-  uint8_t results[100];
+  uint64_t ids[100];
+  const bloomwire_keys keys = bloomwire_keys_u64(ids, COUNT(ids));
+  uint8_t results[COUNT(ids)];
+  for (size_t i = 0; i < COUNT(ids); i++) ids[i] = 50 + i;
   double estimate;
   subject = filled(kind, NULL, 100);
   ALLOCATES(bloomwire_set_metadata(&subject, "first", 5));
@@ -123,8 +125,10 @@ static void each_call(uint32_t kind) {
   NEVER_ALLOCATES(bloomwire_view(&made, file.data, file.len, NULL));
   NEVER_ALLOCATES(bloomwire_resume(&made, file.data, file.len, NULL));
   NEVER_ALLOCATES(bloomwire_external(&made, read_block, &file, NULL));
-  NEVER_ALLOCATES(bloomwire_insert(&subject, "key", 3));
-  NEVER_ALLOCATES(bloomwire_insert_batch(&subject, &keys, results));
+  if (kind != BLOOMWIRE_KIND_ELASTIC) {
+    NEVER_ALLOCATES(bloomwire_insert(&subject, "key", 3));
+    NEVER_ALLOCATES(bloomwire_insert_batch(&subject, &keys, results));
+  }
   NEVER_ALLOCATES(bloomwire_contains_batch(&subject, &keys, results));
   NEVER_ALLOCATES(bloomwire_estimated_rate(&subject, &estimate));
   NEVER_ALLOCATES(bloomwire_write(&subject, room, sizeof room));
@@ -148,10 +152,10 @@ static void growing(void) {
 
 static void growing_elastic(void) {
   bloomwire_filter other = filled(BLOOMWIRE_KIND_ELASTIC, NULL, 5000);
-  const long earlier = failures;
+  const long so_far = failures;
   subject = filled(BLOOMWIRE_KIND_ELASTIC, NULL, 1);
   for (uint64_t key = 0; key < 1100; key++) IN_TURN(bloomwire_insert_u64(&subject, key));
-  CHECK(failures > earlier + 20 && found_in_range(&subject, 0, 1100) == 1100);
+  CHECK(failures > so_far + 20 && found_in_range(&subject, 0, 1100) == 1100);
   ALLOCATES(bloomwire_union(&subject, &other));
   CHECK(same_file(&subject, &other));
   bloomwire_free(&other);
@@ -224,7 +228,7 @@ static void other_handles(void) {
 }
 
 int main(void) {
-  EACH_KIND(kind) each_call(kind);
+  EACH_KIND_THAT_CAN(kind, INSERT) each_call(kind);
   growing();
   growing_elastic();
   shrinking();

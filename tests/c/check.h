@@ -18,7 +18,9 @@
 #define FAILS(error, call) STATUS(BLOOMWIRE_ERROR_##error, call)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define EACH_KIND(kind) \
-  for (uint32_t kind = BLOOMWIRE_KIND_CLASSIC; kind <= BLOOMWIRE_KIND_WINDOW; kind++)
+  for (uint32_t kind = 1; (check_case = bloomwire_kind_name(kind)) || (check_case = "", 0); kind++)
+#define CAN(kind, ability) (bloomwire_kind_supports(kind, BLOOMWIRE_ABILITY_##ability) == 1)
+#define EACH_KIND_THAT_CAN(kind, ability) EACH_KIND(kind) if (CAN(kind, ability))
 
 /* Names the case at hand, for a failure inside a loop. */
 static const char *check_case = "";

@@ -37,11 +37,8 @@ static void refused_on_disk_too(bloomwire_status wanted, block file, const uint8
 }
 
 static void any_damage_is_refused(uint32_t kind) {
-  bloomwire_geometry geometry = planned(kind, 20, 0.05);
-  bloomwire_filter filter;
-  OK(bloomwire_create(&filter, &geometry, NULL));
+  bloomwire_filter filter = holding(kind, NULL, 20, 60);
   OK(bloomwire_set_metadata(&filter, "note", 4));
-  insert_range(&filter, 0, 100);
   block file = file_of(&filter);
   bloomwire_free(&filter);
   for (size_t bit = 0; bit < file.len * 8; bit++) {
@@ -96,6 +93,57 @@ static void the_smaller_xxh3_refuses_a_filter_that_ignores_case(void) {
   FAILS(MISMATCH_KEY_RULES, bloomwire_view_with(&filter, bloomwire_use_blocked(),
                                                 bloomwire_use_xxh3(), file.data, file.len, NULL));
   free(file.data);
+}
+
+static void a_verbatim_hash_refuses_a_filter_that_reads_spellings(void) {
+  const bloomwire_hash_part *hashes[] = {bloomwire_use_siphash13_verbatim(),
+                                         bloomwire_use_xxh3_verbatim()};
+  for (uint32_t i = 0; i < COUNT(hashes); i++) {
+    bloomwire_options options = BLOOMWIRE_OPTIONS_INIT;
+    options.hash = BLOOMWIRE_HASH_SIPHASH13 + i;
+    for (; options.verbatim < 2; options.verbatim++) {
+      bloomwire_filter filter = filled(BLOOMWIRE_KIND_BLOCKED, &options, 10);
+      block file = file_of(&filter);
+      bloomwire_free(&filter);
+      STATUS(options.verbatim ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_MISMATCH_KEY_RULES,
+             bloomwire_view_with(&filter, bloomwire_use_blocked(), hashes[i], file.data, file.len,
+                                 NULL));
+      CHECK(bloomwire_contains_u64(&filter, 7) != BLOOMWIRE_ABSENT);
+      free(file.data);
+    }
+  }
+}
+
+/* The path of a file in tests/interop/signed. The compiler is given this file's whole path. */
+static const char *signed_path(const char *name) {
+  static char path[sizeof __FILE__ + 64];
+  const int folder = (int)(sizeof __FILE__ - sizeof "files.c");
+  snprintf(path, sizeof path, "%.*s../interop/signed/%s", folder, __FILE__, name);
+  return path;
+}
+
+static block get(const char *path) {
+  block file = dirty(4096);
+  FILE *stream = fopen(path, "rb");
+  CHECK(stream != NULL);
+  file.len = fread(file.data, 1, file.len, stream);
+  CHECK(feof(stream) && fclose(stream) == 0);
+  return file;
+}
+
+static void a_signed_file_needs_its_key(void) {
+  block key = get(signed_path("public.pem")), other = get(signed_path("other.pem"));
+  const char *path = signed_path("list.bloom");
+  block file = get(path);
+  bloomwire_filter filter;
+  uint64_t serial = 0;
+  OK(bloomwire_load_signed(&filter, path, NULL, key.data, key.len, &serial));
+  CHECK(serial == 7 && found_in_range(&filter, 1042, 1043) == 1);
+  bloomwire_free(&filter);
+  FAILS(BAD_SIGNATURE, bloomwire_load_signed(&filter, path, NULL, other.data, other.len, &serial));
+  OK(bloomwire_verify_signature(file.data, file.len, key.data, key.len, &serial));
+  FAILS(INVALID_PUBLIC_KEY, bloomwire_verify_signature(file.data, file.len, "key", 3, &serial));
+  free(key.data), free(other.data), free(file.data);
 }
 
 static void a_file_is_written_whole_or_in_pages(uint32_t kind) {
@@ -202,6 +250,8 @@ int main(void) {
   }
   refusals_name_their_cause();
   the_smaller_xxh3_refuses_a_filter_that_ignores_case();
+  a_verbatim_hash_refuses_a_filter_that_reads_spellings();
+  a_signed_file_needs_its_key();
   metadata_has_a_limit();
   saving_leaves_a_mapped_file_whole();
   return 0;

@@ -47,14 +47,29 @@ static inline uint64_t found_in_range(const bloomwire_filter *filter, uint64_t s
   return found;
 }
 
-/* A heap filter for 1,000 keys at 1% that holds the integers below `keys`. */
+/* A heap filter at 1% that holds the integers below `keys`. It is planned for `capacity`, unless
+ * its kind would then refuse them. */
+static inline bloomwire_filter holding(uint32_t kind, const bloomwire_options *options,
+                                       uint64_t capacity, uint64_t keys) {
+  bloomwire_filter filter;
+  if (CAN(kind, INSERT)) {
+    if (kind == BLOOMWIRE_KIND_CUCKOO && keys > capacity) capacity = keys;
+    const bloomwire_geometry geometry = planned(kind, capacity, 0.01);
+    OK(bloomwire_create(&filter, &geometry, options));
+    insert_range(&filter, 0, keys);
+    return filter;
+  }
+  bloomwire_builder builder;
+  OK(bloomwire_builder_create(&builder, 0.01, options));
+  for (uint64_t key = 0; key < keys; key++) OK(bloomwire_builder_insert_u64(&builder, key));
+  OK(bloomwire_builder_build(&builder, &filter));
+  bloomwire_builder_free(&builder);
+  return filter;
+}
+
 static inline bloomwire_filter filled(uint32_t kind, const bloomwire_options *options,
                                       uint64_t keys) {
-  bloomwire_geometry geometry = planned(kind, 1000, 0.01);
-  bloomwire_filter filter;
-  OK(bloomwire_create(&filter, &geometry, options));
-  insert_range(&filter, 0, keys);
-  return filter;
+  return holding(kind, options, 1000, keys);
 }
 
 static inline block file_of(const bloomwire_filter *filter) {
@@ -87,9 +102,11 @@ static inline int32_t read_block(void *context, uint64_t offset, void *buffer, s
 }
 
 static inline const bloomwire_kind_part *kind_part(uint32_t kind) {
-  const bloomwire_kind_part *parts[] = {bloomwire_use_classic(), bloomwire_use_blocked(),
-                                        bloomwire_use_counting(), bloomwire_use_scalable(),
-                                        bloomwire_use_window()};
+  const bloomwire_kind_part *parts[] = {
+      bloomwire_use_classic(),  bloomwire_use_blocked(), bloomwire_use_counting(),
+      bloomwire_use_scalable(), bloomwire_use_window(),  bloomwire_use_static(),
+      bloomwire_use_cuckoo(),   bloomwire_use_timed(),   bloomwire_use_elastic()};
+  CHECK(kind - BLOOMWIRE_KIND_CLASSIC < COUNT(parts));
   return parts[kind - BLOOMWIRE_KIND_CLASSIC];
 }
 

@@ -52,9 +52,44 @@ static void expires(void) {
   free(memory.data);
 }
 
+static void follows_a_tick_that_wraps(void) {
+  bloomwire_filter filter = filled(BLOOMWIRE_KIND_TIMED, NULL, 0);
+  bloomwire_hasher hasher;
+  bloomwire_digest digest;
+  OK(bloomwire_hasher_of(&hasher, &filter));
+  OK(bloomwire_hasher_digest_u64(&hasher, 7, &digest));
+  OK(bloomwire_start_clock(&filter, 60, UINT32_MAX - 10));
+  ABSENT(bloomwire_insert_u64(&filter, 7));
+  MAYBE(bloomwire_contains_at_u64(&filter, 7, UINT64_C(40) + UINT32_MAX));
+  ABSENT(bloomwire_contains_at_digest(&filter, digest, UINT64_C(200) + UINT32_MAX));
+  FAILS(CLOCK_BEHIND, bloomwire_advance(&filter, 40));
+  STATUS(1, bloomwire_advance_tick(&filter, 40));
+  MAYBE(bloomwire_contains_u64(&filter, 7));
+  STATUS(1, bloomwire_advance_tick(&filter, 200));
+  ABSENT(bloomwire_contains_u64(&filter, 7));
+  bloomwire_free(&filter);
+}
+
+static void reads_the_wall_clock(void) {
+  bloomwire_filter filter = filled(BLOOMWIRE_KIND_TIMED, NULL, 0);
+  OK(bloomwire_start_clock(&filter, 60, 600));
+  ABSENT(bloomwire_insert_u64(&filter, 7));
+  OK(bloomwire_set_clock_unit(&filter, BLOOMWIRE_CLOCK_SECONDS));
+  ABSENT(bloomwire_contains_u64(&filter, 7)); /* It went in during 1970. */
+  bloomwire_free(&filter);
+
+  filter = filled(BLOOMWIRE_KIND_TIMED, NULL, 0);
+  OK(bloomwire_start_wall_clock(&filter, 3600000));
+  ABSENT(bloomwire_insert_u64(&filter, 7));
+  MAYBE(bloomwire_contains_u64(&filter, 7));
+  bloomwire_free(&filter);
+}
+
 int main(void) {
   names();
   removes_digests();
   expires();
+  follows_a_tick_that_wraps();
+  reads_the_wall_clock();
   return 0;
 }

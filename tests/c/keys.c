@@ -37,8 +37,9 @@ static void batches_equal_single_calls(uint32_t kind, uint32_t hash) {
   lay_out(&hasher);
 
   for (const bloomwire_keys *all = layouts; all < layouts + COUNT(layouts); all++) {
-    bloomwire_filter single = filled(kind, &options, 0), told = filled(kind, &options, 0),
-                     silent = filled(kind, &options, 0);
+    bloomwire_filter single = holding(kind, &options, KEYS, 0),
+                     told = holding(kind, &options, KEYS, 0),
+                     silent = holding(kind, &options, KEYS, 0);
     bloomwire_keys some = *all;
     some.count = HALF;
     OK(bloomwire_insert_batch(&silent, &some, NULL));
@@ -152,9 +153,10 @@ static void one_digest_serves_equal_hashers(void) {
 }
 
 int main(void) {
-  EACH_KIND(kind) {
+  EACH_KIND_THAT_CAN(kind, INSERT) {
     batches_equal_single_calls(kind, BLOOMWIRE_HASH_SIPHASH13);
     batches_equal_single_calls(kind, BLOOMWIRE_HASH_XXH3);
+    batches_equal_single_calls(kind, BLOOMWIRE_HASH_MIX64);
   }
   a_bad_batch_answers_maybe_and_inserts_nothing();
   keys_are_their_bytes();

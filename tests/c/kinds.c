@@ -2,19 +2,25 @@
 
 #include "filters.h"
 
-static void every_kind_estimates_and_clears(void) {
+static void every_kind_estimates(void) {
   EACH_KIND(kind) {
-    bloomwire_filter filter = filled(kind, NULL, 1000), empty = filled(kind, NULL, 0);
+    bloomwire_filter filter = filled(kind, NULL, 1000), flooded = filled(kind, NULL, 10000);
     double keys;
     OK(bloomwire_estimated_keys(&filter, &keys));
     CHECK(near(keys, 1000, 50));
     STATUS(0, bloomwire_is_overfull(&filter));
+    STATUS(kind <= BLOOMWIRE_KIND_COUNTING || CAN(kind, EXPIRE), bloomwire_is_overfull(&flooded));
+    CHECK(CAN(kind, TURN) || found_in_range(&flooded, 0, 10000) == 10000);
+    CHECK((info_of(&flooded).layers > 1) == (kind == BLOOMWIRE_KIND_SCALABLE));
+    bloomwire_free(&filter);
+    bloomwire_free(&flooded);
+  }
+}
 
-    insert_range(&filter, 1000, 10000);
-    STATUS(kind < BLOOMWIRE_KIND_SCALABLE, bloomwire_is_overfull(&filter));
-    CHECK(kind == BLOOMWIRE_KIND_WINDOW || found_in_range(&filter, 0, 10000) == 10000);
-    CHECK((info_of(&filter).layers > 1) == (kind == BLOOMWIRE_KIND_SCALABLE));
-
+static void clearing_gives_the_empty_filter(void) {
+  EACH_KIND_THAT_CAN(kind, INSERT) {
+    bloomwire_filter filter = holding(kind, NULL, 9000, 9000), empty = holding(kind, NULL, 9000, 0);
+    if (kind == BLOOMWIRE_KIND_SCALABLE) insert_range(&filter, 9000, 20000);
     OK(bloomwire_clear(&filter));
     CHECK(same_file(&filter, &empty));
     bloomwire_free(&filter);
@@ -25,26 +31,43 @@ static void every_kind_estimates_and_clears(void) {
 static void other_kinds_refuse_and_stay_the_same(void) {
   EACH_KIND(kind) {
     bloomwire_filter filter = filled(kind, NULL, 10), before = filled(kind, NULL, 10), made;
+    const bloomwire_status refusal =
+        CAN(kind, INSERT) ? BLOOMWIRE_ERROR_UNSUPPORTED : BLOOMWIRE_ERROR_IMMUTABLE;
     uint32_t count;
     double size;
+    if (!CAN(kind, REMOVE)) {
+      STATUS(refusal, bloomwire_remove_u64(&filter, 1));
+      STATUS(refusal, bloomwire_count_u64(&filter, 1, &count));
+    }
     if (kind != BLOOMWIRE_KIND_COUNTING) {
-      FAILS(UNSUPPORTED, bloomwire_remove_u64(&filter, 1));
-      FAILS(UNSUPPORTED, bloomwire_count_u64(&filter, 1, &count));
       FAILS(UNSUPPORTED, bloomwire_to_classic(&made, &filter, NULL, 0));
     }
-    if (kind != BLOOMWIRE_KIND_WINDOW) FAILS(UNSUPPORTED, bloomwire_turn(&filter));
-    if (kind >= BLOOMWIRE_KIND_SCALABLE) {
-      FAILS(UNSUPPORTED, bloomwire_union(&filter, &before));
-      FAILS(UNSUPPORTED, bloomwire_intersect(&filter, &before));
-      FAILS(UNSUPPORTED, bloomwire_estimated_union(&filter, &before, &size));
-      FAILS(UNSUPPORTED, bloomwire_fold(&filter, 0.1));
-      FAILS(UNSUPPORTED, bloomwire_fold_to(&filter, 64));
+    if (!CAN(kind, TURN)) STATUS(refusal, bloomwire_turn(&filter));
+    if (!CAN(kind, EXPIRE)) STATUS(refusal, bloomwire_advance(&filter, 1));
+    if (!CAN(kind, MERGE)) {
+      STATUS(refusal, bloomwire_union(&filter, &before));
+      STATUS(refusal, bloomwire_intersect(&filter, &before));
+      STATUS(refusal, bloomwire_estimated_union(&filter, &before, &size));
+    }
+    if (!CAN(kind, FOLD)) {
+      STATUS(refusal, bloomwire_fold(&filter, 0.1));
+      STATUS(refusal, bloomwire_fold_to(&filter, 64));
     }
     FAILS(UNSUPPORTED, bloomwire_set_kernel(&filter, "mmx"));
     CHECK(same_file(&filter, &before));
     bloomwire_free(&filter);
     bloomwire_free(&before);
   }
+}
+
+static void elastic_needs_no_size(void) {
+  bloomwire_filter filter;
+  OK(bloomwire_new_elastic(&filter, 0.01));
+  insert_range(&filter, 0, 20000);
+  FAILS(NOT_REMOVABLE, bloomwire_remove_u64(&filter, 1));
+  OK(bloomwire_fold(&filter, 0.01));
+  CHECK(found_in_range(&filter, 0, 20000) == 20000 && info_of(&filter).payload_len < 30000);
+  bloomwire_free(&filter);
 }
 
 static void counting_removes_and_counts(void) {
@@ -119,7 +142,9 @@ static void a_window_keeps_the_latest_keys(void) {
 }
 
 int main(void) {
-  every_kind_estimates_and_clears();
+  every_kind_estimates();
+  clearing_gives_the_empty_filter();
+  elastic_needs_no_size();
   other_kinds_refuse_and_stay_the_same();
   counting_removes_and_counts();
   counting_exports_the_classic_filter();

@@ -197,7 +197,7 @@ static void null_arguments(void) {
 }
 
 static void short_buffers(void) {
-  EACH_KIND(kind) {
+  EACH_KIND_THAT_CAN(kind, INSERT) {
     bloomwire_geometry shape = planned(kind, 100, 0.01);
     block memory = dirty((size_t)bloomwire_geometry_bytes(&shape) - 1);
     NOT_MADE(BUFFER_TOO_SMALL, bloomwire_init(&made, &shape, NULL, memory.data, memory.len));
@@ -217,27 +217,18 @@ static void short_buffers(void) {
 
 static void bad_options(void) {
   BAD_OPTION(INVALID_ARGUMENT, options.size = 0);
+  BAD_OPTION(INVALID_ARGUMENT, options.size += 8);
   BAD_OPTION(INVALID_ARGUMENT, options.prefix = 65536);
   BAD_OPTION(INVALID_ARGUMENT, options.key_length = 65536);
   BAD_OPTION(UNKNOWN_HASH, options.hash = 257);
-  BAD_OPTION(UNKNOWN_KEY_TYPE, options.key_type = 3);
+  BAD_OPTION(UNKNOWN_KEY_TYPE, options.key_type = 99);
   BAD_OPTION(SECRET_UNSUPPORTED, (options.hash = BLOOMWIRE_HASH_XXH3, options.secret = SECRET));
 }
 
-static void a_later_release_s_options_serve_if_the_new_fields_are_zero(void) {
-  struct {
-    bloomwire_options known;
-    uint64_t added;
-  } later = {BLOOMWIRE_OPTIONS_INIT, 0};
-  bloomwire_hasher hasher;
-  later.known.size = sizeof later;
-  OK(bloomwire_hasher_init(&hasher, &later.known));
-  later.added = 1;
-  BAD(bloomwire_hasher_init(&hasher, &later.known));
-}
-
 static void every_status_has_its_own_text(void) {
-  for (bloomwire_status a = BLOOMWIRE_ERROR_MISMATCH_KEY_RULES; a <= BLOOMWIRE_OK; a++) {
+  CHECK(bloomwire_status_name(BLOOMWIRE_ERROR_OVERFULL) != NULL);
+  for (bloomwire_status a = -255; a <= BLOOMWIRE_OK; a++) {
+    if (a < 0 && !bloomwire_status_name(a)) continue;
     CHECK(strcmp(bloomwire_strerror(a), bloomwire_strerror(INT32_MIN)) != 0);
     for (bloomwire_status b = a + 1; b <= BLOOMWIRE_OK; b++) {
       CHECK(strcmp(bloomwire_strerror(a), bloomwire_strerror(b)) != 0);
@@ -259,7 +250,6 @@ int main(void) {
   null_arguments();
   short_buffers();
   bad_options();
-  a_later_release_s_options_serve_if_the_new_fields_are_zero();
   every_status_has_its_own_text();
 
   CHECK(has_file(&good, before.data, before.len));

@@ -16,12 +16,12 @@ static void plans_hold_their_rate(void) {
     bloomwire_geometry geometry = planned(kind, 5000, 0.01);
     bloomwire_filter filter;
     double expected, estimated;
-    CHECK(geometry.kind == kind && geometry.capacity == 5000 && geometry.rate == 0.01);
+    CHECK(geometry.kind == kind && geometry.rate == 0.01);
+    CHECK(geometry.capacity == (kind == BLOOMWIRE_KIND_ELASTIC ? UINT64_C(1) << 32 : 5000));
     OK(bloomwire_geometry_rate_at(&geometry, 5000, &expected));
     CHECK(expected > 0 && expected <= 0.01);
 
-    OK(bloomwire_create(&filter, &geometry, NULL));
-    insert_range(&filter, 0, 5000);
+    filter = holding(kind, NULL, 5000, 5000);
     CHECK(found_in_range(&filter, 0, 5000) == 5000);
     double measured = (double)found_in_range(&filter, 5000, 205000) / 200000;
     OK(bloomwire_estimated_rate(&filter, &estimated));
@@ -44,27 +44,46 @@ static void the_default_kind_follows_the_rate(void) {
 
 static void the_macros_agree_with_the_functions(void) {
   for (uint64_t keys = 1; keys < 300; keys += 7) {
-    EACH_KIND(kind) {
+    EACH_KIND_THAT_CAN(kind, INSERT) {
       bloomwire_geometry g = planned(kind, keys, 0.02);
       const uint64_t bytes[] = {BLOOMWIRE_CLASSIC_BYTES(g.cells), BLOOMWIRE_BLOCKED_BYTES(g.cells),
                                 BLOOMWIRE_COUNTING_BYTES(g.cells),
                                 BLOOMWIRE_SCALABLE_BYTES(g.cells),
-                                BLOOMWIRE_WINDOW_BYTES(g.cells, g.generations)};
+                                BLOOMWIRE_WINDOW_BYTES(g.cells, g.generations),
+                                0,
+                                BLOOMWIRE_CUCKOO_BYTES(g.cells, g.hashes),
+                                BLOOMWIRE_TIMED_BYTES(g.cells, g.generations),
+                                BLOOMWIRE_ELASTIC_BYTES(g.cells)};
+      const int grows = kind == BLOOMWIRE_KIND_SCALABLE || kind == BLOOMWIRE_KIND_ELASTIC;
       bloomwire_filter filter;
       uint64_t later;
       CHECK(bloomwire_geometry_bytes(&g) == bytes[kind - 1]);
       OK(bloomwire_geometry_bytes_at(&g, 100000, &later));
-      CHECK(kind == BLOOMWIRE_KIND_SCALABLE ? later > 100000 : later == bytes[kind - 1]);
+      CHECK(grows ? later > 100000 : later == bytes[kind - 1]);
       OK(bloomwire_create(&filter, &g, NULL));
       OK(bloomwire_set_metadata(&filter, "v1", 2));
       CHECK(bloomwire_file_len(&filter) == BLOOMWIRE_FILE_BYTES(bytes[kind - 1], 2));
       bloomwire_free(&filter);
     }
-    const bloomwire_geometry cuckoo = planned(BLOOMWIRE_KIND_CUCKOO, keys, 0.02);
-    const bloomwire_geometry timed = planned(BLOOMWIRE_KIND_TIMED, keys, 0.02);
-    CHECK(bloomwire_geometry_bytes(&cuckoo) == BLOOMWIRE_CUCKOO_BYTES(cuckoo.cells, cuckoo.hashes));
-    CHECK(bloomwire_geometry_bytes(&timed) == BLOOMWIRE_TIMED_BYTES(timed.cells, timed.generations));
   }
+}
+
+static void a_packet_has_any_length(void) {
+  bloomwire_sizing sizing = BLOOMWIRE_SIZING_INIT;
+  bloomwire_geometry geometry;
+  bloomwire_filter filter;
+  uint64_t keys;
+  sizing.bytes = 51;
+  sizing.rate = 0.01;
+  OK(bloomwire_plan_bare(&sizing, &geometry));
+  OK(bloomwire_create(&filter, &geometry, NULL));
+  insert_range(&filter, 0, 30);
+  OK(bloomwire_bare_keys(&filter, &keys));
+  CHECK(bloomwire_bare_len(&filter) == 51 && near((double)keys, 30, 5));
+  STATUS(0, bloomwire_bare_is_overfull(&filter));
+  insert_range(&filter, 30, 100);
+  STATUS(1, bloomwire_bare_is_overfull(&filter));
+  bloomwire_free(&filter);
 }
 
 static void any_two_give_the_third(void) {
@@ -140,6 +159,7 @@ int main(void) {
   plans_hold_their_rate();
   the_default_kind_follows_the_rate();
   the_macros_agree_with_the_functions();
+  a_packet_has_any_length();
   any_two_give_the_third();
   impossible_requests_name_their_cause();
   bad_geometries_are_refused();

@@ -14,11 +14,20 @@ static bloomwire_filter built(void) {
   STATUS(0, bloomwire_is_exact(&filter));
 
   bloomwire_filter exact;
+  bloomwire_hasher hasher;
+  bloomwire_digest member, stranger;
+  OK(bloomwire_hasher_of(&hasher, &filter));
+  OK(bloomwire_hasher_digest(&hasher, "ada", 3, &member));
+  OK(bloomwire_hasher_digest_u64(&hasher, 1, &stranger));
+  OK(bloomwire_builder_insert_digest(&builder, member));
+  OK(bloomwire_builder_exclude_digest(&builder, stranger));
+  OK(bloomwire_builder_exclude_u64(&builder, 2));
   for (uint8_t key = 0; key < 100; key++) OK(bloomwire_builder_exclude(&builder, &key, 1));
   OK(bloomwire_builder_build(&builder, &exact));
   STATUS(1, bloomwire_is_exact(&exact));
   MAYBE(bloomwire_contains(&exact, "ada", 3));
   for (uint8_t key = 0; key < 100; key++) ABSENT(bloomwire_contains(&exact, &key, 1));
+  CHECK(found_in_range(&exact, 1, 3) == 0);
   FAILS(IMMUTABLE, bloomwire_insert(&exact, "bob", 3));
   bloomwire_free(&exact);
 

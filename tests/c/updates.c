@@ -55,11 +55,19 @@ static void in_place(const bloomwire_filter *old, const bloomwire_filter *new) {
   const bloomwire_keys keys = bloomwire_keys_u64(rest, 2);
   const uint8_t ten[8] = {10};
   bloomwire_mapped_mut mapped;
+  bloomwire_hasher hasher;
+  bloomwire_digest digest;
   bloomwire_filter loaded;
   OK(bloomwire_save(old, "ids.bloom"));
   OK(bloomwire_mapped_mut_open(&mapped, "ids.bloom", NULL));
   ABSENT(bloomwire_mapped_mut_insert(&mapped, ten, 8));
   MAYBE(bloomwire_mapped_mut_contains(&mapped, ten, 8));
+  OK(bloomwire_hasher_of(&hasher, old));
+  OK(bloomwire_hasher_digest_u64(&hasher, 11, &digest));
+  ABSENT(bloomwire_mapped_mut_contains_digest(&mapped, digest));
+  ABSENT(bloomwire_mapped_mut_insert_digest(&mapped, digest));
+  MAYBE(bloomwire_mapped_mut_contains_u64(&mapped, 11));
+  MAYBE(bloomwire_mapped_mut_insert_u64(&mapped, 11));
   OK(bloomwire_mapped_mut_insert_batch(&mapped, &keys));
   OK(bloomwire_mapped_mut_commit(&mapped));
   bloomwire_mapped_mut_free(&mapped);
@@ -75,14 +83,22 @@ static void by_shared_digests(const bloomwire_filter *old, const bloomwire_filte
   bloomwire_filter snapshot;
   bloomwire_hasher hasher;
   bloomwire_digest digest;
-  OK(bloomwire_hasher_of(&hasher, old));
+  bloomwire_info info = BLOOMWIRE_INFO_INIT;
+  const uint64_t twelve = 12;
+  const bloomwire_keys last = bloomwire_keys_u64(&twelve, 1);
+  uint8_t result = BLOOMWIRE_ABSENT;
   OK(bloomwire_concurrent_create(&shared, &geometry, NULL));
+  OK(bloomwire_concurrent_hasher(&hasher, &shared));
+  OK(bloomwire_concurrent_get_info(&shared, &info));
+  CHECK(info.geometry.cells == geometry.cells);
   OK(bloomwire_concurrent_union(&shared, old));
   for (uint64_t key = 10; key < 13; key++) {
     OK(bloomwire_hasher_digest_u64(&hasher, key, &digest));
     ABSENT(bloomwire_concurrent_insert_digest(&shared, digest));
     MAYBE(bloomwire_concurrent_contains_digest(&shared, digest));
   }
+  OK(bloomwire_concurrent_insert_batch_reporting(&shared, &last, &result));
+  CHECK(result == BLOOMWIRE_MAYBE);
   OK(bloomwire_concurrent_snapshot(&snapshot, &shared, NULL, 0));
   CHECK(same_file(&snapshot, new));
   bloomwire_free(&snapshot);

@@ -56,7 +56,9 @@ static void build_and_free(bloomwire_filter *filter, const golden_filter *golden
 static void builds(const golden_filter *golden) {
   static const char *const kernels[] = {"scalar", "avx2", "avx512", "neon"};
   const bloomwire_geometry *geometry = &golden->geometry;
-  block memory = dirty(golden->file.len - BLOOMWIRE_FILE_BYTES(0, golden->metadata.len) + 1);
+  /* An elastic filter may have been larger before its removals. */
+  const size_t peak = geometry->kind == BLOOMWIRE_KIND_ELASTIC ? 1 << 16 : 0;
+  block memory = dirty(golden->file.len - BLOOMWIRE_FILE_BYTES(0, golden->metadata.len) + peak + 1);
   bloomwire_filter filter;
   for (size_t i = 0; i < COUNT(kernels); i++) {
     OK(bloomwire_create(&filter, geometry, &golden->options));

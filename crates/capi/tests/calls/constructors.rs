@@ -65,7 +65,7 @@ fn every_way_to_start_builds_the_cores_file() {
             )),
         ] {
             let (mut handle, mut filter) = (handle.unwrap(), built(kind, hasher, 0..0));
-            for key in (0..200).chain(150..210) {
+            for key in (0..most(kind, 200)).chain(90..most(kind, 210)) {
                 assert_eq!(handle.insert(key), (!filter.insert(key).unwrap()).into());
             }
             handle.assert_equals(&filter);
@@ -117,7 +117,7 @@ fn every_way_to_open_gives_the_cores_answers_and_refuses_damage() {
         }
         let (payload, options) = (filter.payload(), options_of(hasher));
         let bare = open!(bloomwire_view_payload(
-            &geometry(kind),
+            &handle.info().geometry,
             &options,
             data(payload),
             payload.len()
@@ -138,7 +138,8 @@ fn every_way_to_open_gives_the_cores_answers_and_refuses_damage() {
             assert_eq!(handle.info().metadata_len, 6);
             let mut copy = open!(bloomwire_copy(&handle.0)).unwrap();
             copy.assert_answers_like(&filter);
-            assert_eq!(copy.insert(149), BLOOMWIRE_MAYBE);
+            let takes_keys = kind.supports(bloomwire::Ability::Insert);
+            assert_eq!(copy.insert(99) == BLOOMWIRE_MAYBE, takes_keys);
         }
     }
 }
@@ -186,7 +187,7 @@ fn a_saved_filter_resumes_in_place_with_its_metadata() {
             )),
         ] {
             let mut handle = handle.unwrap();
-            (50..250).for_each(|key| assert!(handle.insert(key) >= 0));
+            (50..most(kind, 250)).for_each(|key| assert!(handle.insert(key) >= 0));
             handle.assert_equals(&filter);
         }
     }

@@ -218,7 +218,10 @@ fn every_home_refuses_a_batch_with_a_key_that_breaks_a_rule() {
 
     let concurrent = Concurrent::create(*filter.geometry(), *filter.hasher()).unwrap();
     assert_eq!(concurrent.insert_batch(keys), refused);
-    assert_eq!(concurrent.insert_batch_reporting(keys, &mut results), refused);
+    assert_eq!(
+        concurrent.insert_batch_reporting(keys, &mut results),
+        refused
+    );
     assert_eq!(concurrent.contains_batch(keys, &mut results), refused);
     assert_eq!(results, [true; 2]);
     #[allow(unsafe_code)]

@@ -230,8 +230,9 @@ fn impossible_requests_are_errors() {
         }
         for (keys, rate) in [(1, 1e-19), (1, 5e-324), (1_000_000_000, 1e-11)] {
             assert_eq!(
-                plan(kind, keys, rate),
-                Err(Error::RateUnreachable),
+                plan(kind, keys, rate).err(),
+                // One whole digest gives this rate.
+                ((kind, rate) != (Kind::Elastic, 1e-19)).then_some(Error::RateUnreachable),
                 "{kind}"
             );
         }
