@@ -17,9 +17,8 @@ import (
 // where a [Filter] makes inserts take turns. If several insert one new key at once, at least one
 // is told that it was new.
 type Concurrent struct {
-	c        hidden[C.bloomwire_concurrent]
-	geometry Geometry
-	hashing  *hashing // nil once closed
+	c       hidden[C.bloomwire_concurrent]
+	hashing *hashing // nil once closed
 	// A call holds any one for reading, only to hold off Close. Each has its own cache lines.
 	stripes [31]struct {
 		sync.RWMutex
@@ -44,18 +43,17 @@ func openConcurrent(constructor func(made *C.bloomwire_concurrent) error) (*Conc
 	// Neither call can fail on an open filter.
 	info := new(C.bloomwire_info)
 	_ = C.get_shared_info(s.c.get(), info)
-	s.geometry, s.hashing = geometryOf(info.geometry), newHashing(hasherOf(info))
+	s.hashing = newHashing(hasherOf(info))
 	_ = C.bloomwire_concurrent_hasher(s.hashing.c.get(), s.c.get())
 	runtime.AddCleanup(s, func(c *C.bloomwire_concurrent) { C.bloomwire_concurrent_free(c) }, s.c.get())
 	return s, nil
 }
 
 // Geometry is the filter's kind and size.
-func (s *Concurrent) Geometry() Geometry {
-	if s == nil {
-		return Geometry{}
-	}
-	return s.geometry
+func (s *Concurrent) Geometry() (Geometry, error) {
+	info := new(C.bloomwire_info)
+	err := s.with(func() error { return check(C.get_shared_info(s.c.get(), info)) })
+	return geometryOf(info.geometry), err
 }
 
 // enter locks a stripe that it picks by the stack's address, so that a goroutine keeps to one.

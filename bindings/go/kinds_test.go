@@ -10,6 +10,20 @@ import (
 	"time"
 )
 
+func TestAnElasticFilterGrowsMergesAndFolds(t *testing.T) {
+	whole, few, many := must(NewElastic(0.01)), must(NewElastic(0.01)), must(NewElastic(0.01))
+	ok(errors.Join(whole.InsertBatch(span(0, 50_000)), few.InsertBatch(span(0, 10)), many.InsertBatch(span(10, 50_000)), few.Union(many)))
+	equal(t, fileOf(few), fileOf(whole))
+	refused(t, failure(whole.RemoveUint64(1)), ErrNotRemovable)
+	ok(whole.Fold(0.01))
+	equal(t, len(fileOf(whole)) < 50_000*12/8 && found(whole, span(0, 50_000)) == 50_000, true)
+
+	counted := must(Create(must(Sizing{Rate: 1e-6, MaxKeys: 100, Removable: true}.Plan()), Hasher{}, nil))
+	ok(errors.Join(counted.InsertBatch(span(0, 100)), counted.InsertBatch(span(0, 1))))
+	refused(t, failure(counted.InsertUint64(100)), ErrFull)
+	equal(t, must(counted.RemoveUint64(0)) && must(counted.CountUint64(0)) == 1, true)
+}
+
 func TestAClock(t *testing.T) {
 	f := holding(Timed, Keys{})
 	refused(t, failure(f.Clock()), ErrNoClock)
@@ -59,6 +73,9 @@ func TestReportingStopsBeforeNewKeysAreCalledRepeats(t *testing.T) {
 	seen := holding(Blocked, Keys{})
 	refused(t, failure(seen.InsertBatchReporting(nil, span(0, 50_000))), ErrOverfull)
 	equal(t, must(seen.EstimatedRate()) < 0.002, true)
+	shared := must(CreateConcurrent(plan(Blocked, 5000), Hasher{}, nil))
+	equal(t, must(shared.InsertBatchReporting(nil, StringKeys([]string{"a", "a"}))), []bool{true, false})
+	refused(t, failure(shared.InsertBatchReporting(nil, span(0, 50_000))), ErrOverfull)
 }
 
 func TestAGuardSkipsOnlyWhatIsAbsent(t *testing.T) {

@@ -81,17 +81,17 @@ type vector struct {
 		KeyLength  uint16 `json:"key_length"`
 		KeyType    string `json:"key_type"`
 	}
-	Metadata, File     hexBytes
+	Metadata, File        hexBytes
 	Bare, Received, Union hexBytes
-	Operations, Probes []step
-	Keys, Never        []step
-	KeyRange           [2]json.Number `json:"key_range"`
-	NeverRange         [2]json.Number `json:"never_range"`
+	Operations, Probes    []step
+	Keys, Never           []step
+	KeyRange              [2]json.Number `json:"key_range"`
+	NeverRange            [2]json.Number `json:"never_range"`
 }
 
 type vectors struct {
 	Filters, Static, Bare []vector
-	Combinations    []struct {
+	Combinations          []struct {
 		First, Second, Union, Intersection hexBytes
 		FoldedPayload                      hexBytes `json:"folded_payload"`
 	}

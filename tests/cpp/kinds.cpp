@@ -14,9 +14,11 @@ void every_kind_is_sized_and_described_as_the_library_has_it() {
     const bw::geometry shape = bw::plan(kind, 1234, 0.003);
     CHECK(bw::geometry_bytes(shape) == bloomwire_geometry_bytes(&shape));
     bw::status status;
-    bw::filter filter(shape, {}, &status);
+    const bool removes = bw::supports(kind, bw::ability::remove);
+    const auto wanted = bw::sizing().kind(kind).keys(1234).rate(0.003).removable(removes);
+    bw::filter filter(wanted.plan(), {}, &status);
     CHECK(status.ok() == bw::supports(kind, bw::ability::insert));
-    CHECK(!filter.remove(1, &status) && status.ok() == bw::supports(kind, bw::ability::remove));
+    CHECK(!filter.remove(1, &status) && status.ok() == removes);
   }
   check_case = "";
   CHECK(bw::name_of(bw::kind::timed) == "timed"sv && bw::name_of(bw::hash::mix64) == "mix64"sv);
@@ -34,6 +36,24 @@ void every_kind_and_hash_keeps_its_keys_and_its_rate() {
     }
   }
   check_case = "";
+}
+
+void an_elastic_filter_grows_merges_and_folds() {
+  bw::filter whole = bw::filter::elastic(0.01), few = whole, many = whole;
+  whole.insert_batch(range(0, 50'000));
+  few.insert_batch(range(0, 10));
+  many.insert_batch(range(10, 50'000));
+  CHECK((few |= many) == whole);
+  bw::status status;
+  whole.remove(1, &status);
+  FAILS(NOT_REMOVABLE, status.code());
+  whole.fold(0.01);
+  CHECK(whole.file_len() < 50'000 * 12 / 8 && found(whole, range(0, 50'000)) == 50'000);
+
+  bw::fixed_filter<2048> counted(bw::sizing().rate(1e-6).max_keys(100).removable().plan());
+  counted.insert_batch(range(0, 101), &status);
+  FAILS(FULL, status.code());
+  CHECK(!counted.insert(0) && counted.remove(0) && counted.count(0) == 1);
 }
 
 void a_timed_filter_forgets_by_its_clock() {
@@ -94,6 +114,8 @@ void reporting_stops_before_new_keys_are_called_repeats() {
   seen.insert_batch_reporting(range(0, 10'000), std::back_inserter(is_new), &status);
   FAILS(OVERFULL, status.code());
   CHECK(seen.estimated_rate() < 0.002);
+  bw::concurrent(1000, 0.001).insert_batch_reporting(range(0, 10'000), is_new.begin(), &status);
+  FAILS(OVERFULL, status.code());
 }
 
 void a_cuckoo_filter_removes_and_says_when_it_is_full() {
@@ -163,6 +185,7 @@ void an_external_filter_gives_its_metadata() {
 int main() {
   every_kind_is_sized_and_described_as_the_library_has_it();
   every_kind_and_hash_keeps_its_keys_and_its_rate();
+  an_elastic_filter_grows_merges_and_folds();
   a_timed_filter_forgets_by_its_clock();
   a_wall_clock_runs_by_itself();
   a_tick_may_wrap();

@@ -1,4 +1,7 @@
-// Threads that share a concurrent filter.
+// Threads and processes that share a filter.
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -29,9 +32,34 @@ void equals_a_plain_build(bw::concurrent shared, bw::filter plain) {
   CHECK(!shared.contains("new") && shared.insert("new") && !shared.insert("new"));
 }
 
+template <class Work>
+void in_child(Work work) {
+  const pid_t child = fork();
+  if (child == 0) work(), _exit(0);
+  int outcome = 1;
+  CHECK(waitpid(child, &outcome, 0) == child && outcome == 0);
+}
+
+void processes_share_a_filter() {
+  bw::status status;
+  CHECK(!bw::shared::open("users.bloom", {}, &status).is_open() && status.system_error() == ENOENT);
+  bw::shared users("users.bloom", 1000, 1e-6);
+  bw::concurrent inherited(1000, 1e-6);
+  in_child([&] { bw::shared::open("users.bloom").insert("ada"), inherited.insert("ada"); });
+  CHECK(inherited.contains("ada") && inherited.hasher() == users.hasher());
+  bool is_new[2];
+  users.insert_batch_reporting({"ada", "grace"}, is_new);
+  CHECK(!is_new[0] && is_new[1]);
+  users.checkpoint();
+  CHECK(bw::filter::load("users.bloom") == users.snapshot());
+  CHECK(!bw::shared("users.bloom", users.info().geometry, bw::options().seed(1), &status).is_open());
+  FAILS(MISMATCH_SEED, status.code());
+}
+
 }  // namespace
 
 int main() {
+  processes_share_a_filter();
   equals_a_plain_build(bw::concurrent(8000, 0.01), bw::filter(8000, 0.01));
 
   const bw::geometry shape = bw::plan(bw::kind::classic, 8000, 0.01);

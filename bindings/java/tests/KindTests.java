@@ -2,10 +2,12 @@ import bloomwire.BloomwireException;
 import bloomwire.BloomwireException.Code;
 import bloomwire.Builder;
 import bloomwire.ClockUnit;
+import bloomwire.Concurrent;
 import bloomwire.Filter;
 import bloomwire.HashFunction;
 import bloomwire.Hasher;
 import bloomwire.Kind;
+import bloomwire.Sizing;
 import bloomwire.Unicode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -13,9 +15,28 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** What the timed, cuckoo and static kinds, mix64 and the Unicode rules add. */
+/** What the elastic, timed, cuckoo and static kinds, mix64 and the Unicode rules add. */
 final class KindTests {
   private KindTests() {}
+
+  static void testAnElasticFilterGrowsMergesAndFolds() {
+    long[] keys = FilterTests.range(0, 50_000);
+    try (Filter whole = Filter.elastic(0.01); Filter few = whole.copy(); Filter many = whole.copy()) {
+      whole.putBatch(keys);
+      few.putBatch(FilterTests.range(0, 10));
+      many.putBatch(FilterTests.range(10, 50_000));
+      few.union(many);
+      Tests.equal(whole.toBytes(), few.toBytes());
+      Tests.refused(Code.NOT_REMOVABLE, () -> whole.remove(1));
+      whole.fold(0.01);
+      Tests.check(whole.fileLen() < keys.length * 12 / 8 && Tests.trues(whole.mightContainBatch(keys)) == keys.length);
+    }
+    try (Filter counted = Filter.create(new Sizing().rate(1e-6).maxKeys(100).removable(true).plan())) {
+      counted.putBatch(FilterTests.range(0, 100));
+      Tests.refused(Code.FULL, () -> counted.put(100));
+      Tests.check(!counted.put(0) && counted.remove(0) && counted.count(0) == 1);
+    }
+  }
 
   static void testAClock() {
     try (Filter filter = Filter.create(FilterTests.plan(Kind.TIMED, 100))) {
@@ -41,7 +62,9 @@ final class KindTests {
   }
 
   static void testReportingStopsBeforeNewKeysAreCalledRepeats() {
-    try (Filter seen = Filter.create(1000, 0.001)) {
+    try (Filter seen = Filter.create(1000, 0.001); Concurrent shared = Concurrent.create(1000, 0.001)) {
+      Tests.equal(new boolean[] {true, false}, shared.putBatchReporting(List.of("a", "a")));
+      Tests.refused(Code.OVERFULL, () -> shared.putBatchReporting(FilterTests.range(0, 10_000)));
       Tests.refused(Code.OVERFULL, () -> seen.putBatchReporting(FilterTests.range(0, 10_000)));
       Tests.check(seen.estimatedRate() < 0.002);
     }

@@ -4,12 +4,17 @@ import bloomwire.Digest;
 import bloomwire.Filter;
 import bloomwire.Hasher;
 import bloomwire.Kind;
+import bloomwire.Shared;
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** Digests, and the concurrent filter. */
+/** Digests, and the concurrent and shared filters. */
 final class SharingTests {
   private SharingTests() {}
 
@@ -42,6 +47,29 @@ final class SharingTests {
     Tests.refused(Code.UNSUPPORTED, () -> Concurrent.create(FilterTests.plan(Kind.WINDOW, 10), Hasher.DEFAULT));
   }
 
+  /** The other process, which exits without closing. */
+  public static void main(String[] arguments) throws IOException {
+    Shared.open(Path.of(arguments[0])).put("from the child");
+  }
+
+  static void testAnotherProcessSharesTheFilter() throws Exception {
+    Path path = Files.createTempDirectory("filters").resolve("f");
+    Tests.raises(NoSuchFileException.class, () -> Shared.open(path));
+    byte[] file;
+    try (Shared users = Shared.create(path, 1000, 1e-6)) {
+      String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+      Tests.equal(0, new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), "SharingTests", path.toString()).start().waitFor());
+      Tests.equal(new boolean[] {false, true}, users.putBatchReporting(List.of("from the child", "own")));
+      Tests.refused(Code.MISMATCH_SEED, () -> Shared.create(path, users.geometry(), Hasher.DEFAULT.withSeed(1), null));
+      Tests.refused(Code.IN_USE, () -> users.snapshot().save(path));
+      users.checkpoint();
+      file = users.snapshot().toBytes();
+    }
+    Tests.equal(file, Files.readAllBytes(path));
+    Files.delete(path);
+    Files.delete(path.getParent());
+  }
+
   static void testAClosedConcurrentThrows() {
     Concurrent closed = Concurrent.create(10, 0.01);
     Digest digest = closed.digest(1);
@@ -59,7 +87,7 @@ final class SharingTests {
 
   /** Scala, Clojure and py4j find methods by reflection, which needs a public class to declare them. */
   static void testReflectionReachesEveryMethod() {
-    for (Class<?> type : List.of(Filter.class, Concurrent.class)) {
+    for (Class<?> type : List.of(Filter.class, Concurrent.class, Shared.class)) {
       for (Method method : type.getMethods()) {
         Tests.check(Modifier.isPublic(method.getDeclaringClass().getModifiers()));
       }

@@ -12,6 +12,7 @@ interface Exports {
   bloomwire_wasm_free(bytes: Pointer, len: number): void;
   bloomwire_strerror(status: Status): Pointer;
   bloomwire_version(): Pointer;
+  bloomwire_size_of(handle: Pointer): number;
   /** For the calculator alone. */
   bloomwire_wasm_advice(arrival: number, departure: number, place: number, rate: number, why: number): Pointer;
   bloomwire_kind_supports(kind: number, ability: number): Status;

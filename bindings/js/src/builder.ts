@@ -5,10 +5,10 @@ import { float, isBytes, options } from "./arguments.js";
 import { BloomwireError, check } from "./error.js";
 import { HASHER_OPTIONS, keysOf, writeHasher, type HasherOptions } from "./hasher.js";
 import { admit, checkBatch, writeBatch, type Key, type Keys } from "./keys.js";
-import { Arena } from "./memory.js";
+import { Arena, sizeOf } from "./memory.js";
 import type { KeyType } from "./names.js";
 
-const BUILDER_BYTES = 32;
+const BUILDER_BYTES = sizeOf("builder");
 const PIECE_KEYS = 1 << 14;
 
 /** A hasher's options, and the list that makes a static filter exact. */

@@ -9,11 +9,11 @@ import { BloomwireError, check } from "./error.js";
 import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields, type Sizing } from "./geometry.js";
 import { HASHER_OPTIONS, keysOf, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
 import { admit, checkBatch, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
-import { allocate, Arena, output, outputFloat, type Struct } from "./memory.js";
+import { allocate, Arena, output, outputFloat, sizeOf, type Struct } from "./memory.js";
 import { CLOCK, ERROR, type ClockUnit, type KeyType } from "./names.js";
 
-const HANDLE_BYTES = 192;
-const HASHER_BYTES = 64;
+const HANDLE_BYTES = sizeOf("filter");
+const HASHER_BYTES = sizeOf("hasher");
 const PIECE_BYTES = 1 << 20;
 const STUCK_COUNT = 2 ** 32 - 1;
 

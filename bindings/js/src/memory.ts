@@ -96,3 +96,8 @@ export function output<L extends Layout>(layout: L, call: (out: Pointer, arena: 
 export function outputFloat(call: (out: Pointer, arena: Arena) => Status): number {
   return output({ value: "f64" }, call).value;
 }
+
+/** The bytes that a handle takes. */
+export function sizeOf(handle: "filter" | "hasher" | "builder"): number {
+  return Arena.run((arena) => c.bloomwire_size_of(arena.copy(new TextEncoder().encode(`bloomwire_${handle}\0`))));
+}

@@ -254,10 +254,10 @@ class Filter(Batches, Handle):
 
         A binary file object is written to where it stands, and left open.
         """
-        if not isinstance(path, str | bytes | os.PathLike) and hasattr(path, "write"):
-            _streams.write(path, self.to_bytes())
-        else:
+        if isinstance(path, str | bytes | os.PathLike):
             self._save(os.fsencode(path))
+        else:
+            _streams.write(path, self.to_bytes())
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -296,7 +296,7 @@ def load(
     """
     if not (mmap or verify):
         raise ValueError("verify=False needs mmap=True")
-    if not isinstance(path, str | bytes | os.PathLike) and hasattr(path, "read"):
+    if not isinstance(path, str | bytes | os.PathLike):
         if mmap:
             raise ValueError("mmap=True needs a path, not a file object")
         return Filter.from_bytes(_streams.read(path), secret)

@@ -27,6 +27,8 @@ def read(stream: Reader) -> bytearray:
         while len(file) < length and (piece := stream.read(min(length - len(file), _PIECE_BYTES))):
             file.extend(piece)
 
+    if not hasattr(stream, "read"):
+        raise TypeError(f"expected a path or a binary file object, not {type(stream)}")
     if isinstance(stream.read(0), str):
         raise TypeError('a filter is not text: open the file with mode "rb"')
     fill(_HEADER_BYTES)
@@ -35,6 +37,8 @@ def read(stream: Reader) -> bytearray:
 
 
 def write(stream: Writer, file: bytes) -> None:
+    if not hasattr(stream, "write"):
+        raise TypeError(f"expected a path or a binary file object, not {type(stream)}")
     done = 0
     while done < len(file):
         piece = file[done : done + _PIECE_BYTES]

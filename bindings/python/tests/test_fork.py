@@ -35,7 +35,7 @@ def test_during_batches(cls, call):
 
     def use():
         made.update(-KEYS)
-        found = made.add("new") and made.contains_batch(KEYS).all()
+        found = made.add(f"new in {os.getpid()}") and made.contains_batch(KEYS).all()
         made.close()
         return found
 

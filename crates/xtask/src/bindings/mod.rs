@@ -1,6 +1,7 @@
 //! Python, Spark, Java and Go, and the test that crosses every language.
 
 mod cases;
+mod ffi;
 pub mod go;
 mod interop;
 pub mod java;
@@ -48,6 +49,8 @@ pub enum Task {
     GoBench,
     /// Has every language write each kind of filter, and every language read them all.
     Interop,
+    /// Runs the LuaJIT, Ruby and C# examples against the golden vectors, and the manual's code.
+    Ffi,
 }
 
 impl Task {
@@ -67,6 +70,7 @@ impl Task {
             Self::Go => go::check(),
             Self::GoBench => go::bench(),
             Self::Interop => interop::check(),
+            Self::Ffi => ffi::check(),
         }
     }
 }
