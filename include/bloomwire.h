@@ -2624,6 +2624,19 @@ bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,
                                       const struct bloomwire_slice *pieces,
                                       size_t count);
 
+/* ==== For languages that cannot read this header ============================================== */
+
+/**
+ * Hosted. The bytes that a handle takes, by its type's name, such as "bloomwire_filter". It is 0
+ * for a name that is no handle's.
+ */
+size_t bloomwire_size_of(const char *handle);
+
+/**
+ * Hosted. The same for the alignment that the handle needs. Memory from `malloc` always has it.
+ */
+size_t bloomwire_align_of(const char *handle);
+
 /* ==== Initializers, and sizes at compile time ================================================= */
 
 /* Initializers that give every field its default. */

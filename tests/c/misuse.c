@@ -236,6 +236,8 @@ static void every_status_has_its_own_text(void) {
   }
   CHECK(strlen(bloomwire_strerror(INT32_MAX)) > 0);
   CHECK(strcmp(bloomwire_version(), VERSION) == 0);
+  CHECK(bloomwire_size_of("bloomwire_filter") == sizeof(bloomwire_filter));
+  CHECK(bloomwire_size_of("filter") == 0 && bloomwire_align_of(NULL) == 0);
 }
 
 int main(void) {

@@ -64,6 +64,9 @@ mod shared;
 mod slots;
 mod transfer;
 
+#[cfg(feature = "std")]
+mod layout;
+
 pub use bare::*;
 pub use batch::*;
 #[cfg(feature = "std")]
@@ -85,6 +88,8 @@ pub use handle::{bloomwire_filter, bloomwire_free};
 pub use hasher::*;
 #[cfg(feature = "std")]
 pub use heap::*;
+#[cfg(feature = "std")]
+pub use layout::*;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub use mapped_mut::*;
 pub use names::*;

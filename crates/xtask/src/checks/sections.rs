@@ -34,6 +34,7 @@ const SECTIONS: &[(&str, &str)] = &[
         "For Spark and the like: a static build in rounds",
         "builder_rounds",
     ),
+    ("For languages that cannot read this header", "layout"),
 ];
 
 /// The files of the declarations that macros make, by how their names start.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use super::declarations;
 use crate::library::{self, SONAME, SYSTEM_LIBS};
 use crate::{notices, project};
 
@@ -71,6 +72,8 @@ pub fn for_archive(prefix: &Path, archive: &Path, target: &str) -> Result<()> {
             |path: &PathBuf| path.is_file() && !path.to_string_lossy().ends_with("_test.go");
         let module = sh.read_dir("bindings/go")?.into_iter().filter(is_source);
         files.extend(module.map(|file| (file, GO)));
+        let plain = declarations::from_header(&sh.read_file("include/bloomwire.h")?)?;
+        sh.write_file(prefix.join("include/bloomwire_ffi.h"), plain)?;
     }
     for (file, folder) in files {
         let name = file.file_name().context("a header has no name")?;

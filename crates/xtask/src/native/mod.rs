@@ -2,6 +2,7 @@
 
 pub mod compiler;
 mod consumers;
+mod declarations;
 pub mod demo;
 mod dist;
 pub mod golden;
