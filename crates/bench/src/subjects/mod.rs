@@ -8,7 +8,8 @@ mod peers;
 mod single;
 
 use anyhow::{Result, ensure};
-use bloomwire::{Filter, HashFunction, Hasher, Kind, Typed, hash::Mix64, kinds::Blocked, plan};
+use bloomwire::hash::{HashType, Mix64, SipHash13, Verbatim, Xxh3};
+use bloomwire::{Filter, HashFunction, Hasher, Kind, Typed, kinds::Blocked, plan};
 
 use crate::Setup;
 use crate::keys::Keys;
@@ -52,6 +53,10 @@ pub trait Subject: Send {
     }
 }
 
+fn inlined<H: HashType>(n: u64, rate: f64) -> Result<Box<dyn Subject>> {
+    Ok(Box::new(ours::Inlined(Typed::<Blocked, H>::new(n, rate)?)))
+}
+
 /// An empty filter for the setup's keys and rate, or the rate in a name such as `classic:1e-6`.
 /// A name that is not Rust code's is an adapter's.
 pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
@@ -76,6 +81,10 @@ pub fn create(name: &str, setup: &Setup) -> Result<Box<dyn Subject>> {
         "classic" => Box::new(ours(Kind::Classic, HashFunction::default())?),
         "counting" => Box::new(ours(Kind::Counting, HashFunction::default())?),
         "rust-mix64" => Box::new(Typed::<Blocked, Mix64>::new(n, rate)?),
+        "typed-defaults" => inlined::<SipHash13>(n, rate)?,
+        "typed-defaults-verbatim" => inlined::<Verbatim<SipHash13>>(n, rate)?,
+        "typed-xxh3" => inlined::<Xxh3>(n, rate)?,
+        "typed-xxh3-verbatim" => inlined::<Verbatim<Xxh3>>(n, rate)?,
         "fastbloom" => Box::new(huge(|| peers::fastbloom(n, rate))),
         "foldhash" => Box::new(huge(|| peers::foldhash(n, rate))),
         "sbbf" => Box::new(huge(|| peers::sbbf(n, rate))),

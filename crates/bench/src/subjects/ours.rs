@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use bloomwire::{Filter, HashFunction, Heap, Kernel, OffsetKeys};
-use bloomwire::{hash::Mix64, kinds::Blocked};
+use bloomwire::{hash::HashType, hash::Mix64, kinds::Blocked};
 
+use super::peers::Peer;
 use super::single::{self, Key, Single};
 use super::{Call, Subject};
 use crate::keys::Keys;
@@ -17,6 +18,31 @@ impl Single for Filter {
     #[inline(always)]
     fn contains_one(&self, key: impl Key) -> bool {
         self.contains(key)
+    }
+}
+
+/// A typed filter. Only a type can leave the test for spellings out of single calls.
+pub struct Inlined<H>(pub Filter<Heap, Blocked, H>);
+
+impl<H: HashType> Single for Inlined<H> {
+    #[inline(always)]
+    fn insert_one(&mut self, key: impl Key) {
+        self.0.insert(key).expect("there is no length rule");
+    }
+
+    #[inline(always)]
+    fn contains_one(&self, key: impl Key) -> bool {
+        self.0.contains(key)
+    }
+}
+
+impl<H: HashType> Peer for Inlined<H> {
+    fn size_in_bits(&self) -> usize {
+        self.0.payload().len() * 8
+    }
+
+    fn empty(&mut self) {
+        self.0.clear();
     }
 }
 

@@ -52,7 +52,8 @@ fn split_block_bits_per_key(rate: f64) -> f64 {
     high
 }
 
-trait Peer: Single + Send {
+/// A filter that is timed by single calls alone.
+pub trait Peer: Single + Send {
     fn size_in_bits(&self) -> usize;
 
     fn empty(&mut self);

@@ -8,7 +8,7 @@ use super::vector::{self, Vector};
 use super::{Backend, Job, reloaded, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Hashed, Keying};
-use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled, words_of};
+use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled};
 
 type Pair = [__m256i; 2];
 
@@ -96,6 +96,12 @@ fn scalar(mut word: u64) -> u64 {
     word
 }
 
+/// The shuffle that reverses the bytes of each 64-bit word.
+pub(super) const SWAPPED_BYTES: [u64; GROUP] = {
+    let (even, odd) = (0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f);
+    [even, odd, even, odd, even, odd, even, odd]
+};
+
 /// Shuffles that take two vectors' even 32-bit words, or their odd ones.
 pub(super) const EVEN: i32 = 0b10_00_10_00;
 pub(super) const ODD: i32 = 0b11_01_11_01;
@@ -150,21 +156,15 @@ impl Backend for Avx2 {
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
     ) -> Option<Hashed> {
-        // Text takes too many multiplications to gain by these.
-        match words_of(keys) {
-            Some(words) => {
-                let mut hashed = F::in_products(self, keying, &words.map(u64::to_le_bytes))?;
-                // The probes keep the vector units busy, so the scalar ones take half of a hash
-                // that only multiplies. The compiler drops the vector that is left unused.
-                if F::KEY_LENGTH == 8 {
-                    for (hash, &word) in hashed.hashes.iter_mut().zip(&words).skip(GROUP / 2) {
-                        *hash = scalar(F::hash(keying, &scalar(word).to_le_bytes()));
-                    }
-                }
-                Some(hashed)
-            }
-            None => F::in_lanes(self, keying, keys),
+        let mut hashed = F::side_by_side(self, keying, keys)?;
+        // The probes keep the vector units busy, so the scalar ones take half of a hash that only
+        // multiplies. The compiler drops the vector that is left unused.
+        if F::KEY_LENGTH == 8 {
+            let ([a, b, c, d, ..], words) = (hashed.hashes, hashed.heads);
+            let one = |i: usize| scalar(F::hash(keying, &scalar(words[i]).to_le_bytes()));
+            hashed.hashes = [a, b, c, d, one(4), one(5), one(6), one(7)];
         }
+        Some(hashed)
     }
 }
 
@@ -316,7 +316,8 @@ impl Products for Avx2 {
 
     #[inline(always)]
     fn swap_bytes(self, a: Pair) -> Pair {
-        self.pack(self.unpack(a).map(u64::swap_bytes))
+        let order = self.pack(SWAPPED_BYTES);
+        halves!(_mm256_shuffle_epi8; a, order)
     }
 
     #[inline(always)]

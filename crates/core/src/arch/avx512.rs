@@ -5,7 +5,7 @@ use core::mem::transmute;
 
 use super::line::Line;
 use super::vector::{self, Vector};
-use super::{Backend, Job, token};
+use super::{Backend, Job, reloaded, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{Digits, GROUP, Lanes, Products, Words};
@@ -20,6 +20,24 @@ token!(
     "bmi2",
     "popcnt"
 );
+
+/// The lowest bit of each byte.
+const EACH_BYTE: u64 = u64::MAX / 255;
+
+/// The shuffle that fills each 64-bit word with its own low byte.
+const LOW_BYTES: [u64; GROUP] = {
+    let odd = 8 * EACH_BYTE;
+    [0, odd, 0, odd, 0, odd, 0, odd]
+};
+
+impl Avx512 {
+    /// The places of a digest's bits in a line with eight lanes.
+    #[inline(always)]
+    fn places(self, low: u32) -> __m512i {
+        let products = Vector::mul(self, self.words([low; 16]), self.words(vector::WIDE_SALTS));
+        self.shift_right(products, 26)
+    }
+}
 
 impl Digits for Avx512 {
     #[inline(always)]
@@ -48,7 +66,23 @@ impl Backend for Avx512 {
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
-        vector::contains_group(self, lines, digests, hashes)
+        if hashes != 8 {
+            return vector::contains_group(self, lines, digests, hashes);
+        }
+        // SAFETY: `self` proves AVX-512 and BMI2. Every byte of the result is 0 or 1.
+        unsafe {
+            // A rotation brings each lane's bit to the bottom, and a shuffle to the key's own byte.
+            let (low_bytes, mut found) = (self.pack(LOW_BYTES), _mm512_setzero_si512());
+            for (i, digest) in digests.iter().enumerate() {
+                let places = self.places(reloaded(digest).0 as u32);
+                let rotated = _mm512_rorv_epi64(self.load(lines(i)), places);
+                found = _mm512_mask_shuffle_epi8(found, EACH_BYTE << i, rotated, low_bytes);
+            }
+            let all = _mm512_test_epi8_mask(found, self.splat(EACH_BYTE));
+            let all = all & all >> 32;
+            let all = all & all >> 16;
+            transmute::<u64, [bool; GROUP]>(_pdep_u64(all & all >> 8, EACH_BYTE))
+        }
     }
 
     #[inline(always)]
@@ -62,7 +96,7 @@ impl Backend for Avx512 {
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
     ) -> Option<Hashed> {
-        F::in_products(self, keying, keys)
+        F::side_by_side(self, keying, keys)
     }
 }
 
@@ -113,10 +147,10 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn eight_bits(self, low: u32) -> __m512i {
-        let products = self.mul_digits(self.words([low; 16]), self.words(vector::WIDE_SALTS));
-        // SAFETY: `self` proves AVX-512. A rotation uses only its count's low six bits.
-        unsafe { _mm512_rolv_epi64(_mm512_set1_epi64(1), _mm512_srli_epi64::<26>(products)) }
+        // SAFETY: `self` proves AVX-512.
+        unsafe { _mm512_rolv_epi64(self.splat(1), self.places(low)) }
     }
+
     #[inline(always)]
     fn or(self, a: __m512i, b: __m512i) -> __m512i {
         // SAFETY: `self` proves AVX-512.
@@ -204,8 +238,7 @@ impl Products for Avx512 {
 
     #[inline(always)]
     fn swap_bytes(self, a: __m512i) -> __m512i {
-        let (even, odd) = (0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f);
-        let order = self.pack([even, odd, even, odd, even, odd, even, odd]);
+        let order = self.pack(super::avx2::SWAPPED_BYTES);
         // SAFETY: `self` proves AVX-512.
         unsafe { _mm512_shuffle_epi8(a, order) }
     }

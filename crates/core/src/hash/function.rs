@@ -37,25 +37,12 @@ pub(crate) trait Function {
     /// The state for hashing a key piece by piece.
     fn stream(keying: &Keying) -> impl core::hash::Hasher;
 
-    /// Hashes side by side on a CPU whose vectors cannot multiply, if that beats one at a time.
-    #[inline(always)]
-    fn in_lanes(
-        cpu: impl Lanes,
-        keying: &Keying,
-        keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<Hashed> {
-        None
-    }
-
-    /// The same on a CPU whose vectors can.
-    #[inline(always)]
-    fn in_products(
+    /// Hashes side by side, if that beats one at a time for these keys.
+    fn side_by_side(
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
-    ) -> Option<Hashed> {
-        Self::in_lanes(cpu, keying, keys)
-    }
+    ) -> Option<Hashed>;
 }
 
 /// Declares a hash function's type.

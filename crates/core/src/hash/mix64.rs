@@ -36,7 +36,7 @@ impl Function for Mix64 {
     }
 
     #[inline(always)]
-    fn in_products(
+    fn side_by_side(
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],

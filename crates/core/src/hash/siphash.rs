@@ -1,7 +1,7 @@
 //! SipHash-1-3, written once over one word or a vector of them.
 
 use super::function::{Function, Hashed, Keying};
-use super::words::{GROUP, Lanes, Scalar, Words, tail};
+use super::words::{GROUP, Lanes, Products, Scalar, Words, tail};
 
 function!(SipHash13);
 
@@ -29,8 +29,8 @@ impl Function for SipHash13 {
     }
 
     #[inline(always)]
-    fn in_lanes(
-        cpu: impl Lanes,
+    fn side_by_side(
+        cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
     ) -> Option<Hashed> {

@@ -28,7 +28,7 @@ impl Function for Xxh3 {
     }
 
     #[inline(always)]
-    fn in_products(
+    fn side_by_side(
         cpu: impl Lanes + Products,
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
@@ -115,7 +115,7 @@ fn text_words(bytes: &[u8]) -> Option<[u64; 4]> {
     Some([
         word_to(8)?,
         word_to(len.min(16))?,
-        word_to(len.max(16) - 8)?,
+        word_to(len.checked_sub(8)?.max(8))?,
         word_to(len)?,
     ])
 }

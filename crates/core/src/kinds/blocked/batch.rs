@@ -177,8 +177,7 @@ impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
 
 /// The whole pipeline, compiled in one piece for integers under mix64 and the usual hash count.
 ///
-/// That hash is so short that calls between the stages would show. With turns of one group, the
-/// CPU also hashes some keys while it probes others.
+/// That hash is so short that calls between the stages would show.
 pub(crate) struct Integers<'a, B: ?Sized, L, R> {
     pub(crate) keying: Keying,
     pub(crate) lines: L,
@@ -199,19 +198,22 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
         } = self;
         pipeline::run(
             keys.count(),
-            GROUP,
+            pipeline::SHORT_CHUNK,
             size_of_val(lines.as_ref()),
             #[inline(always)]
             |start, digests| {
-                if let Ok(digests) = <&mut [_; GROUP]>::try_from(&mut *digests) {
-                    let group = keys.group::<GROUP>(start).ok_or(Error::InvalidBatch)?;
+                let (groups, rest) = digests.as_chunks_mut::<GROUP>();
+                for (index, digests) in groups.iter_mut().enumerate() {
+                    // As a `Result`, the keys would be copied in the pieces of an `Error`.
+                    let Some(group) = keys.group::<GROUP>(start + index * GROUP) else {
+                        return Err(Error::InvalidBatch);
+                    };
                     *digests = match cpu.hash::<Mix64>(&keying, &group) {
                         Some(hashed) => hashed.hashes.map(Digest),
                         None => unrolled(|i| Digest(Mix64::hash(&keying, group[i].as_ref()))),
                     };
-                    return Ok(());
                 }
-                for (at, digest) in (start..).zip(digests) {
+                for (at, digest) in (start + groups.len() * GROUP..).zip(rest) {
                     let [key] = keys.group(at).ok_or(Error::InvalidBatch)?;
                     digest.0 = Mix64::hash(&keying, key.as_ref());
                 }

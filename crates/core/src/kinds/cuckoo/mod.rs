@@ -12,7 +12,7 @@ mod record;
 mod table;
 
 use self::record::{Record, STASH, stash_offset};
-use self::table::{Table, nth, own, set_word, word};
+use self::table::{Place, Table, nth, own, set_word, word};
 use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
@@ -89,14 +89,21 @@ impl Insert for Cuckoo {
         storage: &mut impl Writable,
         digest: Digest,
     ) -> Result<bool> {
-        let (table, payload) = (Table::of(geometry), storage.payload_mut());
-        let (places, source) = (table.places(digest), &mut &*payload);
-        let (slots, mut record) = (table.slots(source, places)?, Record::read(source)?);
+        let table = Table::of(geometry);
+        table.insert(storage.payload_mut(), digest, table.places(digest))
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn insert(self, payload: &mut [u8], digest: Digest, places: [Place; 2]) -> Result<bool> {
+        let source = &mut &*payload;
+        let (slots, mut record) = (self.slots(source, places)?, Record::read(source)?);
         let found = own(places, slots) | record.find(source, digest)? << 4;
-        if found != 0 && found.count_ones() >= MAX_COPIES {
+        if record.stashed != 0 && found.count_ones() >= MAX_COPIES {
             return Err(Error::TooManyCopies);
         }
-        if !table.store(payload, places, slots)? && !table.stash(payload, &mut record, digest)? {
+        if !self.store(payload, places, slots)? && !self.stash(payload, &mut record, digest)? {
             let repeated = found.count_ones() == MAX_COPIES - 1;
             return Err(if repeated {
                 Error::TooManyCopies
