@@ -97,7 +97,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
         if !(Self::HAS_SHORTCUT && self.usual) {
             return None;
         }
-        let digest = self.hasher.digest_plain(function, key)?;
+        let digest = self.hasher.digest_plain::<H, _>(function, key)?;
         match Kernel::BUILT_IN {
             Some(kernel) if K::FIXED.is_some() => Some((kernel, digest)),
             _ => Some((self.kernel(), digest)),

@@ -27,7 +27,7 @@ impl Hasher {
     pub(crate) fn digest_as<H: HashType, K: Key>(&self, key: &K) -> Result<Digest> {
         let function = types::hash::<H>(self.function);
         let plain = K::FORM.is_digest() || !cfg!(target_os = "none") && self.is_plain();
-        if plain && let Some(digest) = self.digest_plain(function, key) {
+        if plain && let Some(digest) = self.digest_plain::<H, K>(function, key) {
             return Ok(digest);
         }
         self.check_form(K::FORM)?;
@@ -42,13 +42,18 @@ impl Hasher {
 
     /// The digest of a key that a plain hasher takes as it is. Others take the long way.
     #[inline(always)]
-    pub(crate) fn digest_plain<K: Key>(&self, function: HashFunction, key: &K) -> Option<Digest> {
+    pub(crate) fn digest_plain<H: HashType, K: Key>(
+        &self,
+        function: HashFunction,
+        key: &K,
+    ) -> Option<Digest> {
         let key = key.key_bytes();
         let key = key.as_ref();
         if K::FORM.is_digest() {
             return Some(Digest::from_key(key));
         }
         let as_it_is = match only_length(function) {
+            0 if H::VERBATIM && self.key_type == KeyType::Text => self.fits(key.len()),
             0 => self.fits(key.len()) && !may_spell(key),
             only => key.len() == only.into() && (K::FORM.is_value() || !may_spell(key)),
         };
