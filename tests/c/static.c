@@ -57,9 +57,32 @@ static void one_round_gives_the_same_file(const bloomwire_filter *wanted) {
   bloomwire_free(&joined);
 }
 
+static void an_amendment_swaps_two_keys(const bloomwire_filter *old) {
+  bloomwire_builder builder;
+  bloomwire_filter next, external;
+  bloomwire_amendment amendment = {sizeof amendment, 0, 0, 0, 0};
+  STATUS(0, bloomwire_get_amendment(old, &amendment));
+  OK(bloomwire_builder_create_amending(&builder, old));
+  OK(bloomwire_builder_insert(&builder, "bob", 3));
+  OK(bloomwire_builder_exclude(&builder, "ada", 3));
+  OK(bloomwire_builder_build(&builder, &next));
+  bloomwire_builder_free(&builder);
+  STATUS(1, bloomwire_get_amendment(&next, &amendment));
+  CHECK(amendment.changes > 0 && amendment.dropped == 0 && amendment.outgrown);
+
+  block file = file_of(&next);
+  OK(bloomwire_external_with(&external, bloomwire_use_static(), bloomwire_use_siphash13(),
+                             read_block, &file, NULL));
+  MAYBE(bloomwire_contains(&external, "bob", 3));
+  ABSENT(bloomwire_contains(&external, "ada", 3));
+  free(file.data);
+  bloomwire_free(&next);
+}
+
 int main(void) {
   bloomwire_filter filter = built(), external;
   one_round_gives_the_same_file(&filter);
+  an_amendment_swaps_two_keys(&filter);
   block file = file_of(&filter);
   OK(bloomwire_external_with(&external, bloomwire_use_static(), bloomwire_use_siphash13(),
                              read_block, &file, NULL));

@@ -146,23 +146,50 @@ def build_part(number: int, digests: dict[int, bool], rate: float) -> Part:
     return part
 
 
+def build_list(first: int, members: set[int], excluded: set[int], rate: float) -> list[Part]:
+    """A base or an amendment, whose first part has the number `first`."""
+    kept, n = dict.fromkeys(members, False), len(members)
+    aim = rate - n / 2**64
+    if not (n and excluded):
+        return [build_part(first, kept, aim)]
+    e = max((e for e in range(64) if n * 2**e <= len(excluded)), default=0)
+    part = build_part(first, kept, min(2 * aim, 2.0**-e))
+    return [part, build_part(first + 1, kept | {d: True for d in excluded if part.passes(d)}, 0.5)]
+
+
+def disjoint(members: Collection[int], never: Collection[int]) -> tuple[set[int], set[int]]:
+    if set(members) & set(never):
+        raise ConflictError
+    return set(members), set(never)
+
+
+def stored(parts: list[Part], trailer: bytes, keys: int, rate: float) -> tuple[Geometry, bytes]:
+    payload = b"".join(part.to_bytes() for part in parts) + trailer
+    return Geometry("static", 8 * len(payload), len(parts[0].columns), 0, keys, rate), payload
+
+
 def build(
     members: Collection[int], rate: float, never: Collection[int] = ()
 ) -> tuple[Geometry, bytes]:
     """The geometry and payload for some digests, and others that must test absent."""
-    kept, excluded = dict.fromkeys(members, False), set(never)
-    if excluded & kept.keys():
-        raise ConflictError
-    n = len(kept)
-    aim = rate - n / 2**64
-    if n and excluded:
-        e = max((e for e in range(64) if n * 2**e <= len(excluded)), default=0)
-        first = build_part(0, kept, min(2 * aim, 2.0**-e))
-        parts = [first, build_part(1, kept | {d: True for d in excluded if first.passes(d)}, 0.5)]
-    else:
-        parts = [build_part(0, kept, aim)]
-    payload = b"".join(part.to_bytes() for part in parts)
-    return Geometry("static", 8 * len(payload), len(parts[0].columns), 0, n, rate), payload
+    kept, excluded = disjoint(members, never)
+    return stored(build_list(0, kept, excluded, rate), b"", len(kept), rate)
+
+
+def amend(
+    geometry: Geometry, payload: bytes, members: Collection[int], never: Collection[int] = ()
+) -> tuple[Geometry, bytes]:
+    """The same for the next version of a filter, which keeps its base."""
+    kept, excluded = disjoint(members, never)
+    old = Static(geometry, payload)
+    base = [*old.parts, Part(1, [0], [0, 64], 1, [0])][:2]
+    base_keys = int.from_bytes(old.trailer[:6], "little") if old.trailer else geometry.capacity
+    passing = {d for d in kept | excluded if all(part.passes(d) for part in base)}
+    wrong = kept ^ passing
+    amendment = build_list(2, wrong, (kept | excluded) - wrong, geometry.rate / 32)
+    counts = base_keys, len(excluded), len(wrong), max(0, base_keys - len(passing))
+    trailer = b"".join(number.to_bytes(6, "little") for number in counts)
+    return stored(base + amendment, trailer, len(kept), geometry.rate)
 
 
 class Static(Kind):
@@ -173,20 +200,22 @@ class Static(Kind):
         first, rest = Part.read(0, payload)
         require(geometry.hashes == len(first.columns), "hashes of a static filter")
         self.parts = [first]
-        if rest:
-            second, rest = Part.read(1, rest)
-            require(not rest, "bytes after the second part")
-            self.parts.append(second)
+        while len(rest) != (24 if len(self.parts) > 2 else 0):
+            require(len(self.parts) < 4, "bytes after the last part")
+            part, rest = Part.read(len(self.parts), rest)
+            self.parts.append(part)
+        self.trailer = rest
 
     def positions(self, digest: int) -> list[int]:
         """The first slot of the digest's band in each part that gives it one."""
         return [lowest(found[0]) for part in self.parts if (found := part.locate(digest))]
 
     def contains(self, digest: int) -> bool:
-        return all(part.passes(digest) for part in self.parts)
+        passes = [part.passes(digest) for part in self.parts]
+        return all(passes[:2]) != (len(passes) > 2 and all(passes[2:]))
 
     def insert(self, digest: int) -> bool:
         raise TypeError("a static filter takes no more keys")
 
     def payload(self) -> bytes:
-        return b"".join(part.to_bytes() for part in self.parts)
+        return b"".join(part.to_bytes() for part in self.parts) + self.trailer

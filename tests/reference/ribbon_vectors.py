@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from filters import Filter
 from hashing import Hasher
-from ribbon import build
+from kinds import Geometry
+from ribbon import amend, build
 from vector_json import Json, Key, parameters, spelled
 
 
@@ -19,6 +20,8 @@ class Case:
     never_range: tuple[int, int] = (0, 0)
     hasher: Hasher = field(default_factory=Hasher)
     metadata: bytes = b""
+    old: "Case | None" = None
+    """The version that this one amends."""
 
 
 def cases() -> Iterator[Case]:
@@ -41,13 +44,39 @@ def cases() -> Iterator[Case]:
     yield Case("exact-only", 0.5, key_range=(0, 200), never_range=(200, 400))
 
 
+def amended_cases() -> Iterator[Case]:
+    def after(old: Case, name: str, keys: tuple[int, int], never: tuple[int, int]) -> Case:
+        return Case(name, old.rate, key_range=keys, never_range=never, hasher=old.hasher, old=old)
+
+    exact = Case("", 0.01, key_range=(0, 300), never_range=(300, 1500))
+    amended = after(exact, "amended", (0, 460), (460, 1500))
+    yield amended
+    yield after(amended, "amended-again", (250, 500), (10, 250))
+    yield after(exact, "amended-unchanged", (0, 300), (300, 1500))
+    plain = Case("", 0.1, key_range=(0, 100), hasher=Hasher("mix64", key_length=8))
+    yield after(plain, "amended-plain", (0, 250), (0, 0))
+    yield after(plain, "amended-reversed", (0, 0), (0, 100))
+    yield after(Case("", 0.25), "amended-empty", (0, 40), (40, 700))
+
+
+def lists(case: Case) -> tuple[list[int], list[int]]:
+    members = [case.hasher.digest(key) for key in (*case.keys, *range(*case.key_range))]
+    return members, [case.hasher.digest(key) for key in (*case.never, *range(*case.never_range))]
+
+
+def built(case: Case) -> tuple[Geometry, bytes]:
+    members, never = lists(case)
+    return amend(*built(case.old), members, never) if case.old else build(members, case.rate, never)
+
+
+def file_of(case: Case) -> bytes:
+    geometry, payload = built(case)
+    return Filter(geometry, case.hasher, case.metadata, payload).to_bytes()
+
+
 def vector(case: Case, probe: Callable[[Filter, Key], Json]) -> Json:
-    hasher = case.hasher
-    members = [hasher.digest(key) for key in (*case.keys, *range(*case.key_range))]
-    never = [hasher.digest(key) for key in (*case.never, *range(*case.never_range))]
-    geometry, payload = build(members, case.rate, never)
-    file = Filter(geometry, hasher, case.metadata, payload).to_bytes()
-    loaded = Filter.from_bytes(file, hasher.secret)
+    (members, never), file = lists(case), file_of(case)
+    loaded = Filter.from_bytes(file, case.hasher.secret)
     assert loaded.to_bytes() == file, case.name
     assert all(map(loaded.kind.contains, members)), case.name
     assert not any(map(loaded.kind.contains, never)), case.name
@@ -60,5 +89,6 @@ def vector(case: Case, probe: Callable[[Filter, Key], Json]) -> Json:
         "never": list(map(spelled, case.never)),
         "never_range": case.never_range,
         "probes": [probe(loaded, key) for key in probes],
+        **({"old": file_of(case.old).hex()} if case.old else {}),
         "file": file.hex(),
     }

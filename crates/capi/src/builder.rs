@@ -8,10 +8,10 @@ use bloomwire::{Builder, Digest, Error, HashFunction};
 
 use crate::batch::{bloomwire_keys, with_keys};
 use crate::digest::bloomwire_digest;
-use crate::handle::{Open, bloomwire_filter};
+use crate::handle::{Open, bloomwire_filter, readable};
 use crate::hasher::{bloomwire_options, from_options};
 use crate::heap::on_heap;
-use crate::pointers::{Resident, bytes, input, output};
+use crate::pointers::{Resident, bytes, input, output, sized};
 use crate::status::{Outcome, bloomwire_status, run};
 
 /// Gathers the keys of a static filter. Its contents are private. One thread uses it at a time.
@@ -67,6 +67,57 @@ pub unsafe extern "C" fn bloomwire_builder_create(
                 from_options(options, HashFunction::default())?,
             )?)
         })
+    })
+}
+
+/// Hosted. Makes a builder for the next version of the static filter `old`, with its rate, hash and
+/// key rules. Give it both whole lists as they are today. The filter that it builds keeps the base
+/// of `old` and adds a small amendment, so a patch from any earlier version is small. `old` is not
+/// needed after this call. Release the builder with `bloomwire_builder_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_builder_create_amending(
+    builder: *mut bloomwire_builder,
+    old: *const bloomwire_filter,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe { Boxed::put(builder, || Boxed::new(Builder::amending(readable(old)?)?)) })
+}
+
+/// What an amended static filter says of its amendment.
+#[repr(C)]
+pub struct bloomwire_amendment {
+    /// `sizeof(bloomwire_amendment)`, which the caller sets.
+    pub size: u32,
+    /// 1 if it has grown so large that a new base would be better.
+    pub outgrown: u32,
+    /// The bytes that it adds to the base.
+    pub bytes: u64,
+    /// The keys whose answer it corrects.
+    pub changes: u64,
+    /// At least this many members of the base are on neither list, and so still test present.
+    pub dropped: u64,
+}
+
+/// Hosted. Gives 1 and fills `out` if the filter has an amendment, and else 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_get_amendment(
+    filter: *const bloomwire_filter,
+    out: *mut bloomwire_amendment,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        let (amendment, size) = (readable(filter)?.amendment(), sized(out.cast_const())?.size);
+        let Some(amendment) = amendment else {
+            return Ok(false);
+        };
+        let filled = bloomwire_amendment {
+            size,
+            outgrown: amendment.outgrown.into(),
+            bytes: amendment.bytes,
+            changes: amendment.changes,
+            dropped: amendment.dropped,
+        };
+        output(out, || Ok(filled)).map(|()| true)
     })
 }
 

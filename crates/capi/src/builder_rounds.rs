@@ -102,8 +102,9 @@ pub unsafe extern "C" fn bloomwire_round_solve(
 }
 
 /// Hosted. Joins all the round's pieces, in order, into a filter on the heap, with the hash and key
-/// rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. This
-/// cannot test the keys, so test them against the last round's filter yourself.
+/// rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. A piece
+/// that has changed or is of another round gives `BLOOMWIRE_ERROR_DAMAGED_WORK`, as do pieces that
+/// do not hold as many digests as the round states.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_round_join(
     filter: *mut bloomwire_filter,

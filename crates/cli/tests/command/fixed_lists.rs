@@ -117,3 +117,75 @@ fn what_cannot_work_says_what_to_do() {
     shell.fails(&format!("{BUILD} --never - -o b"), "standard input");
     shell.fails(&format!("{BUILD} keys --never others -o others"), "others");
 }
+
+#[test]
+fn an_amended_list_is_exact_numbered_and_a_small_patch_away() {
+    let shell = Shell::new();
+    let flags = "-p 0.1% --ignore-case";
+    shell.ok(&format!(
+        "{BUILD} others --never keys {flags} --serial 4 -o old"
+    ));
+    shell.ok("head -n 50 keys | cat others - > in; tail -n +51 keys > out");
+    shell.ok("bloomwire build in --never out --amend old -o new");
+    shell.ok(&format!(
+        "cp old same; {BUILD} in --never out {flags} --amend same -o same"
+    ));
+    shell.assert_same("new", "same");
+    assert_eq!((shell.count("new in"), shell.count("new out")), (20_050, 0));
+    let info = shell.json("bloomwire info new --json");
+    assert!(info["serial"] == 5 && info["exact"] == true, "{info}");
+    assert!(
+        info["amended_keys"] == 50 && info["dropped_keys"] == 0,
+        "{info}"
+    );
+    assert_eq!(shell.ok("bloomwire diff old new -o patch 2>&1"), "");
+    assert!(shell.read("patch").len() < 500);
+
+    shell.ok("bloomwire build in --never out --like new -o anew");
+    assert!(shell.json("bloomwire info anew --json")["amendment_bytes"].is_null());
+    assert!(
+        shell
+            .ok("bloomwire diff new anew -o patch 2>&1")
+            .contains("--amend")
+    );
+}
+
+#[test]
+fn an_amendment_says_what_a_new_base_would_do_better() {
+    let shell = Shell::new();
+    shell.ok(&format!("{BUILD} keys --never others -o old"));
+    let amend = "bloomwire build --amend old -o new 2>&1";
+    assert_eq!(shell.ok(&format!("{amend} keys --never others")), "");
+    let dropped = shell.ok(&format!("tail -n +8 keys | {amend} --never others"));
+    assert!(dropped.contains("at least 7 keys"), "{dropped}");
+    let grown = shell.ok(&format!("{amend} others --never keys"));
+    assert!(grown.contains("a new base would be better"), "{grown}");
+}
+
+#[test]
+fn an_amendment_that_cannot_work_leaves_the_old_list() {
+    let shell = Shell::new();
+    shell.ok(&format!(
+        "{BUILD} keys --never others -o a; bloomwire build keys -o b"
+    ));
+    for (rest, cause) in [
+        ("keys", "--never"),
+        ("/dev/null --never others", "no keys"),
+        ("keys --never keys", "must test absent"),
+        ("keys --never others -p 2%", "keeps the rate"),
+        ("keys --never others --seed 1", "key rules"),
+        ("keys --never others --kind classic", "--kind static"),
+    ] {
+        shell.spares(
+            "a",
+            &format!("bloomwire build --amend a -o a {rest}"),
+            cause,
+        );
+    }
+    shell.fails("bloomwire build keys --amend b -o c", "only a static one");
+    shell.ok("printf xy | dd of=a bs=1 seek=200 conv=notrunc 2> /dev/null");
+    shell.fails(
+        "bloomwire build keys --never others --amend a -o c",
+        "damaged",
+    );
+}

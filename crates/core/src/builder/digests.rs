@@ -1,10 +1,10 @@
 //! A set of digests of any size, which is read back in order, a range at a time.
 
 use alloc::vec::Vec;
-use core::ops::{Range, RangeInclusive};
+use core::ops::RangeInclusive;
 
 use super::memory::{push, reserve, resize};
-use super::sort::Sorter;
+use super::sort::{Sorter, within};
 #[cfg(feature = "std")]
 use super::spill::Spill;
 use super::threads::Threads;
@@ -14,11 +14,6 @@ use crate::hash::Digest;
 /// The digests that a thread takes at a time, about. They should fit in its core's cache.
 const TASK: u64 = 1 << 16;
 const BUCKETS: usize = 256;
-
-/// Where the digests in `range` are among `sorted`.
-pub(super) fn within(sorted: &[u64], range: &RangeInclusive<u64>) -> Range<usize> {
-    sorted.partition_point(|d| d < range.start())..sorted.partition_point(|d| d <= range.end())
-}
 
 #[inline(always)]
 fn bucket(digest: u64) -> usize {

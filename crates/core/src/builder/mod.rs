@@ -1,6 +1,7 @@
 //! Builds static filters. Digests are gathered and sorted, runs of shards are solved as pieces on
 //! any thread, and the pieces are joined in order. So only the set of digests decides the bytes.
 
+mod amend;
 mod digests;
 mod memory;
 mod piece;
@@ -33,7 +34,8 @@ use crate::hash::Digest;
 use crate::hash::hasher::Hasher;
 use crate::hash::key::{Key, is_integer};
 use crate::kinds::Static;
-use crate::kinds::layout::{QueryChunk, Validate};
+use crate::kinds::layout::Validate;
+use crate::kinds::static_::batch::Batch;
 
 /// The digests that are handled at a time.
 const CHUNK: usize = 256;
@@ -59,10 +61,19 @@ pub struct Builder {
     threads: Threads,
     members: Digests,
     excluded: Digests,
-    /// Where to spill, and the memory for the excluded digests that pass the first part.
+    /// Where to spill, and the memory for the digests that a part gets wrong.
     #[cfg(feature = "std")]
     spill: Option<(std::path::PathBuf, usize)>,
     conflict: Option<Digest>,
+    /// What an amending builder keeps of the old filter.
+    base: Option<Base>,
+}
+
+/// The two parts that every version of an amended list starts with.
+struct Base {
+    payload: Heap,
+    columns: u32,
+    keys: u64,
 }
 
 impl Builder {
@@ -85,6 +96,7 @@ impl Builder {
             #[cfg(feature = "std")]
             spill: None,
             conflict: None,
+            base: None,
         })
     }
 
@@ -168,42 +180,63 @@ impl Builder {
     /// so it can take more and build again.
     pub fn build(&mut self) -> Result<Filter> {
         self.conflict = None;
-        let mut round = Round {
+        let lists = Round {
             rate: self.rate,
             keys: self.members.count(self.threads)?,
             excluded: self.excluded.count(self.threads)?,
             passed: None,
         };
-        let mut payload = round.room()?;
-        let mut end = self.write(&round, &Digests::default(), &mut payload, 0)?;
-        if round.keys > 0 && round.excluded > 0 {
-            let mut passed = self.passed(&round.geometry(end)?, &payload.payload()[..end])?;
-            round.passed = Some(passed.count(self.threads)?);
-            end = self.write(&round, &passed, &mut payload, end)?;
-        }
-        payload.truncate(end);
-        let geometry = round.geometry(end)?;
+        let mut conflict = None;
+        let built = match &self.base {
+            None => self.solve(lists, &mut conflict),
+            Some(base) => self.amend(base, &lists, &mut conflict),
+        };
+        self.conflict = conflict;
+        let (geometry, payload) = built?;
         self.verify(&geometry, payload.payload())?;
         Ok(Filter::assemble(geometry, self.hasher, payload))
     }
 
+    /// A filter with no amendment.
+    fn solve(&self, mut round: Round, conflict: &mut Option<Digest>) -> Result<(Geometry, Heap)> {
+        let (mut payload, none) = (round.room()?, Digests::default());
+        let mut end = self.write(&round, 0, [&self.members, &none], &mut payload, 0, conflict)?;
+        if round.keys > 0 && round.excluded > 0 {
+            let mut passed = self.scratch()?;
+            self.mistakes(&payload.payload()[..end], false, &mut passed)?;
+            round.passed = Some(passed.count(self.threads)?);
+            end = self.write(
+                &round,
+                1,
+                [&self.members, &passed],
+                &mut payload,
+                end,
+                conflict,
+            )?;
+        }
+        payload.truncate(end);
+        Ok((round.geometry(end)?, payload))
+    }
+
     /// Writes a round's part at `start`, and gives its end.
     fn write(
-        &mut self,
+        &self,
         round: &Round,
-        passed: &Digests,
+        part: u8,
+        [members, refused]: [&Digests; 2],
         payload: &mut Heap,
         start: usize,
+        found: &mut Option<Digest>,
     ) -> Result<usize> {
-        let (plan, part) = (round.plan()?, round.passed.is_some().into());
+        let plan = round.plan()?;
         let solve = |(solver, rooms): &mut (Solver, (Loaded, Loaded)), index| {
             let range = piece::digests(&plan, index);
             let digests = Shard {
-                members: self.members.load(&range, &mut rooms.0)?,
-                refused: passed.load(&range, &mut rooms.1)?,
+                members: members.load(&range, &mut rooms.0)?,
+                refused: refused.load(&range, &mut rooms.1)?,
                 part,
             };
-            // A member's digest always passes the first part, so every conflict comes here.
+            // A digest on both lists is a mistake of the part before, so every conflict comes here.
             match digests.conflict() {
                 None => Kernel::best()
                     .run(Solving {
@@ -216,39 +249,51 @@ impl Builder {
                 conflict => Ok((Piece::new(), conflict)),
             }
         };
-        let mut writer = Writer::new(payload, start, plan);
+        let mut writer = Writer::new(payload, start, part, plan);
         let threads = self.threads.for_digests(plan.rows);
         threads.in_order(piece::count(&plan), solve, |(piece, conflict)| {
-            self.conflict = conflict.map(Digest);
+            *found = conflict.map(Digest);
             conflict.map_or_else(|| writer.append(&piece), |_| Err(Error::Conflict))
         })?;
         writer.finish()
     }
 
-    /// The excluded digests that pass the first part.
-    fn passed(&self, geometry: &Geometry, payload: &[u8]) -> Result<Digests> {
-        let mut passed = Digests::default();
+    /// An empty set, which spills if the lists do.
+    fn scratch(&self) -> Result<Digests> {
         #[cfg(feature = "std")]
         if let Some((directory, bytes)) = &self.spill {
-            passed.spill_to(directory, *bytes)?;
+            let mut digests = Digests::default();
+            return digests.spill_to(directory, *bytes).map(|()| digests);
         }
-        self.excluded.scan(
-            self.threads,
-            |digests| answering(true, geometry, payload, digests),
-            |digests| passed.extend(digests.into_iter(), self.threads),
-        )?;
-        Ok(passed)
+        Ok(Digests::default())
     }
 
-    /// Only faulty memory or a faulty disk can make this fail.
+    /// Adds to `found` the digests that must give `answer` and do not, and counts them.
+    fn mistakes(&self, payload: &[u8], answer: bool, found: &mut Digests) -> Result<u64> {
+        let list = if answer {
+            &self.members
+        } else {
+            &self.excluded
+        };
+        let mut count = 0;
+        list.scan(
+            self.threads,
+            |digests| answering(!answer, payload, digests),
+            |digests| {
+                count += digests.len() as u64;
+                found.extend(digests.into_iter(), self.threads)
+            },
+        )?;
+        Ok(count)
+    }
+
+    /// Only faulty memory can make this fail.
     fn verify(&self, geometry: &Geometry, mut payload: &[u8]) -> Result<()> {
         Static::validate(geometry, &mut payload)?;
-        for (list, wrong) in [(&self.members, false), (&self.excluded, true)] {
-            list.scan(
-                self.threads,
-                |digests| answering(wrong, geometry, payload, digests),
-                |wrong| wrong.is_empty().then_some(()).ok_or(Error::Malformed),
-            )?;
+        for answer in [true, false] {
+            if self.mistakes(payload, answer, &mut Digests::default())? > 0 {
+                return Err(Error::Malformed);
+            }
         }
         Ok(())
     }
@@ -267,7 +312,7 @@ fn each_chunk(
 }
 
 /// The digests for which a payload gives `answer`.
-fn answering(answer: bool, geometry: &Geometry, payload: &[u8], all: &[u64]) -> Result<Vec<u64>> {
+fn answering(answer: bool, payload: &[u8], all: &[u64]) -> Result<Vec<u64>> {
     let (mut found, mut digests, mut results) = (Vec::new(), [Digest(0); CHUNK], [false; CHUNK]);
     for some in all.chunks(CHUNK) {
         (digests.iter_mut().zip(some)).for_each(|(digest, &value)| *digest = Digest(value));
@@ -275,7 +320,11 @@ fn answering(answer: bool, geometry: &Geometry, payload: &[u8], all: &[u64]) -> 
             digests: &digests[..some.len()],
             ahead: &[],
         };
-        Static::contains_chunk(geometry, Kernel::best(), payload, chunk, &mut results)?;
+        Kernel::best().run(Batch {
+            payload,
+            chunk,
+            results: &mut results,
+        })?;
         for (&digest, _) in some
             .iter()
             .zip(results)

@@ -8,6 +8,7 @@ use super::shard::{Shard, Solver};
 use super::sort::Sorter;
 use super::writer::Writer;
 use crate::arch::Kernel;
+use crate::base::checksum;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, addressable};
 use crate::base::heap::Heap;
@@ -65,6 +66,13 @@ impl Round {
         Heap::zeroed(addressable(bytes + bytes / 128)?)
     }
 
+    /// The word that ends a piece. It ties the piece to this round.
+    fn seal(&self, piece: &[u8]) -> [u8; 8] {
+        let passed = self.passed.unwrap_or(u64::MAX);
+        let round = [self.rate.to_bits(), self.keys, self.excluded, passed].map(u64::to_le_bytes);
+        u64::from(checksum::extend(checksum::of(round.as_flattened()), piece)).to_le_bytes()
+    }
+
     /// The number of pieces.
     pub fn pieces(&self) -> Result<u32> {
         Ok(piece::count(&self.plan()?))
@@ -110,13 +118,23 @@ impl Round {
             digests,
         })?;
         let mut bytes = Vec::new();
-        reserve(&mut bytes, size_of_val(&piece[..]))?;
-        bytes.extend(piece.iter().flat_map(|word| word.to_le_bytes()));
+        reserve(&mut bytes, 8 * (piece.len() + 2))?;
+        let rows = (digests.members.len() + digests.refused.len()) as u64;
+        bytes.extend(
+            [rows]
+                .iter()
+                .chain(&piece)
+                .flat_map(|word| word.to_le_bytes()),
+        );
+        bytes.extend(self.seal(&bytes));
         Ok(bytes)
     }
 
     /// Joins every piece, in order, into a filter with the hasher of `base`. In the second round,
     /// `base` is what the first round gave.
+    ///
+    /// A piece that has changed or is of another round is an [`Error::DamagedWork`]. So are pieces
+    /// that do not hold as many digests as the round states.
     pub fn join(&self, base: &Filter<impl Storage>, pieces: &[impl AsRef<[u8]>]) -> Result<Filter> {
         let (mut payload, mut start) = (self.room()?, 0);
         if self.passed.is_some() {
@@ -127,16 +145,24 @@ impl Round {
             payload.resize(start.max(payload.payload().len()))?;
             payload.payload_mut()[..start].copy_from_slice(base.payload());
         }
-        let mut writer = Writer::new(&mut payload, start, self.plan()?);
-        let mut words = Piece::new();
+        let (plan, number) = (self.plan()?, self.passed.is_some().into());
+        let mut writer = Writer::new(&mut payload, start, number, plan);
+        let (mut words, mut rows) = (Piece::new(), 0u64);
         for piece in pieces {
-            let bytes = piece.as_ref().as_chunks().0;
+            let (count, bytes) = (piece.as_ref().split_last_chunk())
+                .filter(|(bytes, seal)| **seal == self.seal(bytes))
+                .and_then(|(bytes, _)| bytes.as_chunks().0.split_first())
+                .ok_or(Error::DamagedWork)?;
+            rows = rows.saturating_add(u64::from_le_bytes(*count));
             refill(&mut words, bytes.len())?;
             (words.iter_mut().zip(bytes))
                 .for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes));
             writer.append(&words)?;
         }
         let end = writer.finish()?;
+        if rows != plan.rows {
+            return Err(Error::DamagedWork);
+        }
         payload.truncate(end);
         let geometry = self.geometry(end)?;
         Filter::view_payload(geometry, *base.hasher(), payload.payload())?;

@@ -1,12 +1,18 @@
 //! Sorts digests, which are spread evenly enough to be put near their places in one pass.
 
 use alloc::vec::Vec;
+use core::ops::{Range, RangeInclusive};
 
 use super::memory::{refill, resize};
 use crate::base::error::Result;
 
 /// The most digests in a bin for which an insertion sort is quick.
 const CROWDED: u32 = 64;
+
+/// Where the digests in `range` are among `sorted`.
+pub(super) fn within(sorted: &[u64], range: &RangeInclusive<u64>) -> Range<usize> {
+    sorted.partition_point(|d| d < range.start())..sorted.partition_point(|d| d <= range.end())
+}
 
 /// Working memory, kept from call to call.
 #[derive(Default)]

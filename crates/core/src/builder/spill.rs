@@ -7,11 +7,13 @@ use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::digests::within;
 use super::memory::{push, resize};
-use crate::base::error::Result;
+use super::sort::within;
+use crate::base::checksum;
+use crate::base::error::{Error, Result};
 
-/// One digest in this many stays in memory, to say where a range lies in the file.
+/// One digest in this many stays in memory, to say where a range lies in the file. The file is read
+/// in whole strides.
 const STRIDE: usize = 1024;
 
 struct Run {
@@ -19,6 +21,8 @@ struct Run {
     start: u64,
     len: usize,
     samples: Vec<u64>,
+    /// The CRC of each stride, taken before it was written.
+    crcs: Vec<u32>,
 }
 
 pub(super) struct Spill {
@@ -46,15 +50,20 @@ impl Spill {
             start: self.len(),
             len: 0,
             samples: Vec::new(),
+            crcs: Vec::new(),
         };
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(8 * run.start))?;
         let mut file = BufWriter::new(file);
         for piece in pieces {
             file.write_all(bytemuck::cast_slice(piece))?;
-            let skipped = run.len.wrapping_neg() % STRIDE;
-            for &sample in piece.iter().skip(skipped).step_by(STRIDE) {
-                push(&mut run.samples, sample)?;
+            let (rest, fresh) = piece.split_at(piece.len().min(run.len.wrapping_neg() % STRIDE));
+            if let Some(crc) = run.crcs.last_mut() {
+                *crc = checksum::extend(*crc, bytemuck::cast_slice(rest));
+            }
+            for stride in fresh.chunks(STRIDE) {
+                push(&mut run.samples, stride[0])?;
+                push(&mut run.crcs, checksum::of(bytemuck::cast_slice(stride)))?;
             }
             run.len += piece.len();
         }
@@ -78,6 +87,12 @@ impl Spill {
                 let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.seek(SeekFrom::Start(8 * (run.start + first as u64)))?;
                 file.read_exact(bytemuck::cast_slice_mut(&mut digests[kept..]))?;
+            }
+            let strides = digests[kept..].chunks(STRIDE);
+            let is_sound =
+                |(stride, &crc): (&[u64], &u32)| checksum::of(bytemuck::cast_slice(stride)) == crc;
+            if !strides.zip(&run.crcs[first / STRIDE..]).all(is_sound) {
+                return Err(Error::DamagedWork);
             }
             let wanted = within(&digests[kept..], range);
             digests.truncate(kept + wanted.end);

@@ -21,9 +21,10 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(payload: &'a mut Heap, start: usize, plan: Plan) -> Self {
+    pub(super) fn new(payload: &'a mut Heap, start: usize, number: u8, plan: Plan) -> Self {
         let part = Part {
             start: start as u64,
+            number,
             shards: plan.shards,
             blocks: 0,
             narrow: u32::MAX,

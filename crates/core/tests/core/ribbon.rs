@@ -23,6 +23,13 @@ fn exact(keys: u64, never: u64, rate: f64) -> Filter {
     builder(rate, 0..keys, keys..keys + never).build().unwrap()
 }
 
+fn amended(old: &Filter, members: Keys, never: Keys) -> Filter {
+    let mut builder = Builder::amending(old).unwrap();
+    builder.insert_batch(&members.collect::<Vec<_>>()).unwrap();
+    builder.exclude_batch(&never.collect::<Vec<_>>()).unwrap();
+    builder.build().unwrap()
+}
+
 fn bits_a_key(filter: &Filter) -> f64 {
     8.0 * filter.file_len() as f64 / filter.geometry().capacity() as f64
 }
@@ -102,12 +109,12 @@ fn a_plan_solves_for_the_rate_or_the_keys() {
     let bytes = plan(Kind::Static, 1_000_000, 0.01).unwrap().bytes();
     assert_near(
         sizing.keys(1_000_000).bytes(bytes).plan().unwrap().rate(),
-        0.01,
+        0.01 + 2.5e-5,
         1e-5,
     );
     assert_near(
         sizing.rate(0.01).bytes(bytes).plan().unwrap().capacity() as f64,
-        1e6,
+        1e6 - 500.0,
         100.0,
     );
     assert_near(
@@ -130,6 +137,22 @@ fn a_plan_solves_for_the_rate_or_the_keys() {
         plan(Kind::Static, 1 << 30, 1e-12),
         Err(Error::RateUnreachable)
     );
+}
+
+#[test]
+fn a_plan_for_a_budget_fits_it() {
+    for (bytes, rate) in [(200, 0.01), (1000, 0.3), (4096, 1e-4), (32 << 10, 0.01)] {
+        let sizing = Sizing::new().kind(Kind::Static).bytes(bytes);
+        let keys = sizing.rate(rate).plan().unwrap().capacity();
+        let fewer = sizing.keys(keys / 2).plan().unwrap();
+        for (keys, rate) in [(keys, rate), (keys / 2, fewer.rate())] {
+            for list in 0..20 {
+                let digests = (0..keys).map(|key| crate::spread(list << 32 | key));
+                let built = of_digests(digests, rate).geometry().bytes();
+                assert!(built <= bytes && built + 300 > bytes, "{built} of {bytes}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -286,7 +309,9 @@ fn every_kernel_and_a_callback_answer_alike() {
         plain(700, 0.6),
         plain(700, 0.003),
         exact(600, 5000, 0.2),
-        exact(110_000, 10, 1e-13),
+        amended(&exact(600, 5000, 0.2), 100..650, 0..100),
+        amended(&plain(5, 1e-12), 3..40, 0..0),
+        amended(&exact(1_700_000, 10, 1e-12), 300..700, 0..300),
     ] {
         let file = filter.to_bytes().unwrap();
         let read = |offset: u64, buffer: &mut [u8]| {
@@ -413,7 +438,8 @@ fn the_builder_and_every_kernel_agree_with_the_reference() {
         Some(int) => (int.parse::<i128>().unwrap() as u64).to_le_bytes().to_vec(),
         None => bytes(&key["bytes"]),
     };
-    for vector in all["static"].as_array().unwrap() {
+    let sections = ["static", "amended"].map(|name| all[name].as_array().unwrap());
+    for vector in sections.into_iter().flatten() {
         let list = |spelled: &str, range: &str| -> Vec<Vec<u8>> {
             let range = vector[range][0].as_u64().unwrap()..vector[range][1].as_u64().unwrap();
             let keys = vector[spelled].as_array().unwrap().iter().map(key);
@@ -425,7 +451,10 @@ fn the_builder_and_every_kernel_agree_with_the_reference() {
             .is_string()
             .then(|| bytes(secret).try_into().unwrap());
         let mut view = Filter::view(&file, secret.as_ref()).unwrap();
-        let mut builder = Builder::new(view.geometry().rate(), *view.hasher()).unwrap();
+        let mut builder = match vector.get("old") {
+            Some(old) => Builder::amending(&Filter::view(&bytes(old), None).unwrap()).unwrap(),
+            None => Builder::new(view.geometry().rate(), *view.hasher()).unwrap(),
+        };
         builder.insert_batch(&list("keys", "key_range")).unwrap();
         builder
             .exclude_batch(&list("never", "never_range"))
@@ -460,18 +489,23 @@ fn one_thread_builds_more_pieces_than_it_holds_at_a_time() {
 }
 
 /// Linux shows a process its own nameless files.
+#[cfg(target_os = "linux")]
+fn spill_files(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let (place, open) = (
+        folder.canonicalize().unwrap(),
+        std::fs::read_dir("/proc/self/fd").unwrap(),
+    );
+    open.map(|entry| entry.unwrap().path())
+        .filter(|link| link.read_link().is_ok_and(|file| file.starts_with(&place)))
+        .collect()
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn digests_go_to_the_disk_once_they_pass_their_share_of_the_memory() {
-    let folder = tempfile::tempdir().unwrap();
-    let place = folder.path().canonicalize().unwrap();
-    let spilled = || -> u64 {
-        let open = std::fs::read_dir("/proc/self/fd").unwrap();
-        open.map(|entry| entry.unwrap().path())
-            .filter(|link| link.read_link().is_ok_and(|file| file.starts_with(&place)))
-            .map(|link| link.metadata().unwrap().len() / 8)
-            .sum()
-    };
+    let place = tempfile::tempdir().unwrap();
+    let digests = |link: std::path::PathBuf| link.metadata().unwrap().len() / 8;
+    let spilled = || -> u64 { spill_files(place.path()).into_iter().map(digests).sum() };
     let mut builder = Builder::new(0.01, xxh3()).unwrap();
     builder.spill_to(&place, 8 * 20_000).unwrap();
     (0..9_999).for_each(|key| builder.insert(key).unwrap());
@@ -572,12 +606,18 @@ fn a_record_that_fits_its_payload_must_still_make_sense() {
     };
     let sound = part([1, 0, 0, 0], 16);
     assert_eq!(open(&[&sound, &part([1, 0, 0, 63], 16)]), Ok(()));
+    let (two, counts) = (&sound.repeat(2)[..], &[0xff; 24][..]);
+    assert_eq!(open(&[two, &sound, counts]), Ok(()));
+    assert_eq!(open(&[two, two, counts]), Ok(()));
     for bad in [
         &[&part([0, 0, 0, 0], 8)[..], &sound][..],
         &[&part([1, 0, 1, 0], 16)],
         &[&sound, &part([1, 0, 0, 64], 16)],
         &[&sound, &[0; 8]],
-        &[&sound, &sound, &sound],
+        &[two, &sound],
+        &[two, two],
+        &[two, counts],
+        &[two, two, &sound, counts],
     ] {
         assert_eq!(open(bad), Err(Error::Malformed), "{bad:?}");
     }
@@ -597,9 +637,9 @@ fn a_round_refuses_what_is_not_its_own() {
         round(1, None).solve(0, &member, &other),
         Err(Error::InvalidBatch)
     );
-    // An index, one shard, and one block of the exact column.
+    // A count, an index, one shard, one block of the exact column, and a CRC.
     let piece = round(1, Some(1)).solve(0, &member, &other).unwrap();
-    assert_eq!(piece.len(), 3 * 8);
+    assert_eq!(piece.len(), 5 * 8);
     let again = round(1, Some(1)).join(&exact(1, 1, 0.25), &[piece]);
     assert_eq!(again, Err(Error::InvalidGeometry));
 
@@ -612,10 +652,192 @@ fn a_round_refuses_what_is_not_its_own() {
         (u32::MAX - 1, Error::Malformed),
     ] {
         let entries = (u64::from(slots) << 8).to_le_bytes().repeat(64);
-        let piece = [&[0; 8], &entries[..]].concat();
+        let mut piece = [&[0; 16], &entries[..]].concat();
+        let agreed = [0.25f64.to_bits(), 65_536, 1, u64::MAX].map(u64::to_le_bytes);
+        let crc = crc32fast::hash(&[agreed.as_flattened(), &piece].concat());
+        piece.extend(u64::from(crc).to_le_bytes());
         assert_eq!(
             round(65_536, None).join(&plain(0, 0.5), &[piece]),
             Err(error)
         );
     }
+}
+
+#[test]
+fn a_piece_that_changes_or_lacks_a_digest_is_an_error() {
+    let digests: Vec<_> = (0..100).map(spread).map(digest).collect();
+    let round = Round {
+        rate: 0.1,
+        keys: 100,
+        excluded: 0,
+        passed: None,
+    };
+    let join = |piece: &[u8]| round.join(&plain(0, 0.5), &[piece]).map(drop);
+    let piece = round.solve(0, &digests, &[]).unwrap();
+    assert_eq!(join(&piece), Ok(()));
+    for bit in 0..8 * piece.len() {
+        let mut changed = piece.clone();
+        changed[bit / 8] ^= 1 << (bit % 8);
+        assert_eq!(join(&changed), Err(Error::DamagedWork));
+        assert_eq!(join(&piece[..bit / 8]), Err(Error::DamagedWork));
+    }
+    let other = Round {
+        rate: 0.11,
+        ..round
+    };
+    for piece in [
+        round.solve(0, &digests[1..], &[]),
+        other.solve(0, &digests, &[]),
+    ] {
+        assert_eq!(join(&piece.unwrap()), Err(Error::DamagedWork));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_bit_that_flips_in_a_spill_file_is_an_error() {
+    use std::os::unix::fs::FileExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut builder = Builder::new(0.01, xxh3()).unwrap();
+    builder.spill_to(folder.path(), 0).unwrap();
+    (0..10_000).for_each(|key| builder.insert(key).unwrap());
+    (10_000..15_000).for_each(|key| builder.exclude(key).unwrap());
+    let sound = builder.build().unwrap();
+    let files = spill_files(folder.path());
+    assert_eq!(files.len(), 2);
+    for path in files {
+        let file = std::fs::File::options()
+            .read(true)
+            .write(true)
+            .open(path)
+            .unwrap();
+        let len = file.metadata().unwrap().len();
+        for offset in (0..len).step_by(7777).chain([len - 1]) {
+            let mut byte = [0];
+            file.read_exact_at(&mut byte, offset).unwrap();
+            file.write_all_at(&[byte[0] ^ 4], offset).unwrap();
+            assert_eq!(builder.build(), Err(Error::DamagedWork), "{offset}");
+            file.write_all_at(&byte, offset).unwrap();
+        }
+    }
+    assert_eq!(builder.build(), Ok(sound));
+}
+
+#[test]
+fn a_week_of_amendments_is_exact_and_its_patches_are_small() {
+    let base = exact(50_000, 200_000, 0.01);
+    let mut files = vec![base.stamped(1).to_bytes().unwrap()];
+    for day in 1..=7 {
+        // Each day 70 listed keys become members, and 30 members become listed.
+        let members = 30 * day..50_000 + 70 * day;
+        let old = Filter::view(files.last().unwrap(), None).unwrap();
+        let mut builder = Builder::amending(&old).unwrap();
+        let (kept, never): (Vec<u64>, Vec<u64>) =
+            (0..250_000).partition(|key| members.contains(key));
+        builder.insert_batch(&kept).unwrap();
+        builder.exclude_batch(&never).unwrap();
+        let new = builder.build().unwrap();
+        assert_holds(&new, members.clone());
+        assert_eq!(count_present(&new, 0..250_000), kept.len() as u64);
+        assert!(new.is_exact() && new.payload().starts_with(base.payload()));
+        assert_eq!(new.geometry().capacity(), kept.len() as u64);
+
+        let amendment = new.amendment().unwrap();
+        assert_eq!(
+            (amendment.changes, amendment.dropped, amendment.outgrown),
+            (100 * day, 0, false)
+        );
+        assert_eq!(
+            amendment.bytes,
+            new.geometry().bytes() - base.geometry().bytes()
+        );
+        let (stated, queries) = (new.estimated_rate(), 2_000_000);
+        assert!(stated <= 0.0104);
+        assert_near(measured_rate(&new, queries), stated, noise(stated, queries));
+
+        let file = new.stamped(1 + day).to_bytes().unwrap();
+        for old in &files {
+            let patch = bloomwire::diff(old, &file).unwrap();
+            assert!(
+                patch.len() <= if day == 1 { 700 } else { 2000 },
+                "{}",
+                patch.len()
+            );
+            assert_eq!(bloomwire::patch(old, &patch).unwrap(), file);
+        }
+        files.push(file);
+    }
+}
+
+#[test]
+fn any_static_filter_takes_any_amendment() {
+    let lists = [0..0, 0..1, 0..300, 200..500, 500..3000];
+    for old in [
+        plain(0, 0.1),
+        plain(300, 0.9),
+        exact(1, 1, 1e-9),
+        exact(300, 2000, 0.01),
+    ] {
+        assert_eq!(old.amendment(), None);
+        let mut last = old.clone();
+        for (members, never) in lists.iter().flat_map(|a| lists.iter().map(move |b| (a, b))) {
+            if members.start.max(never.start) < members.end.min(never.end) {
+                continue;
+            }
+            // The bytes depend on the base and today's lists, and not on the versions between.
+            last = amended(&last, members.clone(), never.clone());
+            assert_eq!(last, amended(&old, members.clone(), never.clone()));
+            assert_holds(&last, members.clone());
+            assert_eq!(count_present(&last, never.clone()), 0);
+            assert_eq!(last.is_exact(), !never.is_empty());
+            assert!(last.estimated_rate() <= 1.04 * old.geometry().rate());
+            assert_eq!(Filter::view(&last.to_bytes().unwrap(), None).unwrap(), last);
+        }
+    }
+}
+
+#[test]
+fn an_amendment_tells_of_dropped_members_and_of_its_growth() {
+    let base = exact(20_000, 20_000, 0.01);
+    let dropped = amended(&base, 50..20_000, 20_000..40_000)
+        .amendment()
+        .unwrap();
+    assert_eq!(
+        (dropped.changes, dropped.dropped, dropped.outgrown),
+        (0, 50, false)
+    );
+    assert!(
+        amended(&base, 0..22_000, 22_000..40_000)
+            .amendment()
+            .unwrap()
+            .outgrown
+    );
+}
+
+#[test]
+fn an_amending_builder_spills_and_finds_conflicts_like_any_other() {
+    let (base, folder) = (exact(10_000, 30_000, 0.1), tempfile::tempdir().unwrap());
+    // The base passes the first of these, and refuses the second.
+    for twice in [5, 20_000] {
+        let mut builder = Builder::amending(&base).unwrap();
+        builder.spill_to(folder.path(), 0).unwrap();
+        (0..10_000).for_each(|key| builder.exclude(key).unwrap());
+        (10_000..30_000).for_each(|key| builder.insert(key).unwrap());
+        assert_eq!(
+            builder.build(),
+            Ok(amended(&base, 10_000..30_000, 0..10_000))
+        );
+        builder
+            .insert(twice)
+            .and_then(|()| builder.exclude(twice))
+            .unwrap();
+        assert_eq!(builder.build(), Err(Error::Conflict));
+        assert_eq!(builder.conflict(), xxh3().digest(twice).ok());
+    }
+    let (expected, found) = (Kind::Static, Kind::Classic);
+    assert_eq!(
+        Builder::amending(&empty(found, 10, 0.1)).unwrap_err(),
+        Error::WrongKind { expected, found }
+    );
 }

@@ -1,26 +1,32 @@
 //! `bloomwire build --kind static`: a list that is known in full, and keys that must stay out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use bloomwire::{Builder, Digest, Error, Filter, Hasher};
+use bloomwire::{Amendment, Builder, Digest, Error, Filter, Hasher};
 
 use super::design::Blueprint;
 use super::lengths::Lengths;
 use crate::digests::{self, Hashed};
 use crate::input::{Keys, Source};
-use crate::number::show_count;
+use crate::number::{show_bytes, show_count};
+use crate::stored::Stored;
 use crate::{spool, terminal};
 
 /// The digests that stay in memory. The rest go to the temporary folder.
 const MEMORY: usize = 256 << 20;
 
-/// The keys that an exact list refuses.
+/// The keys that an exact list refuses, and the version that it follows.
 #[derive(clap::Args)]
 pub struct Never {
     /// With --kind static: keys that must test absent, read like the others; may be repeated
     #[arg(long = "never", id = "never", value_name = "FILE")]
     pub files: Vec<PathBuf>,
+
+    /// Keep this static filter's base and add a small amendment, so that patches are small; give
+    /// both whole lists
+    #[arg(long, value_name = "FILTER", conflicts_with_all = ["like", "format"])]
+    pub amend: Option<PathBuf>,
 }
 
 /// Both lists of a build.
@@ -38,7 +44,7 @@ pub fn build(
 ) -> Result<Filter> {
     ensure!(
         !blueprint.is_exact || !never.files.is_empty() || allow_empty,
-        "the filter that --like names is an exact list; give the keys that must test absent with \
+        "the old filter is an exact list; give the keys that must test absent with \
          --never, or do without them with --allow-empty"
     );
     let piped = |paths: &[PathBuf]| paths.iter().any(|path| path.as_os_str() == "-");
@@ -60,8 +66,11 @@ pub fn build(
         .iter()
         .try_for_each(|source| source.size().map(drop))?;
 
-    let hasher = blueprint.hasher;
-    let mut builder = Builder::new(blueprint.plan(1)?.rate(), hasher)?;
+    let mut builder = match &never.amend {
+        Some(old) => amending(old, blueprint)?,
+        None => Builder::new(blueprint.plan(1)?.rate(), blueprint.hasher)?,
+    };
+    let hasher = *builder.hasher();
     builder.set_threads(keys.threads().unwrap_or(0));
     let mut spiller = Spiller::default();
     let mut lengths = Lengths::of(blueprint);
@@ -110,6 +119,36 @@ pub fn build(
     blueprint.label(filter)
 }
 
+fn amending(path: &Path, blueprint: &Blueprint<'_>) -> Result<Builder> {
+    let file = Stored::open(path)?;
+    let old = file.view(blueprint.secret()?)?;
+    file.steady(|| Ok(Builder::amending(&old)?))
+}
+
+/// Says how large an amendment is, and what a new base would do better.
+pub fn report(amendment: Amendment) {
+    let size = format!(
+        "the amendment corrects {} keys in {}",
+        show_count(amendment.changes),
+        show_bytes(amendment.bytes)
+    );
+    if amendment.outgrown {
+        terminal::note(format_args!(
+            "{size}, which every patch carries; a new base would be better: build with --like in \
+             place of --amend"
+        ));
+    } else {
+        terminal::status(size);
+    }
+    if amendment.dropped > 0 {
+        terminal::warn(format_args!(
+            "at least {} keys of the base are on neither list, and still test present; to make \
+             them absent, list them with --never or build a new base with --like",
+            show_count(amendment.dropped)
+        ));
+    }
+}
+
 /// Leaves the temporary folder alone until it is needed, since a small build must work without one.
 #[derive(Default)]
 struct Spiller {
@@ -132,7 +171,7 @@ impl Spiller {
 
 fn explain(error: Error) -> anyhow::Error {
     match error {
-        Error::Io(_) => anyhow!(error).context(spool::failure()),
+        Error::Io(_) | Error::DamagedWork => anyhow!(error).context(spool::failure()),
         _ => error.into(),
     }
 }

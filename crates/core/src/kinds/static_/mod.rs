@@ -3,12 +3,15 @@
 //!
 //! This module reads and plans. [`Builder`](crate::Builder) writes.
 
+pub(crate) mod amendment;
+pub(crate) mod batch;
 pub(crate) mod part;
 pub(crate) mod plan;
 mod probe;
 pub(crate) mod row;
 
-use self::part::Part;
+use self::amendment::{Counts, FIRST_PART, TRAILER};
+use self::part::{LEAST_BYTES, Part};
 use self::plan::{MAX_KEYS, Plan, collisions};
 use self::row::BAND;
 use crate::arch::Kernel;
@@ -23,9 +26,6 @@ use crate::hash::Digest;
 use crate::kinds::layout::{Estimate, Layout, QueryChunk, Validate};
 
 kind!(Static);
-
-/// The payload of a filter of no keys: a record and a table.
-const LEAST_BYTES: u64 = 32;
 
 /// The geometry of a payload of `bytes` whose first part has `columns`.
 pub(crate) const fn geometry(bytes: u64, columns: u32, keys: u64, rate: f64) -> Geometry {
@@ -45,17 +45,30 @@ const fn estimate(keys: u64, rate: f64) -> Result<Geometry> {
     Ok(geometry(plan.bytes(), plan.columns, keys, rate))
 }
 
-const fn fits(keys: u64, rate: f64, bytes: u64) -> bool {
-    matches!(estimate(keys, rate), Ok(geometry) if geometry.cells / 8 <= bytes)
+/// A size that a filter must keep to.
+#[derive(Clone, Copy)]
+enum Room {
+    /// An average build fits.
+    Expected(u64),
+    /// An unlucky build fits too.
+    Budget(u64),
 }
 
-/// The lowest rate at which `keys` keys are expected to fit in `bytes`, or else 1.
-const fn least_rate(keys: u64, bytes: u64) -> f64 {
+const fn fits(keys: u64, rate: f64, room: Room) -> bool {
+    match (Plan::first(keys, 0, rate), room) {
+        (Ok(plan), Room::Expected(bytes)) => plan.bytes() <= bytes,
+        (Ok(plan), Room::Budget(bytes)) => plan.most_bytes() <= bytes,
+        (Err(_), _) => false,
+    }
+}
+
+/// The lowest rate at which `keys` keys fit, or else 1.
+const fn least_rate(keys: u64, room: Room) -> f64 {
     // Positive doubles are ordered like their bits.
     let (mut fails, mut holds) = (0u64, 1f64.to_bits());
     while holds - fails > 1 {
         let middle = fails.midpoint(holds);
-        if fits(keys, f64::from_bits(middle), bytes) {
+        if fits(keys, f64::from_bits(middle), room) {
             holds = middle;
         } else {
             fails = middle;
@@ -68,7 +81,7 @@ const fn most_keys(rate: f64, bytes: u64) -> u64 {
     let (mut holds, mut fails) = (0u64, MAX_KEYS + 1);
     while fails - holds > 1 {
         let middle = holds.midpoint(fails);
-        if fits(middle, rate, bytes) {
+        if fits(middle, rate, Room::Budget(bytes)) {
             holds = middle;
         } else {
             fails = middle;
@@ -97,9 +110,26 @@ fn passing(part: &Part, mut payload: &[u8]) -> Result<f64> {
     Ok(sum / f64::from(part.shards) * math::pow(0.5, part.columns.into()))
 }
 
-/// Whether a valid payload has an exact column.
+/// The share of digests that a valid payload passes.
+fn rate(mut payload: &[u8]) -> Result<f64> {
+    let (mut reversed, mut passes) = (0.0, 1.0);
+    let mut next = Some(Part::read(&mut payload, 0, 0)?);
+    while let Some(part) = next {
+        if part.number == FIRST_PART {
+            (reversed, passes) = (passes, 1.0);
+        }
+        passes *= passing(&part, payload)?;
+        next = part.next(&mut payload)?;
+    }
+    Ok(passes * (1.0 - reversed) + reversed * (1.0 - passes))
+}
+
+/// Whether a valid payload was built with excluded keys.
 pub(crate) fn is_exact(mut payload: &[u8]) -> bool {
-    Part::read(&mut payload, 0).is_ok_and(|first| !first.is_last(&payload))
+    match Counts::read(payload) {
+        Some((_, counts)) => counts.excluded > 0,
+        None => Part::read(&mut payload, 0, 0).is_ok_and(|first| !first.is_last(&payload)),
+    }
 }
 
 impl Static {
@@ -138,7 +168,7 @@ impl Static {
         let (keys, rate) = match (request.keys, request.rate, bytes) {
             (_, _, Some(bytes)) if bytes > MAX_COUNT => return Err(Error::TooLarge),
             (Some(keys), Some(rate), None) => (keys, rate),
-            (Some(keys), None, Some(bytes)) => (keys, least_rate(keys, bytes)),
+            (Some(keys), None, Some(bytes)) => (keys, least_rate(keys, Room::Budget(bytes))),
             (None, Some(rate), Some(bytes)) => (most_keys(rate, bytes), rate),
             _ => return Err(Error::InvalidSizing),
         };
@@ -156,7 +186,7 @@ impl Static {
         if keys <= geometry.capacity && geometry.rate > 0.0 {
             geometry.rate
         } else {
-            least_rate(keys, Self::bytes(geometry))
+            least_rate(keys, Room::Expected(Self::bytes(geometry)))
         }
     }
 
@@ -198,17 +228,17 @@ impl Layout for Static {
 
 impl Validate for Static {
     fn validate(geometry: &Geometry, source: &mut impl Source) -> Result<()> {
-        let mut part = Part::read(source, 0)?;
+        let mut part = Part::read(source, 0, 0)?;
         if part.columns + 1 != u32::from(geometry.hashes) {
             return Err(Error::Malformed);
         }
         while part.end() <= source.size() {
             part.check(source)?;
-            match source.size() - part.end() {
-                0 => return Ok(()),
-                1..LEAST_BYTES => break,
-                _ => part = part.next(source)?.ok_or(Error::Malformed)?,
+            let trailer = if part.number < FIRST_PART { 0 } else { TRAILER };
+            if source.size() - part.end() == trailer {
+                return Ok(());
             }
+            part = part.next(source)?.ok_or(Error::Malformed)?;
         }
         Err(Error::Malformed)
     }
@@ -222,7 +252,7 @@ impl QueryChunk for Static {
         chunk: Chunk<'_>,
         results: &mut [bool],
     ) -> Result<()> {
-        kernel.run(probe::Batch {
+        kernel.run(batch::Batch {
             payload,
             chunk,
             results,
@@ -235,13 +265,8 @@ impl Estimate for Static {
         geometry.capacity as f64
     }
 
-    fn estimated_rate(geometry: &Geometry, _: Kernel, mut payload: &[u8]) -> f64 {
-        let rate = Part::read(&mut payload, 0).and_then(|first| {
-            let second = first.next(&mut payload)?;
-            Ok(passing(&first, payload)?
-                * second.map_or(Ok(1.0), |part| passing(&part, payload))?)
-        });
-        rate.map_or(1.0, |rate| {
+    fn estimated_rate(geometry: &Geometry, _: Kernel, payload: &[u8]) -> f64 {
+        rate(payload).map_or(1.0, |rate| {
             rate + (1.0 - rate) * collisions(geometry.capacity)
         })
     }

@@ -7,11 +7,16 @@ use crate::base::storage::Source;
 /// The bytes of a part's record, and of an entry in its table.
 const RECORD: u64 = 16;
 const ENTRY: u64 = 6;
+/// A base has up to two parts, and so has an amendment.
+const LAST_PART: u8 = 3;
+/// The shortest part: a record, and a table of one shard.
+pub(crate) const LEAST_BYTES: u64 = 32;
 
 /// A part's record, and its place in the payload.
 #[derive(Clone, Copy)]
 pub(crate) struct Part {
     pub(crate) start: u64,
+    pub(crate) number: u8,
     pub(crate) shards: u32,
     pub(crate) blocks: u32,
     /// The blocks at the start that have `columns` words. The others have one more.
@@ -41,7 +46,7 @@ pub(crate) struct Band {
 impl Part {
     /// The record at `start`, as it stands.
     #[inline(always)]
-    pub(crate) fn read(source: &mut impl Source, start: u64) -> Result<Self> {
+    pub(crate) fn read(source: &mut impl Source, start: u64, number: u8) -> Result<Self> {
         let part = source.with(
             start,
             #[inline(always)]
@@ -49,6 +54,7 @@ impl Part {
                 let field = |i: usize| u32::from_le_bytes(record.as_chunks().0[i]);
                 Self {
                     start,
+                    number,
                     shards: field(0),
                     blocks: field(1),
                     narrow: field(2),
@@ -62,10 +68,10 @@ impl Part {
         Ok(part)
     }
 
-    /// Only an exact list's first part is not.
+    /// Whether no other part can follow.
     #[inline(always)]
     pub(crate) fn is_last(&self, source: &impl Source) -> bool {
-        self.start != 0 || self.end() >= source.size()
+        self.number == LAST_PART || self.end() + LEAST_BYTES > source.size()
     }
 
     #[inline(always)]
@@ -73,7 +79,7 @@ impl Part {
         if self.is_last(source) {
             Ok(None)
         } else {
-            Self::read(source, self.end()).map(Some)
+            Self::read(source, self.end(), self.number + 1).map(Some)
         }
     }
 
@@ -102,25 +108,36 @@ impl Part {
         self.block(self.blocks)
     }
 
-    /// Reads a shard's entry and the next. Damage that would lead outside the part is an error.
+    /// The first and the last eight bytes of a shard's entry and the next.
     #[inline(always)]
-    pub(crate) fn shard(&self, source: &mut impl Source, shard: u32) -> Result<Shard> {
-        let (entry, next) = source.with(
+    fn entries(&self, source: &mut impl Source, shard: u32) -> Result<[u64; 2]> {
+        source.with(
             self.entry(shard),
             #[inline(always)]
             |bytes: &[u8; 12]| {
                 let word =
                     |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
-                (word(bytes.first_chunk()), word(bytes.last_chunk()))
+                [word(bytes.first_chunk()), word(bytes.last_chunk())]
             },
-        )?;
+        )
+    }
+
+    /// The shard that two entries state, and whether it is sound and lies inside the part.
+    #[inline(always)]
+    pub(crate) fn decode(&self, [entry, next]: [u64; 2]) -> (Shard, bool) {
         let (seed, first, end) = (entry as u8, entry << 16 >> 24, next >> 24);
-        match u32::try_from(end.wrapping_sub(first)) {
-            Ok(slots @ (0 | BAND..)) if end <= u64::from(self.blocks) * u64::from(BAND) => {
-                Ok(Shard { seed, first, slots })
-            }
-            _ => Err(Error::Malformed),
-        }
+        let slots = end.wrapping_sub(first);
+        let sized = (slots == 0) | (u64::from(BAND)..=u32::MAX.into()).contains(&slots);
+        let inside = end <= u64::from(self.blocks) * u64::from(BAND);
+        let slots = slots as u32;
+        (Shard { seed, first, slots }, sized & inside)
+    }
+
+    /// Reads a shard. Damage that would lead outside the part is an error.
+    #[inline(always)]
+    pub(crate) fn shard(&self, source: &mut impl Source, shard: u32) -> Result<Shard> {
+        let (shard, sound) = self.decode(self.entries(source, shard)?);
+        sound.then_some(shard).ok_or(Error::Malformed)
     }
 
     /// Checks that the shards fill the blocks from end to end.
@@ -140,6 +157,12 @@ impl Part {
         }
     }
 
+    /// The table's entries for a digest's shard.
+    #[inline(always)]
+    pub(crate) fn entries_of(&self, source: &mut impl Source, digest: u64) -> Result<[u64; 2]> {
+        self.entries(source, scale(digest, self.shards))
+    }
+
     /// A digest's shard.
     #[inline(always)]
     pub(crate) fn shard_of(&self, source: &mut impl Source, digest: u64) -> Result<Shard> {
@@ -149,7 +172,7 @@ impl Part {
     /// A digest's band, which means nothing if its shard has no slots.
     #[inline(always)]
     pub(crate) fn band(&self, shard: Shard, digest: u64) -> Band {
-        let row = Row::new(digest, (self.start != 0).into(), shard.seed);
+        let row = Row::new(digest, self.number, shard.seed);
         let slot = shard.first + u64::from(place(row.0, shard.slots));
         let (block, shift) = ((slot / u64::from(BAND)) as u32, slot % u64::from(BAND));
         let coefficients = row.coefficients();

@@ -80,6 +80,17 @@ impl Plan {
         self.columns as usize + (self.narrow < ALL) as usize
     }
 
+    /// The bytes that a build all but never passes. Its shards may need more spare slots than
+    /// usual, and more of its keys may fall in the wide blocks.
+    pub(crate) const fn most_bytes(&self) -> u64 {
+        let unlucky = Self {
+            rows: self.rows + 6 + 4 * (self.shards as u64).isqrt(),
+            ..*self
+        };
+        let has_wide_blocks = self.narrow < ALL;
+        unlucky.bytes() + has_wide_blocks as u64 * (8 + self.rows.isqrt() / 3)
+    }
+
     /// The bytes that the part is expected to take. A shard has 4.2 spare slots on average.
     pub(crate) const fn bytes(&self) -> u64 {
         let band = BAND as u64;
@@ -98,6 +109,7 @@ impl Plan {
         };
         let part = Part {
             start: 0,
+            number: 0,
             shards: self.shards,
             blocks: blocks as u32,
             narrow: narrow as u32,
