@@ -515,6 +515,12 @@ void bloomwire_free(struct bloomwire_filter *filter);
 #define BLOOMWIRE_ERROR_INVALID_CEILING -67
 
 /**
+ * "a temporary file or a piece of the build came back changed or incomplete".
+ * Nothing was built. Run the build again.
+ */
+#define BLOOMWIRE_ERROR_DAMAGED_WORK -70
+
+/**
  * An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error
  * that this release knows. The text is static.
  */
@@ -1024,7 +1030,7 @@ bloomwire_status bloomwire_copy(struct bloomwire_filter *filter,
 /**
  * Makes an empty filter in `memory`, which is borrowed for the filter's life. It needs
  * `bloomwire_geometry_bytes` bytes at any alignment, and is fastest at an address that 64 divides.
- * A scalable filter grows into what is spare.
+ * An elastic or scalable filter grows into what is spare.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_init(struct bloomwire_filter *filter,
@@ -1090,7 +1096,7 @@ bloomwire_status bloomwire_view_payload(struct bloomwire_filter *filter,
 
 /**
  * Checks the file at the start of `memory` and goes on with it in place, to take more keys.
- * `memory` is borrowed for the filter's life, and a scalable filter grows into what is spare. The
+ * `memory` is borrowed for the filter's life, and a filter that grows takes what is spare. The
  * header in it is not kept up to date: write the filter out to get a file again.
  */
 BLOOMWIRE_MUST_USE
@@ -1240,7 +1246,7 @@ bloomwire_status bloomwire_insert_digest(struct bloomwire_filter *filter,
                                          struct bloomwire_digest digest);
 
 /**
- * Undoes one insert in a counting or cuckoo filter, and returns `BLOOMWIRE_MAYBE`. A key that tests
+ * Undoes one insert in a filter that can remove, and returns `BLOOMWIRE_MAYBE`. A key that tests
  * absent returns `BLOOMWIRE_ABSENT` and changes nothing. Remove only keys that were inserted:
  * removing a false positive can make other keys test absent.
  */
@@ -1261,7 +1267,7 @@ bloomwire_status bloomwire_remove_digest(struct bloomwire_filter *filter,
                                          struct bloomwire_digest digest);
 
 /**
- * For a counting or cuckoo filter, an upper bound on the key's inserts less its removals. It is
+ * For a filter that can remove, an upper bound on the key's inserts less its removals. It is
  * `UINT32_MAX` once the key's counters have all stuck at 15, which means 15 or more.
  */
 BLOOMWIRE_MUST_USE
@@ -1582,7 +1588,8 @@ bloomwire_status bloomwire_load_signed(struct bloomwire_filter *filter,
 /* ==== Uniting and shrinking =================================================================== */
 
 /**
- * Adds the keys of `other`, which is another handle over other memory. Both must be classic,
+ * Adds the keys of `other`, which is another handle over other memory. Any two elastic filters with
+ * the same options unite, unless the result would be full. Others must be classic,
  * blocked or counting, and agree in kind, size, hash count and options; the error names the field
  * that differs. `filter` keeps its capacity, rate and metadata.
  */
@@ -1615,14 +1622,14 @@ bloomwire_status bloomwire_estimated_intersection(const struct bloomwire_filter 
                                                   double *out);
 
 /**
- * Shrinks a classic, blocked or counting filter as far as keeps its estimated rate within `rate`.
+ * Shrinks a filter as far as keeps its estimated rate within `rate`.
  * One that is above it already gives `BLOOMWIRE_ERROR_RATE_UNREACHABLE`.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_fold(struct bloomwire_filter *filter, double rate);
 
 /**
- * Shrinks a classic, blocked or counting filter to at most `bytes` bytes of payload, whatever that
+ * Shrinks a filter to at most `bytes` bytes of payload, whatever that
  * does to its rate.
  */
 BLOOMWIRE_MUST_USE
@@ -1765,6 +1772,32 @@ typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_builder {
 } bloomwire_builder;
 
 /**
+ * What an amended static filter says of its amendment.
+ */
+typedef struct bloomwire_amendment {
+  /**
+   * `sizeof(bloomwire_amendment)`, which the caller sets.
+   */
+  uint32_t size;
+  /**
+   * 1 if it has grown so large that a new base would be better.
+   */
+  uint32_t outgrown;
+  /**
+   * The bytes that it adds to the base.
+   */
+  uint64_t bytes;
+  /**
+   * The keys whose answer it corrects.
+   */
+  uint64_t changes;
+  /**
+   * At least this many members of the base are on neither list, and so still test present.
+   */
+  uint64_t dropped;
+} bloomwire_amendment;
+
+/**
  * Hosted. Makes a builder with no keys, for a static filter with false-positive rate `rate`.
  * `options` may be NULL. Release it with `bloomwire_builder_free`.
  */
@@ -1772,6 +1805,23 @@ BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_builder_create(struct bloomwire_builder *builder,
                                           double rate,
                                           const struct bloomwire_options *options);
+
+/**
+ * Hosted. Makes a builder for the next version of the static filter `old`, with its rate, hash and
+ * key rules. Give it both whole lists as they are today. The filter that it builds keeps the base
+ * of `old` and adds a small amendment, so a patch from any earlier version is small. `old` is not
+ * needed after this call. Release the builder with `bloomwire_builder_free`.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_builder_create_amending(struct bloomwire_builder *builder,
+                                                   const struct bloomwire_filter *old);
+
+/**
+ * Hosted. Gives 1 and fills `out` if the filter has an amendment, and else 0.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_get_amendment(const struct bloomwire_filter *filter,
+                                         struct bloomwire_amendment *out);
 
 /**
  * Hosted. Limits the threads that the builder starts. The default, 0, is one for each core.
@@ -2614,8 +2664,9 @@ bloomwire_status bloomwire_round_solve(const struct bloomwire_round *round,
 
 /**
  * Hosted. Joins all the round's pieces, in order, into a filter on the heap, with the hash and key
- * rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. This
- * cannot test the keys, so test them against the last round's filter yourself.
+ * rules of `base`. In round 1, `base` is the filter of round 0, which is of no other use. A piece
+ * that has changed or is of another round gives `BLOOMWIRE_ERROR_DAMAGED_WORK`, as do pieces that
+ * do not hold as many digests as the round states.
  */
 BLOOMWIRE_MUST_USE
 bloomwire_status bloomwire_round_join(struct bloomwire_filter *filter,

@@ -213,7 +213,7 @@ typedef struct bloomwire_inline {
    * with no other check. Otherwise the counts are 0. */
   const uint8_t *lines;
   size_t lines_to_read, lines_to_write;
-  bwi_part parts[2];
+  bwi_part parts[4];
 } bloomwire_inline;
 
 /* A file starts with BLMW. */
@@ -1068,12 +1068,13 @@ BWI_HELPER int bwi_read_shard(const bloomwire_inline *f, const bwi_part *part, u
   if (!BWI_FAST && entry[5] | entry[11]) return BLOOMWIRE_ERROR_MALFORMED;
   const bwi_offset first = BWI_AS(bwi_offset, bwi_load32(entry + 1) | BWI_U64(entry[5]) << 32);
   const bwi_offset end = BWI_AS(bwi_offset, bwi_load32(entry + 7) | BWI_U64(entry[11]) << 32);
-  const bwi_offset blocks = end / 64 + (end % 64 != 0);
+  const bwi_offset blocks = (end + 63) / 64;
   shard->seed = entry[0];
   shard->first = first;
   shard->slots = BWI_U32(end - first);
-  if (end < first || shard->slots != end - first || shard->slots - 1 < 63 || blocks > part->blocks ||
-      (index == 0 && first) || (index + 1 == part->shards && blocks != part->blocks)) {
+  if (end < first || end + 63 < end || shard->slots != end - first || shard->slots - 1 < 63 ||
+      blocks > part->blocks || (index == 0 && first) ||
+      (index + 1 == part->shards && blocks != part->blocks)) {
     return BLOOMWIRE_ERROR_MALFORMED;
   }
   return BLOOMWIRE_OK;
@@ -1122,7 +1123,7 @@ BWI_HELPER int bwi_probe_part(const bloomwire_inline *f, const bwi_part *part, u
       const uint8_t *const bits = bwi_fetch(f, half, buffer, 4);
       if (!bits) return BLOOMWIRE_ERROR_IO;
       met ^= bwi_load32(bits) & (BWI_U32(rest) << slot % 32 | carried);
-      carried = BWI_U32(rest) >> 1 >> (31 - slot % 32);
+      carried = slot % 32 ? BWI_U32(rest) >> (32 - slot % 32) : 0;
       half += half % 8 ? 8 * width - 4 : 4;
     }
     if ((bwi_parity(met) ^ h) & 1) return BLOOMWIRE_ABSENT;
@@ -1130,27 +1131,37 @@ BWI_HELPER int bwi_probe_part(const bloomwire_inline *f, const bwi_part *part, u
   return BLOOMWIRE_MAYBE;
 }
 
+/* Parts 0 and 1 are the base. Parts 2 and 3 are an amendment, which reverses the base's answer for
+ * the keys that it passes. */
 BWI_INLINE int bwi_query_static(const bloomwire_inline *f, uint64_t digest) {
-  const int answer = bwi_probe_part(f, f->parts, digest);
-  if (answer != BLOOMWIRE_MAYBE || f->part_count == 1) return answer;
-  return bwi_probe_part(f, f->parts + 1, digest);
+  int answer = BLOOMWIRE_ABSENT;
+  for (unsigned number = 0; number < f->part_count; number++) {
+    const int passes = bwi_probe_part(f, f->parts + number, digest);
+    if (passes < 0) return passes;
+    /* The first part of a pair is taken at its word until the second refuses the key. */
+    answer ^= passes ^ BWI_AS(int, number % 2);
+    if (!passes) number |= 1;
+  }
+  return answer;
 }
 
 /* Takes in a static filter's records, and checks its tables. */
 BWI_INLINE int bwi_read_parts(bloomwire_inline *f) {
   bwi_part *part = f->parts;
   f->part_count = 0;
-  for (bwi_offset at = 0; at < f->size; part++) {
+  /* After a third or a fourth part, the payload ends with 24 bytes that no query needs. */
+  for (bwi_offset at = 0; f->size - at != (f->part_count + 1u) / 4 * 24; part++) {
     uint8_t buffer[16];
-    if (f->part_count == 2 || f->size - at < 16) return BLOOMWIRE_ERROR_MALFORMED;
+    if (f->part_count == 4 || f->size - at < 16) return BLOOMWIRE_ERROR_MALFORMED;
     const uint8_t *const record = bwi_fetch(f, at, buffer, 16);
     if (!record) return BLOOMWIRE_ERROR_IO;
     part->salt = 256u * f->part_count++ + 1;
     part->table = at += 16;
-    part->shards = bwi_load32(record);
-    part->blocks = bwi_load32(record + 4);
-    part->narrow = bwi_load32(record + 8);
-    part->columns = bwi_load32(record + 12);
+    /* The first four fields lie as in the record. */
+    for (unsigned i = 0; i < 16; i += 4) {
+      void *const field = BWI_AS(uint8_t *, BWI_AS(void *, part)) + i;
+      *BWI_AS(uint32_t *, field) = bwi_load32(record + i);
+    }
     if (part->narrow > part->blocks || part->columns > 63) return BLOOMWIRE_ERROR_MALFORMED;
     /* These are counts of 8-byte words. The table's is ceil(6 (shards + 1) / 8). */
     const uint64_t all = bwi_multiply32(part->blocks, part->columns + 1);

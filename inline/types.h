@@ -30,7 +30,7 @@ typedef struct bloomwire_inline {
    * with no other check. Otherwise the counts are 0. */
   const uint8_t *lines;
   size_t lines_to_read, lines_to_write;
-  bwi_part parts[2];
+  bwi_part parts[4];
 } bloomwire_inline;
 
 /* A file starts with BLMW. */

@@ -237,4 +237,6 @@ const (
 	ErrCrowded Error = C.BLOOMWIRE_ERROR_CROWDED
 	// ErrInvalidCeiling: "max keys is for an elastic filter, and must be at least 1 and at least the keys expected".
 	ErrInvalidCeiling Error = C.BLOOMWIRE_ERROR_INVALID_CEILING
+	// ErrDamagedWork: "a temporary file or a piece of the build came back changed or incomplete". Nothing was built. Run the build again.
+	ErrDamagedWork Error = C.BLOOMWIRE_ERROR_DAMAGED_WORK
 )

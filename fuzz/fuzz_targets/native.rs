@@ -5,7 +5,7 @@
 use std::os::fd::AsRawFd;
 
 use bloomwire::{
-    Error, External, Filter, Hasher, Header, Kernel, Kind, Secret, Storage, StorageMut, plan,
+    Builder, Error, External, Filter, Hasher, Header, Kernel, Kind, Secret, Storage, StorageMut, plan,
 };
 use bloomwire_fuzz::{on_disk, seal, within};
 
@@ -96,6 +96,7 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
         assert_eq!(answers(&classic, &keys), expected);
     }
     estimate(&view);
+    amend(&view, &keys);
 
     // The seed is free for the fuzzer to vary, so it also chooses the path.
     let choice = view.hasher().seed();
@@ -133,6 +134,21 @@ fn estimate(filter: &Filter<impl Storage>) {
     assert!(filter.estimated_keys() >= 0.0);
     assert!(filter.estimated_intersection(filter).unwrap_or(0.0) >= 0.0);
     filter.is_overfull();
+}
+
+/// Whatever an old static filter holds, its next version is exact.
+fn amend(old: &Filter<impl Storage>, keys: &[Vec<u8>]) {
+    let _ = (old.amendment(), old.is_exact());
+    let (members, never) = keys.split_at(keys.len() / 2);
+    let built = Builder::amending(old).and_then(|mut builder| {
+        builder.insert_batch(members)?;
+        builder.exclude_batch(never)?;
+        builder.build()
+    });
+    assert_ne!(built.as_ref().err(), Some(&Error::Malformed));
+    if let Ok(new) = built {
+        assert!(!answers(&new, members).contains(&false) && !answers(&new, never).contains(&true));
+    }
 }
 
 /// No change may lose a key that should stay, or make a file that does not open again.

@@ -265,7 +265,8 @@ static exact compare_changes(const bloomwire_options *options) {
   return file;
 }
 
-/* A static filter of some of the keys and many others, which may list further keys as absent. */
+/* A static filter of some of the keys and many others, which may list further keys as absent,
+ * and may be amended. */
 static exact built_static(const bloomwire_options *options) {
   static const double rates[] = {0.9, 0.5, 0.3, 0.05, 0.01, 1e-12};
   const int is_exact = one_in(2);
@@ -285,6 +286,16 @@ static exact built_static(const bloomwire_options *options) {
               &builder, keys[i].bytes, keys[i].len) <= 0);
   }
   OK(bloomwire_builder_build(&builder, &library));
+  if (one_in(3)) {
+    bloomwire_builder_free(&builder);
+    OK(bloomwire_builder_create_amending(&builder, &library));
+    bloomwire_free(&library);
+    for (uint32_t i = below(KEYS); i < KEYS; i++) {
+      CHECK((i < KEYS / 2 ? bloomwire_builder_insert : bloomwire_builder_exclude)(
+                &builder, keys[KEYS - 1 - i].bytes, keys[KEYS - 1 - i].len) <= 0);
+    }
+    OK(bloomwire_builder_build(&builder, &library));
+  }
   const exact file = file_of(&library);
   bloomwire_free(&library);
   bloomwire_builder_free(&builder);

@@ -461,7 +461,8 @@ def main() -> None:
     ]
     filters = [vector(case) for case in cases()]
     static = [ribbon_vectors.vector(case, probe) for case in ribbon_vectors.cases()]
-    lists = {"filters": filters, "combinations": combinations, "static": static}
+    amended = [ribbon_vectors.vector(case, probe) for case in ribbon_vectors.amended_cases()]
+    lists = {"filters": filters, "combinations": combinations, "static": static, "amended": amended}
     lists["bare"] = [bare(*size) for size in ((8, 2), (21, 3), (104, 5), (192, 7))]
     lists["clocks"] = [clock(unit) for unit in range(1, 5)]
     print(render(lists))

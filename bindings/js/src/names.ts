@@ -133,6 +133,7 @@ export const ERROR = {
   "NOT_REMOVABLE": -65,
   "CROWDED": -66,
   "INVALID_CEILING": -67,
+  "DAMAGED_WORK": -70,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

@@ -170,5 +170,6 @@ ErrorCode = Literal[
     "NOT_REMOVABLE",
     "CROWDED",
     "INVALID_CEILING",
+    "DAMAGED_WORK",
 ]
 """Why the library refused. Later releases may add causes."""

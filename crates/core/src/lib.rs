@@ -113,6 +113,7 @@ pub use hash::hasher::{Hasher, Secret, Unicode};
 pub use hash::key::Key;
 pub use kinds::clock::{Clock, ClockUnit};
 pub use kinds::planning::plan;
+pub use kinds::static_::amendment::Amendment;
 pub use kinds::textbook::{Textbook, textbook};
 #[cfg(target_has_atomic = "ptr")]
 pub use stores::concurrent::{AtomicStorage, Concurrent, FixedAtomic, HeapAtomic};

@@ -142,7 +142,9 @@ public final class BloomwireException extends RuntimeException {
     /** "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret". The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests. */
     CROWDED(-66),
     /** "max keys is for an elastic filter, and must be at least 1 and at least the keys expected". */
-    INVALID_CEILING(-67);
+    INVALID_CEILING(-67),
+    /** "a temporary file or a piece of the build came back changed or incomplete". Nothing was built. Run the build again. */
+    DAMAGED_WORK(-70);
 
     private final int status;
 

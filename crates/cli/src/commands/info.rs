@@ -75,7 +75,7 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
     let metadata_text = metadata.and_then(|bytes| str::from_utf8(bytes).ok());
     let (keys, rate) = (filter.estimated_keys(), filter.estimated_rate());
     let per_key = |bits: f64| (keys >= 0.5 && keys.is_finite() && bits.is_finite()).then_some(bits);
-    let clock = filter.clock().ok();
+    let (clock, amendment) = (filter.clock().ok(), filter.amendment());
     let is_elastic = geometry.kind() == Kind::Elastic;
     json!({
         "kind": geometry.kind().name(),
@@ -108,6 +108,9 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
         // No filter of any design has this rate in fewer.
         "bound_bits_per_key": per_key(rate.log2().abs()),
         "exact": (geometry.kind() == Kind::Static).then(|| filter.is_exact()),
+        "amendment_bytes": amendment.map(|amendment| amendment.bytes),
+        "amended_keys": amendment.map(|amendment| amendment.changes),
+        "dropped_keys": amendment.map(|amendment| amendment.dropped),
         "overfull": filter.is_overfull(),
         "serial": stamp.and_then(|stamp| stated(stamp.serial)),
         "signed": stamp.is_some_and(|stamp| stamp.signature.is_some()),

@@ -80,8 +80,14 @@ fn cause(old: (&Stored, &Header), new: (&Stored, &Header)) -> &'static str {
                           one with --like the old";
     let shape = |it: &Geometry| (it.kind(), it.cells(), it.hashes(), it.generations());
     if !new.1.geometry().kind().supports(Ability::Insert) {
-        return "a static filter changes throughout when any key does; for small patches, build \
-                with --kind blocked and then with --like";
+        let is_amended = (new.0.view_unverified(None)).is_ok_and(|it| it.amendment().is_some());
+        return match is_amended {
+            true => "the new one amends another base, or its amendment is as large as its base",
+            false => {
+                "a static filter changes throughout when any key does; for small patches, build \
+                 the new one with --amend and the old"
+            }
+        };
     }
     if shape(old.1.geometry()) != shape(new.1.geometry()) {
         return UNLIKE;

@@ -90,5 +90,7 @@ macro_rules! each_error {
         /// The filter is unchanged. Keys do this only if they are chosen, or sorted, by their digests.
         66 CROWDED "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret" Crowded,
         67 INVALID_CEILING "max keys is for an elastic filter, and must be at least 1 and at least the keys expected" InvalidCeiling,
+        /// Nothing was built. Run the build again.
+        70 DAMAGED_WORK "a temporary file or a piece of the build came back changed or incomplete" DamagedWork,
     } };
 }

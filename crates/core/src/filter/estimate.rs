@@ -6,7 +6,7 @@ use crate::base::names::Kind;
 use crate::base::storage::Storage;
 use crate::base::types::{HashType, KindType};
 use crate::kinds::layout::Estimate;
-use crate::kinds::static_;
+use crate::kinds::static_::{self, amendment::Amendment};
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The number of different keys, estimated from the bits. A window counts a key once for each
@@ -32,6 +32,11 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// Whether this is a static filter that was built with keys that must test absent.
     pub fn is_exact(&self) -> bool {
         self.kind() == Kind::Static && static_::is_exact(self.payload())
+    }
+
+    /// The amendment of a static filter that was built from an older one.
+    pub fn amendment(&self) -> Option<Amendment> {
+        (self.kind() == Kind::Static).then(|| Amendment::of(self.payload()))?
     }
 
     /// Whether the filter clearly holds more keys than it was planned for: its set bits exceed

@@ -144,6 +144,11 @@ fn plans_are_the_same() {
         sizing = bits.parse().map_or(sizing, |n| sizing.bits_per_key(n));
         sizing = (generations.parse()).map_or(sizing, |n| sizing.generations(n));
         let plan = sizing.plan().unwrap();
+        // A static filter never merges, and its plan for a budget leaves room for an unlucky build.
+        if *kind == Kind::Static && [bytes, bits] != ["-"; 2] {
+            assert!(plan.cells() <= planned[0].parse().unwrap(), "{row:?}");
+            continue;
+        }
         let today = [plan.cells(), plan.hashes().into(), plan.capacity()];
         assert_eq!(&today.map(|figure| figure.to_string()), planned, "{row:?}");
     }

@@ -99,7 +99,7 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
 /// The files of the golden vectors.
 fn vectors(path: &Path) -> Result<Vec<Vec<u8>>> {
     let vectors: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
-    let sections = ["filters", "static"].map(|name| vectors[name].as_array());
+    let sections = ["filters", "static", "amended"].map(|name| vectors[name].as_array());
     (sections.into_iter().flatten().flatten())
         .map(|filter| Ok(hex::decode(filter["file"].as_str().context("no file")?)?))
         .collect()

@@ -27,6 +27,7 @@ pub fn filters(json: &Value) -> Result<Vec<&Value>> {
     Ok(list(&json["filters"])?
         .iter()
         .chain(list(&json["static"])?)
+        .chain(list(&json["amended"])?)
         .collect())
 }
 

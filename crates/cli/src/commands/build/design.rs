@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use bloomwire::{Ability, ClockUnit, Filter, Geometry, Hasher, KeyType, Kind, Sizing};
+use bloomwire::{Ability, ClockUnit, Filter, Geometry, Hasher, KeyType, Kind, Secret, Sizing};
 use bloomwire_foreign::{Format, KeyType as Spelling, Size};
 
 use crate::args::{self, DEFAULT_RATE, Hashing, Metadata, SecretFile};
@@ -130,6 +130,30 @@ impl Design {
             keys.options.type_by_column = false;
         }
         Ok(survey.count.unwrap_or(0))
+    }
+
+    /// Builds like the static filter `old`. The flags that first built it may be given again.
+    pub fn follow(&mut self, old: &Path) -> Result<()> {
+        let kind = *self.kind.get_or_insert(Kind::Static);
+        ensure!(kind == Kind::Static, "--amend goes with --kind static");
+        let (stated, model) = (self.as_flags_say()?.hasher, self.copied_from(old)?);
+        let (name, geometry) = (old.display(), model.plan(1)?);
+        ensure!(
+            geometry.kind() == kind,
+            "{name} is a {} filter, and only a static one can be amended",
+            geometry.kind()
+        );
+        let unstated = Hasher::default();
+        let unstated =
+            (self.secret.read()?).map_or(Ok(unstated), |it| unstated.with_secret(&it))?;
+        ensure!(
+            [unstated, model.hasher.with_key_length(stated.key_length())].contains(&stated)
+                && self.rate.is_none_or(|rate| rate == geometry.rate()),
+            "an amendment keeps the rate, hash and key rules of {name}, and the flags say others; \
+             leave those flags out, or build a new base without --amend"
+        );
+        self.like = Some(old.to_owned());
+        Ok(())
     }
 
     fn spelling(&self) -> Spelling {
@@ -265,6 +289,10 @@ impl Blueprint<'_> {
             filter.start_wall_clock(duration)?;
         }
         Ok(filter)
+    }
+
+    pub fn secret(&self) -> Result<Option<Secret>> {
+        self.design.secret.read()
     }
 
     /// Gives the filter its metadata.

@@ -30,6 +30,7 @@ use crate::{fill, foreign, terminal};
   bloomwire build export.csv --column email --ignore-case -o users.bloom
   bloomwire build sha1-counts.txt --column 1 --delimiter : --key-type hex -o leaked.bloom
   bloomwire build blocked.txt --kind static --never allowed.txt -o blocked.bloom
+  bloomwire build blocked.txt --never allowed.txt --amend monday.bloom -o tuesday.bloom
   bloomwire build users.txt --kind elastic --removable -o growing.bloom
   bloomwire build today.txt --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
@@ -69,6 +70,9 @@ pub struct Build {
 impl Build {
     pub fn run(mut self) -> Result<()> {
         self.design.settle_kind()?;
+        if let Some(old) = &self.never.amend {
+            self.design.follow(old)?;
+        }
         let promised = self.design.survey(&mut self.keys, self.format.is_some())?;
         replace::check(&self.output, &self.keys.paths())?;
         replace::check(&self.output, self.design.secret.path().as_slice())?;
@@ -104,6 +108,7 @@ impl Build {
         let source = self.design.like.as_ref().unwrap_or(&self.output);
         Destination::lock(&self.output)?.save(&filter, source, self.serial)?;
         self.report(&filter, count);
+        filter.amendment().into_iter().for_each(fixed_list::report);
         Ok(())
     }
 
