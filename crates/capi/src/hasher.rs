@@ -38,6 +38,12 @@ pub const BLOOMWIRE_KEY_TYPE_TEXT: u32 = 0;
 pub const BLOOMWIRE_KEY_TYPE_HEX: u32 = 1;
 /// A line of text spells a key as a decimal integer.
 pub const BLOOMWIRE_KEY_TYPE_INT: u32 = 2;
+/// A key is a domain name, as text or as in a DNS message. An insert also takes `||name^` for the
+/// name with its subdomains, `*.name` for the subdomains alone, and `@@` before an exception.
+pub const BLOOMWIRE_KEY_TYPE_DOMAIN: u32 = 3;
+/// A key is an IP address, as text or as its 4 or 16 octets. An insert also takes a block such as
+/// `192.0.2.0/24`, a range `first-last`, and `@@` before an exception.
+pub const BLOOMWIRE_KEY_TYPE_IP: u32 = 4;
 
 /// How keys are hashed. All but the secret is stored in the file. Start from
 /// `BLOOMWIRE_OPTIONS_INIT`.
@@ -189,6 +195,51 @@ pub unsafe extern "C" fn bloomwire_hasher_digest_parts(
                 .digest_parts(slices(parts, count)?)?
                 .into())
         })
+    })
+}
+
+/// The digest of a key of `count` parts, such as a row's values in several columns. Each part is a
+/// key to the key rules, so an integer may be its decimal text. There is at least one part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_digest_tuple(
+    hasher: *const bloomwire_hasher,
+    parts: *const bloomwire_slice,
+    count: usize,
+    out: *mut bloomwire_digest,
+) -> bloomwire_status {
+    // SAFETY: the header's rules.
+    run(|| unsafe {
+        output(out, || {
+            let (hasher, mut parts) = (Hasher::get(hasher)?, slices(parts, count)?.iter());
+            let mut digest = hasher.digest(parts.next().ok_or(Failure::ARGUMENT)?)?;
+            for part in parts {
+                digest = hasher.join(digest, hasher.digest(part)?);
+            }
+            Ok(digest.into())
+        })
+    })
+}
+
+/// Adds one more part to each of `count` keys, which so are hashed a column at a time. `digests`
+/// has the digests of their parts so far, and is updated. `next` has those of the new parts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_hasher_join(
+    hasher: *const bloomwire_hasher,
+    digests: *mut bloomwire_digest,
+    next: *const bloomwire_digest,
+    count: usize,
+) -> bloomwire_status {
+    // SAFETY: the header's rules. Each digest is copied out, so the two arrays may be one.
+    run(|| unsafe {
+        let hasher = Hasher::get(hasher)?;
+        for index in 0..count {
+            let (place, next) = (digests.wrapping_add(index), next.wrapping_add(index));
+            let (earlier, last) = (*input(place)?, *input(next)?);
+            output(place, || {
+                Ok(hasher.join(earlier.into(), last.into()).into())
+            })?;
+        }
+        Ok(())
     })
 }
 

@@ -208,7 +208,8 @@ pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
             _ => "The text as it stands",
         })
     };
-    PossibleValuesParser::new(KeyType::ALL.iter().map(value)).try_map(|name| {
+    let whole = KeyType::ALL.iter().filter(|known| !known.is_blocklist());
+    PossibleValuesParser::new(whole.map(value)).try_map(|name| {
         let mut all = KeyType::ALL.iter().copied();
         all.find(|known| known.name() == name).ok_or("unknown name")
     })

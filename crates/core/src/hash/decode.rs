@@ -22,7 +22,7 @@ impl KeyType {
         let (start, most) = (key.len(), text.len().max(8));
         key.try_reserve(most).map_err(|_| Error::OutOfMemory)?;
         match self {
-            Self::Text => key.extend_from_slice(text),
+            Self::Text | Self::Domain | Self::Ip => key.extend_from_slice(text),
             Self::Int => key.extend(integer(text).ok_or(Error::Spelling(self))?.to_le_bytes()),
             Self::Hex => {
                 let ([b'0', b'x' | b'X', digits @ ..] | [b'\\', b'x', digits @ ..] | digits) = text;

@@ -41,6 +41,8 @@ bitflags::bitflags! {
         const NFC = 4;
         const CASELESS = 8;
         const SPELLINGS = 16;
+        /// It repeats the key type, so that a reader with no code for these refuses them for free.
+        const BLOCKLIST = 64;
     }
 }
 
@@ -170,8 +172,21 @@ impl Hasher {
 
     /// Says how text spells the keys. Under [`KeyType::Int`], "007" is 7 too. Under
     /// [`KeyType::Hex`], hex text is the bytes that it spells, or an error if there is a key length.
+    ///
+    /// Under [`KeyType::Domain`] and [`KeyType::Ip`] one entry covers many keys. Such a hasher
+    /// takes no other key rule, and gives no digests.
+    ///
+    /// ```
+    /// use bloomwire::{Builder, Hasher, KeyType};
+    ///
+    /// let mut builder = Builder::new(0.001, Hasher::default().with_key_type(KeyType::Domain))?;
+    /// builder.insert_batch(&["||ads.example^", "@@||ok.ads.example^"])?;
+    /// let filter = builder.build()?;
+    /// assert!(filter.contains("EU.ads.example.") && !filter.contains("www.ok.ads.example"));
+    /// # Ok::<(), bloomwire::Error>(())
+    /// ```
     pub const fn with_key_type(self, key_type: KeyType) -> Self {
-        Self { key_type, ..self }
+        Self { key_type, ..self }.with_flag(Flags::BLOCKLIST, key_type.is_blocklist())
     }
 
     /// The hash function.
@@ -226,6 +241,26 @@ impl Hasher {
     }
 
     #[inline(always)]
+    pub(crate) const fn is_blocklist(&self) -> bool {
+        self.flags.contains(Flags::BLOCKLIST)
+    }
+
+    /// [`check`](Self::check), for a filter that has nowhere to keep a blocklist's table.
+    #[inline(always)]
+    pub(crate) const fn check_tableless(&self) -> Result<()> {
+        match self.is_blocklist() {
+            true => Err(Error::BlocklistUnsupported),
+            false => self.check(),
+        }
+    }
+
+    /// The rules that a filter's type may lack the code for.
+    #[inline(always)]
+    pub(crate) const fn needs(&self) -> [bool; 2] {
+        [self.verbatim(), self.is_blocklist()]
+    }
+
+    #[inline(always)]
     pub(crate) const fn takes_secret(&self) -> bool {
         with_hash!(self.function, |F| F::TAKES_SECRET)
     }
@@ -238,6 +273,14 @@ impl Hasher {
 
     #[inline(always)]
     pub(crate) const fn check_as(&self, function: HashFunction) -> Result<()> {
+        // Firmware makes no such filter, and these rules play no part in its queries.
+        if !cfg!(target_os = "none") && (self.is_blocklist() || self.key_type.is_blocklist()) {
+            let rules = self.flags.difference(Flags::SECRET).bits();
+            let alone = rules == Flags::BLOCKLIST.union(Flags::SPELLINGS).bits();
+            if !alone || !self.key_type.is_blocklist() || self.prefix | self.key_length != 0 {
+                return Err(Error::BlocklistUnsupported);
+            }
+        }
         let fits = match only_length(function) {
             0 => !self.flags.contains(UNICODE),
             only => self.key_length == only && self.prefix == 0 && self.flags.is_empty(),

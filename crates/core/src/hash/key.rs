@@ -41,6 +41,8 @@ pub enum Form {
     Bytes,
     /// A key that is hashed already.
     Digest,
+    /// Bytes that are being looked for, and not inserted or removed.
+    Asked,
     /// An integer in 8 bytes.
     Word,
     /// An integer in 8 bytes or 16.
@@ -62,7 +64,7 @@ impl Form {
 
     /// Whether it is a value that text can spell too.
     pub(crate) const fn is_value(self) -> bool {
-        !matches!(self, Self::Bytes | Self::Digest)
+        !matches!(self, Self::Bytes | Self::Digest | Self::Asked)
     }
 
     pub(crate) const fn is_word(self) -> bool {

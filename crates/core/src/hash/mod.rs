@@ -27,6 +27,7 @@ macro_rules! with_hash {
 #[cfg(feature = "alloc")]
 mod decode;
 pub(crate) mod digest;
+pub(crate) mod entry;
 #[macro_use]
 pub(crate) mod function;
 pub(crate) mod hasher;
@@ -35,6 +36,7 @@ pub(crate) mod mix64;
 pub(crate) mod rules;
 pub(crate) mod siphash;
 pub(crate) mod spelling;
+pub(crate) mod tuple;
 #[cfg(feature = "unicode")]
 mod unicode;
 pub(crate) mod words;
@@ -44,7 +46,7 @@ pub(crate) use digest::Digest;
 pub(crate) use hasher::{Hasher, Secret};
 pub(crate) use key::Key;
 
-pub use crate::base::types::{AnyHash, HashType, Verbatim};
+pub use crate::base::types::{AnyHash, Blocklists, HashType, Verbatim};
 
 macro_rules! export {
     ([] $($(#[$doc:meta])* $code:literal $Hash:ident $name:literal $module:ident,)*) => {

@@ -37,7 +37,7 @@ impl Hasher {
     /// Whether most keys are hashed as they are: there is no rule for text, and hex is not read.
     #[inline(always)]
     pub(crate) const fn is_plain(&self) -> bool {
-        !self.is_for_text() && !matches!(self.spelling(), KeyType::Hex)
+        !self.is_for_text() && !self.is_blocklist() && !matches!(self.spelling(), KeyType::Hex)
     }
 
     /// The digest of a key that a plain hasher takes as it is. Others take the long way.
@@ -71,6 +71,9 @@ impl Hasher {
         form: Form,
         key: &[u8],
     ) -> Result<Digest> {
+        if types::may_be_blocklist::<H>() && self.is_blocklist() {
+            return Err(Error::NoDigest);
+        }
         let mut rooms;
         let (mut key, mut fits) = (key, self.fits(key.len()));
         let takes_integers = only_length(types::hash::<H>(self.function)) > 0;
@@ -149,7 +152,11 @@ impl Hasher {
     const fn spelling(&self) -> KeyType {
         match self.key_type {
             KeyType::Hex if self.key_length != 0 || self.verbatim() => KeyType::Text,
-            other @ (KeyType::Text | KeyType::Hex | KeyType::Int) => other,
+            other @ (KeyType::Text
+            | KeyType::Hex
+            | KeyType::Int
+            | KeyType::Domain
+            | KeyType::Ip) => other,
         }
     }
 
@@ -244,6 +251,9 @@ impl Hasher {
         &self,
         parts: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<Digest> {
+        if self.is_blocklist() {
+            return Err(Error::NoDigest);
+        }
         #[cfg(feature = "unicode")]
         if self.unicode().is_some() {
             let mut key = alloc::vec::Vec::new();

@@ -188,7 +188,7 @@ fn integer(text: &[u8], loose: bool, room: &mut Room) -> Option<usize> {
 
 /// An IPv4 or IPv6 address, as `core::net` reads them.
 #[cfg_attr(target_os = "none", inline(never))]
-fn address(text: &[u8], room: &mut Room) -> Option<usize> {
+pub(super) fn address(text: &[u8], room: &mut Room) -> Option<usize> {
     let octets: &mut [u8; 16] = room.first_chunk_mut()?;
     // `gap` is the number of octets before "::", and `dotted` the number that were decimal.
     let (mut len, mut gap, mut dotted, mut rest) = (0, None, 0, text);

@@ -232,3 +232,26 @@ fn debug_output_names_the_geometry_and_leaves_out_the_secret_and_the_bits() {
         );
     }
 }
+
+#[test]
+fn a_tuple_keeps_its_order_and_borders_and_joins_spellings() {
+    for &function in bloomwire::HashFunction::ALL {
+        let hasher = bloomwire::Hasher::new(function);
+        let pairs = (0..300).flat_map(|a| (0..300).map(move |b| (a, b)));
+        let digests = pairs.map(|pair| hasher.digest_tuple(pair).unwrap());
+        assert_eq!(
+            digests.collect::<std::collections::HashSet<_>>().len(),
+            90_000
+        );
+    }
+    let hasher = bloomwire::Hasher::default();
+    let of = |a: &str, b: &str| hasher.digest_tuple((a, b)).unwrap();
+    assert_eq!(hasher.digest_tuple(("acme", 42)), Ok(of("acme", "42")));
+    assert_ne!(of("ab", "c"), of("a", "bc"));
+    assert_ne!(of("a", ""), hasher.digest("a").unwrap());
+    let folding = hasher.with_ignore_case(true);
+    assert_eq!(
+        folding.digest_tuple(("A", "b")),
+        folding.digest_tuple(("a", "B"))
+    );
+}
