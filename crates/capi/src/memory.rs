@@ -3,7 +3,7 @@
 use core::slice;
 
 use bloomwire::advanced::{Backing, Readable, Source, Writable, check_metadata};
-use bloomwire::{Error, View};
+use bloomwire::{Error, Header, View};
 
 use crate::device::{Device, Payload};
 
@@ -112,6 +112,16 @@ impl Backing for Memory {
     }
 
     #[inline(always)]
+    fn read_stored(&self, offset: usize, buffer: &mut [u8]) -> Result<(), Error> {
+        if let Some(device) = self.device() {
+            return device.read_file((Header::BYTES + offset) as u64, buffer);
+        }
+        let stored = (self.metadata().get(offset..)).and_then(|rest| rest.get(..buffer.len()));
+        (buffer.iter_mut().zip(stored.ok_or(Error::Malformed)?)).for_each(|(to, from)| *to = *from);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn is_writable(&self) -> bool {
         #[cfg(feature = "std")]
         if let Owner::Heap(_) = self.owner {
@@ -147,6 +157,14 @@ impl Writable for Memory {
         // SAFETY: as for `payload`. The core changes only what `is_writable`, which is `lent` and
         // `heap` memory, and those may be written.
         unsafe { slice::from_raw_parts_mut(self.payload, self.len) }
+    }
+
+    #[cfg(feature = "std")]
+    fn replace_metadata(&mut self, metadata: &[u8]) -> Result<(), Error> {
+        let Owner::Heap(heap) = &mut self.owner else {
+            return Err(Error::BlocklistUnsupported);
+        };
+        heap.set_metadata(metadata)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The code of one kind or one hash. A program that names its parts links no others.
 
 use bloomwire::advanced::{Code, HashCode, KindCode};
-use bloomwire::hash::{SipHash13, Verbatim, Xxh3};
+use bloomwire::hash::{Blocklists, SipHash13, Verbatim, Xxh3};
 use bloomwire::{Error, HashFunction, Kind};
 
 use crate::memory::Memory;
@@ -65,6 +65,19 @@ pub extern "C" fn bloomwire_use_siphash13_verbatim() -> *const bloomwire_hash_pa
 #[unsafe(no_mangle)]
 pub extern "C" fn bloomwire_use_xxh3_verbatim() -> *const bloomwire_hash_part {
     hash_part!(Verbatim<Xxh3>, false)
+}
+
+/// Names SipHash-1-3 with the code for filters of domains or addresses. In firmware, every other
+/// way of opening refuses such a file, and links none of that code.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_use_siphash13_blocklist() -> *const bloomwire_hash_part {
+    hash_part!(Blocklists<SipHash13>, true)
+}
+
+/// The same for XXH3.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_use_xxh3_blocklist() -> *const bloomwire_hash_part {
+    hash_part!(Blocklists<Xxh3>, false)
 }
 
 /// The parts that a caller names.

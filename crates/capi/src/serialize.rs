@@ -84,8 +84,12 @@ pub unsafe extern "C" fn bloomwire_set_metadata(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        let storage = Open::get_mut(filter)?.storage_mut()?;
-        Ok(storage.set_metadata(bytes(metadata, len)?)?)
+        let (open, metadata) = (Open::get_mut(filter)?, bytes(metadata, len)?);
+        #[cfg(feature = "std")]
+        if open.filter().hasher().key_type().is_blocklist() {
+            return Ok(open.set_blocklist_metadata(metadata)?);
+        }
+        Ok(open.storage_mut()?.set_metadata(metadata)?)
     })
 }
 

@@ -9,9 +9,12 @@ pub use crate::base::storage::{Readable, Source, Writable, check_metadata};
 #[cfg(feature = "alloc")]
 pub use crate::builder::Round;
 pub use crate::filter::create::{fixed, fixed_bytes};
+#[cfg(feature = "alloc")]
+pub use crate::filter::entries::create_blocklist;
 pub use crate::filter::erased::{
     Backing, Code, Erased, Failure, HashCode, KindCode, Status, read_metadata,
 };
 pub use crate::filter::open::Body;
+pub use crate::hash::entry::{Entry, Levels};
 pub use crate::kinds::advice::{ARRIVALS, DEPARTURES, PLACES, advise};
 pub use crate::kinds::dispatch::unchecked as unchecked_geometry;

@@ -111,6 +111,7 @@ pub use fs::*;
 pub use hash::digest::Digest;
 pub use hash::hasher::{Hasher, Secret, Unicode};
 pub use hash::key::Key;
+pub use hash::tuple::Tuple;
 pub use kinds::clock::{Clock, ClockUnit};
 pub use kinds::planning::plan;
 pub use kinds::static_::amendment::Amendment;

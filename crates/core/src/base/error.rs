@@ -105,6 +105,8 @@ impl fmt::Display for Error {
             }
             Self::Spelling(KeyType::Hex) => f.write_str("not hex with two digits for each byte"),
             Self::Spelling(KeyType::Int) => f.write_str("not a decimal integer of up to 64 bits"),
+            Self::Spelling(KeyType::Domain) => f.write_str("not a domain name"),
+            Self::Spelling(KeyType::Ip) => f.write_str("not an IP address, block or range"),
             #[cfg(feature = "std")]
             Self::Io(code) if code != 0 => std::io::Error::from_raw_os_error(code).fmt(f),
             _ => f.write_str(self.message()),

@@ -102,6 +102,10 @@ impl Writable for Heap {
         &mut self.bytes[self.start..]
     }
 
+    fn replace_metadata(&mut self, metadata: &[u8]) -> Result<()> {
+        self.set_metadata(metadata)
+    }
+
     fn resize(&mut self, len: usize) -> Result<()> {
         let old = self.payload().len();
         if len > old {

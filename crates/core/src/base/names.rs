@@ -91,6 +91,10 @@ named! {
     1 Hex "hex",
     /// A decimal integer.
     2 Int "int",
+    /// A domain name. An entry can cover a name's subdomains.
+    3 Domain "domain",
+    /// An IP address. An entry can cover a block of addresses.
+    4 Ip "ip",
 }
 
 named! {

@@ -14,7 +14,7 @@ impl<S: Writable> StorageMut for S {}
 pub trait Readable {
     /// Exactly the bytes in use.
     fn payload(&self) -> &[u8];
-    /// The user's bytes, at most 65,535.
+    /// The stored metadata, at most 65,535 bytes: a blocklist's table, and then the user's own.
     fn metadata(&self) -> &[u8];
 }
 
@@ -25,6 +25,11 @@ pub trait Writable: Readable {
 
     /// Changes the payload's length; new bytes are zero. On failure nothing changes.
     fn resize(&mut self, len: usize) -> Result<()>;
+
+    /// Copies new metadata, which only a heap can.
+    fn replace_metadata(&mut self, _metadata: &[u8]) -> Result<()> {
+        Err(Error::BlocklistUnsupported)
+    }
 }
 
 /// A payload to read from: memory, or a device behind a callback.

@@ -11,6 +11,8 @@ pub trait Sealed<T: Copy> {
     const FIXED: Option<T>;
     /// Whether it is a [`Verbatim`] hash.
     const VERBATIM: bool = false;
+    /// Whether it has the code for domains and addresses. Firmware asks for it with [`Blocklists`].
+    const BLOCKLISTS: bool = !cfg!(target_os = "none");
 }
 
 /// One kind, or [`AnyKind`].
@@ -45,6 +47,25 @@ pub struct Verbatim<H>(PhantomData<H>);
 impl<H: HashType> Sealed<HashFunction> for Verbatim<H> {
     const FIXED: Option<HashFunction> = H::FIXED;
     const VERBATIM: bool = true;
+    const BLOCKLISTS: bool = false;
+}
+
+/// A hash function that also serves filters of [domains](crate::KeyType::Domain) and
+/// [addresses](crate::KeyType::Ip). Only firmware needs it: there, other types refuse such a file,
+/// and so link none of that code.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocklists<H>(PhantomData<H>);
+
+impl<H: HashType> Sealed<HashFunction> for Blocklists<H> {
+    const FIXED: Option<HashFunction> = H::FIXED;
+    const BLOCKLISTS: bool = true;
+}
+
+/// Whether a filter of type `H` can hold domains or addresses. C's handle has `AnyHash`, whatever
+/// code it was opened with.
+#[inline(always)]
+pub(crate) const fn may_be_blocklist<H: HashType>() -> bool {
+    H::BLOCKLISTS || H::FIXED.is_none()
 }
 
 macro_rules! abilities {
@@ -82,7 +103,7 @@ pub(crate) const fn hash<H: HashType>(found: HashFunction) -> HashFunction {
 pub(crate) const fn check<K: KindType, H: HashType>(
     its_kind: Kind,
     its_hash: HashFunction,
-    is_verbatim: bool,
+    [is_verbatim, is_blocklist]: [bool; 2],
 ) -> Result<()> {
     match (kind::<K>(its_kind), hash::<H>(its_hash)) {
         (expected, _) if expected as u8 != its_kind as u8 => Err(Error::WrongKind {
@@ -94,6 +115,10 @@ pub(crate) const fn check<K: KindType, H: HashType>(
             found: its_hash,
         }),
         _ if H::VERBATIM && !is_verbatim => Err(Error::Mismatch(Field::KeyRules)),
+        // Such a filter is never verbatim.
+        _ if !H::VERBATIM && !H::BLOCKLISTS && is_blocklist => {
+            Err(Error::Mismatch(Field::KeyRules))
+        }
         _ => Ok(()),
     }
 }

@@ -60,6 +60,9 @@ impl Builder {
             append(&mut payload, OPEN_PART.map(u32::to_le_bytes).as_flattened())?;
         }
         let mut builder = Self::new(geometry.rate, *old.hasher())?;
+        if let Some(listed) = &mut builder.listed {
+            listed.most_probes = old.probes();
+        }
         builder.base = Some(Base {
             payload,
             columns: first.columns,

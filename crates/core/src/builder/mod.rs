@@ -2,6 +2,7 @@
 //! any thread, and the pieces are joined in order. So only the set of digests decides the bytes.
 
 mod amend;
+mod blocklist;
 mod digests;
 mod memory;
 mod piece;
@@ -67,6 +68,8 @@ pub struct Builder {
     conflict: Option<Digest>,
     /// What an amending builder keeps of the old filter.
     base: Option<Base>,
+    /// What a filter of domains or addresses has beside its digests.
+    listed: Option<blocklist::Listed>,
 }
 
 /// The two parts that every version of an amended list starts with.
@@ -97,6 +100,7 @@ impl Builder {
             spill: None,
             conflict: None,
             base: None,
+            listed: blocklist::Listed::of(&hasher)?,
         })
     }
 
@@ -133,12 +137,18 @@ impl Builder {
 
     /// Adds a key that must test present.
     pub fn insert(&mut self, key: impl Key) -> Result<()> {
+        if let Some(outcome) = self.insert_entry(&key) {
+            return outcome;
+        }
         let digest = self.admit(key)?;
         self.members.extend([digest.0].into_iter(), self.threads)
     }
 
     /// [`insert`](Self::insert) for each key. If any breaks the length rule, none is added.
     pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
+        if self.reads_entries(keys) {
+            return self.insert_entries(keys);
+        }
         each_chunk(keys, &self.hasher, |digests| {
             self.members
                 .extend(digests.iter().map(|digest| digest.0), self.threads)
@@ -148,12 +158,18 @@ impl Builder {
     /// Adds a key that must test absent. One that was also inserted is an [`Error::Conflict`]: here,
     /// if all inserts came before the first exclusion and none was spilled, and else from `build`.
     pub fn exclude(&mut self, key: impl Key) -> Result<()> {
+        if let Some(outcome) = self.exclude_entry(&key) {
+            return outcome;
+        }
         self.exclude_batch(&[self.admit(key)?])
     }
 
     /// [`exclude`](Self::exclude) for each key. If any breaks the length rule or is found to
     /// conflict, none is added.
     pub fn exclude_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
+        if self.reads_entries(keys) {
+            return self.exclude_entries(keys);
+        }
         // Only once, or inserts and exclusions in turn would each sort the members again.
         if self.excluded.most() == 0 {
             self.members.settle(self.threads)?;
@@ -179,6 +195,9 @@ impl Builder {
     /// Builds the filter, and tests every key of both lists against it. The builder keeps its keys,
     /// so it can take more and build again.
     pub fn build(&mut self) -> Result<Filter> {
+        if self.listed.is_some() {
+            return self.build_blocklist();
+        }
         self.conflict = None;
         let lists = Round {
             rate: self.rate,

@@ -27,6 +27,9 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// # Ok::<(), bloomwire::Error>(())
     /// ```
     pub fn bare(&self) -> Result<&[u8]> {
+        if H::BLOCKLISTS {
+            self.refuse_blocklist()?;
+        }
         let len = self.geometry.cells.div_ceil(8) as usize;
         let bare = self.payload().get(..len);
         bare.filter(|_| self.kind() == Kind::Classic)

@@ -24,6 +24,9 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     }
 
     fn query_batch(&self, keys: &(impl Keys + ?Sized), results: &mut [bool]) -> Result<()> {
+        if let Some(outcome) = self.covers_batch(keys, results) {
+            return outcome;
+        }
         self.hasher.check_batch(keys)?;
         let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
         if self.inlines(keys) {
@@ -64,6 +67,10 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     /// If any key breaks a key rule, none is inserted. If the filter has no room for a key, those
     /// before it stay inserted.
     pub fn insert_batch(&mut self, keys: &(impl Keys + ?Sized)) -> Result<()> {
+        #[cfg(feature = "alloc")]
+        if self.takes_entries(keys) {
+            return self.insert_entry_batch(keys, None);
+        }
         self.admit_batch(keys)?;
         self.insert_all(keys, ())
     }
@@ -80,6 +87,10 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     ) -> Result<()> {
         new.fill(false);
         check_results(keys, new)?;
+        #[cfg(feature = "alloc")]
+        if self.takes_entries(keys) {
+            return self.insert_entry_batch(keys, Some(new));
+        }
         self.admit_batch(keys)?;
         let mut start = 0;
         while let Some(rest @ [_, ..]) = new.get_mut(start..) {
@@ -143,7 +154,10 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
             let (taken, room) = (&waiting[..taken], &mut digests[count..][..taken]);
             if self.hasher.digest_batch(taken, room).is_err() {
                 self.insert_batch(&digests[..count])?;
-                return taken.iter().try_for_each(|key| self.insert(key).map(drop));
+                taken
+                    .iter()
+                    .try_for_each(|key| self.insert(key).map(drop))?;
+                return keys.try_for_each(|key| self.insert(key).map(drop));
             }
             count += taken.len();
             if taken.len() < HASHED {

@@ -55,14 +55,23 @@ impl<S: StorageMut, K: Merge, H: HashType> Filter<S, K, H> {
     /// the error names the field that differs. This filter keeps its capacity, rate and metadata.
     pub fn union(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
         self.check_compatible(&other.geometry, &other.hasher)?;
-        let (kind, geometry, storage) = (self.kind(), &mut self.geometry, &mut self.storage);
-        with_ability!(kind, |L: Merge| L::unite(geometry, storage, other.side()))
+        #[cfg(feature = "alloc")]
+        if self.is_blocklist() {
+            self.unite_tables(other)?;
+        }
+        #[cfg(not(feature = "alloc"))]
+        self.refuse_blocklist()?;
+        self.by_probe(|kind, geometry, storage| {
+            with_ability!(kind, |L: Merge| L::unite(geometry, storage, other.side()))
+        })
     }
 
     /// Keeps the keys that `other` has too, under the conditions of [`union`](Self::union). The
     /// rate is no higher than either filter's, but higher than a rebuild's. Counters that both use
     /// add up, so a shared key tests absent only once it is removed for each filter.
     pub fn intersect(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        // A name can be in both lists through two entries that share no bit.
+        self.refuse_blocklist()?;
         self.check_compatible(&other.geometry, &other.hasher)?;
         let (kind, geometry, storage) = (self.kind(), &mut self.geometry, &mut self.storage);
         with_ability!(kind, |L: Merge| L::intersect(

@@ -16,7 +16,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
         types::check::<L, G>(
             self.geometry.kind,
             self.hasher.function,
-            self.hasher.verbatim(),
+            self.hasher.needs(),
         )?;
         Ok(self.recast(|storage| storage))
     }
@@ -63,6 +63,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 impl<S: StorageMut, K: KindType, H: HashType> Filter<S, K, H> {
     /// Becomes a copy of `other`, but for the metadata. This loads a file into a `static`.
     pub fn copy_from(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        self.refuse_blocklist().and(other.refuse_blocklist())?;
         self.storage.resize(other.payload().len())?;
         self.storage
             .payload_mut()
@@ -76,11 +77,14 @@ impl<S: StorageMut, K: KindType, H: HashType> Filter<S, K, H> {
 }
 
 #[cfg(feature = "alloc")]
-impl<K, H> Filter<Heap, K, H> {
+impl<K: KindType, H: HashType> Filter<Heap, K, H> {
     /// Copies up to 65,535 bytes of the user's own, such as a list's version, to be saved with
     /// the filter.
     pub fn set_metadata(&mut self, metadata: &[u8]) -> Result<()> {
-        self.storage.set_metadata(metadata)
+        match self.is_blocklist() {
+            true => self.set_own_metadata(metadata),
+            false => self.storage.set_metadata(metadata),
+        }
     }
 }
 
@@ -91,9 +95,10 @@ impl<const N: usize, K, H> Filter<Fixed<N>, K, H> {
     }
 }
 
-impl<'a, K, H> Filter<Borrowed<'a>, K, H> {
+impl<'a, K: KindType, H: HashType> Filter<Borrowed<'a>, K, H> {
     /// Names up to 65,535 bytes of the user's own, to be saved with the filter.
     pub fn set_metadata(&mut self, metadata: &'a [u8]) -> Result<()> {
+        self.refuse_blocklist()?;
         check_metadata(metadata).map(|()| self.storage.metadata = metadata)
     }
 }

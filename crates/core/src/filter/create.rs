@@ -47,7 +47,8 @@ impl Filter<Heap> {
         filter.try_extend(keys).map(|()| filter)
     }
 
-    /// An empty filter on the heap.
+    /// An empty filter on the heap. One of domains or addresses is made larger than `geometry`, so
+    /// that its rate holds for a query that tries every label count or prefix length.
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Self> {
         Typed::create(geometry, hasher)
     }
@@ -73,7 +74,7 @@ pub const fn fixed<const N: usize>(geometry: Result<Geometry>, hasher: Hasher) -
         metadata: &[],
     };
     assert!(len <= N, "the array is too small for the filter");
-    expect!(hasher.check());
+    expect!(hasher.check_tableless());
     expect!(dispatch::start(
         geometry.kind,
         &geometry,
@@ -111,7 +112,7 @@ impl<'a> Filter<View<'a>> {
     /// Queries a bare [`payload`](Filter::payload). Only its length can be checked: with another
     /// geometry or hasher than it was built with, stored keys test absent.
     pub fn view_payload(geometry: Geometry, hasher: Hasher, payload: &'a [u8]) -> Result<Self> {
-        hasher.check()?;
+        hasher.check_tableless()?;
         dispatch::validate(geometry.kind, &geometry, &mut { payload })?;
         Ok(Self::assemble(
             geometry,

@@ -1,11 +1,13 @@
 //! The filter that C holds. Its kind and hash are tables of functions, so that a program links
 //! only the tables that it names.
 
+use core::convert::identity;
 use core::fmt;
 use core::mem::MaybeUninit;
 use core::num::NonZeroI32;
 
 use super::Filter;
+use super::blocklist::covers;
 use super::open::{Body, Draft, open};
 use crate::base::error::{Error, Field, Result};
 use crate::base::geometry::{Geometry, addressable};
@@ -72,6 +74,9 @@ pub trait Backing: Writable + 'static {
 
     /// Whether the payload may change.
     fn is_writable(&self) -> bool;
+
+    /// Fills a buffer of up to 64 bytes from an offset in the stored metadata, wherever that is.
+    fn read_stored(&self, offset: usize, buffer: &mut [u8]) -> Result<()>;
 }
 
 /// One kind's code.
@@ -123,13 +128,18 @@ impl<S: Backing> KindCode<S> {
     }
 }
 
+/// What [`HashCode::digest`] gives when it has set the digest.
+const HASHED: Status = 2;
+
 /// One hash function's code.
 pub struct HashCode<S: 'static> {
     function: HashFunction,
     /// The key rules that it has no code for.
     lacks: Flags,
     hash: Hash,
-    digest: fn(&Hasher, &[u8], &mut Digest, Form) -> Option<Failure>,
+    /// It gives `HASHED`, an error, or a blocklist's answer for a key that is `Form::Asked`. So a
+    /// query has no branch for blocklists outside the code that is named for them.
+    digest: fn(&Erased<S>, &[u8], &mut Digest, Form) -> Status,
     /// Small targets have no room for these.
     #[cfg(target_pointer_width = "64")]
     whole: Whole<S>,
@@ -164,16 +174,25 @@ impl<S: Backing> HashCode<S> {
                     Flags::SPELLINGS.bits()
                 } else {
                     0
+                } | if H::BLOCKLISTS {
+                    0
+                } else {
+                    Flags::BLOCKLIST.bits()
                 },
             ),
             hash: hash_of(function::<H>(), CASED),
-            digest: |hasher, key, digest, form| {
+            digest: |erased, key, digest, form| {
                 let hash = hash_of(function::<H>(), CASED);
-                let found = hasher.digest_by::<H>(hash, form, key);
-                found
-                    .map(|found| *digest = found)
-                    .map_err(Failure::from)
-                    .err()
+                match erased.filter.hasher.digest_by::<H>(hash, form, key) {
+                    Ok(found) => {
+                        *digest = found;
+                        HASHED
+                    }
+                    Err(Error::NoDigest) if H::BLOCKLISTS && form == Form::Asked => {
+                        erased.covers(key)
+                    }
+                    Err(error) => error.code(),
+                }
             },
             #[cfg(target_pointer_width = "64")]
             whole: Whole {
@@ -215,6 +234,9 @@ impl<S: Backing> Erased<S> {
     /// its own kind's code alone. Code for verbatim filters makes one.
     #[inline(always)]
     pub fn init(code: Code<S>, geometry: Geometry, hasher: Hasher, storage: S) -> Result<Self> {
+        if hasher.is_blocklist() {
+            return Err(Error::BlocklistUnsupported);
+        }
         let hasher =
             hasher.with_verbatim(hasher.verbatim() || code.1.lacks.contains(Flags::SPELLINGS));
         let mut erased = Self::new(code, Filter::assemble(geometry, hasher, storage), |same| {
@@ -291,7 +313,18 @@ impl<S: Backing> Erased<S> {
 
     /// The same, to change the metadata.
     pub fn storage_mut(&mut self) -> Result<&mut S> {
-        self.filter_mut().map(|filter| &mut filter.storage)
+        let filter = self.filter_mut()?;
+        filter.refuse_blocklist().map(|()| &mut filter.storage)
+    }
+
+    /// Copies new metadata for a filter of domains or addresses, whose table stays.
+    #[cfg(feature = "alloc")]
+    pub fn set_blocklist_metadata(&mut self, metadata: &[u8]) -> Result<()> {
+        let filter = self.filter_mut()?;
+        match filter.is_blocklist() {
+            true => filter.set_own_metadata(metadata),
+            false => Err(Error::Unsupported),
+        }
     }
 
     /// As [`Filter::set_kernel`], also for a filter that may not change.
@@ -302,13 +335,37 @@ impl<S: Backing> Erased<S> {
     /// A key's digest.
     #[inline(always)]
     pub fn digest<K: Key>(&self, key: K) -> Result<Digest, Failure> {
-        let (hasher, key) = (&self.filter.hasher, key.key_bytes());
-        if K::FORM.is_digest() {
+        self.digest_in(K::FORM, key).map_err(Failure::new)
+    }
+
+    /// The digest of a key in this form, or else the status that the call ends with.
+    #[inline(always)]
+    fn digest_in(&self, form: Form, key: impl Key) -> Result<Digest, Status> {
+        let key = key.key_bytes();
+        if form.is_digest() {
             return Ok(Digest::from_key(key.as_ref()));
         }
-        hasher.check_form(K::FORM)?;
+        self.filter.hasher.check_form(form).map_err(Error::code)?;
         let mut digest = Digest(0);
-        (self.hash.digest)(hasher, key.as_ref(), &mut digest, K::FORM).map_or(Ok(digest), Err)
+        match (self.hash.digest)(self, key.as_ref(), &mut digest, form) {
+            HASHED => Ok(digest),
+            status => Err(status),
+        }
+    }
+
+    /// A blocklist's answer.
+    #[inline(never)]
+    fn covers(&self, key: &[u8]) -> Status {
+        let filter = &self.filter;
+        status(covers(
+            (&filter.hasher, self.hash.hash),
+            (Form::Bytes, key),
+            |offset, buffer: &mut [u8]| filter.storage.read_stored(offset, buffer),
+            |digest| match (self.kind.contains)(filter, digest) {
+                ..0 => Err(Error::Io(0)),
+                found => Ok(found != 0),
+            },
+        ))
     }
 
     /// Whether a key may be present.
@@ -376,9 +433,10 @@ impl<S: Backing> Erased<S> {
 
     #[cfg_attr(target_pointer_width = "64", inline(never))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
-    fn contains_any(&self, key: impl Key) -> Status {
-        let digest = self.digest(key);
-        digest.map_or_else(Failure::code, |digest| {
+    fn contains_any<K: Key>(&self, key: K) -> Status {
+        let is_bytes = matches!(K::FORM, Form::Bytes);
+        let digest = self.digest_in(if is_bytes { Form::Asked } else { K::FORM }, key);
+        digest.map_or_else(identity, |digest| {
             (self.kind.contains)(&self.filter, digest)
         })
     }
@@ -386,13 +444,18 @@ impl<S: Backing> Erased<S> {
     #[cfg_attr(target_pointer_width = "64", inline(never))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
     fn insert_any<K: Key>(&mut self, key: K) -> Status {
+        #[cfg(feature = "alloc")]
+        if self.filter.reads_entries() && !K::FORM.is_digest() {
+            let new = (self.filter).insert_entries(K::FORM, key.key_bytes().as_ref());
+            return status(new.map(|new| !new));
+        }
         let digest = self
             .filter
             .hasher
             .admit(K::FORM.is_integer())
-            .map_err(Failure::from)
-            .and_then(|()| self.digest(key));
-        digest.map_or_else(Failure::code, |digest| {
+            .map_err(Error::code)
+            .and_then(|()| self.digest_in(K::FORM, key));
+        digest.map_or_else(identity, |digest| {
             (self.kind.insert)(&mut self.filter, digest)
         })
     }

@@ -24,7 +24,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
         at_most(
             with_kind!(self.kind(), |L| L::estimated_rate(
                 geometry, kernel, payload
-            )),
+            )) * f64::from(self.probes()),
             1.0,
         )
     }
@@ -45,6 +45,16 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     pub fn is_overfull(&self) -> bool {
         let (geometry, kernel, payload) = (&self.geometry, self.kernel(), self.payload());
         geometry.capacity > 0
-            && with_kind!(self.kind(), |L| L::is_overfull(geometry, kernel, payload))
+            && (with_kind!(self.kind(), |L| L::is_overfull(geometry, kernel, payload))
+                || self.reads_entries() && self.has_outgrown_its_probes())
+    }
+
+    /// Whether entries at new levels have taken the rate of a query past the planned one.
+    fn has_outgrown_its_probes(&self) -> bool {
+        let geometry = &self.geometry;
+        let keys = (self.estimated_keys() as u64).min(geometry.capacity);
+        self.kind() != Kind::Static
+            && geometry.rate > 0.0
+            && geometry.rate_at(keys) * f64::from(self.probes()) > 1.1 * geometry.rate
     }
 }

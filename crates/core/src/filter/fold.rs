@@ -20,9 +20,13 @@ impl<S: StorageMut, K: Fold, H: HashType> Filter<S, K, H> {
         if self.estimated_rate() > rate {
             return Err(Error::RateUnreachable);
         }
-        let (kind, kernel) = (self.kind(), self.kernel());
-        let (geometry, storage) = (&mut self.geometry, &mut self.storage);
-        with_ability!(kind, |L: Fold| L::fold(geometry, kernel, storage, rate))
+        let (kernel, each) = (self.kernel(), rate / f64::from(self.probes()));
+        let (kind, geometry, storage) = (self.kind(), &mut self.geometry, &mut self.storage);
+        with_ability!(kind, |L: Fold| L::fold(geometry, kernel, storage, each))?;
+        if geometry.rate == each {
+            geometry.rate = rate;
+        }
+        Ok(())
     }
 
     /// Shrinks a filter to at most `bytes` bytes of payload, whatever
@@ -32,7 +36,8 @@ impl<S: StorageMut, K: Fold, H: HashType> Filter<S, K, H> {
         if bytes >= self.payload().len() as u64 {
             return Ok(());
         }
-        let (kind, geometry, storage) = (self.kind(), &mut self.geometry, &mut self.storage);
-        with_ability!(kind, |L: Fold| L::fold_to(geometry, storage, bytes))
+        self.by_probe(|kind, geometry, storage| {
+            with_ability!(kind, |L: Fold| L::fold_to(geometry, storage, bytes))
+        })
     }
 }

@@ -25,7 +25,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
         let keys = keys as u64;
         if keys > whole.capacity
             && sample.is_overfull()
-            && whole.rate_at(keys) > RISE * whole.rate
+            && whole.rate_at(keys) * f64::from(self.probes()) > RISE * whole.rate
             && whole.rate_at(keys) > RISE * whole.rate_at(whole.capacity)
         {
             return Err(Error::Overfull);

@@ -2,9 +2,12 @@
 
 mod bare;
 mod batch;
+pub(crate) mod blocklist;
 mod combine;
 mod convert;
 pub(crate) mod create;
+#[cfg(feature = "alloc")]
+pub(crate) mod entries;
 pub(crate) mod erased;
 mod estimate;
 mod expire;
@@ -168,9 +171,10 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     }
 
     #[inline(always)]
-    fn contains_any(&self, key: impl Key) -> bool {
-        let Ok(digest) = self.digest(key) else {
-            return true;
+    fn contains_any<Q: Key>(&self, key: Q) -> bool {
+        let Ok(digest) = self.digest(&key) else {
+            return !self.reads_entries()
+                || self.covers(Q::FORM, key.key_bytes().as_ref()) != Ok(false);
         };
         match K::FIXED {
             Some(kind) => self.contains_as(kind, digest),
@@ -213,7 +217,10 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
 
     /// The user's own bytes that are saved with the filter.
     pub fn metadata(&self) -> &[u8] {
-        self.storage.metadata()
+        match self.is_blocklist() {
+            true => crate::format::blocklist::split(self.storage.metadata()).1,
+            false => self.storage.metadata(),
+        }
     }
 }
 
@@ -256,9 +263,14 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
     }
 
     #[inline(always)]
-    fn insert_any(&mut self, key: impl Key) -> Result<bool> {
+    fn insert_any<Q: Key>(&mut self, key: Q) -> Result<bool> {
         self.hasher.admit(is_integer(&key))?;
-        let digest = self.digest(key)?;
+        let digest = self.digest(&key);
+        #[cfg(feature = "alloc")]
+        if digest.is_err() && self.reads_entries() {
+            return self.insert_entries(Q::FORM, key.key_bytes().as_ref());
+        }
+        let digest = digest?;
         match K::FIXED {
             Some(kind) => self.insert_as(kind, digest),
             None => self.insert_any_kind(digest),
@@ -326,6 +338,11 @@ impl<S: StorageMut, K: Turn, H: HashType> Filter<S, K, H> {
 impl<S: StorageMut, K: KindType, H: HashType> Filter<S, K, H> {
     /// Forgets every key. A scalable filter goes back to its first layer.
     pub fn clear(&mut self) {
+        #[cfg(feature = "alloc")]
+        if self.reads_entries() {
+            // Where the table cannot change, it stays, and is right for an empty filter too.
+            let _ = crate::format::blocklist::Table::empty().and_then(|it| self.set_table(&it));
+        }
         with_kind!(self.kind(), |L| L::clear(
             &mut self.geometry,
             &mut self.storage
@@ -338,13 +355,17 @@ impl<S: Storage, T: Storage, K: KindType, H: HashType> PartialEq<Filter<T, K, H>
     for Filter<S, K, H>
 {
     fn eq(&self, other: &Filter<T, K, H>) -> bool {
-        (self.geometry, self.hasher, self.metadata(), self.payload())
-            == (
-                other.geometry,
-                other.hasher,
-                other.metadata(),
-                other.payload(),
-            )
+        (
+            self.geometry,
+            self.hasher,
+            self.storage.metadata(),
+            self.payload(),
+        ) == (
+            other.geometry,
+            other.hasher,
+            other.storage.metadata(),
+            other.payload(),
+        )
     }
 }
 

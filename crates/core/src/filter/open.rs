@@ -112,7 +112,7 @@ impl<K: KindType, H: HashType> TypedDraft<K, H> {
         types::check::<K, H>(
             header.geometry.kind,
             header.hasher.function,
-            header.hasher.verbatim(),
+            header.hasher.needs(),
         )?;
         Ok(Self(header, PhantomData))
     }

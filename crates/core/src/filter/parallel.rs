@@ -188,7 +188,7 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         let threads = threads
             .min(keys.count() / LEAST_SHARE)
             .min(MOST_REGIONS / 4);
-        if threads < 2 || !self.kind().supports(Ability::Share) {
+        if threads < 2 || self.is_blocklist() || !self.kind().supports(Ability::Share) {
             return self.insert_batch(keys);
         }
         self.admit_batch(keys)?;

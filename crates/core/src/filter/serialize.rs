@@ -8,7 +8,7 @@ use crate::format::header::{Header, padding, payload_start};
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The length of the filter's file.
     pub fn file_len(&self) -> usize {
-        payload_start(self.metadata().len()) + self.payload().len()
+        payload_start(self.storage.metadata().len()) + self.payload().len()
     }
 
     pub(crate) fn header(&self) -> [u8; Header::BYTES] {
@@ -18,8 +18,8 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     pub(crate) fn pieces<'a>(&'a self, header: &'a [u8; Header::BYTES]) -> [&'a [u8]; 4] {
         [
             header,
-            self.metadata(),
-            padding(self.metadata()),
+            self.storage.metadata(),
+            padding(self.storage.metadata()),
             self.payload(),
         ]
     }

@@ -8,7 +8,7 @@ use crate::format::stamp::Stamped;
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     /// The filter's file with a serial, ready to be signed or written.
     pub fn stamped(&self, serial: u64) -> Stamped<'_> {
-        Stamped::plain(self.header(), self.metadata(), self.payload()).with_serial(serial)
+        Stamped::plain(self.header(), self.storage.metadata(), self.payload()).with_serial(serial)
     }
 }
 

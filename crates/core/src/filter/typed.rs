@@ -55,6 +55,10 @@ impl<K: KindType, H: HashType> Typed<K, H> {
     /// As [`Filter::create`].
     #[cfg(feature = "alloc")]
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Filter<Heap, K, H>> {
+        if H::BLOCKLISTS && hasher.is_blocklist() {
+            let geometry = geometry.for_probes(hasher.key_type.most_probes())?;
+            return Self::create_blocklist(geometry, hasher);
+        }
         let heap = Heap::zeroed(Self::memory(&geometry, &hasher)?)?;
         Self::start(geometry, hasher, heap)
     }
@@ -82,6 +86,9 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         mut storage: S,
     ) -> Result<Filter<S, K, H>> {
         let len = Self::memory(&geometry, &hasher)?;
+        if H::BLOCKLISTS {
+            hasher.check_tableless()?;
+        }
         storage.resize(0).and_then(|()| storage.resize(len))?;
         Self::start(geometry, hasher, storage)
     }
@@ -92,13 +99,13 @@ impl<K: KindType, H: HashType> Typed<K, H> {
         attempt!(types::check::<K, H>(
             geometry.kind,
             hasher.function,
-            hasher.verbatim()
+            hasher.needs()
         ));
         attempt!(hasher.check());
         geometry.memory(types::kind::<K>(geometry.kind))
     }
 
-    fn start<S: StorageMut>(
+    pub(super) fn start<S: StorageMut>(
         geometry: Geometry,
         hasher: Hasher,
         mut storage: S,

@@ -240,10 +240,16 @@ impl Header {
 
     /// Copies as much of the metadata as fits, and gives its whole length.
     pub(crate) fn read_metadata(&self, read: Read<'_>, buffer: &mut [u8]) -> Result<usize> {
-        let len = buffer.len().min(self.metadata_len.into());
-        let mut pieces = (1u64..).zip(buffer.get_mut(..len).unwrap_or_default().chunks_mut(64));
-        pieces.try_for_each(|(index, piece)| read(index * 64, piece))?;
-        Ok(self.metadata_len.into())
+        let mut table = [0; 2];
+        if self.hasher.is_blocklist() {
+            read(Self::BYTES as u64, &mut table)?;
+        }
+        let table = super::blocklist::len(&table);
+        let whole = usize::from(self.metadata_len).saturating_sub(table);
+        let len = buffer.len().min(whole);
+        let mut pieces = (1usize..).zip(buffer.get_mut(..len).unwrap_or_default().chunks_mut(64));
+        pieces.try_for_each(|(index, piece)| read((table + index * 64) as u64, piece))?;
+        Ok(whole)
     }
 
     /// The header for a filter as it is now.

@@ -1,5 +1,6 @@
 //! The stored formats.
 
+pub(crate) mod blocklist;
 pub(crate) mod header;
 #[cfg(all(feature = "std", any(unix, windows)))]
 pub(crate) mod journal;

@@ -66,6 +66,7 @@ impl MappedMut {
             TypedDraft::<AnyKind, AnyHash>::hold,
             |header| Body::of(header, &mapped.map, false),
         )?;
+        mapped.header.hasher.check_tableless()?;
         #[cfg(unix)]
         let _ = mapped.map.advise(memmap2::Advice::Random); // no reading ahead; a mere hint
         Ok(mapped)

@@ -1,5 +1,6 @@
 //! Filters that are read through a callback, such as those in external flash.
 
+use core::cell::RefCell;
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -8,9 +9,12 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::storage::Source;
 use crate::base::types::{self, AnyHash, AnyKind, HashType, KindType};
+use crate::filter::blocklist::covers;
 use crate::filter::open::{Body, Fetched, TypedDraft, open};
 use crate::filter::typed::Typed;
 use crate::format::header::{Header, Read};
+use crate::hash::key::Form;
+use crate::hash::rules::hash_of;
 use crate::hash::{Hasher, Key, Secret};
 use crate::kinds::dispatch;
 
@@ -122,16 +126,38 @@ impl<R: FnMut(u64, &mut [u8]) -> Result<()>> External<R> {
 
 impl<R: FnMut(u64, &mut [u8]) -> Result<()>, K: KindType, H: HashType> External<R, K, H> {
     /// Whether the key may be present. A failed read is an error, never "absent".
-    pub fn contains(&mut self, key: impl Key) -> Result<bool> {
+    pub fn contains<Q: Key>(&mut self, key: Q) -> Result<bool> {
         let Header {
             geometry, hasher, ..
         } = &self.header;
+        if H::BLOCKLISTS && hasher.is_blocklist() && !Q::FORM.is_digest() {
+            return self.covers(Q::FORM, key.key_bytes().as_ref());
+        }
         let digest = hasher.digest_as::<H, _>(&key)?;
         let (kind, mut reader) = (
             types::kind::<K>(geometry.kind),
             Reader::new(&self.header, &mut self.read),
         );
         dispatch::contains(kind, geometry, Kernel::best(), &mut reader, digest)
+    }
+
+    fn covers(&mut self, form: Form, key: &[u8]) -> Result<bool> {
+        let (header, read) = (&self.header, RefCell::new(&mut self.read));
+        let read = |offset, buffer: &mut [u8]| {
+            (read.try_borrow_mut().map_err(|_| Error::Io(0))?)(offset, buffer)
+        };
+        let (geometry, hasher) = (&header.geometry, &header.hasher);
+        let kind = types::kind::<K>(geometry.kind);
+        covers(
+            (hasher, hash_of(types::hash::<H>(hasher.function), true)),
+            (form, key),
+            |offset, buffer: &mut [u8]| read((Header::BYTES + offset) as u64, buffer),
+            |digest| {
+                let read = &mut { read };
+                let reader = &mut Reader::new(header, read);
+                dispatch::contains(kind, geometry, Kernel::best(), reader, digest)
+            },
+        )
     }
 
     /// Copies as much of the metadata as fits in `buffer`, and gives its whole length.

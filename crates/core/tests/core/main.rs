@@ -3,6 +3,7 @@
 mod advice;
 mod bare;
 mod batches;
+mod blocklists;
 mod concurrent;
 mod counting;
 mod cuckoo;

@@ -80,6 +80,7 @@ impl Shared {
         hasher: Hasher,
     ) -> Result<Self> {
         geometry.kind.require(Ability::Share)?;
+        hasher.check_tableless()?;
         let path = path.as_ref();
         replace::create(path, |file| {
             Ok(Filter::create(geometry, hasher)?.write_to(file)?)
@@ -114,6 +115,7 @@ impl Shared {
             ))
         })?;
         view.geometry.kind.require(Ability::Share)?;
+        view.hasher.check_tableless()?;
         if Header::parse(start.bytes())?.is_stamped() {
             return Err(Error::Stamped);
         }

@@ -106,7 +106,7 @@ impl Words for &[AtomicUsize] {
 /// The words that a geometry needs.
 const fn words_for(geometry: &Geometry, hasher: &Hasher) -> Result<usize> {
     attempt!(geometry.kind.require(Ability::Share));
-    attempt!(hasher.check());
+    attempt!(hasher.check_tableless());
     Ok(attempt!(geometry.memory(geometry.kind)) / WORD)
 }
 
