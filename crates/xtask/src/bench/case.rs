@@ -9,7 +9,7 @@ const LARGE: u64 = 10_000_000;
 pub const KEYS: [&str; 3] = ["u64", "16-byte", "text"];
 pub const OPERATIONS: [&str; 2] = ["insert", "mixed"];
 
-/// The table of the docs that a case belongs in.
+/// The table of the docs that a case belongs in, unless its kind has a table of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
     /// Measured in both the native and the AVX2 build.
@@ -21,6 +21,8 @@ pub enum Group {
     Settings,
     /// Work on a whole filter, timed by the call and not by the key.
     Payload,
+    /// The command, whose bits per key are its peak memory for each row.
+    Command,
 }
 
 /// The instructions that both sides are compiled for.
@@ -30,6 +32,8 @@ pub enum Build {
     Portable,
     Native,
     Avx2,
+    /// The `bloomwire` command, as it is installed.
+    Command,
 }
 
 impl Build {
@@ -64,6 +68,14 @@ pub struct Case {
     pub group: Group,
     pub build: Build,
     pub sizes: Sizes,
+}
+
+/// One trial's result. What does not apply to it is NaN.
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub nanoseconds: f64,
+    pub bits_per_key: f64,
+    pub rate: f64,
 }
 
 /// A peer's name and its contestant.
@@ -139,7 +151,24 @@ impl Case {
         match self.sizes {
             Sizes::All => asked || SIZES.contains(&n),
             Sizes::Large => n >= LARGE && (asked || SIZES.contains(&n)),
+            // A shorter job is too brief for its clock, and awk takes minutes over a longer one.
+            Sizes::Only(_) if asked && self.build == Build::Command => {
+                (SIZES[1]..=LARGE).contains(&n)
+            }
             Sizes::Only(own) => asked || n == own,
+        }
+    }
+
+    /// The name of its table in the docs.
+    pub fn section(&self) -> &str {
+        match (self.name.split('-').next(), self.group) {
+            (Some(own @ ("static" | "cuckoo" | "elastic" | "shared" | "domain")), _) => own,
+            (_, Group::Boost) => "boost",
+            (_, Group::Peers) => "peers",
+            (_, Group::Detailed) => "detailed",
+            (_, Group::Settings) => "settings",
+            (_, Group::Payload) => "payload",
+            (_, Group::Command) => "command",
         }
     }
 

@@ -27,6 +27,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
     cases.extend(super::elastic::cases());
     cases.extend(super::fuse::cases());
     cases.extend(super::shared::cases());
+    cases.extend(super::command::cases());
     cases.extend(of_payload());
     cases
 }
@@ -89,11 +90,11 @@ fn of_settings() -> Vec<Case> {
     ]);
     let mut cases: Vec<Case> = cases.into_iter().map(|case| case.cells(&KEYS[..1], &OPERATIONS).only(UNCACHED)).collect();
     for (subject, title) in [("defaults", "Defaults"), ("xxh3", "XXH3")] {
-        for (call, calls) in [("single", "single calls"), ("batch", "batches")] {
+        for (typed, call, calls) in [("typed-", "single", "typed, single calls"), ("", "batch", "batches")] {
             let name = format!("verbatim-{subject}-{call}");
-            let case = case(&name, &format!("{title}, {calls}"), &format!("{subject}/{call}"), ("verbatim", ""));
-            let theirs = vec![format!("{subject}-verbatim/{call}")];
-            cases.push(Case { theirs, ..case.only(SIZES[0]).target(1.0 / 1.05) });
+            let case = case(&name, &format!("{title}, {calls}"), &format!("{typed}{subject}/{call}"), ("verbatim", ""));
+            let theirs = vec![format!("{typed}{subject}-verbatim/{call}")];
+            cases.push(Case { theirs, ..case.cells(&["u64", "text"], &OPERATIONS).only(SIZES[0]).target(1.0 / 1.05) });
         }
     }
     for case in &mut cases {

@@ -1,4 +1,4 @@
-//! docs/reference/performance.svg: a bar for each contestant, in a panel for each size.
+//! The chart on the performance page: a bar for each contestant, in a panel for each size.
 
 use anyhow::{Context, Result};
 

@@ -1,47 +1,59 @@
-//! The figures in docs/reference/performance.md, each between `<!-- NAME -->` and `<!-- /NAME -->`.
+//! The figures on the performance page, each between `<!-- NAME -->` and `<!-- /NAME -->`.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use super::case::{Build, Case, Group, RATE, SIZES};
+use super::case::{Build, Case, Figures, SIZES};
 use super::chart;
-use super::harness::{BOOST_VERSION, Figures, Harness, machine};
-use super::report::{count, duration, number, percent};
+use super::harness::{BOOST_VERSION, Harness, machine};
+use super::report::{count, duration, mebibytes, number, percent};
 use super::rows::Row;
 use crate::project;
 
+const PAGE: &str = "docs/reference/performance.md";
+
 pub fn write(rows: &[Row], harness: &Harness) -> Result<()> {
-    update(&[
-        ("boost", boost(rows)),
-        ("peers", peers(rows)),
-        ("settings", settings(rows)),
-        ("detailed", detailed(rows)),
-        ("payload", payload(rows)),
-        ("machine", source(harness)?),
-    ])?;
-    let chart_path = project::root().join("docs/reference/performance.svg");
+    update(&tables(rows))?;
+    update(&[("machine", source(harness)?)])?;
+    let chart_path = project::root().join(PAGE).with_extension("svg");
     Ok(fs::write(chart_path, chart::draw(rows)?)?)
 }
 
 pub fn update(sections: &[(&str, String)]) -> Result<()> {
-    let path = project::root().join("docs/reference/performance.md");
-    let mut page =
-        fs::read_to_string(&path).context("could not read docs/reference/performance.md")?;
-    for (name, body) in sections {
-        page = replace(&page, name, body).with_context(|| {
-            format!("docs/reference/performance.md has lost its `{name}` markers")
-        })?;
-    }
-    Ok(fs::write(path, page)?)
+    let path = project::root().join(PAGE);
+    let page = fs::read_to_string(&path).with_context(|| format!("could not read {PAGE}"))?;
+    Ok(fs::write(path, replace(page, sections)?)?)
 }
 
-fn replace(page: &str, name: &str, body: &str) -> Option<String> {
-    let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
-    let (before, rest) = page.split_once(&open)?;
-    let (_, after) = rest.split_once(&close)?;
-    Some(format!("{before}{open}\n\n{body}\n{close}{after}"))
+fn replace(page: String, sections: &[(&str, String)]) -> Result<String> {
+    sections.iter().try_fold(page, |page, (name, body)| {
+        let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
+        let lost = || format!("{PAGE} has no `{name}` markers");
+        let (before, rest) = page.split_once(&open).with_context(lost)?;
+        let (_, after) = rest.split_once(&close).with_context(lost)?;
+        Ok(format!("{before}{open}\n\n{body}\n{close}{after}"))
+    })
+}
+
+/// A table for each section that has rows, case by case.
+fn tables<'a>(rows: &[Row<'a>]) -> Vec<(&'a str, String)> {
+    let table = |section| {
+        let mut own = Vec::from_iter(rows.iter().filter(|row| row.case.section() == section));
+        own.sort_by_key(|row| rows.iter().position(|r| r.case.name == row.case.name));
+        let draw = match section {
+            "boost" => boost,
+            "peers" => peers,
+            "payload" => payload,
+            "command" => command,
+            _ => detailed,
+        };
+        (section, draw(&own))
+    };
+    let sections = BTreeSet::from_iter(rows.iter().map(|row| row.case.section()));
+    sections.into_iter().map(table).collect()
 }
 
 pub fn table(head: &str, lines: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -50,14 +62,6 @@ pub fn table(head: &str, lines: impl IntoIterator<Item = Vec<String>>) -> String
         .into_iter()
         .map(|l| format!("| {} |\n", l.join(" | ")));
     format!("| {head} |\n{rule}|\n{}", lines.collect::<String>())
-}
-
-/// A group's rows at the usual rate, case by case.
-fn group<'a>(rows: &'a [Row], group: Group) -> Vec<&'a Row<'a>> {
-    let fits = |row: &&Row| row.case.group == group && row.rate == RATE;
-    let mut found: Vec<&Row> = rows.iter().filter(fits).collect();
-    found.sort_by_key(|row| rows.iter().position(|r| r.case.name == row.case.name));
-    found
 }
 
 fn pair(row: &Row, show: impl Fn(Figures) -> String) -> String {
@@ -72,6 +76,7 @@ fn names(row: &Row) -> Vec<String> {
 fn ratio(row: &Row) -> String {
     format!("{:.2}", row.ratio())
 }
+
 /// The ratios of those rows that `fits`, at each size.
 fn by_size(rows: &[&Row], fits: impl Fn(&Case) -> bool) -> String {
     let at = |n| rows.iter().find(|row| row.n == n && fits(row.case));
@@ -84,68 +89,65 @@ fn cases<'a>(rows: &[&'a Row]) -> impl Iterator<Item = &'a Case> {
     runs.map(|run| run[0].case)
 }
 
-fn boost(rows: &[Row]) -> String {
-    let rows = group(rows, Group::Boost);
+fn boost(rows: &[&Row]) -> String {
     let line = |case: &Case| {
         let mut line = vec![case.title.clone(), case.peer.into()];
         line.extend([Build::Native, Build::Avx2].map(|build| {
-            by_size(&rows, |other| {
+            by_size(rows, |other| {
                 (&other.title, other.peer, other.build) == (&case.title, case.peer, build)
             })
         }));
         line
     };
-    let native = cases(&rows).filter(|case| case.build == Build::Native);
+    let native = cases(rows).filter(|case| case.build == Build::Native);
     table(
         "Case | Peer | Best kernel | Both held to AVX2",
         native.map(line),
     )
 }
 
-fn peers(rows: &[Row]) -> String {
-    let rows = group(rows, Group::Peers);
+fn peers(rows: &[&Row]) -> String {
     let line = |case: &Case| {
-        let ratios = by_size(&rows, |other| other.name == case.name);
+        let ratios = by_size(rows, |other| other.name == case.name);
         vec![case.title.clone(), case.peer.into(), ratios]
     };
-    table("Case | Peer | Ratio", cases(&rows).map(line))
+    table("Case | Peer | Ratio", cases(rows).map(line))
 }
 
-fn detailed(rows: &[Row]) -> String {
-    let line = |row: &Row| {
+/// Sizes and rates are shown where some row has them.
+fn detailed(rows: &[&Row]) -> String {
+    let any = |figure: fn(Figures) -> f64| rows.iter().any(|row| !figure(row.means()[0]).is_nan());
+    let (has_size, has_rate) = (any(|side| side.bits_per_key), any(|side| side.rate));
+    let line = |row: &&Row| {
+        let mut line = names(row);
+        line.extend([ratio(row), pair(row, |side| number(side.nanoseconds))]);
+        line.extend(has_size.then(|| pair(row, |side| number(side.bits_per_key))));
+        line.extend(has_rate.then(|| pair(row, |side| percent(side.rate))));
+        line
+    };
+    let mut head = vec!["Case | Beside | Keys | Ratio | ns per key"];
+    head.extend(has_size.then_some("Bits per key"));
+    head.extend(has_rate.then_some("Measured rate"));
+    table(&head.join(" | "), rows.iter().map(line))
+}
+
+fn command(rows: &[&Row]) -> String {
+    let line = |row: &&Row| {
         let mut line = names(row);
         line.extend([
+            row.cells[0].name.into(),
             ratio(row),
             pair(row, |side| number(side.nanoseconds)),
-            pair(row, |side| number(side.bits_per_key)),
-            pair(row, |side| percent(side.rate)),
+            pair(row, |side| mebibytes(side, row.n)),
         ]);
         line
     };
-    table(
-        "Case | Peer | n | Ratio | ns per key | Bits per key | Measured rate",
-        group(rows, Group::Detailed).into_iter().map(line),
-    )
+    let head = "Job | Beside | Rows | Clock | Ratio | ns per row | Peak memory";
+    table(head, rows.iter().map(line))
 }
 
-fn settings(rows: &[Row]) -> String {
-    let line = |row: &Row| {
-        let mut line = names(row);
-        line.extend([
-            ratio(row),
-            pair(row, |side| number(side.nanoseconds)),
-            pair(row, |side| number(side.bits_per_key)),
-        ]);
-        line
-    };
-    table(
-        "Case | Beside | n | Ratio | ns per key | Bits per key",
-        group(rows, Group::Settings).into_iter().map(line),
-    )
-}
-
-fn payload(rows: &[Row]) -> String {
-    let line = |row: &Row| {
+fn payload(rows: &[&Row]) -> String {
+    let line = |row: &&Row| {
         let ours = row.cells[0].ours;
         let bytes = ours.bits_per_key * row.n as f64 / 8.0;
         let mut line = names(row);
@@ -160,8 +162,8 @@ fn payload(rows: &[Row]) -> String {
         line
     };
     table(
-        "Work | Baseline | n | Ratio | Time | GB of filter per second",
-        group(rows, Group::Payload).into_iter().map(line),
+        "Work | Baseline | Keys | Ratio | Time | GB of filter per second",
+        rows.iter().map(line),
     )
 }
 
@@ -172,8 +174,9 @@ fn source(harness: &Harness) -> Result<String> {
         Ok(id.rsplit('@').next().unwrap_or_default().into())
     };
     Ok(format!(
-        "From `cargo xtask bench --write` on {}, and {}. The best kernel there is `{}`.\n\n\
-         Peers: fastbloom {} (with foldhash {}), sbbf-rs-safe {}, Boost {BOOST_VERSION} and libbloom {}.\n",
+        "The figures are from one run on this machine: {}, and {}. The best kernel there is `{}`.\n\n\
+         Peers: fastbloom {} (with foldhash {}), sbbf-rs-safe {}, xorf {}, cuckoofilter {}, \
+         qfilter {}, Boost {BOOST_VERSION} and libbloom {}.\n",
         machine(sh)?,
         cmd!(sh, "c++ --version")
             .read()?
@@ -184,6 +187,9 @@ fn source(harness: &Harness) -> Result<String> {
         version("fastbloom")?,
         version("foldhash@0.2")?,
         version("sbbf-rs-safe")?,
+        version("xorf")?,
+        version("cuckoofilter")?,
+        version("qfilter")?,
         cmd!(sh, "dpkg-query -W '-f=${Version}' libbloom-dev").read()?,
     ))
 }
@@ -191,8 +197,50 @@ fn source(harness: &Harness) -> Result<String> {
 #[test]
 fn only_the_text_between_markers_changes() {
     let page = "a\n<!-- x -->\nold\n<!-- /x -->\n<!-- y -->\nkept\n<!-- /y -->\n";
-    let new = replace(page, "x", "new\n").unwrap();
+    let renew = |page: &str, name| replace(page.into(), &[(name, "new\n".into())]);
+    let new = renew(page, "x").unwrap();
     assert_eq!(new, page.replace("old\n", "\nnew\n\n"));
-    assert_eq!(replace(&new, "x", "new\n").unwrap(), new);
-    assert_eq!(replace(page, "z", ""), None);
+    assert_eq!(renew(&new, "x").unwrap(), new);
+    assert!(renew(page, "z").is_err());
+}
+
+#[test]
+fn the_page_and_its_chart_have_a_place_for_every_case() {
+    use super::{case::Sizes, rows::Cell};
+    let cases = super::cases::all(&["avx2".into(), "avx512".into()]);
+    let side = Figures {
+        nanoseconds: 2.0,
+        bits_per_key: 10.0,
+        rate: 0.01,
+    };
+    let mut rows = Vec::new();
+    for case in &cases {
+        let sizes = match &case.sizes {
+            Sizes::Only(n) => std::slice::from_ref(n),
+            _ => &SIZES,
+        };
+        for &n in sizes.iter().filter(|&&n| case.runs_at(n, false)) {
+            let cells = case.cells.iter().map(|name| Cell {
+                name,
+                ours: side,
+                theirs: side,
+            });
+            rows.push(Row {
+                case,
+                n,
+                rate: side.rate,
+                cells: cells.collect(),
+            });
+        }
+    }
+    let page = fs::read_to_string(project::root().join(PAGE)).unwrap();
+    let page = replace(page, &tables(&rows)).unwrap();
+    for case in &cases {
+        assert!(
+            page.contains(&format!("| {} |", case.title)),
+            "{}",
+            case.name
+        );
+    }
+    assert!(chart::draw(&rows).unwrap().contains("Boost"));
 }

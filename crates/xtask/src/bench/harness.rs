@@ -8,21 +8,13 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
-use super::case::{Build, Case};
+use super::case::{Build, Case, Figures};
 use crate::library::{self, Library};
 use crate::{project, tools};
 
 pub const BOOST_VERSION: &str = "1.91";
 /// From Debian's `wamerican`.
 const WORDS: &str = "/usr/share/dict/american-english";
-
-/// One trial's result. What does not apply to it is NaN.
-#[derive(Clone, Copy)]
-pub struct Figures {
-    pub nanoseconds: f64,
-    pub bits_per_key: f64,
-    pub rate: f64,
-}
 
 pub struct Harness {
     pub sh: Shell,
@@ -50,13 +42,14 @@ impl Harness {
     }
 
     pub fn prepare(&mut self, cases: &[Case]) -> Result<()> {
-        tools::apt(&["libbloom-dev", "libxxhash-dev", "wamerican"])?;
+        tools::apt(&["libbloom-dev", "libxxhash-dev", "mawk", "time", "wamerican"])?;
         let builds: BTreeSet<Build> = cases.iter().map(|case| case.build).collect();
         for build in builds {
             let dir = self.dir.join(build.name());
             fs::create_dir_all(&dir)?;
             let program = match build {
                 Build::Portable => self.portable.clone(),
+                Build::Command => project::command()?,
                 _ => cargo_build(
                     &self.sh,
                     &dir,
@@ -130,8 +123,11 @@ impl Harness {
         trials: &BTreeSet<String>,
     ) -> Result<HashMap<String, Figures>> {
         let program = self.programs.get(&build).context("no such build")?;
-        let [n, rate, rounds] = [n.to_string(), rate.to_string(), rounds.to_string()];
         let dir = self.dir.join(build.name());
+        if build == Build::Command {
+            return super::command::time(program, &dir, (n, rounds), trials);
+        }
+        let [n, rate, rounds] = [n.to_string(), rate.to_string(), rounds.to_string()];
         let command = cmd!(
             self.sh,
             "{program} time --n {n} --rate {rate} --rounds {rounds} --words {WORDS} --dir {dir}"
@@ -148,7 +144,7 @@ impl Harness {
 /// The CPU's name to both compilers.
 fn cpu(build: Build) -> &'static str {
     match build {
-        Build::Portable | Build::Native => "native",
+        Build::Portable | Build::Native | Build::Command => "native",
         Build::Avx2 => "x86-64-v3",
     }
 }

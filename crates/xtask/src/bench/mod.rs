@@ -4,11 +4,13 @@ mod billion;
 mod case;
 mod cases;
 mod chart;
+mod command;
 mod cuckoo;
 mod docs;
 mod elastic;
 mod fuse;
 mod harness;
+mod lists;
 mod report;
 mod rows;
 mod shared;
@@ -19,6 +21,7 @@ use anyhow::{Result, ensure};
 
 use case::{Case, RATE, SIZES, Sizes};
 use harness::Harness;
+pub use lists::scatter;
 use rows::Row;
 
 #[derive(clap::Subcommand)]
@@ -51,10 +54,10 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["json", "write"])]
     list: bool,
     /// Build one filter of a billion keys (or of --n), for its rate, time and peak memory
-    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds", "list"])]
+    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "rounds", "list", "write"])]
     billion: bool,
-    /// Write the figures into docs/reference/performance.md, and draw docs/reference/performance.svg
-    #[arg(long, conflicts_with_all = ["case", "cell", "rate"])]
+    /// Write the figures into docs/reference/performance.md, and draw its chart
+    #[arg(long, conflicts_with_all = ["case", "cell", "rate", "n"])]
     write: bool,
 }
 
@@ -79,10 +82,6 @@ impl Task {
         if options.billion {
             return billion::run(&options);
         }
-        ensure!(
-            !options.write || options.n.is_empty(),
-            "--write needs every size: leave out --n"
-        );
         let mut harness = Harness::build()?;
         let cases = options.select(cases::all(&harness.kernels()?));
         ensure!(
@@ -102,13 +101,18 @@ impl Task {
         }
         if options.write {
             docs::write(&rows, &harness)?;
+            let billion = billion::measure(&harness, billion::KEYS)?;
+            docs::update(&[("billion", billion.table())])?;
         }
         Ok(())
     }
 }
 
 fn wanted(parts: &[String], name: &str) -> bool {
-    parts.is_empty() || parts.iter().any(|part| name.contains(&part.to_lowercase()))
+    parts.is_empty()
+        || parts
+            .iter()
+            .any(|part| name.to_lowercase().contains(&part.to_lowercase()))
 }
 
 impl Options {
@@ -147,7 +151,10 @@ impl Options {
                 rows.extend(new);
             }
         }
-        ensure!(!rows.is_empty(), "these cases need --n 1e7 or more");
+        ensure!(
+            !rows.is_empty(),
+            "these cases do not run at this size: leave out --n"
+        );
         Ok(rows)
     }
 }

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::case::Group;
-use super::harness::Figures;
+use super::case::{Figures, Group};
 use super::rows::{Cell, Row};
 
 /// `1e6`
@@ -32,6 +31,11 @@ pub fn duration(nanoseconds: f64) -> String {
     }
 }
 
+/// The memory of a side with `n` keys.
+pub fn mebibytes(side: Figures, n: u64) -> String {
+    number(side.bits_per_key * n as f64 / f64::from(8 << 20)) + " MiB"
+}
+
 pub fn text(rows: &[Row]) -> String {
     let mut text = String::new();
     for row in rows {
@@ -49,6 +53,9 @@ pub fn text(rows: &[Row]) -> String {
         for cell in &row.cells {
             let [ours, theirs] = [cell.ours, cell.theirs].map(|side| match row.case.group {
                 Group::Payload => format!("{:>10}", duration(side.nanoseconds)),
+                Group::Command => {
+                    format!("{:7.1} ns {:>9}", side.nanoseconds, mebibytes(side, row.n))
+                }
                 _ => format!(
                     "{:7.2} ns {:5.2} bits {:>7}",
                     side.nanoseconds,

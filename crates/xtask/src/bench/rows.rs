@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::case::{Case, RATE};
-use super::harness::{Figures, Harness};
+use super::case::{Case, Figures, RATE};
+use super::harness::Harness;
 
 pub struct Cell<'a> {
     pub name: &'a str,
