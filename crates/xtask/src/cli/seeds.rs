@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
-use super::lists::scatter;
+use crate::bench::scatter;
 use crate::project;
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
