@@ -4,9 +4,14 @@
 
 #include <bloomwire.h>
 #include <bloomwire_inline.h>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace {
+
+inline void check(int status) {
+  if (status < 0) std::abort();
+}
 
 inline bloomwire_keys batch(bench::Ints keys) { return bloomwire_keys_u64(keys.data(), keys.size()); }
 
@@ -45,15 +50,15 @@ public:
   ~Filter() { bloomwire_free(&filter); }
 
   std::uint64_t bits() const { return 8 * bloomwire_geometry_bytes(&geometry); }
-  void clear() { bloomwire_clear(&filter); }
+  void clear() { check(bloomwire_clear(&filter)); }
 #ifdef INLINE
-  void insert(std::uint64_t key) { bloomwire_inline_insert_u64(&borrowed, key); }
+  void insert(std::uint64_t key) { check(bloomwire_inline_insert_u64(&borrowed, key)); }
   bool contains(std::uint64_t key) const { return bloomwire_inline_contains_u64(&borrowed, key); }
 #else
-  void insert(std::uint64_t key) { bloomwire_insert_u64(&filter, key); }
+  void insert(std::uint64_t key) { check(bloomwire_insert_u64(&filter, key)); }
   bool contains(std::uint64_t key) const { return bloomwire_contains_u64(&filter, key); }
 #endif
-  void insert(const auto &key) { bloomwire_insert(&filter, key.data(), key.size()); }
+  void insert(const auto &key) { check(bloomwire_insert(&filter, key.data(), key.size())); }
   bool contains(const auto &key) const {
     return bloomwire_contains(&filter, key.data(), key.size());
   }
