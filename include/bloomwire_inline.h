@@ -863,7 +863,7 @@ BWI_INLINE int bwi_probe_mask(const uint8_t *line, uint8_t *to, __m256i front, _
     bwi_store256(to, _mm256_or_si256(first, front));
     bwi_store256(to + 32, _mm256_or_si256(second, back));
   }
-  return _mm256_testz_si256(missing, missing);
+  return _mm256_testz_si256(missing, missing) != 0;
 }
 
 BWI_INLINE int bwi_probe8(const uint8_t *line, uint8_t *to, uint32_t low) {
