@@ -40,8 +40,14 @@ typedef struct bloomwire_inline {
 #define BWI_ONE 0x3ff0000000000000ULL
 
 /* The header's flags. */
-enum { BWI_SECRET = 1, BWI_IGNORE_CASE = 2, BWI_NFC = 4, BWI_CASELESS = 8, BWI_SPELLINGS = 16 };
-enum { BWI_TEXT_FLAGS = BWI_IGNORE_CASE | BWI_NFC | BWI_CASELESS };
+enum {
+  BWI_SECRET = 1,
+  BWI_IGNORE_CASE = 2,
+  BWI_NFC = 4,
+  BWI_CASELESS = 8,
+  BWI_SPELLINGS = 16,
+  BWI_TEXT_FLAGS = BWI_IGNORE_CASE | BWI_NFC | BWI_CASELESS
+};
 
 /* This flag says that a serial number and a signature lie before the payload. */
 enum { BWI_STAMPED = 32, BWI_STAMP_BYTES = 128 };
