@@ -14,6 +14,15 @@ impl Keys {
     pub fn hashed(&self, hasher: &Hasher) -> Result<Hashed> {
         stream(self.sources(), &self.options, hasher, self.threads())
     }
+
+    /// The same for a query. Domains and addresses come with no digests, since each has several.
+    pub fn asked(&self, hasher: &Hasher) -> Result<Hashed> {
+        if !hasher.key_type().is_blocklist() {
+            return self.hashed(hasher);
+        }
+        let options = self.options.clone().for_hasher(hasher);
+        Stream::new(self.sources(), &options, Some(1), |_, _| Ok(()))
+    }
 }
 
 /// Starts to read `sources`, spelled and hashed as `hasher` says.

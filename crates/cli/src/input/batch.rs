@@ -2,6 +2,7 @@
 
 use bloomwire::{Digest, Hasher, KeyType};
 
+use super::blocklist::Role;
 use super::bytes::{quote, without_bom, without_line_end};
 use super::strings::{Span, Strings};
 
@@ -27,7 +28,7 @@ pub struct Batch {
     /// The keys as they are spelled. Integers that were never text have no spelling unless it is
     /// to be printed.
     pub(super) text: Strings,
-    /// The keys' bytes, if they are spelled in hex.
+    /// The keys' bytes, if they are spelled in hex, or are a blocklist's entries.
     pub(super) decoded: Strings,
     /// The keys' bytes, if they are integers: 8 for each.
     pub(super) integers: Vec<u8>,
@@ -35,6 +36,10 @@ pub struct Batch {
     pub(super) rows: Strings,
     /// Where the lines lie in `text`, if they are to be printed and their keys are only parts of them.
     pub(super) lines: Vec<Span>,
+    /// What a blocklist says of each key.
+    pub(super) roles: Vec<Role>,
+    /// Each column's values, if the keys have several parts.
+    pub(super) parts: Vec<Batch>,
     pub(super) in_doubt: bool,
     pub(super) places: Vec<u64>,
     pub(super) header: Option<Vec<u8>>,
@@ -63,6 +68,24 @@ impl Batch {
         })
     }
 
+    /// Each entry of a blocklist, and what the list says of it.
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], Role)> {
+        self.keys().zip(self.roles.iter().copied())
+    }
+
+    /// Whether the keys have several parts, so that only their digests stand for them.
+    pub fn has_parts(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    /// The values of one of several columns. A cutter puts the first column's in `text` instead.
+    pub(super) fn part(&mut self, index: usize) -> &mut Self {
+        if self.parts.len() <= index {
+            self.parts.resize_with(index + 1, Self::default);
+        }
+        &mut self.parts[index]
+    }
+
     /// Hashes as many keys as `digests` has room for, from the one at `start`. An error names the
     /// key that the hasher refused.
     pub fn digest(
@@ -71,6 +94,16 @@ impl Batch {
         start: usize,
         digests: &mut [Digest],
     ) -> anyhow::Result<()> {
+        if let [first, others @ ..] = &self.parts[..] {
+            first.digest(hasher, start, digests)?;
+            let mut next = digests.to_vec();
+            for part in others {
+                part.digest(hasher, start, &mut next)?;
+                (digests.iter_mut().zip(&next))
+                    .for_each(|(it, &last)| *it = hasher.join(*it, last));
+            }
+            return Ok(());
+        }
         // Hex is decoded already, and must not be decoded again if its bytes spell hex too.
         let hasher = &match hasher.key_type() {
             KeyType::Hex => hasher.with_key_type(KeyType::Text),
@@ -177,15 +210,22 @@ impl Batch {
         let source = &self.source;
         match self.origin {
             Origin::Argument => source.clone(),
-            Origin::Table | Origin::Json => format!("{source}: line {}", self.places[index]),
+            Origin::Parquet { .. } => format!("{source}: row {}", self.number(index)),
+            _ => format!("{source}: line {}", self.number(index)),
+        }
+    }
+
+    /// The line or row of the key at `index`.
+    pub(super) fn number(&self, index: usize) -> u64 {
+        match self.origin {
+            Origin::Argument => 1,
+            Origin::Table | Origin::Json => self.places[index],
             Origin::Lines { first, newline } => {
                 let before = &self.text.bytes[..self.text.spans[index].start as usize];
-                let line = first + memchr::memchr_iter(newline, before).count() as u64;
-                format!("{source}: line {line}")
+                first + memchr::memchr_iter(newline, before).count() as u64
             }
             Origin::Parquet { first } => {
-                let row = self.places.get(index).copied();
-                format!("{source}: row {}", row.unwrap_or(first + index as u64))
+                (self.places.get(index).copied()).unwrap_or(first + index as u64)
             }
         }
     }
@@ -205,6 +245,8 @@ impl Batch {
         self.integers.clear();
         self.rows.clear();
         self.lines.clear();
+        self.roles.clear();
+        self.parts.iter_mut().for_each(Self::clear);
         self.in_doubt = false;
         self.places.clear();
         self.header = None;
@@ -217,11 +259,16 @@ impl Batch {
         for strings in [&mut self.text, &mut self.decoded, &mut self.rows] {
             strings.shrink();
         }
+        self.parts.iter_mut().for_each(Self::shrink);
     }
 
     /// The memory held, in bytes.
     pub(super) fn footprint(&self) -> usize {
         let strings = [&self.text, &self.decoded, &self.rows].map(Strings::footprint);
-        strings.iter().sum::<usize>() + self.integers.capacity() + 8 * self.places.capacity()
+        let parts = self.parts.iter().map(Self::footprint).sum::<usize>();
+        strings.iter().sum::<usize>()
+            + parts
+            + self.integers.capacity()
+            + 8 * self.places.capacity()
     }
 }

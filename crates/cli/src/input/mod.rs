@@ -6,6 +6,7 @@
 //! joins these steps for one source, and `stream` runs them for many, on other threads.
 
 mod batch;
+mod blocklist;
 mod bytes;
 mod column;
 mod doubts;
@@ -31,8 +32,10 @@ mod survey;
 mod table;
 mod text;
 mod tidy;
+mod tuples;
 
 pub use batch::Batch;
+pub use blocklist::Role;
 pub use bytes::MAX_LINE;
 pub use column::{Column, Delimiter};
 pub use options::{Options, Purpose, has_extension, key_type};

@@ -17,9 +17,9 @@ use super::column::{Column, Delimiter};
 #[group(id = "reading")]
 pub struct Options {
     /// Read this column of a CSV, TSV or Parquet table, or this dotted path in JSON. A
-    /// number counts from 1, in a table with no header
-    #[arg(long, value_name = "NAME|NUMBER", value_parser = Column::parse)]
-    pub column: Option<Column>,
+    /// number counts from 1, in a table with no header. Repeat it for a key of several parts
+    #[arg(long = "column", id = "column", value_name = "NAME|NUMBER", value_parser = Column::parse)]
+    pub columns: Vec<Column>,
 
     /// What is between columns: a character, `tab`, or `whitespace` for any run of spaces and
     /// tabs [default: comma, semicolon or tab, as found]
@@ -118,6 +118,16 @@ pub enum Purpose {
 }
 
 impl Options {
+    /// The column of the keys, or of their first parts.
+    pub fn column(&self) -> Option<&Column> {
+        self.columns.first()
+    }
+
+    /// Whether each key has several parts.
+    pub(super) fn has_parts(&self) -> bool {
+        self.columns.len() > 1
+    }
+
     /// Spells and checks keys as a filter with this hasher needs them.
     pub fn for_hasher(self, hasher: &Hasher) -> Self {
         Self {
@@ -145,7 +155,7 @@ impl Options {
     /// For a second list, which may be laid out as the first is or have one key on each line.
     pub fn or_plain(self) -> Self {
         Self {
-            may_be_plain: true,
+            may_be_plain: !self.has_parts(),
             ..self
         }
     }
@@ -156,7 +166,7 @@ impl Options {
             file.is_dir() || has_extension(file, &["csv", "tsv", "jsonl", "ndjson", "parquet"])
         };
         if !self.own_column && !files.iter().any(is_table) {
-            self.column = None;
+            self.columns.clear();
         }
         self
     }
@@ -168,7 +178,7 @@ impl Options {
 
     /// Whether lines are taken as awk takes them: blank ones too, and with any BOM or CR.
     pub(super) fn is_raw(&self) -> bool {
-        self.purpose == Purpose::Dedup && self.column.is_none()
+        self.purpose == Purpose::Dedup && self.columns.is_empty()
     }
 
     /// The first line of `text` that is neither blank nor a comment. The last line counts only if

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::batch::{Batch, Origin};
 use super::bytes::{MAX_LINE, trim};
@@ -16,12 +16,15 @@ use super::parquet::Parquet;
 use super::spelling::Speller;
 use super::table::{self, Table};
 use super::text::{self, Ahead};
+use super::tuples::Tuples;
 
 /// Turns one source into batches of keys.
 pub struct Reader {
     name: String,
     cutter: Cutter,
     pub(super) speller: Speller,
+    /// What spells the keys instead, if they have several parts.
+    tuples: Option<Tuples>,
 }
 
 enum Cutter {
@@ -41,7 +44,7 @@ impl Cutter {
             return Ok(Self::Parquet(Box::new(Parquet::spool(input, options)?)));
         }
         let mut text = text::text(input, name, options)?;
-        let mut column = options.column.as_ref();
+        let mut column = options.column();
         if options.may_be_plain && column.is_some() && is_plain_list(&mut text, options)? {
             column = None;
         }
@@ -52,7 +55,7 @@ impl Cutter {
         Ok(match column {
             Some(column) => Self::Table(Box::new(Table::new(text, column, options)?)),
             None if is_open
-                && options.column.is_none()
+                && options.columns.is_empty()
                 && has_extension(name.as_ref(), &["csv", "tsv"]) =>
             {
                 bail!(
@@ -71,8 +74,7 @@ fn is_plain_list(text: &mut Ahead, options: &Options) -> Result<bool> {
     let head =
         text.peek_until(|head| head.len() > MAX_LINE || options.first_line(head, false).is_some())?;
     let is_numbered = |column: &Column| column.to_string().starts_with(char::is_numeric);
-    let has_no_header =
-        options.header_line.is_none() && options.column.as_ref().is_some_and(is_numbered);
+    let has_no_header = options.header_line.is_none() && options.column().is_some_and(is_numbered);
     Ok(options
         .first_line(head, true)
         .map(trim)
@@ -106,6 +108,7 @@ impl Reader {
             name: name.to_owned(),
             cutter,
             speller: Speller::new(name, options),
+            tuples: options.has_parts().then(|| Tuples::new(name, options)),
         }
     }
 
@@ -115,6 +118,9 @@ impl Reader {
         batch.clear();
         batch.source.clone_from(&self.name);
         let more = match &mut self.cutter {
+            Cutter::Argument(_) if self.tuples.is_some() => Err(anyhow!(
+                "this key has one part, and --column names several; give a row on standard input"
+            )),
             Cutter::Argument(key) => {
                 batch.origin = Origin::Argument;
                 Ok(key.take().map(|key| batch.text.push(&key)).is_some())
@@ -126,10 +132,12 @@ impl Reader {
             Cutter::Parquet(file) => file.read(batch),
         };
         let more = more.with_context(|| self.name.clone())?;
-        match more {
-            true => self.speller.spell(batch)?,
-            false => self.speller.finish()?,
+        match (&mut self.tuples, more) {
+            (None, true) => self.speller.spell(batch)?,
+            (None, false) => self.speller.finish()?,
+            (Some(tuples), true) => tuples.spell(batch)?,
+            (Some(tuples), false) => tuples.finish()?,
         }
-        Ok(more)
+        Ok(more || self.speller.blocklist.finish(batch))
     }
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use bloomwire::KeyType;
 
 use super::batch::{Batch, Origin};
+use super::blocklist::Blocklist;
 use super::bytes::has_rough_edge;
 use super::doubts::Doubts;
 use super::names::{before_point_zero, is_number};
@@ -15,6 +16,7 @@ use super::tidy::tidy;
 pub struct Speller {
     options: Options,
     judge: Judge,
+    pub blocklist: Blocklist,
     pub doubts: Doubts,
 }
 
@@ -25,6 +27,7 @@ impl Speller {
         Self {
             judge: Judge::new(source, &options),
             options,
+            blocklist: Blocklist::default(),
             doubts: Doubts::default(),
         }
     }
@@ -43,6 +46,7 @@ impl Speller {
                 tidy(batch, options);
             }
             match options.key_type {
+                listed if listed.is_blocklist() => self.blocklist.read(batch, listed)?,
                 KeyType::Hex => spell_hex(batch)?,
                 KeyType::Int if options.purpose == Purpose::Dedup => {
                     spell_integers_or_blanks(batch)?

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::{thread, vec};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::batch::Batch;
 use super::doubts::Doubts;
@@ -21,6 +21,9 @@ const MEMORY: usize = 6 << 20;
 const MOST_THREADS: usize = 4;
 /// A batch that long lines have stretched past this is shrunk before it is used again.
 const STRETCHED: usize = 3 << 20;
+
+const NO_PARTS: &str = "give --column only once here: keys of several parts are for Bloomwire's \
+                        own filters of text, hex or integers";
 
 /// A batch, and what a thread worked out from it.
 #[derive(Default)]
@@ -58,6 +61,7 @@ struct Turn<T> {
 impl Stream<()> {
     /// Reads on one other thread.
     pub fn plain(sources: Vec<Source>, options: &Options) -> Result<Self> {
+        ensure!(!options.has_parts(), NO_PARTS);
         Self::new(sources, options, Some(1), |_, ()| Ok(()))
     }
 }
@@ -70,6 +74,10 @@ impl<T: Default + Send + 'static> Stream<T> {
         threads: Option<usize>,
         prepare: impl Fn(&Batch, &mut T) -> Result<()> + Clone + Send + 'static,
     ) -> Result<Self> {
+        ensure!(
+            !options.has_parts() || !options.key_type.is_blocklist(),
+            NO_PARTS
+        );
         let sources = Source::unfold(sources)?;
         let sizes = sources
             .iter()

@@ -13,7 +13,7 @@ use super::strings::Span;
 pub fn tidy(batch: &mut Batch, options: &Options) {
     let is_line = matches!(batch.origin, Origin::Lines { .. });
     let is_exact = !is_line && batch.origin != Origin::Table;
-    let keeps_blanks = is_exact || options.purpose == Purpose::Dedup;
+    let keeps_blanks = is_exact || options.has_parts() || options.purpose == Purpose::Dedup;
     let remarks = !is_exact && !options.lines && !options.as_is;
     let mut kept = 0;
     for index in 0..batch.len() {

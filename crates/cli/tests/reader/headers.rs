@@ -90,7 +90,7 @@ fn the_header_line_settles_any_doubt() {
     let preamble = format!("{}id,email\n1,a\n", "key,value\n".repeat(100));
     assert_clean(&preamble, &on_line(101), &["a"]);
     let numbered = Options {
-        column: column("2").column,
+        columns: column("2").columns,
         ..on_line(101)
     };
     assert_clean(&preamble, &numbered, &["a"]);

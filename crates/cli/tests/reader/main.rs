@@ -70,7 +70,7 @@ fn assert_refused(bytes: impl AsRef<[u8]>, options: &Options, cause: &str) {
 
 fn column(name: &str) -> Options {
     Options {
-        column: Some(Column::parse(name).unwrap()),
+        columns: vec![Column::parse(name).unwrap()],
         ..Options::default()
     }
 }

@@ -70,7 +70,7 @@ fn other_values_have_one_spelling_or_are_refused() {
     assert_clean(
         &text,
         &Options {
-            column: column("1").column,
+            columns: column("1").columns,
             ..typed(KeyType::Hex)
         },
         &["AB", ""],

@@ -40,14 +40,15 @@ pub(crate) fn check_entries<B: Keys + ?Sized>(hasher: &Hasher, keys: &B) -> Resu
 
 /// An empty filter of domains or addresses that has exactly this geometry, for a tool that has read
 /// the whole list. [`Filter::create`] would allow for every level that a later entry could have.
-pub fn create_blocklist(geometry: Geometry, hasher: Hasher) -> Result<Filter> {
-    Typed::create_blocklist(geometry, hasher)
+/// It records `rate` as the planned rate of a query.
+pub fn create_blocklist(geometry: Geometry, hasher: Hasher, rate: f64) -> Result<Filter> {
+    Typed::create_blocklist(Geometry { rate, ..geometry }, hasher)
 }
 
 impl Geometry {
     /// A geometry of this kind and capacity that has this one's rate when each query tries
     /// `probes` digests. It is this one, if that is large enough.
-    pub fn for_probes(self, probes: u32) -> Result<Self> {
+    pub(super) fn for_probes(self, probes: u32) -> Result<Self> {
         let rate = self.rate / f64::from(probes);
         if self.rate == 0.0 || self.capacity == 0 || self.worst_rate() <= rate {
             return Ok(self);

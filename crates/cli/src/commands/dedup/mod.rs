@@ -143,10 +143,12 @@ impl Dedup {
 
     /// The flags that must be the same in each run with one state file.
     fn flags(&self, rules: &Hasher) -> String {
+        let columns = self.keys.options.columns.len();
         let flags = [
             Some(format!("--key-type {}", self.key_type.name())),
             rules.ignore_case().then(|| "--ignore-case".to_owned()),
             (rules.unicode()).map(|rule| format!("--unicode {}", rule.name())),
+            (columns > 1).then(|| format!("--column {columns} times")),
             self.window.map(|_| "--window N".to_owned()),
             self.duration.map(|_| "--for TIME".to_owned()),
         ];

@@ -101,6 +101,9 @@ impl<'a> Filters<'a> {
         digests: &[Digest],
         mut visit: impl FnMut(&[Vec<bool>]) -> Result<()>,
     ) -> Result<()> {
+        if self.hashers[0].0.key_type().is_blocklist() {
+            return self.each_unhashed(batch, visit);
+        }
         for (run, first) in digests.chunks(RUN).enumerate() {
             for (hasher, digests) in &mut self.hashers[1..] {
                 digests.resize(first.len(), Digest::default());
@@ -113,6 +116,22 @@ impl<'a> Filters<'a> {
                     other => &self.hashers[other].1,
                 };
                 file.steady(|| digests::probe(filter, digests, answers))?;
+            }
+            visit(&self.answers)?;
+        }
+        Ok(())
+    }
+
+    fn each_unhashed(
+        &mut self,
+        batch: &Batch,
+        mut visit: impl FnMut(&[Vec<bool>]) -> Result<()>,
+    ) -> Result<()> {
+        for keys in Vec::from_iter(batch.keys()).chunks(RUN) {
+            let filters = self.files.iter().zip(&self.filters);
+            for ((file, (filter, _)), answers) in filters.zip(&mut self.answers) {
+                answers.resize(keys.len(), true);
+                file.steady(|| Ok(filter.contains_batch(keys, answers)?))?;
             }
             visit(&self.answers)?;
         }

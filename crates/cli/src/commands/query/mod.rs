@@ -6,10 +6,10 @@ mod output;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use bloomwire_foreign::{Format, KeyType};
+use bloomwire_foreign::Format;
 
 use crate::args::SecretFile;
-use crate::foreign::{self, Opened};
+use crate::foreign::{self, Opened, TypeFlag};
 use crate::input::{Column, Keys, Purpose, Source};
 use crate::stored::Stored;
 use crate::terminal;
@@ -75,7 +75,7 @@ pub struct Query {
 
     /// How a line spells a key, for a format that does not record it [default: text]
     #[arg(long, value_name = "TYPE", value_parser = foreign::key_type())]
-    key_type: Option<KeyType>,
+    key_type: Option<TypeFlag>,
 
     #[command(flatten)]
     keys: Keys,
@@ -118,10 +118,10 @@ impl Query {
     }
 
     fn ask(&mut self, output: &mut Output) -> Result<()> {
-        let spelling = self.key_type;
+        let spelling = self.key_type.and_then(|flag| flag.foreign().ok());
         let in_parquet = self.filter.is_file() && Source::File(self.filter.clone()).is_parquet();
         self.check_parquet_use(in_parquet)?;
-        let column = self.keys.options.column.as_ref();
+        let column = self.keys.options.column();
         let contents = match foreign::open(&self.filter, self.format, column, spelling)? {
             Opened::Native(file) => return self.ask_native(file, output),
             Opened::Foreign(contents) => contents,
@@ -131,8 +131,13 @@ impl Query {
             "only Bloomwire's own filters can be asked together, and {} is another system's",
             self.filter.display()
         );
+        self.key_type.map(TypeFlag::foreign).transpose()?;
+        ensure!(
+            self.keys.options.columns.len() < 2,
+            "only Bloomwire's own filters have keys of several parts, so give --column once"
+        );
         if let Some(column) = self.keys_column.take() {
-            (self.keys.options.column, self.keys.options.own_column) = (Some(column), true);
+            (self.keys.options.columns, self.keys.options.own_column) = (vec![column], true);
         }
         if self.shown() == Shown::Keys
             && !self.invert_match
@@ -174,7 +179,7 @@ impl Query {
              Parquet files, run `query` on each"
         );
         ensure!(
-            is_named || !self.rows || options.column.is_some(),
+            is_named || !self.rows || options.column().is_some(),
             "{name} comes first, which asks that Parquet file's own filters; --rows prints rows \
              of the table that holds the keys, so name one, and its column with --keys-column"
         );
@@ -187,19 +192,19 @@ impl Query {
         let files = files.collect::<Result<Vec<_>>>()?;
         let mut filters = Filters::open(&files, self.secret.read()?, self.unverified)?;
         let hasher = filters.hasher();
-        let given = self.key_type.map(foreign::native).transpose()?;
+        let given = self.key_type.map(TypeFlag::native).transpose()?;
         if let Some(given) = given.filter(|&given| given != hasher.key_type()) {
             // Unless a filter is verbatim, an integer and its digits are one key in it.
-            let is_hex = [given, hasher.key_type()].contains(&bloomwire::KeyType::Hex);
+            let joins = |it| matches!(it, bloomwire::KeyType::Text | bloomwire::KeyType::Int);
             ensure!(
-                !hasher.verbatim() && !is_hex,
+                !hasher.verbatim() && joins(given) && joins(hasher.key_type()),
                 "{} was built with --key-type {}",
                 self.filter.display(),
                 hasher.key_type().name()
             );
             self.keys.options.integers |= given == bloomwire::KeyType::Int;
         }
-        let stream = self.keys.hashed(&hasher)?.prints();
+        let stream = self.keys.asked(&hasher)?.prints();
         if self.shown() != Shown::Holders {
             let mut present = Vec::new();
             return stream.for_each(|batch, digests| {

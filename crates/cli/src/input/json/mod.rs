@@ -12,6 +12,7 @@ use super::bytes::{BOM, CHUNK, MAX_LINE, count_lines, line_end, quote_all};
 use super::column::Column;
 use super::keyless::Keyless;
 use super::options::{Options, Purpose};
+use super::strings::Strings;
 use super::text::Ahead;
 use path::{Fault, Search};
 
@@ -39,6 +40,8 @@ struct Values {
     path: Option<String>,
     /// The path in a list of lists, whose columns count from 1 as any table's do.
     path_in_list: Option<String>,
+    /// Both paths of each later part of a key, and whether any value has had that field.
+    others: Vec<([String; 2], bool)>,
     place: Place,
     line: u64,
     keyless: Keyless,
@@ -51,13 +54,13 @@ impl Json {
     pub fn new(text: Ahead, options: &Options) -> Self {
         let values = Values {
             options: options.clone(),
-            path: options.column.as_ref().map(Column::to_string),
-            path_in_list: match options.column {
-                Some(Column::Index(index)) => Some(index.to_string()),
-                _ => None,
-            },
+            path: options.column().map(Column::to_string),
+            path_in_list: options.column().map(in_list),
             place: Place::Outside,
             line: 1,
+            others: (options.columns.iter().skip(1))
+                .map(|column| ([column.to_string(), in_list(column)], false))
+                .collect(),
             keyless: Keyless::default(),
             fields: None,
             has_field: false,
@@ -106,6 +109,14 @@ impl Json {
             values.finish(batch)?;
         }
         Ok(true)
+    }
+}
+
+/// A column's path in a list of lists.
+fn in_list(column: &Column) -> String {
+    match column {
+        Column::Index(index) => index.to_string(),
+        Column::Name(path) => path.clone(),
     }
 }
 
@@ -196,6 +207,9 @@ impl Values {
         if !self.has_field && self.fields.is_none() && value[0] == b'{' {
             self.fields = Some(path::fields(&value[..length]));
         }
+        if self.options.has_parts() {
+            self.add_parts(&value[..length], before, batch)?;
+        }
         let whole = end + line_end(&text[end..]);
         match self.place {
             Place::Outside => self.add_row(&text[..whole], before, batch)?,
@@ -206,6 +220,35 @@ impl Values {
         }
         self.line += count_lines(&value[..length]) + u64::from(whole > end);
         Ok(Some(whole))
+    }
+
+    /// Adds the later parts of the key at `index`. A null or a missing field is an empty part.
+    fn add_parts(&mut self, value: &[u8], index: usize, batch: &mut Batch) -> Result<()> {
+        let settle = |keys: &mut Strings, path: &str| {
+            if keys.spans.len() == index {
+                keys.push(b"");
+            }
+            let is_one = keys.spans.len() == index + 1;
+            ensure!(
+                is_one,
+                "{path:?} has several values, and a key's part has one"
+            );
+            Ok(())
+        };
+        settle(&mut batch.text, self.path.as_deref().unwrap_or_default())?;
+        for (part, (paths, has_field)) in (1..).zip(&mut self.others) {
+            let mut search = Search {
+                parser: Jiter::new(value).with_allow_inf_nan(),
+                keys: &mut batch.part(part).text,
+                has_field: false,
+            };
+            let found = search.follow(Some(&paths[usize::from(value[0] == b'[')]), 0);
+            let path = &paths[0];
+            ensure!(found.is_ok(), "{path:?} is an object, or is given twice");
+            *has_field |= search.has_field;
+            settle(search.keys, path)?;
+        }
+        Ok(())
     }
 
     /// Gives a place, and if rows are kept this row, to the keys from `first` on.
@@ -273,6 +316,9 @@ impl Values {
                 "no object has the field {path:?}. The first one's fields are {}",
                 quote_all(fields)
             );
+        }
+        if let Some(([path, _], _)) = self.others.iter().find(|other| self.has_field && !other.1) {
+            bail!("no object has the field {path:?}");
         }
         self.keyless
             .report(format_args!("a null or no field {path:?}"), batch);

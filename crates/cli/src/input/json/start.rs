@@ -29,7 +29,7 @@ fn is_json(text: &[u8], ended: bool, options: &Options) -> Option<bool> {
     let second = text[1..].trim_ascii_start().first();
     if !b"[{\"".contains(&opener) {
         return Some(false);
-    } else if options.column.is_some() {
+    } else if options.column().is_some() {
         // A table's first cell may be in quotation marks or in brackets, but seldom in both.
         return Some(opener != b'"' && b"\"{}[]".contains(second?));
     } else if is_windows_path(text) {

@@ -1,12 +1,12 @@
 //! Decodes a column in one row group.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type};
 
 use super::values::{Meaning, Values};
 use crate::input::batch::{Batch, Origin};
-use crate::input::bytes::CHUNK;
+use crate::input::bytes::{CHUNK, MAX_LINE};
 use crate::input::keyless::Keyless;
 
 /// The rows decoded at once, if they are numbers.
@@ -36,8 +36,14 @@ pub fn open(reader: ColumnReader, level: i16) -> Result<Box<dyn Chunk>> {
 
 /// A column in one row group, whatever its physical type.
 pub trait Chunk: Send {
-    /// Adds a batch's worth of keys, and gives false once there are no more.
-    fn fill(&mut self, values: Values, rows: &mut Rows, batch: &mut Batch) -> Result<bool>;
+    /// Adds the `wanted` number of keys, or else a batch's worth, and gives false once there are no more.
+    fn fill(
+        &mut self,
+        values: Values,
+        rows: &mut Rows,
+        batch: &mut Batch,
+        wanted: Option<usize>,
+    ) -> Result<bool>;
 }
 
 /// A physical type that can be a key.
@@ -110,8 +116,22 @@ impl<T: Stored> Decoded<T> {
 }
 
 impl<T: Stored> Chunk for Decoded<T> {
-    fn fill(&mut self, values: Values, rows: &mut Rows, batch: &mut Batch) -> Result<bool> {
-        while batch.text.bytes.len() < CHUNK && batch.len() < NUMBERS {
+    fn fill(
+        &mut self,
+        values: Values,
+        rows: &mut Rows,
+        batch: &mut Batch,
+        wanted: Option<usize>,
+    ) -> Result<bool> {
+        let has_room = |batch: &Batch| match wanted {
+            Some(wanted) => batch.len() < wanted,
+            None => batch.text.bytes.len() < CHUNK && batch.len() < NUMBERS,
+        };
+        while has_room(batch) {
+            ensure!(
+                batch.text.bytes.len() < 64 * MAX_LINE,
+                "the values are too long to be parts of keys"
+            );
             let Some(row) = self.rows.next() else {
                 self.levels.clear();
                 self.values.clear();
@@ -140,7 +160,12 @@ impl<T: Stored> Chunk for Decoded<T> {
                 .get(row)
                 .is_some_and(|&level| level < self.present)
             {
-                rows.nulls.add(rows.count + 1);
+                if values.are_parts {
+                    batch.text.push(b"");
+                    batch.places.push(rows.count + 1);
+                } else {
+                    rows.nulls.add(rows.count + 1);
+                }
             } else {
                 T::push(&self.values[self.next_value], values, batch)?;
                 self.next_value += 1;

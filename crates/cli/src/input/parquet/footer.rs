@@ -20,8 +20,8 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     outcome.unwrap_or_else(|_| Err(anyhow!("the Parquet file is damaged")))
 }
 
-/// Reads the footer, and finds the column in it.
-pub fn read(file: File, options: &Options) -> Result<(SerializedFileReader<File>, usize)> {
+/// Reads the footer, and finds the columns in it, of which there is at least one.
+pub fn read(file: File, options: &Options) -> Result<(SerializedFileReader<File>, Vec<usize>)> {
     let (raw, mut magic) = (file.try_clone()?, [0; 4]);
     let _too_short = read_at(&raw, SeekFrom::End(-4), &mut magic);
     ensure!(
@@ -29,7 +29,17 @@ pub fn read(file: File, options: &Options) -> Result<(SerializedFileReader<File>
         "the Parquet file is encrypted; {DECRYPT}"
     );
     let file = guarded(|| SerializedFileReader::new(file).context("cannot read its footer"))?;
-    let column = find(schema(&file), options.column.as_ref())?;
+    let others = options.columns.iter().skip(1).map(Some);
+    let columns = [options.column()].into_iter().chain(others);
+    let columns = columns.map(|column| {
+        let column = find(schema(&file), column)?;
+        check_plain(&raw, &file, column).map(|()| column)
+    });
+    let columns = columns.collect::<Result<_>>()?;
+    Ok((file, columns))
+}
+
+fn check_plain(raw: &File, file: &SerializedFileReader<File>, column: usize) -> Result<()> {
     // The decoder does not say which columns are encrypted. Their pages start with a length of four
     // bytes, where a plain page's header has no two zeros.
     let mut start = [1; 4];
@@ -44,13 +54,13 @@ pub fn read(file: File, options: &Options) -> Result<(SerializedFileReader<File>
             .unwrap_or(chunk.data_page_offset())
             .try_into()
     {
-        let _damaged = read_at(&raw, SeekFrom::Start(offset), &mut start);
+        let _damaged = read_at(raw, SeekFrom::Start(offset), &mut start);
     }
     ensure!(
         !matches!(start, [1..=255, _, 0, 0]),
         "the column is encrypted; {DECRYPT}"
     );
-    Ok((file, column))
+    Ok(())
 }
 
 fn read_at(mut file: &File, place: SeekFrom, bytes: &mut [u8]) -> io::Result<()> {

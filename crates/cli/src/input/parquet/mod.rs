@@ -22,11 +22,11 @@ use values::{Meaning, Values};
 
 pub struct Parquet {
     file: SerializedFileReader<File>,
-    column: usize,
-    values: Values,
+    /// The column of the keys, or of each of their parts.
+    columns: Vec<(usize, Values)>,
     next_group: usize,
-    /// What is left of the current row group.
-    chunk: Option<Box<dyn Chunk>>,
+    /// What is left of each of those in the current row group.
+    chunks: Vec<Box<dyn Chunk>>,
     rows: Rows,
     /// The bytes of the file that stand for a row, and where to count them.
     progress: (f64, Arc<AtomicU64>),
@@ -37,7 +37,7 @@ impl Parquet {
     /// Starts to read `file`, and adds its share of the file to `progress` for each row read.
     pub fn open(file: File, options: &Options, progress: Arc<AtomicU64>) -> Result<Self> {
         let size = file.metadata()?.len();
-        let (file, column) = footer::read(file, options)?;
+        let (file, columns) = footer::read(file, options)?;
         ensure!(
             !options.keep_rows || options.purpose == Purpose::Dedup,
             "--rows prints the rows of CSV, TSV and JSON, and this is a Parquet file; \
@@ -45,12 +45,17 @@ impl Parquet {
         );
         let calendar = ParquetCalendar::of_dates(file.metadata().file_metadata());
         let rows = file.metadata().file_metadata().num_rows().max(1);
+        let values = |at| {
+            Ok((
+                at,
+                Values::new(&schema(&file).column(at), calendar, options)?,
+            ))
+        };
         Ok(Self {
-            values: Values::new(&schema(&file).column(column), calendar, options)?,
+            columns: columns.into_iter().map(values).collect::<Result<_>>()?,
             file,
-            column,
             next_group: 0,
-            chunk: None,
+            chunks: Vec::new(),
             rows: Rows::default(),
             progress: (size as f64 / rows as f64, progress),
             ended: false,
@@ -65,7 +70,9 @@ impl Parquet {
         io::copy(&mut input, &mut file).context(failure)?;
         let parquet = Self::open(file, options, Arc::default())?;
         ensure!(
-            !options.type_by_column || !parquet.values.meaning.is_integer(),
+            !options.type_by_column
+                || options.has_parts()
+                || !parquet.columns[0].1.meaning.is_integer(),
             "the column holds integers, which a pipe or a compressed file shows too late; pass \
              --key-type int, or --key-type text for their digits"
         );
@@ -74,7 +81,10 @@ impl Parquet {
 
     /// Whether the column holds integers, and how many values, if the footer says.
     pub fn survey(file: File, options: &Options) -> Result<(bool, Option<u64>)> {
-        let (file, column) = footer::read(file, options)?;
+        let (file, columns) = footer::read(file, options)?;
+        let [column] = columns[..] else {
+            return Ok((false, None));
+        };
         let descriptor = schema(&file).column(column);
         let count = |sum: u64, group: &RowGroupMetaData| {
             let nulls = match descriptor.max_def_level() {
@@ -105,18 +115,30 @@ impl Parquet {
     }
 
     fn fill(&mut self, batch: &mut Batch) -> Result<()> {
-        if let Some(chunk) = &mut self.chunk {
-            if chunk.fill(self.values, &mut self.rows, batch)? {
+        let (column, values) = self.columns[0];
+        if let [first, others @ ..] = &mut self.chunks[..] {
+            let before = self.rows.count;
+            let more = first.fill(values, &mut self.rows, batch, None)?;
+            for (index, (chunk, column)) in (1..).zip(others.iter_mut().zip(&self.columns[1..])) {
+                let (wanted, mut rows) = (batch.len(), Rows::default());
+                rows.count = before;
+                chunk.fill(column.1, &mut rows, batch.part(index), Some(wanted))?;
+                ensure!(
+                    rows.count == self.rows.count,
+                    "the Parquet file is damaged: its columns differ in length"
+                );
+            }
+            if more {
                 return Ok(());
             }
-            self.chunk = None;
+            self.chunks.clear();
             ensure!(
                 self.rows.count == self.rows.promised,
                 "the Parquet file is damaged: its footer has this row group end at row {}",
                 self.rows.promised
             );
         }
-        let descriptor = schema(&self.file).column(self.column);
+        let descriptor = schema(&self.file).column(column);
         if self.next_group == self.file.num_row_groups() {
             self.ended = true;
             let what = format_args!("a null in column {}", descriptor.path());
@@ -126,8 +148,10 @@ impl Parquet {
         let group = self.file.get_row_group(self.next_group)?;
         self.next_group += 1;
         self.rows.promised += u64::try_from(group.metadata().num_rows())?;
-        let level = descriptor.max_def_level();
-        self.chunk = Some(chunk::open(group.get_column_reader(self.column)?, level)?);
+        for &(column, _) in &self.columns {
+            let level = schema(&self.file).column(column).max_def_level();
+            (self.chunks).push(chunk::open(group.get_column_reader(column)?, level)?);
+        }
         Ok(())
     }
 }

@@ -77,6 +77,8 @@ pub struct Values {
     /// Whether numbers go to the filter as integers, and not as text.
     as_integers: bool,
     prints: bool,
+    /// Whether the values are parts of keys. Each is then text, and a null is empty text.
+    pub are_parts: bool,
 }
 
 impl Values {
@@ -90,7 +92,7 @@ impl Values {
         let is_small = meaning.is_integer()
             && matches!(column.physical_type(), Physical::INT32 | Physical::INT64);
         match (meaning, options.key_type) {
-            (M::Ticks, KeyType::Text | KeyType::Hex) => bail!(
+            (M::Ticks, key_type) if key_type != KeyType::Int => bail!(
                 "the column {name} holds times, which have no one spelling as keys; cast it to \
                  text, or take the stored numbers with --key-type int"
             ),
@@ -104,8 +106,9 @@ impl Values {
                 meaning,
                 calendar,
                 key_type: options.key_type,
-                as_integers: options.key_type == KeyType::Int
-                    || is_small && options.joins_spellings,
+                as_integers: !options.has_parts()
+                    && (options.key_type == KeyType::Int || is_small && options.joins_spellings),
+                are_parts: options.has_parts(),
                 prints: matches!(options.purpose, Purpose::Print | Purpose::Dedup),
             }),
         }
@@ -141,7 +144,9 @@ impl Values {
         match (self.meaning, self.key_type) {
             (Meaning::Signed, _) => self.push_number(big_endian(value)?, batch)?,
             (Meaning::Binary | Meaning::Uuid, KeyType::Hex) => {
-                batch.decoded.push(value);
+                if !self.are_parts {
+                    batch.decoded.push(value);
+                }
                 batch.text.push_with(|text| {
                     let start = text.len();
                     text.resize(start + 2 * value.len(), 0);

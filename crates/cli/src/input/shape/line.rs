@@ -167,7 +167,7 @@ impl Shape {
             Self::Padded => "has white space around it; --trim drops that".to_owned(),
             Self::Remarked(mark) => format!("ends in a comment; --comment '{mark}' drops that"),
             Self::Hosts if is_line => format!(
-                "looks like a hosts file's; --column 2- {words} --comment '#' reads its names"
+                "looks like a hosts file's; --column 2- {words} --comment '#' reads its names, and so does a filter built with --key-type domain"
             ),
             Self::Hosts => reads("an address and a name", "", ""),
             Self::First(name, end) => {
@@ -200,12 +200,13 @@ impl Shape {
                  `tr -d` removes others"
             ),
             Self::Quoted => "is in quotation marks that are not the table's own".to_owned(),
-            Self::Rule => "is a rule for many domains, which a filter of whole keys cannot hold; \
-                           list the names themselves"
-                .to_owned(),
-            Self::Range => "is a range of addresses, which a filter of whole keys cannot hold; \
-                            list the addresses themselves"
-                .to_owned(),
+            Self::Rule => {
+                "is a rule for many domains; a filter built with --key-type domain reads it"
+                    .to_owned()
+            }
+            Self::Range => {
+                "is a range of addresses; a filter built with --key-type ip reads it".to_owned()
+            }
         }
     }
 }

@@ -146,6 +146,19 @@ impl Header {
         })
     }
 
+    /// The place of another column.
+    pub fn place_of(&self, name: &str) -> Result<usize> {
+        match self.cut.columns(name)[..] {
+            [column] => Ok(column),
+            [] => bail!(
+                "no column is called {name:?}. The columns on line {} are {}",
+                self.cut.line,
+                quote_all(self.cut.filled())
+            ),
+            _ => bail!("several columns are called {name:?}; rename one"),
+        }
+    }
+
     /// Whether a row that is not empty is data, and not this header again, as exports joined end
     /// to end have it. Fails if it could be the header in this one's place.
     #[inline]

@@ -17,6 +17,8 @@ use crate::input::text::Ahead;
 
 pub struct Part {
     pub column: usize,
+    /// The columns of a key's later parts.
+    others: Vec<usize>,
     /// Whether every later column holds a key too.
     onward: bool,
     /// Whether spaces beside the delimiters are layout, as the first row shows.
@@ -100,8 +102,20 @@ impl Part {
         };
         let is_padded =
             |cut: &Cut| cut.padded > 0 && (top.is_some() || cut.padded + 1 == cut.cells.len());
+        let other = |column: &Column| match (column, &header) {
+            _ if onward.is_some() => bail!("a column such as 2- cannot be one of several"),
+            (Column::Index(index), _) => Ok(*index),
+            (Column::Name(name), Some(header)) => header.place_of(name),
+            (Column::Name(_), None) => bail!("give each --column a name, or each a number"),
+        };
         let mut part = Self {
             column,
+            others: options
+                .columns
+                .iter()
+                .skip(1)
+                .map(other)
+                .collect::<Result<_>>()?,
             onward: onward.is_some(),
             padded: !options.as_is && first.as_ref().is_some_and(is_padded),
             header,
@@ -142,7 +156,9 @@ impl Part {
              ordinary characters in this table, pass --no-quotes"
         );
         let (width, key) = (row.width(), row.cell(self.column, self.padded));
-        let has_cell = key.is_some();
+        let wanted = || self.others.iter().chain([&self.column]).max().copied();
+        let lacks =
+            wanted().filter(|&last| key.is_none() || last > self.column && row.len() <= last);
         let key = key.unwrap_or_default();
         if width > 0 {
             match &mut self.header {
@@ -153,11 +169,12 @@ impl Part {
                     check_width(header, row, width)?;
                 }
                 None if options.as_is => {}
-                None => self.check_unheaded(row, has_cell, options)?,
+                None => self.check_unheaded(row, lacks, options)?,
             }
         }
         // To `dedup` an empty key is a key, as it is to awk.
-        if key.is_empty() && options.purpose != Purpose::Dedup {
+        let is_blank = key.is_empty() && (self.others.is_empty() || width == 0);
+        if is_blank && options.purpose != Purpose::Dedup {
             if width > 0 {
                 keyless.add(line);
             }
@@ -165,6 +182,10 @@ impl Part {
         }
         batch.text.push(&key);
         batch.places.push(line);
+        for (part, &column) in (1..).zip(&self.others) {
+            let cell = row.cell(column, self.padded).unwrap_or_default();
+            batch.part(part).text.push(&cell);
+        }
         if options.keep_rows {
             let write = |bytes: &mut Vec<u8>| write_row(row.text, &mut self.line_end, bytes);
             batch.rows.push_with(write);
@@ -179,14 +200,14 @@ impl Part {
     }
 
     /// With no header to hold it to, a row may be of another file or have another delimiter.
-    fn check_unheaded(&self, row: &Row, has_cell: bool, options: &Options) -> Result<()> {
+    fn check_unheaded(&self, row: &Row, lacks: Option<usize>, options: &Options) -> Result<()> {
         let (line, shown) = (row.line, || quote(without_line_end(row.text)));
         ensure!(
-            has_cell,
+            lacks.is_none(),
             "line {line}: {} has no column {}. If it is a title, pass --header-line or --comment; \
              if another character separates its columns, --delimiter; and to skip such rows, --as-is",
             shown(),
-            self.column + 1
+            lacks.unwrap_or(0) + 1
         );
         let is_uncut =
             options.delimiter.is_none() && row.len() == 1 && !row.text.starts_with(b"\"");
@@ -195,7 +216,12 @@ impl Part {
             "line {line}: {} has another delimiter than the rows above it; choose with --delimiter",
             shown()
         );
-        if row.is_in_words() && self.column == 1 && !self.onward && options.is_wary() {
+        if row.is_in_words()
+            && self.column == 1
+            && !self.onward
+            && !options.has_parts()
+            && options.is_wary()
+        {
             let mut words = row.dialect.words(row.text);
             let is_hosts = words.next().is_some_and(names::is_address)
                 && words.next().is_some_and(names::is_word);
