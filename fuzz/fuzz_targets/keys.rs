@@ -34,14 +34,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn options(flags: u8, layout: u8) -> Options {
     // The second way to ask for text also asks for a path in JSON lines.
     let name = if flags & 3 == 3 { "a.1.b" } else { "email" };
-    let columns = [None, Some(name), Some("1"), Some("2")];
+    let columns: [&[&str]; 4] = [&[], &[name], &["1"], &["2", "1"]];
     let encodings = [None, None, Some("utf-16le"), Some("shift_jis")];
     let key_types = [KeyType::Text, KeyType::Hex, KeyType::Int, KeyType::Text];
     let [comma, colon] = [b',', b':'].map(|byte| Some(Delimiter::Byte(byte)));
     let delimiters = [None, comma, colon, Some(Delimiter::Whitespace)];
     let pick = |bits: u8| usize::from(bits & 3);
     Options {
-        column: columns[pick(layout)].map(|name| Column::parse(name).unwrap()),
+        columns: (columns[pick(layout)].iter().map(|name| Column::parse(name).unwrap())).collect(),
         delimiter: delimiters[pick(layout >> 2)],
         lines: layout & 19 == 16,
         no_quotes: layout & 16 != 0,

@@ -100,6 +100,12 @@ impl Hashing {
 
     pub fn hasher(&self, key_type: KeyType, secret: Option<Secret>) -> Result<Hasher> {
         ensure!(
+            !key_type.is_blocklist()
+                || !self.ignore_case && !self.verbatim && self.unicode.is_none(),
+            "--key-type {key_type} takes every spelling of a key as one, so it goes with none of \
+             --ignore-case, --unicode and --verbatim"
+        );
+        ensure!(
             !self.ignore_case || key_type == KeyType::Text,
             "--ignore-case is for text keys; hex digits are always read in either case"
         );
@@ -127,7 +133,7 @@ impl Hashing {
 /// Makes `hasher` keep only the first `bytes` bytes of each key.
 pub fn with_prefix(hasher: Hasher, bytes: NonZero<u16>) -> Result<Hasher> {
     ensure!(
-        hasher.key_type() != KeyType::Int,
+        matches!(hasher.key_type(), KeyType::Text | KeyType::Hex),
         "--prefix is for text and hex keys"
     );
     Ok(hasher.with_prefix(bytes.get()))

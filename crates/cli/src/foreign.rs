@@ -26,19 +26,64 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(Format::ALL.iter().map(value)).try_map(|name| name.parse::<Format>())
 }
 
-/// Parses `--key-type` for a command that also takes `--format`.
-pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
-    const ALL: [(KeyType, &str, &str); 5] = [
-        (KeyType::Text, "text", "The text as it stands"),
-        (KeyType::Hex, "hex", "Two hex digits for each byte"),
-        (KeyType::Int, "int", "A decimal integer of up to 64 bits"),
+/// What `--key-type` says in a command that also takes `--format`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TypeFlag {
+    /// A spelling that other systems' filters have.
+    Shared(KeyType),
+    /// One that only Bloomwire's have.
+    Own(bloomwire::KeyType),
+}
+
+impl TypeFlag {
+    /// The key type for a Bloomwire filter, if it has one.
+    pub fn native(self) -> Result<bloomwire::KeyType> {
+        Ok(match self {
+            Self::Own(key_type) => key_type,
+            Self::Shared(KeyType::Text) => bloomwire::KeyType::Text,
+            Self::Shared(KeyType::Hex) => bloomwire::KeyType::Hex,
+            Self::Shared(KeyType::Int) => bloomwire::KeyType::Int,
+            Self::Shared(_) => bail!("--key-type int32 and utf16 go only with --format"),
+        })
+    }
+
+    /// The key type for another system's filter, if it has one.
+    pub fn foreign(self) -> Result<KeyType> {
+        match self {
+            Self::Shared(key_type) => Ok(key_type),
+            Self::Own(key_type) => bail!("only Bloomwire's own filters have --key-type {key_type}"),
+        }
+    }
+}
+
+/// Parses that flag.
+pub fn key_type() -> impl TypedValueParser<Value = TypeFlag> {
+    use TypeFlag::{Own, Shared};
+    const ALL: [(TypeFlag, &str, &str); 7] = [
+        (Shared(KeyType::Text), "text", "The text as it stands"),
+        (Shared(KeyType::Hex), "hex", "Two hex digits for each byte"),
         (
-            KeyType::Int32,
+            Shared(KeyType::Int),
+            "int",
+            "A decimal integer of up to 64 bits",
+        ),
+        (
+            Own(bloomwire::KeyType::Domain),
+            "domain",
+            "Domain names, hosts files, wildcards and ad blockers' rules",
+        ),
+        (
+            Own(bloomwire::KeyType::Ip),
+            "ip",
+            "IP addresses, CIDR blocks and ranges",
+        ),
+        (
+            Shared(KeyType::Int32),
             "int32",
             "With --format: a decimal integer of 32 bits",
         ),
         (
-            KeyType::Utf16,
+            Shared(KeyType::Utf16),
             "utf16",
             "With --format: text that is hashed as UTF-16",
         ),
@@ -47,16 +92,6 @@ pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
     PossibleValuesParser::new(values).try_map(|name| {
         let known = ALL.into_iter().find(|known| known.1 == name);
         known.map(|known| known.0).ok_or("unknown name")
-    })
-}
-
-/// The same key type for a Bloomwire filter, if it has one.
-pub fn native(key_type: KeyType) -> Result<bloomwire::KeyType> {
-    Ok(match key_type {
-        KeyType::Text => bloomwire::KeyType::Text,
-        KeyType::Hex => bloomwire::KeyType::Hex,
-        KeyType::Int => bloomwire::KeyType::Int,
-        _ => bail!("--key-type int32 and utf16 go only with --format"),
     })
 }
 

@@ -8,6 +8,8 @@ pub mod input;
 #[cfg(feature = "command")]
 mod args;
 #[cfg(feature = "command")]
+mod blocklist;
+#[cfg(feature = "command")]
 mod clock;
 #[cfg(feature = "command")]
 mod commands;

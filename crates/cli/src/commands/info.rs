@@ -94,6 +94,7 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
         "seed": hasher.seed(),
         "secret": hasher.has_secret(),
         "key_type": hasher.key_type().name(),
+        "probes": hasher.key_type().is_blocklist().then(|| filter.probes()),
         "key_length": stated(hasher.key_length().into()),
         "ignore_case": hasher.ignore_case(),
         "unicode": hasher.unicode().map(Unicode::name),

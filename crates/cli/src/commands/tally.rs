@@ -20,6 +20,13 @@ impl Tally {
         }
     }
 
+    /// Records so many keys, of which these are absent.
+    pub fn record_absent(&mut self, keys: u64, mut absent: impl Iterator<Item = String>) {
+        self.first_absent = absent.next();
+        self.absent = u64::from(self.first_absent.is_some()) + absent.count() as u64;
+        self.keys = keys;
+    }
+
     /// Counts the absent keys and names the first, if there are any.
     pub fn complaint(&self) -> Option<String> {
         let [absent, keys] = [self.absent, self.keys].map(show_count);

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::tally::Tally;
 use crate::args::SecretFile;
+use crate::blocklist::{List, Reach};
 use crate::input::Keys;
 use crate::number::show_count;
 use crate::stored::Stored;
@@ -36,7 +37,16 @@ impl Verify {
         let filter = file.view(self.secret.read()?)?;
         let (mut tally, mut present) = (Tally::default(), Vec::new());
         let mut checked = "no keys were checked".to_owned();
-        if !(self.keys.files.is_empty() && self.keys.arguments.is_empty()) {
+        let has_keys = !(self.keys.files.is_empty() && self.keys.arguments.is_empty());
+        if has_keys && filter.hasher().key_type().is_blocklist() {
+            let list = List::read(&self.keys, filter.hasher(), Reach::default())?;
+            file.steady(|| {
+                let cite = |key: &[u8]| key.escape_ascii().to_string();
+                tally.record_absent(list.entries.count(), list.missing(&filter).map(cite));
+                Ok(())
+            })?;
+            checked = format!("all {} entries are present", show_count(tally.keys));
+        } else if has_keys {
             self.keys
                 .hashed(filter.hasher())?
                 .for_each(|batch, digests| {

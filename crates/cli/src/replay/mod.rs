@@ -154,7 +154,7 @@ impl Replay {
 
     fn database(&self) -> Result<Option<Database>> {
         let (Some(path), Some(table), Some(column)) =
-            (&self.sqlite, &self.table, &self.options.column)
+            (&self.sqlite, &self.table, self.options.column())
         else {
             return Ok(None);
         };
@@ -170,7 +170,9 @@ impl Replay {
             .clone()
             .for_hasher(hasher)
             .beside_column(&self.queries);
-        options.column = self.queries_column.clone().or(options.column);
+        if let Some(column) = &self.queries_column {
+            options.columns = vec![column.clone()];
+        }
         let mut log = KeySpool::default();
         Stream::plain(Source::list(&[], &self.queries), &options)?
             .for_each(|batch, ()| batch.keys().try_for_each(|key| log.push(key)))?;

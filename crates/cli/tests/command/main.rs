@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod blocklists;
 mod busy_files;
 mod dedup;
 mod filters;
@@ -20,4 +21,5 @@ mod replay;
 mod shared;
 mod shell;
 mod streams;
+mod tuples;
 mod updates;

@@ -2,10 +2,11 @@
 
 mod in_place;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bloomwire::{Ability, Error, Filter, Kind};
 
 use super::update::Update;
+use crate::blocklist::{List, Reach};
 use crate::clock::Timing;
 use crate::fill::{self, Overfill};
 use crate::stored;
@@ -22,7 +23,7 @@ use crate::stored;
   bloomwire add huge.bloom --in-place signups.txt")]
 pub struct Add {
     /// Change only the pages that the keys touch, in a classic or blocked file too large to rewrite
-    #[arg(long, conflicts_with_all = ["metadata", "clock_unit", "at"])]
+    #[arg(long, conflicts_with_all = ["metadata", "clock_unit", "at", "subdomains"])]
     in_place: bool,
 
     #[command(flatten)]
@@ -30,6 +31,9 @@ pub struct Add {
 
     #[command(flatten)]
     timing: Timing,
+
+    #[command(flatten)]
+    reach: Reach,
 
     #[command(flatten)]
     update: Update,
@@ -77,6 +81,16 @@ impl Add {
     /// Gives the number of keys.
     fn read_into(&self, filter: &mut Filter) -> Result<u64> {
         let (name, mut count) = (self.update.filter.display(), 0);
+        self.reach.check(filter.hasher())?;
+        if filter.hasher().key_type().is_blocklist() {
+            let list = List::read(&self.update.keys, filter.hasher(), self.reach)?;
+            let stored = list.store(|key| filter.insert_batch(&[key]));
+            stored.with_context(|| format!("{name} is unchanged"))?;
+            if let Some(key) = list.missing(filter).next().map(<[u8]>::escape_ascii) {
+                bail!("{name} is unchanged, since one of its exceptions would let {key} through");
+            }
+            return Ok(list.entries.count());
+        }
         (self.update.keys.hashed(filter.hasher())?).for_each(|batch, digests| {
             count += digests.len() as u64;
             if filter.geometry().kind() != Kind::Cuckoo {

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use bloomwire::advanced::create_blocklist;
 use bloomwire::{Ability, ClockUnit, Filter, Geometry, Hasher, KeyType, Kind, Secret, Sizing};
 use bloomwire_foreign::{Format, KeyType as Spelling, Size};
 
 use crate::args::{self, DEFAULT_RATE, Hashing, Metadata, SecretFile};
 use crate::clock::Timing;
 use crate::fill::Overfill;
+use crate::foreign::TypeFlag;
 use crate::input::{Keys, Purpose, Survey};
 use crate::stored::{self, Stored};
 use crate::{foreign, number};
@@ -79,7 +81,7 @@ pub struct Design {
 
     /// How a line spells a key [default: text; int with --hash mix64]
     #[arg(long, value_name = "TYPE", value_parser = foreign::key_type())]
-    key_type: Option<Spelling>,
+    key_type: Option<TypeFlag>,
 
     #[command(flatten)]
     metadata: Metadata,
@@ -120,13 +122,13 @@ impl Design {
     /// Where an integer is not its digits, takes a Parquet column's integers as integers, unless
     /// told otherwise. Gives the number of keys that the files promise, or 0.
     pub fn survey(&mut self, keys: &mut Keys, is_foreign: bool) -> Result<u64> {
-        if self.key_type.is_none() && self.like.is_none() && self.spelling() == Spelling::Text {
+        if self.key_type.is_none() && self.like.is_none() && !self.hashing.is_for_integers() {
             keys.options.purpose = Purpose::BuildUntyped;
             keys.options.type_by_column = self.hashing.verbatim || is_foreign;
         }
         let survey = Survey::of(keys.sources(), &keys.options)?;
         if survey.integers && keys.options.type_by_column {
-            self.key_type = Some(Spelling::Int);
+            self.key_type = Some(TypeFlag::Shared(Spelling::Int));
             keys.options.type_by_column = false;
         }
         Ok(survey.count.unwrap_or(0))
@@ -156,9 +158,9 @@ impl Design {
         Ok(())
     }
 
-    fn spelling(&self) -> Spelling {
+    fn spelling(&self) -> TypeFlag {
         let implied = self.hashing.is_for_integers().then_some(Spelling::Int);
-        self.key_type.or(implied).unwrap_or_default()
+        (self.key_type).unwrap_or(TypeFlag::Shared(implied.unwrap_or_default()))
     }
 
     /// Whether -n, --max-keys, or a size with a rate, says how many keys to plan for.
@@ -171,17 +173,17 @@ impl Design {
         self.rate.is_none() && (self.bytes.is_some() || self.bits_per_key.is_some())
     }
 
-    pub fn foreign(&self, format: Format, allow_empty: bool) -> foreign::Request {
+    pub fn foreign(&self, format: Format, allow_empty: bool) -> Result<foreign::Request> {
         let by_rate = Size::Rate(self.rate.unwrap_or(DEFAULT_RATE));
-        foreign::Request {
+        Ok(foreign::Request {
             format,
-            spelling: self.key_type,
+            spelling: self.key_type.map(TypeFlag::foreign).transpose()?,
             keys: self.capacity,
             size: self.bits_per_key.map_or(by_rate, Size::BitsPerKey),
             seed: self.seed,
             overfill: self.overfill.overfill,
             allow_empty,
-        }
+        })
     }
 
     /// Refuses whatever can be refused before the keys are read.
@@ -217,7 +219,7 @@ impl Design {
 
     fn as_flags_say(&self) -> Result<Blueprint<'_>> {
         self.timing.check_unused()?;
-        let key_type = foreign::native(self.spelling())?;
+        let key_type = self.spelling().native()?;
         let hasher = self
             .hashing
             .hasher(key_type, self.secret.read()?)?
@@ -244,10 +246,15 @@ impl Design {
         })
     }
 
+    fn asked_rate(&self) -> Option<f64> {
+        (self.rate).or((!self.solves_for_rate()).then_some(DEFAULT_RATE))
+    }
+
     fn plan(&self, keys: Option<u64>) -> Result<Geometry> {
-        let rate = self
-            .rate
-            .or((!self.solves_for_rate()).then_some(DEFAULT_RATE));
+        self.plan_at(keys, self.asked_rate())
+    }
+
+    fn plan_at(&self, keys: Option<u64>, rate: Option<f64>) -> Result<Geometry> {
         let sizing = args::sizing(keys, rate, self.bytes, self.hashes);
         let sizing = (self.bits_per_key.into_iter()).fold(sizing, Sizing::bits_per_key);
         let sizing = self.max_keys.into_iter().fold(sizing, Sizing::max_keys);
@@ -287,6 +294,32 @@ impl Blueprint<'_> {
             filter.set_clock_unit(unit)?;
         } else if let Some(duration) = self.design.duration {
             filter.start_wall_clock(duration)?;
+        }
+        Ok(filter)
+    }
+
+    /// An empty filter for a list of domains or addresses, in which a query tries `probes` digests.
+    /// One with room for more keys allows for entries at every level.
+    pub fn create_blocklist(&self, keys: u64, probes: u32) -> Result<Filter> {
+        let design = self.design;
+        let (geometry, rate) = match (self.geometry, &design.like) {
+            (Some(model), Some(_)) => (model, model.rate()),
+            (stated, _) => {
+                let (keys, probes) = match stated {
+                    Some(_) => (design.capacity, self.hasher.key_type().most_probes()),
+                    None => (Some(keys.max(1)), probes),
+                };
+                let (asked, probes) = (design.asked_rate(), f64::from(probes));
+                let geometry = design.plan_at(keys, asked.map(|rate| rate / probes))?;
+                (
+                    geometry,
+                    asked.unwrap_or((geometry.rate() * probes).min(1.0)),
+                )
+            }
+        };
+        let filter = self.label(create_blocklist(geometry, self.hasher, rate)?)?;
+        if design.solves_for_rate() {
+            design.overfill.check_size(filter.geometry())?;
         }
         Ok(filter)
     }

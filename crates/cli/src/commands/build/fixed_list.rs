@@ -19,7 +19,7 @@ const MEMORY: usize = 256 << 20;
 /// The keys that an exact list refuses, and the version that it follows.
 #[derive(clap::Args)]
 pub struct Never {
-    /// With --kind static: keys that must test absent, read like the others; may be repeated
+    /// With --kind static, domains or addresses: keys that must test absent, read like the others; may be repeated
     #[arg(long = "never", id = "never", value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -35,13 +35,13 @@ struct Lists<'a> {
     never: Vec<Source>,
 }
 
-/// Builds the filter of `keys`. With no `allow_empty`, each list of `never` must have a key.
-pub fn build(
+/// Refuses a build whose lists cannot be the ones that are meant.
+pub fn check(
     blueprint: &Blueprint<'_>,
     keys: &Keys,
     never: &Never,
     allow_empty: bool,
-) -> Result<Filter> {
+) -> Result<()> {
     ensure!(
         !blueprint.is_exact || !never.files.is_empty() || allow_empty,
         "the old filter is an exact list; give the keys that must test absent with \
@@ -52,6 +52,27 @@ pub fn build(
         !(piped(&never.files) && piped(&keys.paths())),
         "the keys and --never cannot both come from standard input"
     );
+    Ok(())
+}
+
+/// A builder with no keys.
+pub fn builder(blueprint: &Blueprint<'_>, keys: &Keys, never: &Never) -> Result<Builder> {
+    let mut builder = match &never.amend {
+        Some(old) => amending(old, blueprint)?,
+        None => Builder::new(blueprint.plan(1)?.rate(), blueprint.hasher)?,
+    };
+    builder.set_threads(keys.threads().unwrap_or(0));
+    Ok(builder)
+}
+
+/// Builds the filter of `keys`. With no `allow_empty`, each list of `never` must have a key.
+pub fn build(
+    blueprint: &Blueprint<'_>,
+    keys: &Keys,
+    never: &Never,
+    allow_empty: bool,
+) -> Result<Filter> {
+    check(blueprint, keys, never, allow_empty)?;
     let lists = Lists {
         keys,
         never: if never.files.is_empty() {
@@ -66,12 +87,8 @@ pub fn build(
         .iter()
         .try_for_each(|source| source.size().map(drop))?;
 
-    let mut builder = match &never.amend {
-        Some(old) => amending(old, blueprint)?,
-        None => Builder::new(blueprint.plan(1)?.rate(), blueprint.hasher)?,
-    };
+    let mut builder = builder(blueprint, keys, never)?;
     let hasher = *builder.hasher();
-    builder.set_threads(keys.threads().unwrap_or(0));
     let mut spiller = Spiller::default();
     let mut lengths = Lengths::of(blueprint);
     keys.hashed(&hasher)?.for_each(|batch, digests| {

@@ -15,7 +15,10 @@ impl Lengths {
 
     pub fn see(&mut self, batch: &Batch) {
         if let Some(lengths) = self.0.as_mut().filter(|lengths| lengths.len() < 2) {
-            lengths.extend(batch.keys().map(<[u8]>::len));
+            match batch.has_parts() {
+                true => self.0 = None,
+                false => lengths.extend(batch.keys().map(<[u8]>::len)),
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! `bloomwire build`.
 
+mod blocklist;
 mod design;
 mod fixed_list;
 mod lengths;
@@ -14,6 +15,7 @@ use bloomwire_foreign::Format;
 use self::design::Design;
 use self::fixed_list::Never;
 use super::output::check_foreign;
+use crate::blocklist::Reach;
 use crate::input::Keys;
 use crate::number::{show_bytes, show_count, show_rate};
 use crate::replace::{self, Destination, Overwrite};
@@ -32,6 +34,7 @@ use crate::{fill, foreign, terminal};
   bloomwire build blocked.txt --kind static --never allowed.txt -o blocked.bloom
   bloomwire build blocked.txt --never allowed.txt --amend monday.bloom -o tuesday.bloom
   bloomwire build users.txt --kind elastic --removable -o growing.bloom
+  bloomwire build hosts adblock.txt --key-type domain --kind static -o dns.bloom
   bloomwire build today.txt --for 24h -n 1M -o seen.bloom
   bloomwire build ids.txt --key-type int --format guava -o ids.bin")]
 pub struct Build {
@@ -44,6 +47,9 @@ pub struct Build {
 
     #[command(flatten)]
     never: Never,
+
+    #[command(flatten)]
+    reach: Reach,
 
     /// Number this version of the list, so that a device refuses an older one [default: the next
     /// after those of --like and of the file replaced, if either has one]
@@ -59,7 +65,7 @@ pub struct Build {
 
     /// Write another system's format
     #[arg(long, value_parser = foreign::format(), conflicts_with_all = [
-        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration", "never", "verbatim", "clock_unit", "at", "serial", "max_keys", "removable",
+        "bytes", "like", "kind", "hashes", "hash", "secret_file", "ignore_case", "unicode", "prefix", "metadata", "duration", "never", "subdomains", "verbatim", "clock_unit", "at", "serial", "max_keys", "removable",
     ])]
     format: Option<Format>,
 
@@ -82,13 +88,17 @@ impl Build {
             check_foreign(&self.overwrite, &self.output, format)?;
             return self
                 .design
-                .foreign(format, self.allow_empty)
+                .foreign(format, self.allow_empty)?
                 .build(&self.keys, &self.output);
         }
         self.overwrite.check_filter(&self.output)?;
 
         let blueprint = self.design.blueprint()?;
-        let (filter, count) = if blueprint.kind() == Some(Kind::Static) {
+        self.reach.check(&blueprint.hasher)?;
+        let (filter, count) = if blueprint.hasher.key_type().is_blocklist() {
+            let list = (&self.keys, self.reach);
+            blocklist::build(&blueprint, list, &self.never, self.allow_empty)?
+        } else if blueprint.kind() == Some(Kind::Static) {
             let filter = fixed_list::build(&blueprint, &self.keys, &self.never, self.allow_empty)?;
             let count = filter.geometry().capacity();
             (filter, count)
@@ -102,7 +112,7 @@ impl Build {
         if count == 0 && !self.allow_empty {
             self.check_empty()?;
         }
-        if count > filter.geometry().capacity() {
+        if count > filter.geometry().capacity() || filter.probes() > 1 {
             self.design.overfill.check(&self.output, &filter, 0.0)?;
         }
         let source = self.design.like.as_ref().unwrap_or(&self.output);
