@@ -35,6 +35,12 @@ impl Update {
             "{} is compressed; unpack it to change it",
             self.filter.display()
         );
+        ensure!(
+            !stored::has_foreign_tail(&self.filter),
+            "{0} has other bytes after its filter, which a change would lose; `bloomwire merge \
+             {0} -o FILE` copies the filter alone",
+            self.filter.display()
+        );
         replace::check(&self.filter, &self.keys.paths())?;
         self.metadata.apply(&mut filter)?;
         Ok((filter, destination))

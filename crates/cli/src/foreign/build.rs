@@ -44,20 +44,7 @@ impl Request {
         // Made at once even without a count, to refuse a bad request before any long work.
         let mut filter = create(self.keys.unwrap_or(1))?;
         if let Some(planned) = self.keys {
-            let mut count = 0;
-            self.for_each_key(keys, |key| {
-                count += 1;
-                insert(&mut filter, key)
-            })?;
-            ensure!(
-                count > 0
-                    || replace::start_of(output).is_none_or(|start| start.is_empty())
-                    || self.allow_empty,
-                "no keys were read; to replace {} with an empty filter, add --allow-empty",
-                output.display()
-            );
-            let allowed = if count > planned { TOLERANCE } else { CHANCE };
-            self.check_rate(&filter, allowed, output)?;
+            self.fill_as_planned(&mut filter, planned, keys, output)?;
         } else {
             let (mut spool, mut last, mut count) = (KeySpool::default(), Vec::new(), 0);
             self.for_each_key(keys, |key| {
@@ -76,7 +63,51 @@ impl Request {
                 count *= 2;
             }
         }
+        if matches!(self.size, Size::BitsPerKey(_)) {
+            let rate = filter.info().estimated_rate;
+            ensure!(
+                self.overfill || rate <= USELESS,
+                "that size gives a false-positive rate of {}; give a larger size, or accept that \
+                 rate with --overfill",
+                show_rate(rate)
+            );
+        }
         replace::replace(output, |out| Ok(filter.write_to(out)?))
+    }
+
+    /// Puts the keys in a filter whose size -n has fixed.
+    fn fill_as_planned(
+        &self,
+        filter: &mut Filter,
+        planned: u64,
+        keys: &Keys,
+        output: &Path,
+    ) -> Result<()> {
+        let mut count = 0;
+        self.for_each_key(keys, |key| {
+            count += 1;
+            insert(filter, key)
+        })?;
+        ensure!(
+            count > 0
+                || replace::start_of(output).is_none_or(|start| start.is_empty())
+                || self.allow_empty,
+            "no keys were read; to replace {} with an empty filter, add --allow-empty",
+            output.display()
+        );
+        let allowed = if count > planned { TOLERANCE } else { CHANCE };
+        self.check_rate(filter, allowed, output)?;
+        // A size in bits states no rate, so only the keys can show that it is overfull.
+        ensure!(
+            self.overfill
+                || matches!(self.size, Size::Rate(_))
+                || count <= planned
+                || filter.info().estimated_keys <= TOLERANCE * planned as f64,
+            "nothing was written, since {} would be overfull; raise -n or leave it out, or \
+                 accept a higher rate with --overfill",
+            output.display()
+        );
+        Ok(())
     }
 
     /// Refuses a filter whose size -n has fixed, if it misses its rate by more than `factor`.

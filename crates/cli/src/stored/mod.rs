@@ -162,12 +162,24 @@ fn read(path: &Path, secret: Option<Secret>) -> Result<Filter> {
     Filter::read_from(stream, secret.as_ref()).map_err(|error| refusal(path, error))
 }
 
-/// Whether the record of an unfinished `add` follows the filter in its file.
+/// The first bytes after the filter in its file, unless that is a shared filter.
+fn tail(path: &Path) -> Option<Vec<u8>> {
+    let file = path.is_file().then(|| Mapped::new(File::open(path)?))?;
+    let file = file.ok().filter(|file| !file.is_shared())?;
+    let end = usize::try_from(Header::parse(file.bytes()).ok()?.file_len()).ok()?;
+    let tail = file.bytes().get(end..).filter(|tail| !tail.is_empty())?;
+    Some(tail[..tail.len().min(32)].to_vec())
+}
+
+/// Whether the record of an unfinished `add` may follow the filter in its file.
 fn has_journal(path: &Path) -> bool {
-    let file = path.is_file().then(|| Mapped::new(File::open(path)?));
-    file.and_then(Result::ok).is_some_and(|file| {
-        let has_tail = |header: Header| header.file_len() < file.bytes().len() as u64;
-        Header::parse(file.bytes()).is_ok_and(has_tail) && !file.is_shared()
+    tail(path).is_some()
+}
+
+/// Whether bytes that Bloomwire did not write follow the filter. A crash can leave zeros there.
+pub fn has_foreign_tail(path: &Path) -> bool {
+    tail(path).is_some_and(|tail| {
+        !b"BLMW".starts_with(&tail[..tail.len().min(4)]) && tail.iter().any(|&byte| byte != 0)
     })
 }
 

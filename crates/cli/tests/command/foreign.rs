@@ -103,10 +103,11 @@ fn what_a_format_cannot_do_is_refused() {
         "bloomwire build keys --format guava --key-type int -o f",
         "keys: line 1",
     );
-    sh.fails(
-        "bloomwire build keys --format guava -n 100 -o f",
-        "overfull",
-    );
+    for size in ["-n 100", "-n 500 --bits-per-key 10", "--bits-per-key 0.5"] {
+        let build = format!("bloomwire build keys --format guava {size} -o f");
+        sh.fails(&build, "--overfill");
+        sh.ok(&format!("{build} --overfill"));
+    }
 }
 
 #[test]

@@ -80,8 +80,25 @@ fn an_output_of_another_sort_is_not_replaced() {
 }
 
 #[test]
-fn a_plot_replaces_only_a_plot() {
+fn bytes_after_a_filter_are_not_dropped_by_a_change() {
     let sh = Shell::new();
+    sh.ok("bloomwire build keys -n 2000 --kind counting -o f; cp f plain; echo mine >> f");
+    for change in ["add f -e ada", "remove f -e key-1"] {
+        sh.spares("f", &format!("bloomwire {change}"), "other bytes");
+    }
+    sh.ok("bloomwire merge f -o g");
+    sh.assert_same("g", "plain");
+}
+
+#[test]
+fn a_plot_or_source_code_replaces_only_its_like() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f");
+    for language in ["c", "rust", "arduino"] {
+        let emit = format!("bloomwire emit f --lang {language} -o");
+        sh.spares("others", &format!("{emit} others"), "--overwrite");
+        sh.ok(&format!("{emit} source; {emit} source"));
+    }
     let replay = "bloomwire replay --stored keys --queries keys --bits-per-key 8 --plot";
     sh.spares("others", &format!("{replay} others"), "--overwrite");
     sh.ok(&format!("{replay} p.svg; {replay} p.svg"));
