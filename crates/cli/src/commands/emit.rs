@@ -37,6 +37,9 @@ pub struct Emit {
     output: PathBuf,
 
     #[command(flatten)]
+    overwrite: replace::Overwrite,
+
+    #[command(flatten)]
     secret: SecretFile,
 }
 
@@ -61,6 +64,8 @@ impl Emit {
             .chain([&self.filter])
             .collect();
         replace::check(&self.output, &inputs)?;
+        let is_emitted = |start: &[u8]| memchr::memmem::find(start, b"`bloomwire emit`").is_some();
+        (self.overwrite).check(&self.output, "source code from `emit`", is_emitted)?;
         let file = Stored::open_still(&self.filter)?;
         let filter = file.view(self.secret.read()?)?;
         // Neither the file's name nor its metadata goes into a comment, where it could become code.
