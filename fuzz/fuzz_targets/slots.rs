@@ -120,7 +120,7 @@ fn newest(chip: &mut Chip) -> Option<Vec<u8>> {
     Some(file)
 }
 
-/// A slot as docs/guides/slots.md draws it.
+/// A slot as docs/reference/updates.md draws it.
 fn image((file, entry, pairs): &Slot) -> Vec<u8> {
     let mut bytes = file.as_ref().map_or(Vec::new(), File::bytes);
     bytes.resize(SLOT - 40, 0xff);
@@ -202,7 +202,7 @@ impl Board for &mut Chip {
         None
     }
 
-    fn open(&mut self, file: Stored) -> Result<(), Error> {
+    fn open(&mut self, file: &Stored) -> Result<(), Error> {
         Filter::view(
             &self.bytes[file.address as usize..][..file.len as usize],
             None,
@@ -210,5 +210,5 @@ impl Board for &mut Chip {
         .map(drop)
     }
 
-    fn settle(&mut self, _: Stored, _: bool) {}
+    fn settle(&mut self, _: &Stored, _: bool) {}
 }

@@ -362,11 +362,30 @@ static void compare_damage(exact whole, const uint8_t *given) {
   free(file.block);
 }
 
+/* The same file with a serial number and a signature, which neither reader checks. */
+static exact stamped(exact plain) {
+  static uint8_t bytes[1 << 17];
+  const size_t start = BLOOMWIRE_FILE_BYTES(0, plain.bytes[22] + 256u * plain.bytes[23]);
+  memcpy(bytes, plain.bytes, start);
+  memset(bytes + start, 0x5a, 128);
+  memcpy(bytes + start + 128, plain.bytes + start, plain.len - start);
+  bytes[7] |= 32;
+  put_crc(bytes + 56, bytes + 64, plain.len + 64);
+  put_crc(bytes + 60, bytes, 60);
+  free(plain.block);
+  return exact_copy(bytes, plain.len + 128);
+}
+
 static void play_round(void) {
   static const uint8_t wrong[BLOOMWIRE_SECRET_BYTES] = {1};
   const bloomwire_options options = random_options();
   for (int i = 0; i < KEYS; i++) keys[i] = random_key(&options);
-  const exact file = one_in(3) ? built_static(&options) : compare_changes(&options);
+  exact file = one_in(3) ? built_static(&options) : compare_changes(&options);
+  if (one_in(4)) {
+    bloomwire_inline f;
+    file = stamped(file);
+    FAILS(READ_ONLY, bloomwire_inline_resume(&f, file.bytes, file.len, options.secret));
+  }
   OK(compare_opening(file, options.secret, 1));
   FAILS(WRONG_SECRET, compare_opening(file, wrong, 1));
   if (options.secret) FAILS(SECRET_REQUIRED, compare_opening(file, NULL, 1));

@@ -3,15 +3,23 @@
 #include "filters.h"
 
 typedef struct {
-  block old, new;
+  struct {
+    uint8_t *data;
+    size_t len;
+  } old, new;
 } files;
 
 static int32_t read_old(void *context, uint64_t offset, void *buffer, size_t len) {
-  return read_block(&((files *)context)->old, offset, buffer, len);
+  const files *both = context;
+  if (offset + len > both->old.len) return -1;
+  memcpy(buffer, both->old.data + offset, len);
+  return 0;
 }
 
 static int32_t write_new(void *context, uint64_t offset, const void *bytes, size_t len) {
-  memcpy(((files *)context)->new.data + offset, bytes, len);
+  const files *both = context;
+  if (offset + len > both->new.len) return -1;
+  memcpy(both->new.data + offset, bytes, len);
   return 0;
 }
 
@@ -25,7 +33,8 @@ static bloomwire_status apply(const uint8_t *patch, size_t len, void *context) {
 
 static void by_patch(const bloomwire_filter *old, const bloomwire_filter *new) {
   block wanted = file_of(new), patch = dirty(wanted.len + BLOOMWIRE_PATCH_OVERHEAD_BYTES);
-  files made = {file_of(old), dirty(wanted.len)};
+  const block base = file_of(old), room = dirty(wanted.len);
+  files made = {{base.data, base.len}, {room.data, room.len}};
   bloomwire_patcher patcher;
   uint64_t new_len;
   size_t len;

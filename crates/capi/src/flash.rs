@@ -2,15 +2,18 @@
 
 use core::cell::{Cell, UnsafeCell};
 use core::ffi::c_void;
+use core::slice;
 use core::sync::atomic::{AtomicBool, Ordering};
 
+use bloomwire::advanced::Body;
 use bloomwire::slots::{Board, Stored, Verifier};
-use bloomwire::{Error, Signature};
+use bloomwire::{Error, Header, Signature};
 
-use crate::create::{external, view};
-use crate::device::bloomwire_read_fn;
-use crate::handle::{bloomwire_filter, bloomwire_free};
-use crate::parts::{bloomwire_hash_part, bloomwire_kind_part};
+use crate::device::{Device, bloomwire_read_fn};
+use crate::handle::{Open, bloomwire_filter, bloomwire_free};
+use crate::memory::Memory;
+use crate::parts::{bloomwire_hash_part, bloomwire_kind_part, named};
+use crate::pointers::{Resident, secret};
 use crate::status::Failure;
 
 /// Programs `len` bytes at `address`: whole units, each at most once between erases, and at most a
@@ -126,7 +129,7 @@ pub(crate) struct Callbacks {
     /// Set once the handle is filled, and before the store's first step.
     pub(crate) shared: *const Shared,
     pub(crate) verifier: Option<bloomwire_verifier>,
-    /// Why a list last failed to open, which the store knows as `Malformed`.
+    /// Why the last list did not open. The store knows that only as `Error::Malformed`.
     pub(crate) refusal: Option<Failure>,
 }
 
@@ -175,38 +178,46 @@ impl Board for Callbacks {
         self.verifier.as_mut()
     }
 
-    fn open(&mut self, file: Stored) -> Result<(), Error> {
+    fn open(&mut self, file: &Stored) -> Result<(), Error> {
+        let mut front = [0; Header::BYTES];
+        if !self.read(file.address, &mut front) {
+            return Err(Error::Io(0));
+        }
         let (shared, index) = (self.shared(), usize::from(file.is_second));
         let (list, mapped) = (&shared.lists[index], shared.flash.mapped[index]);
         list.flash.set(&shared.flash);
-        list.file.set(file);
-        let context = (&raw const *list).cast_mut().cast();
-        // SAFETY: the handle does not move, and the slot is not erased before this list is freed.
-        let opened = unsafe {
-            let (filter, choice) = (list.filter.get(), Some((shared.kind, shared.hash)));
-            if mapped.is_null() {
-                external(
-                    filter,
-                    choice,
-                    (Some(read_list), context),
-                    shared.secret,
-                    false,
-                )
-            } else {
-                view(
-                    filter,
-                    choice,
-                    (mapped, file.len as usize),
-                    shared.secret,
-                    false,
-                )
+        list.file.set(*file);
+        let fetch = |header: &Header| {
+            if !mapped.is_null() {
+                // SAFETY: the slot lies there, and is not erased before this list is freed.
+                let file = unsafe { slice::from_raw_parts(mapped.cast(), file.len as usize) };
+                return Ok(Body::of(header, file, false)?.map(Memory::view));
             }
+            let mut device = Device::new(read_list, (&raw const *list).cast_mut().cast());
+            device.start = header.payload_start();
+            device.size = header.file_len() - device.start as u64;
+            Ok(Body {
+                storage: Memory::external(device),
+                crc: None,
+            })
+        };
+        // SAFETY: no query reads this list, and the secret is lent by the header's rules.
+        let opened = unsafe {
+            Open::put_in(list.filter.get(), |place| {
+                Open::open(
+                    place,
+                    |_, _| named(shared.kind, shared.hash).or(Err(Error::Unsupported)),
+                    &front,
+                    secret(shared.secret),
+                    fetch,
+                )
+            })
         };
         self.refusal = opened.err();
         opened.or(Err(Error::Malformed))
     }
 
-    fn settle(&mut self, file: Stored, answers: bool) {
+    fn settle(&mut self, file: &Stored, answers: bool) {
         let shared = self.shared();
         if answers {
             shared.is_second.store(file.is_second, Ordering::Release);

@@ -77,19 +77,20 @@ pub unsafe extern "C" fn bloomwire_patcher_init(
     write_new: bloomwire_write_fn,
     context: *mut c_void,
 ) -> bloomwire_status {
-    let make = || {
-        let (read, write) = read_old.zip(write_new).ok_or(Failure::ARGUMENT)?;
-        Ok(Applying {
-            files: Callbacks {
-                read,
-                write,
-                context,
-            },
-            patcher: Patcher::new(),
-        })
-    };
     // SAFETY: the header's rules.
-    run(|| unsafe { Applying::put(patcher, make) })
+    run(|| unsafe {
+        Applying::put_in(patcher, |place| {
+            let (read, write) = read_old.zip(write_new).ok_or(Failure::ARGUMENT)?;
+            Ok(place.write(Applying {
+                files: Callbacks {
+                    read,
+                    write,
+                    context,
+                },
+                patcher: Patcher::new(),
+            }))
+        })
+    })
 }
 
 /// Takes the patch's next `len` bytes, any number of them. Nothing is written until the old file

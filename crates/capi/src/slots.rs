@@ -24,7 +24,7 @@ pub const BLOOMWIRE_WORKING: bloomwire_status = 1;
 /// must not move while it is open.
 #[repr(C, align(8))]
 pub struct bloomwire_slots {
-    opaque: [u64; 80],
+    opaque: [u64; 82],
     opaque_words: [usize; 32],
 }
 
@@ -50,9 +50,13 @@ pub(crate) unsafe fn with<T>(
     // SAFETY: the caller's promise is passed on.
     let store = unsafe { Pair::get(slots) }?.store.try_borrow_mut();
     let store = &mut *store.or(Err(Error::SlotBusy))?;
-    act(store).map_err(|error| {
-        (store.board().refusal.filter(|_| error == Error::Malformed)).unwrap_or(error.into())
-    })
+    act(store).map_err(|error| cause(store, &error))
+}
+
+#[inline(never)]
+fn cause(store: &mut Inner, error: &Error) -> Failure {
+    let refusal = store.board().refusal;
+    (refusal.filter(|_| matches!(error, Error::Malformed))).unwrap_or((*error).into())
 }
 
 /// `bloomwire_slots_open` in bounded steps: this does not touch the chip, and

@@ -14,8 +14,8 @@ use crate::terminal;
 
 /// Write the patch that turns one filter into another
 ///
-/// A patch is small when NEW was made from OLD by `add` or `remove`, or built --like it. No secret
-/// is needed.
+/// A patch is small when NEW was made from OLD by `add` or `remove`, or built --like it or to --amend
+/// it. The patch carries NEW's serial and signature. No secret is needed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire build today.txt --like monday.bloom -o tuesday.bloom
@@ -30,12 +30,16 @@ pub struct Diff {
     /// The patch to write; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    #[command(flatten)]
+    overwrite: replace::Overwrite,
 }
 
 impl Diff {
     pub fn run(self) -> Result<()> {
         replace::check(&self.output, &[&self.old, &self.new])?;
         replace::check_binary(&self.output)?;
+        (self.overwrite).check(&self.output, "a patch", |start| start.starts_with(b"BLMP"))?;
         let (old, new) = (
             Stored::open_still(&self.old)?,
             Stored::open_still(&self.new)?,
@@ -121,12 +125,16 @@ pub struct Patch {
     /// The filter to write, which may be OLD; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    #[command(flatten)]
+    overwrite: replace::Overwrite,
 }
 
 impl Patch {
     pub fn run(self) -> Result<()> {
         replace::check(&self.output, &[&self.patch])?;
         replace::check_binary(&self.output)?;
+        self.overwrite.check_filter(&self.output)?;
         let unreadable = || format!("cannot read {}", self.patch.display());
         let patch: Box<dyn Read> = if self.patch == Path::new("-") {
             Box::new(io::stdin())

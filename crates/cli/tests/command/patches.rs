@@ -78,3 +78,22 @@ fn a_patch_that_saves_little_says_why_and_still_works() {
         sh.assert_same("made", "new");
     }
 }
+
+#[test]
+fn the_advice_for_an_exact_list_keeps_it_exact() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys --kind static --never others -o old");
+    sh.ok("tail -n +2 keys | bloomwire build --kind static --never others -o new");
+    let run = sh.warns("bloomwire diff old new -o patch", "--amend");
+    assert!(!run.err.contains("blocked"));
+}
+
+#[test]
+fn an_output_of_another_sort_is_not_replaced() {
+    let sh = Shell::new();
+    sh.ok("bloomwire build keys -o f; bloomwire diff f f -o p; bloomwire diff f f -o p");
+    sh.fails("bloomwire diff f f -o keys", "not a patch");
+    sh.fails("bloomwire patch f p -o keys", "--overwrite");
+    sh.ok("bloomwire patch f p -o keys --overwrite");
+    sh.assert_same("keys", "f");
+}

@@ -48,10 +48,9 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
         (self.bare_fill()).map(|fill| capacity > 0 && fill.exceeds(capacity))
     }
 
+    #[inline(always)]
     fn bare_fill(&self) -> Result<Fill> {
-        self.bare()?;
-        let both = [self.payload(); 2];
-        Ok(Fill::of_bits(&self.geometry, self.kernel(), both))
+        self.bare().map(|bare| Fill::of_bytes(&self.geometry, bare))
     }
 }
 

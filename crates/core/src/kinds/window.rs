@@ -2,8 +2,8 @@
 //! cover the window.
 
 use crate::arch::Kernel;
-use crate::base::error::Result;
-use crate::base::geometry::Geometry;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Geometry, MAX_HASHES};
 use crate::base::math::divisor;
 use crate::base::storage::{Source, Writable};
 use crate::batch::pipeline::Chunk;
@@ -38,6 +38,50 @@ impl Window {
         geometry
             .capacity
             .div_ceil(divisor(geometry.generations as u64 - 1))
+    }
+
+    /// Counts an insert call, after turning if the current generation has had its share.
+    #[inline(always)]
+    fn count_call(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
+        let mut calls = ring::word(&mut &*payload, CALLS as u64)?;
+        if calls.wrapping_mul(ring::last(geometry)) >= geometry.capacity {
+            ring::turn(geometry, payload)?;
+            calls = 0;
+        }
+        ring::set_word(payload, CALLS, calls + 1)
+    }
+
+    /// `insert` for a small CPU, which takes far longer to find a cell than to test one. So it finds
+    /// the cells once for all generations. It fails only if a generation has 2^32 cells or more.
+    #[inline(always)]
+    fn insert_small(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Option<bool> {
+        #[inline(never)]
+        fn within(
+            room: &mut [u32],
+            geometry: &Geometry,
+            payload: &mut [u8],
+            digest: Digest,
+        ) -> Option<bool> {
+            let cells = room.get_mut(..geometry.hashes.into())?;
+            let range = u32::try_from(geometry.cells).ok()?;
+            ring::list(cells, range, digest);
+            let seen = ring::contains_listed(range.div_ceil(64) as usize * 8, payload, cells);
+            Window::count_call(geometry, payload).ok()?;
+            ring::insert_listed(geometry, payload, cells).map(|()| !seen)
+        }
+        // Only a rate below about 1 in 15,000 needs this much stack.
+        #[inline(never)]
+        fn with_many_hashes(
+            geometry: &Geometry,
+            payload: &mut [u8],
+            digest: Digest,
+        ) -> Option<bool> {
+            within(&mut [0; MAX_HASHES as usize], geometry, payload, digest)
+        }
+        match geometry.hashes {
+            ..=16 => within(&mut [0; 16], geometry, payload, digest),
+            _ => with_many_hashes(geometry, payload, digest),
+        }
     }
 
     pub(crate) const fn rate_at(geometry: &Geometry, keys: u64) -> f64 {
@@ -107,15 +151,12 @@ impl Insert for Window {
         digest: Digest,
     ) -> Result<bool> {
         let payload = storage.payload_mut();
-        let seen = Self::contains(geometry, kernel, &mut &*payload, digest)?;
-        let mut calls = ring::word(&mut &*payload, CALLS as u64)?;
-        if calls.wrapping_mul(ring::last(geometry)) >= geometry.capacity {
-            ring::turn(geometry, payload)?;
-            calls = 0;
+        if cfg!(target_os = "none") && usize::BITS <= 32 {
+            return Self::insert_small(geometry, payload, digest).ok_or(Error::TooLarge);
         }
-        ring::insert(geometry, payload, digest)?;
-        ring::set_word(payload, CALLS, calls + 1)?;
-        Ok(!seen)
+        let seen = Self::contains(geometry, kernel, &mut &*payload, digest)?;
+        Self::count_call(geometry, payload)?;
+        ring::insert(geometry, payload, digest).map(|()| !seen)
     }
 }
 
@@ -123,5 +164,31 @@ impl Turn for Window {
     fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
         ring::turn(geometry, payload)?;
         ring::set_word(payload, CALLS, 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::names::Kind;
+    use crate::kinds::layout::RECORD;
+
+    #[test]
+    fn a_small_cpu_inserts_as_others_do_with_any_number_of_hashes() {
+        for hashes in [1, 11, 16, 17, 64] {
+            let geometry = Geometry::new(Kind::Window, 500, hashes, 3, 9, 0.0).unwrap();
+            let (mut usual, mut small) = ([0; RECORD + 3 * 64], [0; RECORD + 3 * 64]);
+            for key in (0..60u64).map(|call| call * call % 23) {
+                let digest = Digest(key.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+                let seen = ring::contains(&geometry, &mut &usual[..], digest, 0..3).unwrap();
+                Window::count_call(&geometry, &mut usual).unwrap();
+                ring::insert(&geometry, &mut usual, digest).unwrap();
+                assert_eq!(
+                    Window::insert_small(&geometry, &mut small, digest),
+                    Some(!seen)
+                );
+                assert_eq!(small, usual);
+            }
+        }
     }
 }

@@ -222,7 +222,7 @@ fn a_patch_needs_no_secret() {
     assert_eq!(patch(&old, &diff(&old, &new).unwrap()).unwrap(), new);
 }
 
-/// Written from `docs/guides/patches.md` alone, so that the format cannot drift from it.
+/// Written from `docs/reference/updates.md` alone, so that the format cannot drift from it.
 #[test]
 fn a_patch_written_by_the_manual_applies() {
     let old = sized(Kind::Classic, 256, 1).to_bytes().unwrap();

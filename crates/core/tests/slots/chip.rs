@@ -209,7 +209,7 @@ impl Board for &mut Chip {
         self.verifier.as_mut()
     }
 
-    fn open(&mut self, file: Stored) -> Result<(), Error> {
+    fn open(&mut self, file: &Stored) -> Result<(), Error> {
         Filter::view(
             &self.bytes[file.address as usize..][..file.len as usize],
             None,
@@ -217,7 +217,7 @@ impl Board for &mut Chip {
         .map(drop)
     }
 
-    fn settle(&mut self, _: Stored, _: bool) {}
+    fn settle(&mut self, _: &Stored, _: bool) {}
 }
 
 /// Stands in for ECDSA, whose real thing the firmware suite runs: a signature is the message's CRC.

@@ -52,6 +52,8 @@ fn no_list_answers_that_the_verifier_has_not_passed() {
     let mut swapped = guarded(chip_with(PLAIN, &[&signed(1), &signed(2)]));
     swapped.overwrite(ADDRESSES[1], &forged(2));
     assert_eq!(found(&mut swapped), (Some(signed(1)), true));
+    swapped.overwrite(ADDRESSES[1], &signed(1));
+    assert_eq!(found(&mut swapped), (Some(signed(1)), true));
 }
 
 #[test]

@@ -204,7 +204,17 @@ impl Board {
     /// Runs a program, which must exit with status 0, and gives what it printed. Its flash chip
     /// is the `flash.bin` beside it.
     pub fn run(&self, elf: &Path) -> Result<String> {
-        self.emulate(elf, &[])
+        self.run_for(elf, PATIENCE)
+    }
+
+    /// The same for a program that may take this long.
+    pub fn run_for(&self, elf: &Path, patience: Duration) -> Result<String> {
+        self.emulate(elf, &[], patience)
+    }
+
+    /// The same, with a clock that moves on one nanosecond for each instruction.
+    pub fn run_counting(&self, elf: &Path) -> Result<String> {
+        self.emulate(elf, &["-icount", "shift=0"], PATIENCE)
     }
 
     /// Runs a program, and gives QEMU's log of the registers before each instruction.
@@ -218,11 +228,15 @@ impl Board {
         };
         let log = tempfile::NamedTempFile::new()?;
         let path = log.path().to_string_lossy();
-        self.emulate(elf, &[step, &["-d", "cpu,nochain", "-D", &path]].concat())?;
+        self.emulate(
+            elf,
+            &[step, &["-d", "cpu,nochain", "-D", &path]].concat(),
+            PATIENCE,
+        )?;
         Ok(fs::read_to_string(&log)?)
     }
 
-    fn emulate(&self, elf: &Path, options: &[&str]) -> Result<String> {
+    fn emulate(&self, elf: &Path, options: &[&str], patience: Duration) -> Result<String> {
         let console = elf.with_extension("out");
         let mut emulator = Command::new(qemu(self.family.emulator)?)
             .args(self.machine)
@@ -237,7 +251,7 @@ impl Board {
             .spawn()?;
         let start = Instant::now();
         while emulator.try_wait()?.is_none() {
-            if start.elapsed() > PATIENCE {
+            if start.elapsed() > patience {
                 emulator.kill()?;
             }
             thread::sleep(Duration::from_millis(5));

@@ -32,8 +32,16 @@ const CASES: &[Case] = &[
     Case::new(&CORTEX_M0, SIPHASH, [3300, 0, ANY, ANY]).through(Reader::Rust),
     Case::new(&CORTEX_M0, SIPHASH, [4608, 0, 320, 1250]).with_spellings(),
     Case::new(&CORTEX_M4, SIPHASH, [4608, 0, 320, 750]).with_spellings(),
-    Case::new(&CORTEX_M0, SIPHASH, [4096, 0, ANY, ANY])
+    Case::new(&CORTEX_M0, SIPHASH, [4608, 0, ANY, ANY])
         .through(Reader::Rust)
+        .with_spellings(),
+    Case::new(&CORTEX_M0, SIPHASH, [5120, 0, ANY, ANY]).through(Reader::Job("packet")),
+    Case::new(&CORTEX_M0, SIPHASH, [6656, 0, ANY, ANY])
+        .through(Reader::Job("packet"))
+        .with_spellings(),
+    Case::new(&CORTEX_M0, SIPHASH, [ANY, 0, ANY, 2500]).through(Reader::Job("window")),
+    Case::new(&CORTEX_M0, SIPHASH, [ANY, 0, ANY, 2500])
+        .through(Reader::Job("window"))
         .with_spellings(),
 ];
 
@@ -80,7 +88,7 @@ impl Report {
     pub fn table(&self) -> String {
         let row = |board: &str, hash: &str, [flash, ram, stack, count]: [&dyn Display; 4]| {
             format!(
-                "| {board:24} | {hash:16} | {flash:>5} | {ram:>3} | {stack:>5} | {count:>12} |\n"
+                "| {board:26} | {hash:16} | {flash:>5} | {ram:>3} | {stack:>5} | {count:>12} |\n"
             )
         };
         let mut table = row(
@@ -88,7 +96,7 @@ impl Report {
             "Hash",
             [&"Flash", &"RAM", &"Stack", &"Instructions"],
         );
-        table += "|--------------------------|------------------|------:|----:|------:|-------------:|\n";
+        table += "|----------------------------|------------------|------:|----:|------:|-------------:|\n";
         for (case, [flash, ram, stack, count]) in &self.0 {
             table += &row(&case.board_name(), &case.name(), [flash, ram, stack, count]);
         }

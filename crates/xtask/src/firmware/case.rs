@@ -8,7 +8,7 @@ use xshell::cmd;
 
 use super::board::Board;
 use super::profile::Profile;
-use super::{archive, elf, program, purity};
+use super::{archive, elf, jobs, program, purity};
 use crate::{project, tools};
 
 /// Flash, RAM, stack and instructions, in that order.
@@ -22,6 +22,8 @@ pub enum Reader {
     Library,
     Inline,
     Rust,
+    /// The library, in the program of `jobs` that has this name.
+    Job(&'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -76,9 +78,10 @@ impl Case {
 
     pub fn board_name(&self) -> String {
         let suffix = match self.reader {
-            Reader::Library => "",
-            Reader::Inline => "-inline",
-            Reader::Rust => "-rust",
+            Reader::Library => String::new(),
+            Reader::Inline => "-inline".into(),
+            Reader::Rust => "-rust".into(),
+            Reader::Job(job) => format!("-{job}"),
         };
         let spellings = if self.spellings { "-spellings" } else { "" };
         format!("{}{suffix}{spellings}", self.board.name)
@@ -97,10 +100,18 @@ impl Case {
         let name = format!("budget-{}-{}", self.board_name(), self.name());
         let (board, folder) = (self.board, program::fresh_folder(self.board, &name)?);
         let [with, without] = ["with.elf", "without.elf"].map(|name| folder.join(name));
-        let (file, secret) = (self.make_file(&folder)?, self.secret_option());
-        fs::write(folder.join("filter.inc"), program::c_bytes(&file))?;
+        let secret = self.secret_option();
+        if !matches!(self.reader, Reader::Job(_)) {
+            let file = self.make_file(&folder)?;
+            fs::write(folder.join("filter.inc"), program::c_bytes(&file))?;
+            fs::write(folder.join("filter.bloom"), file)?;
+        }
 
         let query = match self.reader {
+            Reader::Job(job) => {
+                jobs::link(board, job, self.spellings, [&with, &without])?;
+                jobs::COUNTED
+            }
             Reader::Library => {
                 let source = "tests/firmware/budget.c";
                 program::link(board, &with, &[source, secret, &self.hash_option()])?;
@@ -121,7 +132,6 @@ impl Case {
                 "query"
             }
             Reader::Rust => {
-                fs::write(folder.join("filter.bloom"), file)?;
                 self.build_rust(&with, false)?;
                 self.build_rust(&without, true)?;
                 "query"

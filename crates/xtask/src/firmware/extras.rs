@@ -14,9 +14,18 @@ use crate::{project, tools};
 const PATCH_FLASH: u32 = 2048;
 /// The patcher and its stack together.
 const PATCH_RAM: u32 = 512;
+/// Two slots, a patcher and the deepest stack of either.
+const SLOTS_RAM: u32 = 1760;
 
-/// The whole image, with its start-up code.
-const CPP_FLASH: u32 = 4500;
+/// The C++ example's rows: a name, an option, and the flash of the whole image.
+const CPP: [(&str, Option<&str>, u32); 2] = [
+    ("The C++ example", None, 6400),
+    (
+        "The same, verbatim",
+        Some("-Dbloomwire_use_siphash13=bloomwire_use_siphash13_verbatim"),
+        4500,
+    ),
+];
 
 /// Each row's name, its program's options, and those of the program that it is compared with.
 const UPDATES: [(&str, &[&str], &[&str]); 3] = [
@@ -46,7 +55,9 @@ impl Extras {
             excesses: Vec::new(),
         };
         extras.updates(command)?;
-        extras.cpp()?;
+        for row in CPP {
+            extras.cpp(row)?;
+        }
         Ok(extras)
     }
 
@@ -69,7 +80,7 @@ impl Extras {
     }
 
     /// The C++ page's example, beside a `main` that does nothing.
-    fn cpp(&mut self) -> Result<()> {
+    fn cpp(&mut self, (name, option, budget): (&str, Option<&str>, u32)) -> Result<()> {
         tools::apt(&["libstdc++-arm-none-eabi-dev"])?;
         let (board, sh) = (&CORTEX_M0, project::shell()?);
         let folder = program::fresh_folder(board, "budget-cpp")?;
@@ -79,7 +90,7 @@ impl Extras {
         tools::silently(cmd!(
             sh,
             "{gcc} {flags...} -std=c++17 -Os -fno-exceptions -fno-rtti -ffunction-sections
-             -fdata-sections -Wall -Wextra -Werror -Iinclude -Ibindings/cpp
+             -fdata-sections -Wall -Wextra -Werror -Iinclude -Ibindings/cpp {option...}
              -c examples/cpp/no_heap.cpp -o {object}"
         ))?;
         fs::write(&empty, "int main(void) { return 0; }\n")?;
@@ -93,8 +104,8 @@ impl Extras {
             size.ram - base.ram,
             profile.stack(),
         ];
-        self.row("The C++ example", figures, &profile);
-        self.hold("The C++ example's whole image", size.flash, CPP_FLASH);
+        self.row(name, figures, &profile);
+        self.hold(&format!("{name}: the whole image"), size.flash, budget);
         Ok(())
     }
 
@@ -133,7 +144,12 @@ impl Extras {
             self.row(name, [flash, ram, stack], &profile);
             if is_patcher {
                 self.hold(&format!("{name}: flash"), flash, PATCH_FLASH);
-                self.hold(&format!("{name}: RAM with stack"), ram + stack, PATCH_RAM);
+                // On two slots, the deepest calls are the slots' own, with or without a patcher.
+                let (ram, budget) = match base_options {
+                    [] => (ram + stack, PATCH_RAM),
+                    _ => (size.ram - link(&[])?.0.ram + profile.stack(), SLOTS_RAM),
+                };
+                self.hold(&format!("{name}: RAM with stack"), ram, budget);
             }
         }
         Ok(())

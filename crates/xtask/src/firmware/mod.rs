@@ -9,13 +9,18 @@ mod elf;
 mod emulator;
 mod examples;
 mod extras;
+mod fleet;
 mod inline;
+mod jobs;
 mod packages;
 mod page;
 mod profile;
 mod program;
 mod purity;
 mod same_file;
+mod sdks;
+mod signing;
+mod sources;
 mod trace;
 mod vectors;
 
@@ -26,6 +31,7 @@ pub use board::{BOARDS, Board, CORTEX_M0};
 use budget::Report;
 pub use emulator::qemu;
 use extras::Extras;
+use fleet::Fleet;
 pub use packages::arduino::pack as arduino_library;
 use same_file::HostFiles;
 
@@ -48,7 +54,7 @@ pub enum Task {
 }
 
 #[derive(clap::Args)]
-#[group(multiple = false, conflicts_with_all = ["write", "explain", "small_cpus", "arduino"])]
+#[group(multiple = false, conflicts_with_all = ["write", "explain", "small_cpus", "arduino", "power_cuts"])]
 pub struct Choice {
     /// Work on this board alone. May be repeated [default: four boards, or all with --archives]
     #[arg(long, value_parser = board::named)]
@@ -76,6 +82,9 @@ pub struct Only {
     /// Only run bloomwire_inline.h on an AVR and an Xtensa, and check the core for a 16-bit CPU.
     #[arg(long)]
     small_cpus: bool,
+    /// Only run the signed update, with a power cut at every flash operation.
+    #[arg(long)]
+    power_cuts: bool,
     /// Only show one board's flash by symbol, stack by call chain and instructions by function.
     #[arg(long, value_name = "BOARD", value_parser = board::named)]
     explain: Option<&'static Board>,
@@ -93,6 +102,10 @@ impl Task {
         }
         if only.small_cpus {
             return test_small_cpus();
+        }
+        if only.power_cuts {
+            archives(&[&CORTEX_M0])?;
+            return Fleet::measure(&project::debug_command()?, 1)?.run();
         }
         if let Some(board) = only.explain {
             archives(&[board])?;
@@ -122,11 +135,20 @@ impl Task {
         }
         let (extras, mut tables) = (extras(boards)?, report.table());
         tables.extend(extras.iter().map(|extras| format!("\n{}", extras.table)));
+        let fleet =
+            has_m0(boards).then(|| Fleet::measure(&project::debug_command()?, fleet::USUAL_STRIDE));
+        let fleet = fleet.transpose()?;
+        tables.extend(fleet.iter().map(|fleet| format!("\n{}", fleet.table())));
         println!("{tables}");
         if only.write {
             page::write(&tables)?;
         } else {
             test(boards)?;
+            if let Some(fleet) = &fleet {
+                signing::check(&project::debug_command()?)?;
+                println!("openssl agrees on signatures");
+                fleet.run()?;
+            }
             if choice.board.is_empty() {
                 test_small_cpus()?;
             }
@@ -136,6 +158,7 @@ impl Task {
             }
         }
         report.enforce()?;
+        fleet.iter().try_for_each(Fleet::enforce)?;
         extras.iter().try_for_each(Extras::enforce)
     }
 }
@@ -183,6 +206,8 @@ fn test(boards: &[&Board]) -> Result<()> {
         examples::cmake(&command)?;
         cpu_choice::check()?;
         println!("passed the CMake build, and its choice of a Rust target for every board");
+        sdks::check(&command)?;
+        println!("passed the FreeRTOS and littlefs examples");
     }
     Ok(())
 }

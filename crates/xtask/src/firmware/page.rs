@@ -10,14 +10,21 @@ use crate::project;
 
 const PAGE: &str = "docs/guides/embedded.md";
 const START: &str = "<!-- `cargo xtask firmware --write` renews the figures from here -->\n";
+const UNTESTED: &str = "## Zephyr and ESP-IDF";
 const END: &str = "<!-- to here -->\n";
 
 /// Where the page's code may come from, in `examples/firmware`.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 14] = [
     "deny_list.c",
     "external_flash.c",
     "list_update.c",
     "packet_dedup.c",
+    "freertos/heard.c",
+    "littlefs/list_file.c",
+    "signed_update/door.c",
+    "signed_update/verifier.c",
+    "../../tests/c/updates.c",
+    "../../crates/core/tests/slots/drivers.rs",
     "Makefile",
     "CMakeLists.txt",
     "rust/Cargo.toml",
@@ -51,11 +58,17 @@ pub fn check_figures(tables: &str) -> Result<()> {
 pub fn check_code() -> Result<()> {
     let sources = SOURCES.map(|name| read(&format!("examples/firmware/{name}")));
     let sources = sources.into_iter().collect::<Result<String>>()?;
-    let pages = read(PAGE)? + &read("docs/guides/slots.md")?;
+    let pages = ["embedded", "slots", "patches", "sdks"]
+        .map(|name| read(&format!("docs/guides/{name}.md")));
+    let pages = pages.into_iter().collect::<Result<String>>()?;
+    // The last section is of systems that no registry has, and says that it is untested.
+    let (pages, _) = pages
+        .split_once(UNTESTED)
+        .context("the SDK page lacks a section")?;
     for block in pages.split("```").skip(1).step_by(2) {
         let (language, code) = block.split_once('\n').unwrap_or_default();
         ensure!(
-            ["sh", "text"].contains(&language) || sources.contains(code),
+            ["console", "sh", "text"].contains(&language) || sources.contains(code),
             "the manual shows code that no example has:\n{code}"
         );
     }

@@ -113,7 +113,7 @@ fn bare_metal_functions() -> Result<BTreeSet<String>> {
         let (before, _) = header.rsplit_once(&format!("{name}(")).unwrap_or_default();
         before
             .rsplit_once("/**")
-            .is_some_and(|(_, comment)| comment.starts_with("\n * Hosted."))
+            .is_some_and(|(_, comment)| comment.starts_with("\n * Hosted"))
     };
     Ok(library::functions()?
         .into_iter()

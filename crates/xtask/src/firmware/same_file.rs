@@ -31,7 +31,7 @@ impl HostFiles {
             for hash in HASHES {
                 let build = cmd!(
                     sh,
-                    "{command} build -o - -n {CAPACITY} -p {RATE} --kind {kind} --hash {hash} --key-type int"
+                    "{command} build -o - -n {CAPACITY} -p {RATE} --kind {kind} --hash {hash} --key-type int --overfill"
                 );
                 files.push((
                     format!("{kind} {hash}"),

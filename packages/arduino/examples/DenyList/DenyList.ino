@@ -7,6 +7,7 @@
 
 #define BLOOMWIRE_INLINE_KIND BLOOMWIRE_KIND_BLOCKED
 #define BLOOMWIRE_INLINE_HASH BLOOMWIRE_HASH_SIPHASH13
+#define BLOOMWIRE_INLINE_SPELLINGS 1  // A badge may be a number, a UUID or an address.
 #include <bloomwire_inline.h>
 
 #include "revoked.h"

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::machine::{Fault, Machine, Need, require};
 use crate::base::checksum;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::format::outline::RESIDUE;
 
 /// The two files of a [`Patcher`]. They must not share their storage.
@@ -53,7 +53,7 @@ impl Patcher {
     pub fn feed(&mut self, piece: &[u8], files: &mut impl PatchFiles) -> Result<()> {
         if self.progress.is_ok() {
             self.patch_crc = checksum::extend(self.patch_crc, piece);
-            self.progress = self.take(piece, files);
+            self.take(piece, files);
         }
         self.progress
     }
@@ -63,38 +63,49 @@ impl Patcher {
     #[inline(always)]
     pub fn finish(&mut self, files: &mut impl PatchFiles) -> Result<u64> {
         self.progress?;
-        let ended = self.end().map_err(|fault| self.machine.error(fault));
-        let outcome = ended.and_then(|()| {
+        if let Err(fault) = self.end() {
+            self.fail(fault);
+        } else {
             let (offset, bytes) = self.machine.place();
-            files.write_new(offset, bytes)
-        });
-        self.progress = outcome.and(Err(Error::AlreadyApplied));
-        outcome.map(|()| self.new_len().unwrap_or(0))
+            self.progress = files.write_new(offset, bytes);
+        }
+        self.progress?;
+        self.fail(Fault::AlreadyApplied);
+        Ok(self.new_len().unwrap_or(0))
     }
 
     #[inline(always)]
-    fn take(&mut self, piece: &[u8], files: &mut impl PatchFiles) -> Result<()> {
+    fn take(&mut self, piece: &[u8], files: &mut impl PatchFiles) {
         let mut piece = piece.iter();
         let fault = loop {
-            match self.machine.need() {
+            let need = match self.machine.need() {
                 Ok(Need::Patch) => match piece.next().map(|&byte| self.machine.take(byte)) {
-                    None => return Ok(()),
-                    Some(Ok(())) => {}
+                    None => return,
+                    Some(Ok(())) => continue,
                     Some(Err(fault)) => break fault,
                 },
-                Ok(Need::Read) => {
-                    let (offset, buffer) = self.machine.place();
-                    files.read_old(offset, buffer)?;
-                }
-                Ok(Need::Write) => {
-                    self.count();
-                    let (offset, bytes) = self.machine.place();
-                    files.write_new(offset, bytes)?;
-                }
+                Ok(need) => need,
                 Err(fault) => break fault,
+            };
+            if need == Need::Write {
+                self.count();
+            }
+            let (offset, bytes) = self.machine.place();
+            let moved = match need {
+                Need::Write => files.write_new(offset, bytes),
+                Need::Read | Need::Patch => files.read_old(offset, bytes),
+            };
+            if moved.is_err() {
+                self.progress = moved;
+                return;
             }
         };
-        Err(self.machine.error(fault))
+        self.fail(fault);
+    }
+
+    #[inline(never)]
+    fn fail(&mut self, fault: Fault) {
+        self.progress = Err(self.machine.error(fault));
     }
 
     fn end(&mut self) -> Result<(), Fault> {

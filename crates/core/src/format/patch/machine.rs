@@ -8,6 +8,15 @@ use crate::base::error::Error;
 use crate::format::header::CRCS;
 use crate::format::outline::{BLOCK, Block, field, file_len, is_sealed};
 
+/// A place in a file. A microcontroller counts in 32 bits, which takes far less flash.
+#[cfg(all(target_os = "none", not(target_pointer_width = "64")))]
+type Offset = u32;
+#[cfg(not(all(target_os = "none", not(target_pointer_width = "64"))))]
+type Offset = u64;
+
+/// Numbers have at most so many bits, and files an eighth as many bytes, so no sum overflows.
+const NUMBER_BITS: u32 = if Offset::BITS == 32 { 31 } else { 56 };
+
 /// What the patch's next byte is part of.
 #[derive(Clone, Copy, PartialEq)]
 enum Expect {
@@ -39,6 +48,7 @@ pub(crate) enum Fault {
     WrongBase,
     AlreadyApplied,
     PayloadChecksum,
+    TooLarge,
 }
 
 type Step<T = ()> = Result<T, Fault>;
@@ -69,18 +79,18 @@ pub(crate) struct Machine {
     /// The part of `block` to read or write, which lies at `offset` in its file.
     from: u8,
     to: u8,
-    offset: u64,
+    offset: Offset,
     /// The digits so far of a number.
-    number: u64,
+    number: Offset,
     /// Where the next byte made goes in the new file, and where it would come from in the old.
-    made: u64,
-    cursor: u64,
-    until: u64,
-    run_end: u64,
+    made: Offset,
+    cursor: Offset,
+    until: Offset,
+    run_end: Offset,
     /// The bit after the last that was flipped, or the run's first.
-    next_bit: u64,
-    old_len: u64,
-    new_len: u64,
+    next_bit: Offset,
+    old_len: Offset,
+    new_len: Offset,
     new_crcs: u64,
     block: Block,
 }
@@ -112,7 +122,7 @@ impl Machine {
 
     /// The new file's length, once the old file has proved to be the patch's base.
     pub(crate) fn new_len(&self) -> Option<u64> {
-        (self.expect != Expect::Header).then_some(self.new_len)
+        (self.expect != Expect::Header).then_some(self.new_len as u64)
     }
 
     /// The CRC that the new file's body should have.
@@ -123,8 +133,13 @@ impl Machine {
     /// The offset and the bytes of the read or write that is needed.
     #[inline(always)]
     pub(crate) fn place(&mut self) -> (u64, &mut [u8]) {
+        (self.offset as u64, self.bytes())
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn bytes(&mut self) -> &mut [u8] {
         let bytes = self.block.get_mut(self.from.into()..self.to.into());
-        (self.offset, bytes.unwrap_or_default())
+        bytes.unwrap_or_default()
     }
 
     #[inline(always)]
@@ -136,6 +151,7 @@ impl Machine {
             Fault::WrongBase => Error::WrongBase,
             Fault::AlreadyApplied => Error::AlreadyApplied,
             Fault::PayloadChecksum => Error::PayloadChecksum,
+            Fault::TooLarge => Error::TooLarge,
         }
     }
 
@@ -153,9 +169,8 @@ impl Machine {
             }
             Expect::Instruction | Expect::Flip => {}
         }
-        // Numbers stay below 2^56, so no sum of them and a file's length overflows.
-        require(self.number >> 49 == 0)?;
-        self.number = self.number << 7 | u64::from(byte & 0x7f);
+        require(self.number >> (NUMBER_BITS - 7) == 0)?;
+        self.number = self.number << 7 | Offset::from(byte & 0x7f);
         if byte >= 0x80 {
             return Ok(());
         }
@@ -228,26 +243,30 @@ impl Machine {
         if seen + 1 < PATCH_HEADER {
             return Ok(());
         }
-        self.new_len = field(&self.block, at::NEW_LEN, 6);
         self.new_crcs = field(&self.block, at::NEW_CRCS, 8);
-        (self.work, self.number) = (Work::ReadBase, field(&self.block, at::OLD_CRCS, 8));
-        require(is_sealed(&self.block[..PATCH_HEADER]) && self.block[at::RESERVED] == 0)
+        let old_crcs = field(&self.block, at::OLD_CRCS, 8);
+        (self.number, self.run_end) = (old_crcs as Offset, (old_crcs >> 32) as Offset);
+        require(is_sealed(&self.block[..PATCH_HEADER]) && self.block[at::RESERVED] == 0)?;
+        (self.work, self.new_len) = (Work::ReadBase, length(field(&self.block, at::NEW_LEN, 6))?);
+        Ok(())
     }
 
-    /// `block` holds the old file's header, and `number` the CRCs that it should have.
+    /// `block` holds the old file's header, and `number` and `run_end` the CRCs that it should have.
     fn check_base(&mut self) -> Step {
-        let (crcs, old_crcs) = (field(&self.block, CRCS, 8), mem::take(&mut self.number));
+        let old_crcs = mem::take(&mut self.number) as u64 | (self.run_end as u64) << 32;
+        let crcs = field(&self.block, CRCS, 8);
         if crcs != old_crcs && crcs == self.new_crcs {
             return Err(Fault::AlreadyApplied);
         }
         if crcs != old_crcs || !is_sealed(&self.block) {
             return Err(Fault::WrongBase);
         }
-        (self.old_len, self.seen, self.expect) = (file_len(&self.block), 0, Expect::Instruction);
+        self.old_len = length(file_len(&self.block))?;
+        (self.seen, self.expect) = (0, Expect::Instruction);
         Ok(())
     }
 
-    fn start_run(&mut self, op: u8, operand: u64) -> Step {
+    fn start_run(&mut self, op: u8, operand: Offset) -> Step {
         if op == op::SEEK {
             self.cursor = operand;
             return Ok(());
@@ -278,7 +297,7 @@ impl Machine {
         self.made += len;
         self.cursor += len;
         if !self.copying {
-            self.place().1.fill(0);
+            self.bytes().fill(0);
         }
     }
 
@@ -286,13 +305,18 @@ impl Machine {
     #[inline(never)]
     fn release(&mut self) -> Step {
         (self.from, self.to) = (0, mem::take(&mut self.held));
-        self.offset = self.made - u64::from(self.to);
+        self.offset = self.made - Offset::from(self.to);
         if self.offset > 0 {
             return Ok(());
         }
         self.block[CRCS..].copy_from_slice(&self.new_crcs.to_le_bytes());
-        require(is_sealed(&self.block) && file_len(&self.block) == self.new_len)
+        require(is_sealed(&self.block) && file_len(&self.block) == self.new_len as u64)
     }
+}
+
+fn length(bytes: u64) -> Step<Offset> {
+    let fits = bytes >> (NUMBER_BITS - 3) == 0;
+    fits.then_some(bytes as Offset).ok_or(Fault::TooLarge)
 }
 
 pub(crate) fn require(sound: bool) -> Step {

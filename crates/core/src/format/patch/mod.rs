@@ -1,4 +1,4 @@
-//! Patches, which turn one filter file into another. `docs/guides/patches.md` has the format.
+//! Patches, which turn one filter file into another. `docs/reference/updates.md` has the format.
 
 mod apply;
 mod diff;

@@ -53,6 +53,27 @@ impl Fill {
         Self::of(geometry, kernel, both, |word| word)
     }
 
+    /// `of_bits` for one array of any length, in the least flash.
+    #[inline(always)]
+    pub(crate) fn of_bytes(geometry: &Geometry, bytes: &[u8]) -> Self {
+        #[inline(never)]
+        fn count(bytes: &[u8], mut left: u64) -> u64 {
+            let most = left;
+            for &(mut byte) in bytes {
+                while byte > 0 && left > 0 {
+                    (byte, left) = (byte & (byte - 1), left - 1);
+                }
+            }
+            most - left
+        }
+        Self {
+            cells: geometry.cells,
+            hashes: geometry.hashes,
+            set: count(bytes, geometry.cells),
+            line: 0,
+        }
+    }
+
     /// −ln of the chance that one key leaves a given cell clear.
     fn wear(&self) -> f64 {
         let (cells, hashes) = (self.cells.max(2) as f64, f64::from(self.hashes));
@@ -111,6 +132,7 @@ impl Fill {
 
     /// Whether the fill is four standard deviations above its expectation at `keys` keys. It takes
     /// no floating point: counts of cells are in 256ths.
+    #[inline(always)]
     pub(crate) fn exceeds(self, keys: u64) -> bool {
         let (cells, hashes) = (self.cells << 8, u64::from(self.hashes));
         let throws = keys * hashes;

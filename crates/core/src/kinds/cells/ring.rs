@@ -1,10 +1,11 @@
 //! A record, then a ring of generations, each an array of bits. The record's first word is the
 //! generation that takes inserts.
 
-use super::{Fill, cells};
+use super::{Fill, STEP, cells};
 use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, whole_words};
+use crate::base::math::{mulhi, multiply32};
 use crate::base::storage::Source;
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
@@ -84,6 +85,51 @@ pub(crate) fn insert(geometry: &Geometry, payload: &mut [u8], digest: Digest) ->
     super::insert(bits, super::of(digest, geometry)).map(drop)
 }
 
+/// Fills `cells` with a digest's first cells among `range`, in the least work for a small CPU.
+#[inline(never)]
+pub(crate) fn list(cells: &mut [u32], range: u32, digest: Digest) {
+    let mut state = digest.0 | 1;
+    for cell in cells {
+        let (low, high) = (state as u32, (state >> 32) as u32);
+        // The state's low half adds less than `range` to the product, which seldom carries.
+        *cell = if range >> 16 == 0 && high.wrapping_mul(range) <= !range {
+            ((high >> 16) * range + (((high & 0xffff) * range) >> 16)) >> 16
+        } else {
+            mulhi(state, range.into()) as u32
+        };
+        let cross =
+            (low.wrapping_mul((STEP >> 32) as u32)).wrapping_add(high.wrapping_mul(STEP as u32));
+        state = multiply32(low, STEP as u32).wrapping_add(u64::from(cross) << 32);
+    }
+}
+
+/// `contains` for listed cells, in every generation of `len` bytes.
+#[inline(never)]
+pub(crate) fn contains_listed(len: usize, payload: &[u8], cells: &[u32]) -> bool {
+    let mut rest = payload.get(RECORD..).unwrap_or_default();
+    while let Some((bits, later)) = rest.split_at_checked(len) {
+        let is_set = |cell: &u32| {
+            let byte = bits.get((cell / 8) as usize);
+            byte.is_none_or(|&byte| u32::from(byte) >> (cell % 8) & 1 == 1)
+        };
+        if cells.iter().all(is_set) {
+            return true;
+        }
+        rest = later;
+    }
+    false
+}
+
+/// `insert` for listed cells.
+#[inline(always)]
+pub(crate) fn insert_listed(geometry: &Geometry, payload: &mut [u8], cells: &[u32]) -> Option<()> {
+    let bits = current(geometry, payload)?;
+    for cell in cells {
+        *bits.get_mut((cell / 8) as usize)? |= 1 << (cell % 8);
+    }
+    Some(())
+}
+
 /// Clears the oldest generation and makes it the current one.
 #[inline(always)]
 pub(crate) fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
@@ -115,4 +161,23 @@ pub(crate) fn fills(
     (0..geometry.generations)
         .filter_map(bits)
         .map(move |bits| Fill::of_bits(geometry, kernel, [bits; 2]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn listed_cells_are_the_usual_ones() {
+        let mut digest = Digest(1);
+        for range in [1, 1536, 65_535, 65_536, u32::MAX] {
+            // Enough for the low half to carry.
+            for _ in 0..20_000 {
+                digest.0 = digest.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) + 1;
+                let mut listed = [0; 16];
+                list(&mut listed, range, digest);
+                assert!(cells(digest, range.into(), 16).eq(listed.map(u64::from)));
+            }
+        }
+    }
 }

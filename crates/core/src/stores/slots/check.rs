@@ -2,6 +2,7 @@
 
 use core::convert::Infallible;
 
+use super::layout::Stored;
 use crate::base::error::{Error, Result};
 use crate::base::names::KeyType;
 use crate::format::header::{CRCS, at};
@@ -46,30 +47,34 @@ pub fn crc(crc: u32, bytes: &[u8]) -> u32 {
     !(bytes.iter()).fold(!crc, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
 }
 
-/// How a list spells its keys: 1, and then its header's flags, key type, prefix and key length. It
-/// is all zeros if no list is known.
+/// How a list spells its keys. The first word's bytes are 1, and its header's flags and key type.
+/// The second has its prefix and key length. Both are 0 if no list is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Rules(pub(super) [u8; 7]);
+pub(super) struct Rules(pub(super) [u32; 2]);
 
 impl Rules {
-    const FLAGS: usize = 1;
-
     fn of(header: &Block) -> Self {
         let flags = header[at::FLAGS] & Flags::all().difference(Flags::SECRET).bits();
-        let mut rules = [1, flags, header[at::KEY_TYPE], 0, 0, 0, 0];
-        rules[3..].copy_from_slice(&header[at::PREFIX..][..4]);
+        let mut lengths = field(header, at::PREFIX, 4) as u32;
         // Integers have 8 bytes whether or not the file says so.
-        if header[at::KEY_TYPE] == KeyType::Int as u8 && rules[5..] == [8, 0] {
-            rules[5] = 0;
+        if header[at::KEY_TYPE] == KeyType::Int as u8 && lengths >> 16 == 8 {
+            lengths &= 0xffff;
         }
-        Self(rules)
+        Self([
+            u32::from_le_bytes([1, flags, header[at::KEY_TYPE], 0]),
+            lengths,
+        ])
+    }
+
+    pub(super) fn are_known(self) -> bool {
+        self.0[0] != 0
     }
 
     /// Whether firmware that asks these rules' questions gets right answers from a list with `new`.
     /// A list that starts to take a key's spellings as one still finds every key as it was asked.
-    pub(super) fn admit(mut self, new: Self) -> bool {
-        self.0[Self::FLAGS] |= new.0[Self::FLAGS] & Flags::SPELLINGS.bits();
-        self.0[0] == 0 || self == new
+    pub(super) fn admit(self, new: Self) -> bool {
+        let gained = new.0[0] & u32::from(Flags::SPELLINGS.bits()) << 8;
+        !self.are_known() || Self([self.0[0] | gained, self.0[1]]) == new
     }
 }
 
@@ -77,17 +82,16 @@ impl Rules {
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(super) struct Check {
-    pub(super) is_second: bool,
-    pub(super) rules: Rules,
-    /// The next byte to read, and the file's end. Until the header is read, that is the room's end.
+    /// Until the header is read, its length is that of the room.
+    pub(super) file: Stored,
+    /// The next byte to read.
     pub(super) offset: u32,
-    pub(super) len: u32,
     /// Where the signature is, or 0 if the file has no stamp.
     pub(super) signature: u32,
     /// The CRC of the body so far, and the one that the header states.
     pub(super) crc: u32,
     pub(super) body_crc: u32,
-    pub(super) serial: u64,
+    pub(super) rules: Rules,
 }
 
 impl Check {
@@ -96,17 +100,17 @@ impl Check {
         let offset = self.offset;
         self.offset += len as u32;
         if offset + BLOCK as u32 == self.signature {
-            self.serial = field(block, 0, 8);
+            self.file.serial = field(block, 0, 8);
         }
         if offset > 0 {
             return Ok(if offset == self.signature { 0 } else { len });
         }
         outline::check(block)?;
         let file_len = outline::file_len(block);
-        if file_len > self.len.into() {
+        if file_len > self.file.len.into() {
             return Err(Error::Truncated);
         }
-        (self.len, self.crc) = (file_len as u32, 0);
+        (self.file.len, self.crc) = (file_len as u32, 0);
         (self.body_crc, self.rules) = (outline::body_crc(block), Rules::of(block));
         if outline::is_stamped(block) {
             self.signature = outline::stamp_start(block) + BLOCK as u32;

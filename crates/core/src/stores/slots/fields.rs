@@ -1,7 +1,7 @@
-//! What a slot says about its file. `docs/guides/slots.md` draws the bytes.
+//! What a slot says about its file. `docs/reference/updates.md` draws the bytes.
 
 use super::check::Rules;
-use crate::format::outline::{field, is_sealed, seal};
+use crate::format::outline::{is_sealed, seal};
 
 /// The bytes of the mark, and of the record.
 pub(super) const PAIR: usize = 8;
@@ -15,10 +15,12 @@ pub(super) fn pair(number: u32) -> [u8; PAIR] {
 }
 
 /// The number in a pair, or 0 if it is not sound.
-pub(super) fn number(pair: u64) -> u32 {
-    let number = pair as u32;
-    let is_sound = !number == (pair >> 32) as u32 && number != u32::MAX;
-    if is_sound { number } else { 0 }
+pub(super) fn number([number, complement]: [u32; 2]) -> u32 {
+    if !number == complement && complement != 0 {
+        number
+    } else {
+        0
+    }
 }
 
 /// What must outlive a file, since a file may decay.
@@ -34,25 +36,40 @@ pub(super) struct Entry {
     pub(super) fell_back: bool,
 }
 
+/// An entry as it is stored. Being aligned, it is read a word at a time.
+#[derive(Default, PartialEq)]
+#[repr(align(4))]
+pub(super) struct EntryBytes(pub(super) [u8; ENTRY]);
+
+impl EntryBytes {
+    #[inline(always)]
+    pub(super) fn word(&self, index: usize) -> u32 {
+        u32::from_le_bytes(self.0.as_chunks().0[index])
+    }
+}
+
 impl Entry {
-    pub(super) fn to_bytes(self) -> [u8; ENTRY] {
-        let mut bytes = [0; ENTRY];
-        bytes[..8].copy_from_slice(&self.serial.to_le_bytes());
-        bytes[8..12].copy_from_slice(&self.rank.to_le_bytes());
-        bytes[12..19].copy_from_slice(&self.rules.0);
-        bytes[19] = self.fell_back.into();
-        seal(&mut bytes);
+    pub(super) fn to_bytes(self) -> EntryBytes {
+        let (mut bytes, Rules([spelling, lengths])) = (EntryBytes::default(), self.rules);
+        let words = [
+            self.serial as u32,
+            (self.serial >> 32) as u32,
+            self.rank,
+            spelling | u32::from(self.fell_back) << 24,
+            lengths,
+        ];
+        (bytes.0.as_chunks_mut().0.iter_mut().zip(words))
+            .for_each(|(to, word)| *to = word.to_le_bytes());
+        seal(&mut bytes.0);
         bytes
     }
 
-    pub(super) fn from_bytes(bytes: &[u8; ENTRY]) -> Option<Self> {
-        let mut rules = Rules::default();
-        rules.0.copy_from_slice(&bytes[12..19]);
-        is_sealed(bytes).then(|| Self {
-            serial: field(bytes, 0, 8),
-            rules,
-            rank: field(bytes, 8, 4) as u32,
-            fell_back: bytes[19] != 0,
+    pub(super) fn from_bytes(bytes: &EntryBytes) -> Option<Self> {
+        is_sealed(&bytes.0).then(|| Self {
+            serial: u64::from(bytes.word(0)) | u64::from(bytes.word(1)) << 32,
+            rank: bytes.word(2),
+            rules: Rules([bytes.word(3) & 0xff_ffff, bytes.word(4)]),
+            fell_back: bytes.word(3) >> 24 != 0,
         })
     }
 }
@@ -63,19 +80,25 @@ impl Entry {
 pub(super) struct Survey {
     /// Whether the log has a sound entry.
     pub(super) has_entry: bool,
-    /// Whether an update began here, and left no record.
+    /// Whether an update began here and left no record, or may have.
     pub(super) is_abandoned: bool,
-    /// Whether any read failed, and whether any succeeded.
-    pub(super) has_failed: bool,
-    pub(super) has_answered: bool,
     /// Whether anything is written in the record's place.
     pub(super) has_record: bool,
     /// What an erased byte reads as, if there is no record.
     pub(super) blank: u8,
+    /// The reads that failed.
+    pub(super) failures: u32,
     /// The higher of the record's rank and the entry's.
     pub(super) rank: u32,
     /// The number in the mark.
     pub(super) name: u32,
     /// The log's last sound entry.
     pub(super) entry: Entry,
+}
+
+impl Survey {
+    /// Whether the slot is known to have had an update or a list.
+    pub(super) fn is_known(&self) -> bool {
+        self.has_entry || self.rank > 0
+    }
 }

@@ -18,8 +18,9 @@ pub struct Layout {
 }
 
 /// A file in a slot that has passed its checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct Stored {
     /// Whether it is in the second slot.
     pub is_second: bool,
@@ -50,6 +51,8 @@ pub(super) struct Tail {
     pub(super) entry_bytes: u32,
     pub(super) mark: u32,
     pub(super) record: u32,
+    /// The number of entries and pairs.
+    pub(super) fields: u32,
 }
 
 impl Layout {
@@ -84,6 +87,7 @@ impl Layout {
             entry_bytes,
             mark,
             record,
+            fields: entries + 2,
         })
     }
 }

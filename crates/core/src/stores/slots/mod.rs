@@ -28,8 +28,11 @@ mod blocking {
     use maybe_async::must_be_sync as flavour;
 
     mod board;
+    mod checking;
+    mod choosing;
     #[cfg(feature = "embedded-storage")]
     mod nor;
+    mod pieces;
     #[cfg(feature = "embedded-storage")]
     #[path = "read_now.rs"]
     mod reading;
@@ -54,7 +57,10 @@ pub mod asynch {
     use maybe_async::must_be_async as flavour;
 
     mod board;
+    mod checking;
+    mod choosing;
     mod nor;
+    mod pieces;
     #[path = "read_later.rs"]
     mod reading;
     mod slots;

@@ -1,4 +1,4 @@
-//! Has PlatformIO install the Arduino library and build its sketch. It downloads nothing: the
+//! Has PlatformIO install the Arduino library and build a sketch. It downloads nothing: the
 //! platform is `tests/firmware/platformio`, and SCons comes from PyPI.
 
 use std::path::Path;
@@ -40,7 +40,8 @@ pub fn check(outside: &Path) -> Result<()> {
 
     let source = sh.create_dir(door.join("src"))?;
     sh.copy_file(arduino::HALT, &source)?;
-    for file in sh.read_dir("packages/arduino/examples/DenyList")? {
+    let [name, _, wanted] = arduino::SKETCHES[0];
+    for file in sh.read_dir(format!("packages/arduino/examples/{name}"))? {
         sh.copy_file(file, &source)?;
     }
     let settings = format!(
@@ -53,5 +54,5 @@ pub fn check(outside: &Path) -> Result<()> {
     sh.set_var("PLATFORMIO_SETTING_ENABLE_TELEMETRY", "no");
     sh.set_var("PLATFORMIO_DISABLE_UPGRADE_CHECK", "true");
     tools::silently(cmd!(sh, "{pio} run --project-dir {door}"))?;
-    arduino::run_sketch(&door.join(".pio/build/uno/program"))
+    arduino::run_sketch(&door.join(".pio/build/uno/program"), wanted)
 }

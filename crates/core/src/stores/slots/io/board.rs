@@ -30,8 +30,8 @@ pub trait Board {
     fn verifier(&mut self) -> Option<&mut Self::Verifier>;
 
     /// Opens a file that has passed its CRCs, beside the list that answers. An error refuses it.
-    async fn open(&mut self, file: Stored) -> Result<()>;
+    async fn open(&mut self, file: &Stored) -> Result<()>;
 
     /// Makes the file that was just opened answer in place of the old list, or else closes it.
-    fn settle(&mut self, file: Stored, answers: bool);
+    fn settle(&mut self, file: &Stored, answers: bool);
 }

@@ -81,13 +81,13 @@ impl<F: NorFlash, V: Verifier, K: KindType, H: HashType> Board for Nor<F, V, K, 
         self.verifier.as_mut()
     }
 
-    async fn open(&mut self, file: Stored) -> Result<()> {
+    async fn open(&mut self, file: &Stored) -> Result<()> {
         let (flash, secret) = (&mut self.flash, self.secret.as_ref());
         let mut list = None;
         let open = |read: Read<'_>| {
             Typed::<K, H>::open_external(read, secret, false, |found| list = Some(found)).map(drop)
         };
-        match with_reader(flash, file, open).await {
+        match with_reader(flash, *file, open).await {
             // A table that is too long for an async reader is left to the queries, each of which
             // checks the entries that it reads.
             Ok(()) | Err(Error::BufferTooSmall) => self.next = list,
@@ -96,7 +96,7 @@ impl<F: NorFlash, V: Verifier, K: KindType, H: HashType> Board for Nor<F, V, K, 
         Ok(())
     }
 
-    fn settle(&mut self, _: Stored, answers: bool) {
+    fn settle(&mut self, _: &Stored, answers: bool) {
         let next = self.next.take();
         if answers {
             self.list = next;

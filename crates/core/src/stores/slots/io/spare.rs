@@ -3,12 +3,21 @@
 use super::board::Board;
 use super::flavour;
 use crate::base::error::{Error, Result};
-use crate::format::outline::field;
-use crate::stores::slots::fields::{ENTRY, Entry, PAIR, Survey, number};
+use crate::format::outline::BLOCK;
+use crate::stores::slots::fields::{Entry, EntryBytes, PAIR, Survey, number};
 use crate::stores::slots::layout::{Layout, Tail};
 
 pub(super) fn done(succeeded: bool) -> Result<()> {
     succeeded.then_some(()).ok_or(Error::Io(0))
+}
+
+/// What lies in the place of some bytes.
+#[derive(PartialEq)]
+pub(super) enum Found {
+    Erased,
+    Same,
+    /// Something else, or something that cannot be read.
+    Other,
 }
 
 // The small fields come first, so that a Cortex-M0 reaches them with its short offsets.
@@ -66,56 +75,77 @@ impl<B: Board, M: AsMut<[u8]>> Spare<B, M> {
         self.board.read(address, buffer).await
     }
 
+    /// Looks at the spare slot, whose erased bytes read as `blank`.
+    #[inline(never)]
+    pub(super) async fn compare(&mut self, mut offset: u32, bytes: &[u8], blank: u8) -> Found {
+        let (mut is_erased, mut is_same, mut block) = (true, true, [0; BLOCK]);
+        for bytes in bytes.chunks(BLOCK) {
+            let found = block.get_mut(..bytes.len()).unwrap_or_default();
+            if !self.read(self.is_second, offset, found).await {
+                return Found::Other;
+            }
+            for (&found, &byte) in found.iter().zip(bytes) {
+                (is_erased, is_same) = (is_erased && found == blank, is_same && found == byte);
+            }
+            offset += BLOCK as u32;
+        }
+        match (is_erased, is_same) {
+            (true, _) => Found::Erased,
+            (_, true) => Found::Same,
+            _ => Found::Other,
+        }
+    }
+
     /// Reads a slot's tail. A part that cannot be read counts as damaged: on flash with ECC, that is
     /// what a torn write leaves.
     #[inline(never)]
     pub(super) async fn survey(&mut self, is_second: bool) -> Survey {
-        let (mut survey, mut bytes) = (Survey::default(), [0; ENTRY]);
-        let mut pairs = [1; 2];
-        for (pair, offset) in pairs.iter_mut().zip([self.tail.mark, self.tail.record]) {
-            if self.read(is_second, offset, &mut bytes[..PAIR]).await {
-                (*pair, survey.has_answered) = (field(&bytes, 0, PAIR), true);
-            } else {
-                (survey.is_abandoned, survey.has_failed) = (true, true);
+        let (mut survey, mut bytes) = (Survey::default(), EntryBytes::default());
+        let (mark, record) = bytes.0[..2 * PAIR].split_at_mut(PAIR);
+        for (offset, pair) in [(self.tail.mark, mark), (self.tail.record, record)] {
+            if !self.read(is_second, offset, pair).await {
+                pair.fill(1);
+                (survey.is_abandoned, survey.failures) = (true, survey.failures + 1);
             }
         }
-        let [mark, record] = pairs;
-        survey.is_abandoned |= record == u64::MAX && mark != u64::MAX;
-        survey.has_record = record != 0 && record != u64::MAX;
-        survey.blank = if record == 0 { 0 } else { 0xff };
+        let (mark, record) = (
+            [bytes.word(0), bytes.word(1)],
+            [bytes.word(2), bytes.word(3)],
+        );
+        let is_erased = record[0] & record[1] == u32::MAX;
+        survey.is_abandoned |= is_erased && mark[0] & mark[1] != u32::MAX;
+        survey.blank = if record[0] | record[1] == 0 { 0 } else { 0xff };
+        survey.has_record = !is_erased && survey.blank != 0;
+        survey.name = number(mark);
         let mut offset = self.tail.mark;
         while offset > self.tail.log {
             offset -= self.tail.entry_bytes;
-            if !self.read(is_second, offset, &mut bytes).await {
-                survey.has_failed = true;
+            if !self.read(is_second, offset, &mut bytes.0).await {
+                survey.failures += 1;
             } else if let Some(entry) = Entry::from_bytes(&bytes) {
                 (survey.entry, survey.has_entry) = (entry, true);
             }
         }
         survey.rank = number(record).max(survey.entry.rank);
-        survey.name = number(mark);
         survey
     }
 
     /// Adds an entry to a slot's log, if that has a free place beyond `file_len`. Each write gets a
-    /// place of its own, so a torn one costs only that place.
+    /// place of its own, so a torn one costs only that place. `blank` is what may be erased, besides
+    /// ones.
     #[inline(never)]
-    pub(super) async fn log(&mut self, is_second: bool, file_len: u32, entry: Entry) {
-        let (survey, wanted) = (self.survey(is_second).await, entry.to_bytes());
-        // A slot with an entry was erased whole, so any zeros in its log are erased bytes.
-        let other_blank = if survey.has_entry { 0 } else { survey.blank };
-        let (mut offset, mut bytes) = (self.tail.mark, [0; ENTRY]);
-        let is_there = survey.has_entry && survey.entry == entry;
-        while !is_there && offset - self.tail.entry_bytes.min(offset) >= self.tail.log.max(file_len)
-        {
+    pub(super) async fn log(&mut self, is_second: bool, file_len: u32, blank: u8, entry: &Entry) {
+        let (wanted, mut found) = (entry.to_bytes(), EntryBytes::default());
+        let (mut offset, floor) = (self.tail.mark, self.tail.log.max(file_len));
+        while offset.saturating_sub(self.tail.entry_bytes) >= floor {
             offset -= self.tail.entry_bytes;
-            let is_free = self.read(is_second, offset, &mut bytes).await
-                && (bytes.iter()).all(|&byte| byte == bytes[0])
-                && (bytes[0] == 0xff || bytes[0] == other_blank);
+            let is_free = self.read(is_second, offset, &mut found.0).await
+                && (found.0.iter()).all(|&byte| byte == found.0[0])
+                && (found.0[0] == 0xff || found.0[0] == blank);
             if is_free
-                && self.program(is_second, offset, &wanted).await
-                && self.read(is_second, offset, &mut bytes).await
-                && bytes == wanted
+                && self.program(is_second, offset, &wanted.0).await
+                && self.read(is_second, offset, &mut found.0).await
+                && found == wanted
             {
                 return;
             }
