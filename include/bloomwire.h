@@ -2398,7 +2398,7 @@ typedef struct bloomwire_flash {
  * must not move while it is open.
  */
 typedef struct BLOOMWIRE_ALIGNED(8) bloomwire_slots {
-  uint64_t opaque[80];
+  uint64_t opaque[82];
   size_t opaque_words[32];
 } bloomwire_slots;
 

@@ -30,6 +30,8 @@ mod replace;
 #[cfg(feature = "command")]
 mod replay;
 #[cfg(feature = "command")]
+mod signing;
+#[cfg(feature = "command")]
 mod spool;
 #[cfg(feature = "command")]
 mod stored;

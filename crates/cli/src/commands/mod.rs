@@ -2,6 +2,7 @@
 
 mod add;
 mod advice;
+mod bare;
 mod build;
 mod c_names;
 mod dedup;
@@ -15,6 +16,7 @@ mod plan;
 mod query;
 mod remove;
 mod reshape;
+mod sign;
 mod tally;
 mod update;
 mod verify;
@@ -51,11 +53,13 @@ pub enum Command {
     Remove(remove::Remove),
     Info(info::Info),
     Verify(verify::Verify),
+    Sign(sign::Sign),
     Mend(mend::Mend),
     Merge(reshape::Merge),
     Fold(reshape::Fold),
     Diff(patch::Diff),
     Patch(patch::Patch),
+    Bare(bare::Bare),
     Dedup(dedup::Dedup),
     Emit(emit::Emit),
     Replay(replay::Replay),
@@ -91,8 +95,10 @@ impl Command {
             Self::Mend(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Fold(command) => command.run(),
+            Self::Sign(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Patch(command) => command.run(),
+            Self::Bare(command) => command.run(),
             Self::Dedup(command) => command.run(),
             Self::Emit(command) => command.run(),
             Self::Replay(command) => command.run(),

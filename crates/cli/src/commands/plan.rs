@@ -14,6 +14,7 @@ use crate::{args, terminal};
   bloomwire plan -n 10M -p 0.1%
   bloomwire plan -n 10M --keys-leave removed
   bloomwire plan --bytes 64KiB -p 1%
+  bloomwire plan --bare --bytes 21 -p 1%
   bloomwire plan -n 5000 -p 1% --kind window --lang c --name recent > recent.h")]
 pub struct Plan {
     /// The number of keys
@@ -31,6 +32,10 @@ pub struct Plan {
     /// Size only this kind
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
+
+    /// Size a classic filter to the byte, to be sent as a bare payload: see `bloomwire bare`
+    #[arg(long, conflicts_with_all = ["kind", "Needs"])]
+    bare: bool,
 
     /// Fix the number of hashes, k: 4, 8 or 16 for a blocked filter [default: the best]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(1..=64))]
@@ -73,6 +78,9 @@ impl Plan {
             .rate
             .or((!solves_for_rate).then_some(args::DEFAULT_RATE));
         let sizing = args::sizing(self.capacity, rate, self.bytes, self.hashes);
+        if self.bare {
+            return self.print_bare(&sizing.plan_bare()?);
+        }
         let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan();
         let (rate, keys) = chosen.map_or((args::DEFAULT_RATE, 0), |it| (it.rate(), it.capacity()));
         let advice = self.needs.advice(rate, keys);
@@ -96,14 +104,15 @@ impl Plan {
         let classic = sizing.kind(Kind::Classic).plan().unwrap_or(first);
         let textbook = bloomwire::textbook(classic.capacity(), classic.rate()).ok();
         if self.json {
-            let mut json = json(&kinds, &unfit, textbook);
+            let mut json = json(&kinds, &unfit, textbook, Geometry::bytes);
             if let Some((kind, why)) = advice {
                 json["advice"] = json!({ "kind": kind.name(), "reason": why });
             }
             return terminal::print(format_args!("{json:#}"));
         }
         let default = chosen.ok().filter(|_| self.kind.is_none());
-        terminal::print(table(&kinds, default.map(|chosen| chosen.kind())))?;
+        let default = default.map(|chosen| chosen.kind());
+        terminal::print(table(&kinds, default, Geometry::bytes))?;
         for (kind, error) in unfit {
             terminal::print(format_args!("No {kind} filter: {error}"))?;
         }
@@ -117,13 +126,31 @@ impl Plan {
             ))
         })
     }
+
+    fn print_bare(&self, geometry: &Geometry) -> Result<()> {
+        let kinds = std::slice::from_ref(geometry);
+        if self.lang.is_some() {
+            terminal::print(macros(&self.name.to_uppercase(), geometry))
+        } else if self.json {
+            terminal::print(format_args!("{:#}", json(kinds, &[], None, bare_bytes)))
+        } else {
+            terminal::print(table(kinds, None, bare_bytes))
+        }
+    }
 }
 
-fn bits_per_key(geometry: &Geometry) -> f64 {
-    8.0 * geometry.bytes() as f64 / geometry.capacity() as f64
+/// A filter's payload, or with `--bare` what is sent of it.
+type Bytes = fn(&Geometry) -> u64;
+
+fn bare_bytes(geometry: &Geometry) -> u64 {
+    geometry.cells().div_ceil(8)
 }
 
-fn table(kinds: &[Geometry], default: Option<Kind>) -> String {
+fn bits_per_key(geometry: &Geometry, bytes: Bytes) -> f64 {
+    8.0 * bytes(geometry) as f64 / geometry.capacity() as f64
+}
+
+fn table(kinds: &[Geometry], default: Option<Kind>, bytes: Bytes) -> String {
     let rows = kinds.iter().map(|geometry| {
         let mark = if default == Some(geometry.kind()) {
             " (default)"
@@ -136,9 +163,9 @@ fn table(kinds: &[Geometry], default: Option<Kind>) -> String {
             format!("{}{mark}", geometry.kind()),
             show_count(geometry.capacity()),
             show_rate(full_rate(geometry)),
-            show_count(geometry.bytes()),
-            show_bytes(geometry.bytes()),
-            format!("{:.2}", bits_per_key(geometry)),
+            show_count(bytes(geometry)),
+            show_bytes(bytes(geometry)),
+            format!("{:.2}", bits_per_key(geometry, bytes)),
             geometry.hashes().to_string(),
         ]
     });
@@ -155,14 +182,15 @@ fn json(
     kinds: &[Geometry],
     unfit: &[(Kind, Error)],
     textbook: Option<Textbook>,
+    bytes: Bytes,
 ) -> serde_json::Value {
     let kinds = kinds.iter().map(|geometry| {
         json!({
             "kind": geometry.kind().name(),
             "capacity": geometry.capacity(),
             "rate": full_rate(geometry),
-            "bytes": geometry.bytes(),
-            "bits_per_key": bits_per_key(geometry),
+            "bytes": bytes(geometry),
+            "bits_per_key": bits_per_key(geometry, bytes),
             "cells": geometry.cells(),
             "hashes": geometry.hashes(),
         })
@@ -205,9 +233,14 @@ fn macros(name: &str, geometry: &Geometry) -> String {
         ("CAPACITY", format!("{}u", geometry.capacity())),
         // The shortest digits that read back as the same double, and so give the same file.
         ("RATE", format!("{:?}", geometry.rate())),
+        // The same, for a compiler whose doubles have only 32 bits.
+        ("RATE_BITS", format!("{:#x}u", geometry.rate().to_bits())),
         ("BYTES", format!("{}u", geometry.bytes())),
     ] {
         text += &format!("\n#define {name}_{field} {value}");
+    }
+    if kind == Kind::Classic {
+        text += &format!("\n#define {name}_BARE_BYTES {}u", bare_bytes(geometry));
     }
     text
 }

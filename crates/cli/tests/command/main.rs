@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod blocklists;
+mod bare;
 mod busy_files;
 mod dedup;
 mod filters;
@@ -20,6 +21,7 @@ mod refusals;
 mod replay;
 mod shared;
 mod shell;
+mod signing;
 mod streams;
 mod tuples;
 mod updates;

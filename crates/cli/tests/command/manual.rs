@@ -56,9 +56,16 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
     ] {
         run_page(&Shell::new(), page);
     }
-    for page in ["languages/cli.md", "guides/lists.md", "guides/patches.md"] {
+    for page in [
+        "languages/cli.md",
+        "guides/lists.md",
+        "guides/packets.md",
+        "guides/patches.md",
+    ] {
         pages += &run_page(&Shell::new(), page);
     }
+    // This page needs openssl, so `cargo xtask firmware` runs it.
+    pages += include_str!("../../../../docs/guides/signing.md");
     for command in bloomwire_cli::Command::command().get_subcommands() {
         assert!(
             pages.contains(&format!("`{}", command.get_name())),

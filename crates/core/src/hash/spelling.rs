@@ -17,6 +17,16 @@ const EACH: u64 = u64::MAX / 255;
 /// False only for a key that spells no integer, UUID or address. Most keys fail the first test.
 #[inline(always)]
 pub(crate) fn may_spell(key: &[u8]) -> bool {
+    if cfg!(target_os = "none") {
+        // This passes more keys on to the parsers, and takes far less flash.
+        let (Some(&first), Some(last)) = (key.first(), key.last()) else {
+            return false;
+        };
+        return first <= b'9' && last.is_ascii_digit()
+            || key.len() == 36
+            || key.len() == 16 && first == 0
+            || key.iter().take(rolled(5)).any(|&byte| byte == b':');
+    }
     let (Some(&head), Some(&tail)) = (key.first_chunk(), key.last_chunk()) else {
         return key.last().is_some_and(|last| (b'0'..=b'f').contains(last))
             && (key[0] <= b':' || key.get(1) == Some(&b':'));

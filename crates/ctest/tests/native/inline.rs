@@ -1,7 +1,7 @@
 //! `bloomwire_inline.h` in each form that this CPU can run. `cargo xtask inline` runs the others.
 
 use anyhow::Result;
-use xtask::native::{inline, suite};
+use xtask::native::{inline, snippets, suite};
 use xtask::project;
 
 use crate::LIBRARY;
@@ -31,5 +31,26 @@ fn the_header_is_its_parts_joined() -> Result<()> {
         header == inline::joined()?,
         "the header is stale: run `cargo xtask inline --write`"
     );
+    Ok(())
+}
+
+#[test]
+fn the_pages_programs_run() -> Result<()> {
+    let (sh, scratch) = (project::shell()?, tempfile::tempdir()?);
+    // `cargo xtask packages` and the command's tests hold these headers to `bloomwire plan`.
+    sh.copy_file(
+        "packages/arduino/examples/DropRepeats/recent.h",
+        scratch.path(),
+    )?;
+    sh.copy_file("tests/inline/near.h", scratch.path())?;
+    let source = scratch.path().join("block.c");
+    for page in ["docs/languages/inline.md", "docs/guides/packets.md"] {
+        let programs = snippets::blocks(page, "c")?;
+        assert!(!programs.is_empty(), "{page}");
+        for code in programs {
+            sh.write_file(&source, &code)?;
+            suite::run(&source, &LIBRARY.archive, &[]).map_err(|error| error.context(code))?;
+        }
+    }
     Ok(())
 }

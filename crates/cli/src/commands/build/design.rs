@@ -35,6 +35,10 @@ pub struct Design {
     #[arg(long, value_name = "SIZE", value_parser = number::bytes)]
     bytes: Option<u64>,
 
+    /// Size a classic filter to the byte, to be sent as a bare payload: see `bloomwire bare`
+    #[arg(long, conflicts_with_all = ["kind", "like", "duration", "max_keys", "removable", "format"])]
+    bare: bool,
+
     /// Take the kind, size, hash and key rules from this filter, so that the two can merge
     #[arg(long, value_name = "FILTER", conflicts_with_all = [
         "capacity", "rate", "bits_per_key", "bytes", "kind", "hashes", "hash", "seed", "ignore_case", "unicode", "prefix", "key_type", "duration", "verbatim", "max_keys", "removable",
@@ -259,7 +263,12 @@ impl Design {
         let sizing = (self.bits_per_key.into_iter()).fold(sizing, Sizing::bits_per_key);
         let sizing = self.max_keys.into_iter().fold(sizing, Sizing::max_keys);
         let sizing = self.kind.into_iter().fold(sizing, Sizing::kind);
-        let geometry = sizing.removable(self.removable).plan()?;
+        let sizing = sizing.removable(self.removable);
+        let geometry = if self.bare {
+            sizing.plan_bare()
+        } else {
+            sizing.plan()
+        }?;
         if self.solves_for_rate() {
             self.overfill.check_size(&geometry)?;
         }
