@@ -2,8 +2,8 @@
 
 #![cfg(unix)]
 
-mod blocklists;
 mod bare;
+mod blocklists;
 mod busy_files;
 mod dedup;
 mod filters;
