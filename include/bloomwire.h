@@ -521,6 +521,37 @@ void bloomwire_free(struct bloomwire_filter *filter);
 #define BLOOMWIRE_ERROR_DAMAGED_WORK -70
 
 /**
+ * "a filter of domains or addresses tries several digests for one key, so give it the key itself".
+ */
+#define BLOOMWIRE_ERROR_NO_DIGEST -74
+
+/**
+ * "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected".
+ * It has no other key rule either.
+ */
+#define BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED -75
+
+/**
+ * "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels".
+ */
+#define BLOOMWIRE_ERROR_TOO_MANY_EXCEPTIONS -76
+
+/**
+ * "the filters have different exceptions: build one filter from both lists".
+ */
+#define BLOOMWIRE_ERROR_OTHER_EXCEPTIONS -77
+
+/**
+ * "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@".
+ */
+#define BLOOMWIRE_ERROR_WIDE_EXCLUSION -78
+
+/**
+ * "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base".
+ */
+#define BLOOMWIRE_ERROR_MORE_LEVELS -79
+
+/**
  * An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error
  * that this release knows. The text is static.
  */
@@ -869,6 +900,18 @@ typedef struct bloomwire_digest {
 #define BLOOMWIRE_KEY_TYPE_INT 2
 
 /**
+ * A key is a domain name, as text or as in a DNS message. An insert also takes `||name^` for the
+ * name with its subdomains, `*.name` for the subdomains alone, and `@@` before an exception.
+ */
+#define BLOOMWIRE_KEY_TYPE_DOMAIN 3
+
+/**
+ * A key is an IP address, as text or as its 4 or 16 octets. An insert also takes a block such as
+ * `192.0.2.0/24`, a range `first-last`, and `@@` before an exception.
+ */
+#define BLOOMWIRE_KEY_TYPE_IP 4
+
+/**
  * How keys are hashed. All but the secret is stored in the file. Start from
  * `BLOOMWIRE_OPTIONS_INIT`.
  */
@@ -978,6 +1021,26 @@ bloomwire_status bloomwire_hasher_digest_parts(const struct bloomwire_hasher *ha
                                                const struct bloomwire_slice *parts,
                                                size_t count,
                                                struct bloomwire_digest *out);
+
+/**
+ * The digest of a key of `count` parts, such as a row's values in several columns. Each part is a
+ * key to the key rules, so an integer may be its decimal text. There is at least one part.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_digest_tuple(const struct bloomwire_hasher *hasher,
+                                               const struct bloomwire_slice *parts,
+                                               size_t count,
+                                               struct bloomwire_digest *out);
+
+/**
+ * Adds one more part to each of `count` keys, which so are hashed a column at a time. `digests`
+ * has the digests of their parts so far, and is updated. `next` has those of the new parts.
+ */
+BLOOMWIRE_MUST_USE
+bloomwire_status bloomwire_hasher_join(const struct bloomwire_hasher *hasher,
+                                       struct bloomwire_digest *digests,
+                                       const struct bloomwire_digest *next,
+                                       size_t count);
 
 /**
  * A batch of keys, which the `bloomwire_keys_` functions describe for you.
@@ -1219,6 +1282,17 @@ const struct bloomwire_hash_part *bloomwire_use_siphash13_verbatim(void);
  * The same for XXH3.
  */
 const struct bloomwire_hash_part *bloomwire_use_xxh3_verbatim(void);
+
+/**
+ * Names SipHash-1-3 with the code for filters of domains or addresses. In firmware, every other
+ * way of opening refuses such a file, and links none of that code.
+ */
+const struct bloomwire_hash_part *bloomwire_use_siphash13_blocklist(void);
+
+/**
+ * The same for XXH3.
+ */
+const struct bloomwire_hash_part *bloomwire_use_xxh3_blocklist(void);
 
 /* ==== One key at a time ======================================================================= */
 

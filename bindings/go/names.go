@@ -71,6 +71,10 @@ const (
 	KeyTypeHex KeyType = C.BLOOMWIRE_KEY_TYPE_HEX
 	// KeyTypeInt: A line of text spells a key as a decimal integer.
 	KeyTypeInt KeyType = C.BLOOMWIRE_KEY_TYPE_INT
+	// KeyTypeDomain: A key is a domain name, as text or as in a DNS message. An insert also takes `||name^` for the name with its subdomains, `*.name` for the subdomains alone, and `@@` before an exception.
+	KeyTypeDomain KeyType = C.BLOOMWIRE_KEY_TYPE_DOMAIN
+	// KeyTypeIP: A key is an IP address, as text or as its 4 or 16 octets. An insert also takes a block such as `192.0.2.0/24`, a range `first-last`, and `@@` before an exception.
+	KeyTypeIP KeyType = C.BLOOMWIRE_KEY_TYPE_IP
 )
 
 // Unicode: Which forms of a Unicode text are one key.
@@ -239,4 +243,16 @@ const (
 	ErrInvalidCeiling Error = C.BLOOMWIRE_ERROR_INVALID_CEILING
 	// ErrDamagedWork: "a temporary file or a piece of the build came back changed or incomplete". Nothing was built. Run the build again.
 	ErrDamagedWork Error = C.BLOOMWIRE_ERROR_DAMAGED_WORK
+	// ErrNoDigest: "a filter of domains or addresses tries several digests for one key, so give it the key itself".
+	ErrNoDigest Error = C.BLOOMWIRE_ERROR_NO_DIGEST
+	// ErrBlocklistUnsupported: "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected". It has no other key rule either.
+	ErrBlocklistUnsupported Error = C.BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED
+	// ErrTooManyExceptions: "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels".
+	ErrTooManyExceptions Error = C.BLOOMWIRE_ERROR_TOO_MANY_EXCEPTIONS
+	// ErrOtherExceptions: "the filters have different exceptions: build one filter from both lists".
+	ErrOtherExceptions Error = C.BLOOMWIRE_ERROR_OTHER_EXCEPTIONS
+	// ErrWideExclusion: "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@".
+	ErrWideExclusion Error = C.BLOOMWIRE_ERROR_WIDE_EXCLUSION
+	// ErrMoreLevels: "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base".
+	ErrMoreLevels Error = C.BLOOMWIRE_ERROR_MORE_LEVELS
 )

@@ -70,6 +70,10 @@ enum class key_type : std::uint32_t {
   hex = BLOOMWIRE_KEY_TYPE_HEX,
   /// A line of text spells a key as a decimal integer.
   integer = BLOOMWIRE_KEY_TYPE_INT,
+  /// A key is a domain name, as text or as in a DNS message. An insert also takes `||name^` for the name with its subdomains, `*.name` for the subdomains alone, and `@@` before an exception.
+  domain = BLOOMWIRE_KEY_TYPE_DOMAIN,
+  /// A key is an IP address, as text or as its 4 or 16 octets. An insert also takes a block such as `192.0.2.0/24`, a range `first-last`, and `@@` before an exception.
+  ip = BLOOMWIRE_KEY_TYPE_IP,
 };
 
 /// Which forms of a Unicode text are one key.

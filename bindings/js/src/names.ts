@@ -41,6 +41,8 @@ export const KEY_TYPE = {
   "text": 0,
   "hex": 1,
   "int": 2,
+  "domain": 3,
+  "ip": 4,
 } as const;
 
 /** How a line of text spells a key. */
@@ -134,6 +136,12 @@ export const ERROR = {
   "CROWDED": -66,
   "INVALID_CEILING": -67,
   "DAMAGED_WORK": -70,
+  "NO_DIGEST": -74,
+  "BLOCKLIST_UNSUPPORTED": -75,
+  "TOO_MANY_EXCEPTIONS": -76,
+  "OTHER_EXCEPTIONS": -77,
+  "WIDE_EXCLUSION": -78,
+  "MORE_LEVELS": -79,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

@@ -65,6 +65,8 @@ KeyType = Literal[
     "text",
     "hex",
     "int",
+    "domain",
+    "ip",
 ]
 """How a line of text spells a key."""
 
@@ -72,6 +74,8 @@ KEY_TYPE: dict[KeyType, int] = {
     "text": 0,
     "hex": 1,
     "int": 2,
+    "domain": 3,
+    "ip": 4,
 }
 
 Unicode = Literal[
@@ -171,5 +175,11 @@ ErrorCode = Literal[
     "CROWDED",
     "INVALID_CEILING",
     "DAMAGED_WORK",
+    "NO_DIGEST",
+    "BLOCKLIST_UNSUPPORTED",
+    "TOO_MANY_EXCEPTIONS",
+    "OTHER_EXCEPTIONS",
+    "WIDE_EXCLUSION",
+    "MORE_LEVELS",
 ]
 """Why the library refused. Later releases may add causes."""
