@@ -16,7 +16,7 @@ from pathlib import Path
 
 from redis import Redis
 
-from harness.files import build_file, load
+from harness.files import build_file, load, reserve
 from harness.server import PROGRAMS, Server
 from harness.wire import Wire, encode
 
@@ -45,6 +45,9 @@ CONTESTANTS = [
         "BF.ADD",
         "BF.EXISTS",
         lambda client, key: client.bf().reserve(key, RATE, KEYS),
+    ),
+    Contestant(
+        "Elastic", "e", "BF.ADD", "BF.EXISTS", lambda client, key: reserve(client, key, RATE)
     ),
     Contestant(
         "Bloomwire file",

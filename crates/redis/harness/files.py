@@ -11,7 +11,7 @@ from pathlib import Path
 from redis import Redis
 
 COMMAND = Path(os.environ["BLOOMWIRE_COMMAND"])
-KINDS = ["classic", "blocked", "counting", "scalable", "window", "cuckoo"]
+KINDS = ["classic", "blocked", "counting", "scalable", "window", "cuckoo", "elastic"]
 
 
 def as_lines(keys: Iterable[object]) -> bytes:

@@ -44,6 +44,12 @@ impl From<bloomwire::Error> for Error {
             bloomwire::Error::Spelling(KeyType::Int) => {
                 Self::Text("ERR this filter's items are decimal integers of up to 64 bits")
             }
+            bloomwire::Error::Spelling(KeyType::Domain) => {
+                Self::Text("ERR this filter's items are domain names")
+            }
+            bloomwire::Error::Spelling(KeyType::Ip) => {
+                Self::Text("ERR this filter's items are IP addresses, blocks or ranges")
+            }
             other => Self::Refused(other.to_string()),
         }
     }

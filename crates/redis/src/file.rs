@@ -57,6 +57,45 @@ pub fn digest(filter: &Filter, item: &[u8]) -> Result<Digest> {
     })
 }
 
+/// Whether the filter holds domains or addresses, and so takes items in place of digests.
+pub fn is_blocklist(filter: &Filter) -> bool {
+    filter.hasher().key_type().is_blocklist()
+}
+
+/// Whether the item may be present at the time `now`, or else at the filter's own time.
+pub fn contains(filter: &Filter, item: &[u8], now: Option<u64>) -> Result<bool> {
+    if is_blocklist(filter) {
+        // Unlike `contains`, a batch reports an item that cannot be read.
+        let mut found = [true];
+        filter.contains_batch(&[item], &mut found)?;
+        return Ok(found[0]);
+    }
+    let digest = digest(filter, item)?;
+    Ok(match filter.clock() {
+        Ok(clock) => filter.contains_at(digest, now.unwrap_or(clock.now))?,
+        Err(_) => filter.contains(digest),
+    })
+}
+
+/// Whether the item has a form that the filter takes.
+pub fn check(filter: &Filter, item: &[u8]) -> Result<()> {
+    if !is_blocklist(filter) {
+        return digest(filter, item).map(drop);
+    }
+    let as_exception = |error| contains(filter, item.strip_prefix(b"@@").ok_or(error)?, None);
+    contains(filter, item, None).or_else(as_exception).map(drop)
+}
+
+/// Adds an item at the filter's own time, and says whether it was new.
+pub fn insert(filter: &mut Filter, item: &[u8]) -> Result<bool> {
+    let new = match filter.clock() {
+        Ok(clock) => filter.insert_at(digest(filter, item)?, clock.now),
+        Err(_) if is_blocklist(filter) => filter.insert(item),
+        Err(_) => filter.insert(digest(filter, item)?),
+    };
+    new.map_err(refusal(filter, "add items"))
+}
+
 /// Words an error of the core, naming the kind if it cannot do `action`.
 pub fn refusal(
     filter: &Filter,
@@ -65,16 +104,18 @@ pub fn refusal(
     let kind = filter.geometry().kind();
     move |error| match error {
         bloomwire::Error::Unsupported => Error::Refused(format!("{kind} filters cannot {action}")),
+        bloomwire::Error::NotRemovable => Error::Refused(format!(
+            "this elastic filter cannot {action}: reserve it with REMOVABLE"
+        )),
         other => other.into(),
     }
 }
 
-/// Whether adding a key that is already present changes the filter.
+/// Whether adding a key that is already present can change the filter. A blocklist stores an entry
+/// even if a wider one covers it.
 pub fn records_repeats(filter: &Filter) -> bool {
-    let kind = filter.geometry().kind();
-    [Ability::Remove, Ability::Turn, Ability::Expire]
-        .into_iter()
-        .any(|ability| kind.supports(ability))
+    let (geometry, forgetting) = (filter.geometry(), [Ability::Turn, Ability::Expire]);
+    is_blocklist(filter) || geometry.is_removable() || forgetting.iter().any(|&it| geometry.kind().supports(it))
 }
 
 #[cfg(test)]

@@ -60,18 +60,16 @@ impl Value {
     pub fn check(&self, item: &[u8]) -> Result<()> {
         match self {
             Self::Chain(_) | Self::Cf(_) => Ok(()),
-            Self::File(filter) => file::digest(filter, item).map(drop),
+            Self::File(filter) => file::check(filter, item),
         }
     }
 
     /// Whether the item may be present now.
     pub fn contains(&self, item: &[u8]) -> Result<bool> {
-        if let Self::File(filter) = self
-            && let Some(now) = clock::now(filter)
-        {
-            return Ok(filter.contains_at(file::digest(filter, item)?, now)?);
+        match self {
+            Self::File(filter) => file::contains(filter, item, clock::now(filter)),
+            _ => self.holds(item),
         }
-        self.holds(item)
     }
 
     /// The same at the time that the filter was last told, which replicas agree on.
@@ -79,13 +77,7 @@ impl Value {
         match self {
             Self::Chain(chain) => Ok(chain.contains(item)),
             Self::Cf(filter) => Ok(filter.contains(item)),
-            Self::File(filter) => {
-                let digest = file::digest(filter, item)?;
-                Ok(match filter.clock() {
-                    Ok(clock) => filter.contains_at(digest, clock.now)?,
-                    Err(_) => filter.contains(digest),
-                })
-            }
+            Self::File(filter) => file::contains(filter, item, None),
         }
     }
 
@@ -96,15 +88,10 @@ impl Value {
                 let new = chain.insert_within(item, |bytes| budget.allows(bytes))?;
                 Ok(Added { new, changed: new })
             }
-            // A scalable file grows in proportion to what it holds, as a set does, so the
+            // An elastic or scalable file grows in proportion to what it holds, as a set does, so the
             // server's own check of `maxmemory` is enough.
             Self::File(filter) => {
-                let digest = file::digest(filter, item)?;
-                let new = match filter.clock() {
-                    Ok(clock) => filter.insert_at(digest, clock.now),
-                    Err(_) => filter.insert(digest),
-                };
-                let new = new.map_err(file::refusal(filter, "add items"))?;
+                let new = file::insert(filter, item)?;
                 let changed = new || file::records_repeats(filter);
                 Ok(Added { new, changed })
             }
@@ -168,12 +155,12 @@ impl Value {
         }
     }
 
-    /// `None` if the filter does not grow. Clients expect an integer, so 1.5 is rounded up.
+    /// `None` if the filter does not grow. Clients expect an integer, so a fraction is rounded up.
     pub fn expansion(&self) -> Option<u32> {
         match self {
             Self::Chain(chain) => chain.layout().expansion(),
             Self::Cf(filter) => Some(filter.shape().expansion.into()).filter(|&rate| rate > 0),
-            Self::File(filter) => (filter.geometry().kind() == Kind::Scalable).then_some(2),
+            Self::File(filter) => matches!(filter.geometry().kind(), Kind::Elastic | Kind::Scalable).then_some(2),
         }
     }
 

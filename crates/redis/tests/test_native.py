@@ -45,6 +45,9 @@ def test_bad_requests_name_the_cause_and_make_nothing(client):
         ("0.01 -1", "bad capacity"),
         ("0.01 100000000", "not enough memory"),
         ("0.01 100 KIND static", "KIND is one of classic, blocked"),
+        ("0.01 KIND cuckoo", "only an elastic filter needs no capacity"),
+        ("0.01 FOR 1m", "only an elastic filter needs no capacity"),
+        ("0.01 100 KIND blocked MAXKEYS 500", "for an elastic filter"),
         ("0.01 100 KIND", "KIND needs a value"),
         ("0.01 100 KIND timed", "needs FOR"),
         ("0.01 100 KIND cuckoo FOR 1m", "needs KIND window"),
@@ -97,6 +100,38 @@ def test_a_cuckoo_filter_without_room_says_so_and_loses_nothing(client):
             add("f", items)
     assert all(contains(client, "f", "a", *ITEMS[:100]))
     assert info(client, "f")["overfull"]
+
+
+def test_a_rate_alone_makes_an_elastic_filter(client):
+    reserve(client, "f", 0.001)
+    client.bf().madd("f", *ITEMS[:300])
+    load(client, "f", build_file(ITEMS[200:], "--kind=elastic", "-p0.001"), "MERGE")
+    assert dump(client, "f") == build_file(ITEMS, "--kind=elastic", "-p0.001")
+    with pytest.raises(ResponseError, match="reserve it with REMOVABLE"):
+        client.execute_command("BLOOMWIRE.DEL", "f", "1")
+
+    reserve(client, "g", 1e-9, "MAXKEYS", 400, "REMOVABLE")
+    with pytest.raises(ResponseError, match="full"):
+        client.bf().madd("g", "0", *ITEMS)
+    assert client.execute_command("BLOOMWIRE.DEL", "g", "0", "1") == [1, 1]
+    assert contains(client, "g", "0", "1", "399", "400") == [1, 0, 1, 0]
+    assert (info(client, "g")["capacity"], info(client, "g")["removable"]) == (400, 1)
+
+
+def test_a_replayed_reserve_makes_the_kind_that_it_made_before(start):
+    server = start(appendonly="yes", appendfsync="always")
+    reserve(server.client, "large", 1e-4, 1_000_000)
+    reserve(server.client, "elastic", 1e-4, "REMOVABLE")
+    server.client.bf().madd("elastic", "a", "a")
+    files = {key: dump(server.client, key) for key in ["large", "elastic"]}
+    server.kill()
+    # As the first release logged it, which took classic for every strict filter.
+    with next(server.folder.rglob("*.incr.aof")).open("ab") as log:
+        log.write(b"*4\r\n$17\r\nBLOOMWIRE.RESERVE\r\n$3\r\nold\r\n$4\r\n1e-4\r\n$7\r\n1000000\r\n")
+    server.start()
+    assert {key: dump(server.client, key) for key in files} == files
+    kinds = [info(server.client, key)["kind"] for key in ["large", "old"]]
+    assert kinds == [b"blocked", b"classic"]
 
 
 def test_unicode_rules(client):
@@ -209,3 +244,40 @@ def test_an_integer_whose_bytes_are_digits_is_an_item_like_any_other(client):
         reserve(client, key, 1e-6, 100, "KEYTYPE", "int", *words.split())
         assert client.bf().add(key, number) == 1
         assert contains(client, key, number, "7") == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("key_type", "entries", "covered", "others"),
+    [
+        (
+            "domain",
+            ["||ads.example^", "@@||ok.ads.example^", "x.ads.example", "b\u00fccher.example"],
+            ["A.b.ADS.example", "ads.example.", "xn--bcher-kva.example"],
+            ["ok.ads.example", "bads.example", "www.b\u00fccher.example"],
+        ),
+        (
+            "ip",
+            ["192.0.2.0/24", "@@192.0.2.9", "192.0.2.1", "2001:db8::/32"],
+            ["192.0.2.200", "2001:db8::1"],
+            ["192.0.2.9", "192.0.3.1"],
+        ),
+    ],
+)
+def test_a_blocklist_answers_for_what_its_entries_cover(start, key_type, entries, covered, others):
+    server = start(appendonly="yes", appendfsync="always")
+    client = server.client
+    for key, size in [("sized", [100]), ("elastic", [])]:
+        reserve(client, key, 1e-6, *size, "KEYTYPE", key_type)
+        with pytest.raises(ResponseError, match="this filter's items are"):
+            client.bf().madd(key, others[-1], "not / an entry")
+        for entry in entries:
+            client.bf().add(key, entry)
+    load(client, "loaded", dump(client, "sized"))
+    files = {key: dump(client, key) for key in ["sized", "elastic", "loaded"]}
+    server.kill()
+    server.start()
+    for key, file in files.items():
+        assert dump(client, key) == file
+        assert contains(client, key, *covered, *others) == [1] * len(covered) + [0] * len(others)
+        with pytest.raises(ResponseError, match="this filter's items are"):
+            client.bf().exists(key, "not / a key")

@@ -107,7 +107,7 @@ pub const COMMANDS: &[Command] = &[
         c"Gives the next chunk of a cuckoo filter's dump"),
     command(c"cf.loadchunk", 2..=2, Write(cuckoo::load_chunk),
         c"Loads a chunk of a cuckoo filter's dump"),
-    command(c"bloomwire.reserve", 2..=ANY, Write(native::reserve),
+    command(c"bloomwire.reserve", 1..=ANY, Write(native::reserve),
         c"Makes an empty Bloomwire filter of any kind that takes inserts"),
     command(c"bloomwire.info", 0..=0, Read(native::info),
         c"Describes a Bloomwire filter"),

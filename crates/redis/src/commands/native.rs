@@ -15,6 +15,8 @@ use crate::value::Value;
 #[derive(Default)]
 struct Request<'a> {
     sizing: Sizing,
+    rate: f64,
+    has_capacity: bool,
     kind: Option<Kind>,
     hash: HashFunction,
     seed: u64,
@@ -38,12 +40,16 @@ fn duration(word: &[u8]) -> Option<u64> {
 impl<'a> Request<'a> {
     fn parse(arguments: Arguments<'a>) -> Result<Self> {
         let rate = number(arguments[0]).ok_or(Text("ERR bad error rate"))?;
-        let keys = number(arguments[1]).ok_or(Text("ERR bad capacity"))?;
         let mut request = Self {
-            sizing: Sizing::new().rate(rate).keys(keys),
+            sizing: Sizing::new().rate(rate),
+            rate,
             ..Self::default()
         };
-        let mut words = arguments[2..].iter();
+        let mut words = arguments[1..].iter().peekable();
+        if let Some(keys) = words.next_if(|word| !word.first().is_some_and(u8::is_ascii_alphabetic)) {
+            let keys = number(keys).ok_or(Text("ERR bad capacity"))?;
+            (request.sizing, request.has_capacity) = (request.sizing.keys(keys), true);
+        }
         while let Some(word) = words.next() {
             let word = word.to_ascii_uppercase().escape_ascii().to_string();
             let refuse = |problem| Error::Refused(format!("{word:.40} {problem}"));
@@ -64,6 +70,11 @@ impl<'a> Request<'a> {
                     let generations = number(value()?).ok_or_else(not_a_number)?;
                     request.sizing = request.sizing.generations(generations);
                 }
+                "MAXKEYS" => {
+                    let keys = number(value()?).ok_or_else(not_a_number)?;
+                    request.sizing = request.sizing.max_keys(keys);
+                }
+                "REMOVABLE" => request.sizing = request.sizing.removable(true),
                 "HASH" => {
                     request.hash = one_of(&word, value()?, HashFunction::ALL, HashFunction::name)?
                 }
@@ -85,12 +96,20 @@ impl<'a> Request<'a> {
     }
 
     /// As on the command line, a window with a duration is a timed filter.
-    fn sizing(&self) -> Result<Sizing> {
+    ///
+    /// A primary always passes on `KIND`. So a replayed command without it was stored when every
+    /// strict filter was classic by default.
+    fn sizing(&self, replayed: bool) -> Result<Sizing> {
+        let grows = matches!((self.kind, self.duration), (None | Some(Kind::Elastic), None));
+        if !(self.has_capacity || grows) {
+            return Err(Text("ERR only an elastic filter needs no capacity"));
+        }
         match (self.kind, self.duration) {
             (None | Some(Kind::Window | Kind::Timed), Some(_)) => Ok(self.sizing.kind(Kind::Timed)),
             (Some(_), Some(_)) => Err(Text("ERR FOR needs KIND window")),
             (Some(Kind::Timed), None) => Err(Text("ERR a timed filter needs FOR and a duration")),
             (Some(kind), None) => Ok(self.sizing.kind(kind)),
+            (None, None) if replayed && self.rate < 0.001 => Ok(self.sizing.kind(Kind::Classic)),
             (None, None) => Ok(self.sizing),
         }
     }
@@ -102,7 +121,7 @@ impl<'a> Request<'a> {
         if folds && (self.key_type != KeyType::Text || self.hash == HashFunction::Mix64) {
             return Err(Text("ERR IGNORECASE and UNICODE are for text items"));
         }
-        if self.hash == HashFunction::Mix64 && self.key_type == KeyType::Text {
+        if self.hash == HashFunction::Mix64 && !matches!(self.key_type, KeyType::Int | KeyType::Hex) {
             return Err(Text("ERR HASH mix64 needs KEYTYPE int"));
         }
         let hasher = Hasher::new(self.hash)
@@ -117,14 +136,18 @@ impl<'a> Request<'a> {
     }
 }
 
-/// `rate capacity [option…]`.
+/// `rate [capacity] [option…]`.
 pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
     let request = Request::parse(arguments)?;
-    let (geometry, hasher) = (request.sizing()?.plan()?, request.hasher(update.replayed)?);
+    let (geometry, hasher) = (request.sizing(update.replayed)?.plan()?, request.hasher(update.replayed)?);
     if update.exists()? {
         return Err(Error::Exists);
     }
-    update.budget.require(geometry.bytes())?;
+    let planned = match hasher.key_type().is_blocklist() {
+        true => geometry.for_probes(hasher.key_type().most_probes())?,
+        false => geometry,
+    };
+    update.budget.require(planned.bytes())?;
     let mut filter = Filter::create(geometry, hasher)?;
     filter.set_metadata(request.metadata)?;
     let mut words = Vec::from_iter(arguments.iter().map(|&word| word.into()));
@@ -136,6 +159,7 @@ pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'stati
         }
         .into(),
     );
+    words.extend(["KIND".into(), geometry.kind().name().into()]);
     if let Some(duration) = request.duration {
         let start = request.start.filter(|_| update.replayed);
         let start = start.or(clock::now_in(ClockUnit::Millis)).unwrap_or(0);
@@ -214,6 +238,7 @@ pub fn info<'a>(value: Result<&'a Value>, _: Arguments) -> Result<Reply<'a>> {
         (c"estimated_rate", Reply::Fraction(filter.estimated_rate())),
         (c"fill", fill),
         (c"overfull", Reply::Flag(filter.is_overfull())),
+        (c"removable", Reply::Flag(geometry.is_removable())),
         (c"duration", duration.unwrap_or(Reply::Null)),
         (c"clock_unit", unit.unwrap_or(Reply::Null)),
         (c"hash", Reply::text(hasher.hash().name())),
