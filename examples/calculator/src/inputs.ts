@@ -9,7 +9,15 @@ import { readBytes, readCount, readHashes, readRate } from "./numbers.js";
 /** Any two of these decide the third. */
 export const QUANTITIES = ["keys", "rate", "bytes"] as const;
 export type Quantity = (typeof QUANTITIES)[number];
-export type Field = Quantity | "hashes" | "kind";
+export type Field = Quantity | "hashes" | "maxKeys" | "kind";
+
+/** A kind, or "bare": a classic filter that is sized to the byte, to be sent with no header. */
+export type Design = Kind | "bare";
+export const DESIGNS: readonly Design[] = [...KINDS, "bare"];
+
+function isQuantity(field: Field): field is Quantity {
+  return (QUANTITIES as readonly Field[]).includes(field);
+}
 
 export interface Inputs {
   text: Record<Field, string>;
@@ -24,16 +32,16 @@ export interface Inputs {
   answers: Record<Question, string>;
 }
 
-function readKind(text: string): Kind {
-  const kind = KINDS.find((name) => name === text);
+function readKind(text: string): Design {
+  const kind = DESIGNS.find((name) => name === text);
   if (!kind) throw new Unreadable("Choose one of the kinds.");
   return kind;
 }
 
-export const READERS = { keys: readCount, rate: readRate, bytes: readBytes, hashes: readHashes, kind: readKind };
+export const READERS = { keys: readCount, rate: readRate, bytes: readBytes, hashes: readHashes, maxKeys: readCount, kind: readKind };
 export const FIELDS = Object.keys(READERS) as Field[];
 
-const URL_NAMES: Record<Field, string> = { keys: "n", rate: "p", bytes: "bytes", hashes: "k", kind: "kind" };
+const URL_NAMES: Record<Field, string> = { keys: "n", rate: "p", bytes: "bytes", hashes: "k", maxKeys: "max", kind: "kind" };
 
 export function fromFragment(fragment: string): Inputs {
   const given = new URLSearchParams(fragment.slice(1));
@@ -53,7 +61,7 @@ export function fromFragment(fragment: string): Inputs {
 }
 
 export function toFragment({ text, unknown, answers }: Inputs): string {
-  const kept = (field: Field): boolean => (field === "hashes" || field === "kind" ? text[field].trim() !== "" : field !== unknown);
+  const kept = (field: Field): boolean => (isQuantity(field) ? field !== unknown : text[field].trim() !== "");
   const pairs = FIELDS.filter(kept).map((field) => [
     URL_NAMES[field],
     String(ifPossible(() => READERS[field](text[field])) ?? text[field]),
@@ -64,7 +72,7 @@ export function toFragment({ text, unknown, answers }: Inputs): string {
 /** Typing in the unknown makes another quantity the unknown: an empty one, or else the older. */
 export function withText(inputs: Inputs, field: Field, value: string): Inputs {
   const text = { ...inputs.text, [field]: value };
-  if (field === "hashes" || field === "kind") return { ...inputs, text, edited: true };
+  if (!isQuantity(field)) return { ...inputs, text, edited: true };
   const typed = { ...inputs.typed, [field]: value };
   if (field !== inputs.unknown) return { ...inputs, text, typed, latest: field, edited: inputs.edited || field !== inputs.latest };
   const others = QUANTITIES.filter((other) => other !== field);

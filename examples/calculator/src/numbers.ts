@@ -4,6 +4,7 @@ import { ifPossible, Unreadable } from "./attempt.js";
 
 const PREFIXES = ["", "k", "m", "g", "t"];
 const WORDS = ["", "thousand", "million", "billion", "trillion"];
+const PLACES: Record<string, number> = { "%": 2, ppm: 6, ppb: 9 };
 const GROUPED = /^(\d+|[1-9]\d{0,2}([,_ ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|)$/;
 
 /** Undoes what keyboards and word processors do to digits, signs and spaces. */
@@ -17,6 +18,9 @@ function plain(text: string): string {
     .replace(/’/g, "'")
     .trim()
     .toLowerCase()
+    .replace(/\b(?:a|one) hundred\b/, "100")
+    .replace(/\b(?:a|one) /g, "1 ")
+    .replace(/(?<=^|\bin )(?=thousand|[mb]illion|trillion)/, "1 ")
     .replace(/(^|(?<=[\d.]) ?[x×*] ?)10\^/, (_, times: string) => (times ? "e" : "1e"));
 }
 
@@ -78,9 +82,9 @@ function part(text: string, shift: number, whole: boolean): number {
 
 /** A rate such as `0.01`, `1%`, `1e-6`, `50 ppm`, `1/1000` or `1 in 10k`. */
 export function readRate(typed: string): number {
-  const [, number = "", unit, all] = /^(.*?) *(?:(%|ppm)|(?:\/|in) *(.+))?$/.exec(plain(typed)) ?? [];
-  const rate =
-    all !== undefined ? part(number, 0, true) / readCount(all) : part(number, unit === "%" ? 2 : unit === "ppm" ? 6 : 0, unit === "ppm");
+  const [, number = "", unit = "", all] = /^(.*?) *(?:(%|ppm|ppb)|(?:\/|in) *(.+))?$/.exec(plain(typed)) ?? [];
+  const places = PLACES[unit] ?? 0;
+  const rate = all === undefined ? part(number, places, places > 2) : part(number, 0, true) / readCount(all);
   if (!(rate > 0 && rate < 1)) throw new Unreadable("A rate is above 0 and below 1. One in a hundred is 0.01 or 1%.");
   return rate;
 }

@@ -24,6 +24,7 @@ export function readKey(line: string, keyType: KeyType): Key {
   if (keyType === "text") return line.replace(/^\ufeff/, "").toWellFormed();
   const text = line.replaceAll("\u200b", "").trim();
   if (keyType === "hex") return fromHex(text);
+  if (keyType !== "int") return text.toWellFormed();
   const value = /^[+-]?\d{1,100}$/.test(text) ? BigInt(text) : undefined;
   if (value === undefined || value < -(2n ** 63n) || value >= 2n ** 64n) throw new Unreadable("not a decimal integer of up to 64 bits");
   return value;
@@ -53,6 +54,7 @@ export function stampOf(file: Uint8Array, filter: Filter): Stamp {
 /** The facts that apply, by name. */
 export function facts(filter: Filter, stamp: Stamp): [name: string, value: string][] {
   const { geometry, hasher } = filter;
+  const elastic = geometry.kind === "elastic";
   const size = (bytes: number): string => `${showCount(bytes)} (${showBytes(bytes)})`;
   const stated = (count: number): string => (count > 0 ? showCount(count) : "");
   const yesOrNo = (yes: boolean): string => (yes ? "yes" : "no");
@@ -62,8 +64,9 @@ export function facts(filter: Filter, stamp: Stamp): [name: string, value: strin
     kind: geometry.kind,
     bytes: size(filter.payloadLen),
     "file bytes": size(filter.fileLen),
-    cells: showCount(geometry.cells),
-    hashes: String(geometry.hashes),
+    ...(elastic
+      ? { "fingerprint bits": String(geometry.hashes), removable: yesOrNo(geometry.cells > 1) }
+      : { cells: showCount(geometry.cells), hashes: String(geometry.hashes) }),
     layers: filter.layers > 1 ? String(filter.layers) : "",
     generations: stated(geometry.generations),
     ...(clock && clockFacts(clock)),
@@ -76,7 +79,7 @@ export function facts(filter: Filter, stamp: Stamp): [name: string, value: strin
     unicode: hasher.unicode ?? "",
     verbatim: yesOrNo(hasher.verbatim),
     prefix: stated(hasher.prefix),
-    capacity: stated(geometry.capacity),
+    [elastic ? "max keys" : "capacity"]: stated(geometry.capacity),
     "target rate": geometry.rate > 0 ? showRate(geometry.rate) : "",
     "estimated keys": showCount(keys),
     "estimated rate": showRate(rate),

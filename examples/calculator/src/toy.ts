@@ -62,7 +62,7 @@ export interface Toy extends Design {
   minutes: number;
   /** The words that were ever added. */
   words: string[];
-  /** Those of them that were not removed since. */
+  /** Those of them that were not removed since, and that the filter has not forgotten. */
   held: string[];
   contains(word: string): boolean;
 }
@@ -89,7 +89,7 @@ export function toy(kind: ToyKind, steps: readonly Step[]): Toy {
   const drawn = filter.payload().subarray(design.record);
   const size = 8 * drawn.length;
   const bits = Array.from({ length: size }, (_, bit) => bit).filter((bit) => ((drawn[bit >> 3] ?? 0) >> bit % 8) & 1);
-  return { ...design, size, bits, rate: filter.estimatedRate(), minutes, words, held: [...held], contains: (word) => filter.contains(word) };
+  return { ...design, size, bits, rate: filter.estimatedRate(), minutes, words, held: [...held].filter((word) => filter.contains(word)), contains: (word) => filter.contains(word) };
 }
 
 /** The bits that a question looks at, where they are the word's own: those that it sets in an empty filter. */

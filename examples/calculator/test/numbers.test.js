@@ -42,7 +42,7 @@ test("sizes are decimal or binary, in bytes unless they say bits", () => {
 
 test("a percentage is exactly its fraction", () => {
   assertReads(readRate, "0.007|.007|0,007|0.7%|0,7 %|０．７％|7e-3|7E−03|7×10⁻³|7/1000|7 in 1,000|7 in 1k|7000ppm", 0.007);
-  assertReads(readRate, "1e-4%|10^-6|1 in 1 million", 1e-6);
+  assertReads(readRate, "1e-4%|10^-6|1 in 1 million|1 in a million|One in a million|1 in million|1,000 ppb", 1e-6);
   assertReads(readRate, "1,000 ppm|1 000ppm|1k ppm|1e3 ppm|10³ ppm|1,000 in 1M|1k/1M|0,5 in 500|0,100 %", 0.001);
   assertReads(readRate, "1,5 ppm|1.5ppm", 1.5e-6);
   assertReads(readRate, "2^-10|2⁻¹⁰|1/2^10", 1 / 1024);

@@ -1,51 +1,63 @@
 // Bloomwire's plan, and the textbook's beside it.
 
-import { Geometry, type Kind } from "bloomwire";
 import type { VNode } from "preact";
 
+import type { Design } from "../inputs.js";
 import { showBytes, showCount, showFixed, showRate } from "../show.js";
-import { bitsPerKey, fullRate, type Solution, type TextbookPlan } from "../solve.js";
+import type { Plan, Solution, TextbookPlan } from "../solve.js";
 import { Table } from "./controls.js";
 
-const PURPOSES: Record<Kind, string> = {
+const PURPOSES: Record<Design, string> = {
   classic: "lowest rates",
   blocked: "fastest",
   counting: "counts keys",
-  scalable: "grows",
+  scalable: "adds layers",
   window: "last n keys",
-  static: "least; estimate",
+  static: "a fixed list",
   cuckoo: "removes keys",
   timed: "forgets by time",
+  elastic: "needs no size",
+  bare: "fits a packet",
 };
 
-function headline({ request, chosen }: Solution): [figure: string, rest: string] {
-  const [keys, rate, bytes] = [showCount(chosen.capacity), showRate(chosen.rate), showBytes(chosen.bytes)];
-  const noun = chosen.capacity === 1 ? "key" : "keys";
-  if (request.keys === undefined) return [`${keys} ${noun}`, `at ${rate} in ${bytes}`];
-  if (request.rate === undefined) return [rate, `false positives with ${keys} ${noun} in ${bytes}`];
+/** What the figures alone do not say. */
+function remark({ design, geometry, request }: Plan): string | undefined {
+  if (design === "bare") return "A classic filter, sized to the byte and sent with no header. Both ends agree on this plan beforehand.";
+  if (design === "static") return "The size is an estimate, since it depends a little on the keys.";
+  if (design !== "elastic") return undefined;
+  const saving = request.maxKeys === undefined ? " A lower limit takes less memory." : "";
+  return `It starts at ${showBytes(geometry.bytes)}, and keeps within ${showRate(geometry.rate)} up to ${showCount(geometry.capacity)} keys.${saving}`;
+}
+
+function headline(chosen: Plan): [figure: string, rest: string] {
+  const [keys, rate, bytes] = [showCount(chosen.keys), showRate(chosen.geometry.rate), showBytes(chosen.bytes)];
+  const noun = chosen.keys === 1 ? "key" : "keys";
+  if (chosen.request.keys === undefined) return [`${keys} ${noun}`, `at ${rate} in ${bytes}`];
+  if (chosen.request.rate === undefined) return [rate, `false positives with ${keys} ${noun} in ${bytes}`];
   return [bytes, `for ${keys} ${noun} at ${rate}`];
 }
 
-export function PlanCard({ solution, onKind }: { solution: Solution; onKind: (kind: Kind) => void }): VNode {
-  const { request, chosen, kinds } = solution;
-  const [figure, rest] = headline(solution);
+export function PlanCard({ solution: { chosen, kinds }, onKind }: { solution: Solution; onKind: (design: Design) => void }): VNode {
+  const { request } = chosen;
+  const [figure, rest] = headline(chosen);
   const figures = {
     Bits: showCount(8 * chosen.bytes),
     Bytes: showCount(chosen.bytes),
-    Hashes: chosen.hashes,
-    "Bits per key": showFixed(bitsPerKey(chosen), 2),
+    [chosen.design === "elastic" || chosen.design === "cuckoo" ? "Fingerprint bits" : "Hashes"]: chosen.geometry.hashes,
+    "Bits per key": showFixed(chosen.bitsPerKey, 2),
   };
   // With the memory given, what differs between kinds is how many keys fit.
   const byKeys = request.keys === undefined;
-  const longest = Math.max(...kinds.map(({ result }) => (result instanceof Geometry ? bitsPerKey(result) : 0)));
+  const longest = Math.max(...kinds.map(({ result }) => ("field" in result ? 0 : result.bitsPerKey)));
   return (
     <section id="plan" class={request.bytes === undefined ? "card" : "card same-size"} aria-labelledby="plan-title">
       <h2 id="plan-title" class="caption">
-        Bloomwire <span class="tag">{chosen.kind}</span>
+        Bloomwire <span class="tag">{chosen.design}</span>
       </h2>
       <p class="headline" aria-live="polite" aria-atomic="true">
         <strong>{figure}</strong> <span>{rest}</span>
       </p>
+      {remark(chosen) && <p id="remark" class="note">{remark(chosen)}</p>}
       <dl class="figures">
         {Object.entries(figures).map(([name, value]) => (
           <div>
@@ -55,26 +67,26 @@ export function PlanCard({ solution, onKind }: { solution: Solution; onKind: (ki
         ))}
       </dl>
       <Table label="Every kind" head={["Kind", "Bits", byKeys ? "Keys" : "Memory", "Bits/key", "k", "Rate"]}>
-        {kinds.map(({ kind, result }) => (
-          <tr class={kind === chosen.kind ? "yours" : ""}>
+        {kinds.map(({ design, result }) => (
+          <tr class={design === chosen.design ? "yours" : ""}>
             <th scope="row">
-              <button class="kind" aria-pressed={kind === chosen.kind} disabled={!(result instanceof Geometry)} onClick={() => onKind(kind)}>
-                {kind}
+              <button class="kind" aria-pressed={design === chosen.design} disabled={"field" in result} onClick={() => onKind(design)}>
+                {design}
               </button>{" "}
-              <small>{PURPOSES[kind]}</small>
+              <small>{PURPOSES[design]}</small>
             </th>
-            {result instanceof Geometry ? (
+            {"geometry" in result ? (
               <>
                 <td>{showCount(8 * result.bytes)}</td>
-                <td>{byKeys ? showCount(result.capacity) : showBytes(result.bytes)}</td>
+                <td>{byKeys ? showCount(result.keys) : showBytes(result.bytes)}</td>
                 <td>
                   <span class="meter">
-                    <span class="bar" style={{ "--share": bitsPerKey(result) / longest }} />
-                    {showFixed(bitsPerKey(result), 2)}
+                    <span class="bar" style={{ "--share": result.bitsPerKey / longest }} />
+                    {showFixed(result.bitsPerKey, 2)}
                   </span>
                 </td>
-                <td>{result.hashes}</td>
-                <td>{showRate(fullRate(result))}</td>
+                <td>{result.geometry.hashes}</td>
+                <td>{showRate(result.fullRate)}</td>
               </>
             ) : (
               <td colSpan={5} class="obstacle">{result.message}</td>

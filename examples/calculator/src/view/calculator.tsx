@@ -4,15 +4,14 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { fromFragment, toFragment, withText, type Inputs } from "../inputs.js";
-import { solve, type Solution } from "../solve.js";
+import { solve } from "../solve.js";
 import { PlanCard, TextbookCard } from "./answers.js";
 import { RateChart, SizeChart } from "./charts.js";
 import { Chooser } from "./chooser.js";
 import { Code } from "./code.js";
 import { Form } from "./form.js";
 
-/** Safari refuses to change the URL more than a few times a second. */
-const URL_DELAY_MS = 300;
+const RETRY_MS = 1000;
 
 function useInputs(): [Inputs, (inputs: Inputs) => void] {
   const [inputs, setInputs] = useState(() => fromFragment(location.hash));
@@ -23,24 +22,37 @@ function useInputs(): [Inputs, (inputs: Inputs) => void] {
       setInputs(fromFragment(location.hash));
     });
   }, []);
+  /** At once, so that a reload loses nothing. Browsers refuse a flood of changes for a while, some by throwing. */
+  function remember(fragment: string): void {
+    clearTimeout(timer.current);
+    try {
+      history.replaceState(null, "", fragment);
+    } catch (error) {
+      if (!(error instanceof DOMException)) throw error;
+    }
+    if (location.hash !== fragment) timer.current = setTimeout(() => remember(fragment), RETRY_MS);
+  }
   function change(next: Inputs): void {
     setInputs(next);
-    clearTimeout(timer.current);
-    timer.current = setTimeout(() => history.replaceState(null, "", toFragment(next)), URL_DELAY_MS);
+    remember(toFragment(next));
   }
   return [inputs, change];
 }
 
+/** Half-typed numbers are often invalid. The last results stay, so that the page holds still. */
+function useLatest<T>(value: T | undefined): T | undefined {
+  const last = useRef(value);
+  return (last.current = value ?? last.current);
+}
+
 export function Calculator(): VNode {
   const [inputs, change] = useInputs();
-  const { solution, problems } = useMemo(() => solve(inputs), [inputs]);
-  // Half-typed numbers are often invalid. The last results stay, faded, so that the page holds still.
-  const last = useRef<Solution | undefined>(undefined);
-  const shown = (last.current = solution ?? last.current);
+  const { solution, problems, advice, design } = useMemo(() => solve(inputs), [inputs]);
+  const shown = useLatest(solution);
   return (
     <>
-      <Form inputs={inputs} problems={problems} chosen={solution?.chosen} onChange={change} />
-      <Chooser inputs={inputs} rate={shown?.chosen.rate ?? 0.01} onChange={change} />
+      <Form inputs={inputs} problems={problems} design={useLatest(design)} chosen={solution?.chosen} onChange={change} />
+      <Chooser inputs={inputs} advice={useLatest(advice)} onChange={change} />
       {shown && (
         <div class="results" inert={!solution}>
           <div class="answers">
@@ -48,10 +60,10 @@ export function Calculator(): VNode {
             <TextbookCard textbook={shown.textbook} />
           </div>
           <div class="charts">
-            <SizeChart solution={shown} />
-            <RateChart geometry={shown.chosen} />
+            <SizeChart chosen={shown.chosen} />
+            <RateChart chosen={shown.chosen} />
           </div>
-          <Code solution={shown} />
+          <Code chosen={shown.chosen} />
         </div>
       )}
     </>

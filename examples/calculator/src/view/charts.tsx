@@ -1,10 +1,10 @@
-import { plan, type Geometry } from "bloomwire";
 import { scaleLinear, scaleLog } from "d3-scale";
 import type { VNode } from "preact";
 
 import { ifPossible } from "../attempt.js";
+import type { Design } from "../inputs.js";
 import { showBytes, showCount, showRate, unitFor } from "../show.js";
-import type { Solution } from "../solve.js";
+import { planFor, type Plan } from "../solve.js";
 import { Table } from "./controls.js";
 import { Plot, type Line, type Point } from "./plot.js";
 
@@ -17,11 +17,11 @@ function evenly(steps: number, most: number): number[] {
   return Array.from({ length: steps + 1 }, (_, step) => (step * most) / steps);
 }
 
-export function SizeChart({ solution: { request, chosen } }: { solution: Solution }): VNode {
-  const { kind, capacity, rate } = chosen;
+export function SizeChart({ chosen }: { chosen: Plan }): VNode {
+  const { design: kind, request, keys: capacity, geometry: { rate } } = chosen;
   const rates = rate <= 0.05 ? [rate * 10, rate, rate / 10] : [rate, rate / 10, rate / 100];
   const bytesFor = (keys: number, at: number): number | undefined =>
-    keys === capacity && at === rate ? chosen.bytes : ifPossible(() => plan({ kind, keys, rate: at, hashes: request.hashes }).bytes);
+    keys === capacity && at === rate ? chosen.bytes : ifPossible(() => planFor(kind, { ...request, keys, rate: at, bytes: undefined }).bytes);
   const lines = rates
     .map((at): Line => {
       const points = counts(capacity, evenly(12, 2)).map((keys) => [keys, bytesFor(keys, at)]);
@@ -40,7 +40,7 @@ export function SizeChart({ solution: { request, chosen } }: { solution: Solutio
   return (
     <section id="size-chart" class="card" aria-labelledby="size-title">
       <h2 id="size-title">Size against key count</h2>
-      <p class="note">A {kind} filter at your rate and its neighbours. The dot is yours. No filter can have your rate below the dashed bound.</p>
+      <p class="note">The {kind} filter at your rate and at two others. The dot is yours. Below the dashed bound, no filter can have your rate.</p>
       <Plot
         description={`Memory rises with the keys, through ${showBytes(chosen.bytes)} at ${showCount(capacity)}.`}
         mostKeys={2 * capacity}
@@ -63,7 +63,8 @@ export function SizeChart({ solution: { request, chosen } }: { solution: Solutio
   );
 }
 
-const PAST_CAPACITY: Partial<Record<Geometry["kind"], string>> = {
+const PAST_CAPACITY: Partial<Record<Design, string>> = {
+  elastic: "An elastic filter grows with its keys, and keeps within the target until it has its max keys.",
   scalable: "A scalable filter adds layers, so its rate stays under the target. This is the rate of all its layers together.",
   static: "A static filter is built from all its keys, and takes no more.",
   cuckoo: "A cuckoo filter refuses keys soon after its capacity, so its rate rises no further.",
@@ -72,16 +73,17 @@ const PAST_CAPACITY: Partial<Record<Geometry["kind"], string>> = {
 };
 
 /** The multiples of the capacity that are listed, of which the last ends the chart. */
-const MULTIPLES: Partial<Record<Geometry["kind"], number[]>> = { scalable: [1, 2, 4, 16, 64], static: [1], cuckoo: [0.25, 0.5, 0.75, 1] };
+const MULTIPLES: Partial<Record<Design, number[]>> = { elastic: [0.25, 1, 4, 16, 64], scalable: [1, 2, 4, 16, 64], static: [1], cuckoo: [0.25, 0.5, 0.75, 1] };
 
 function showOdds(rate: number): string {
   const odds = 1 / rate;
   return `1 in ${odds < 10 ? odds.toFixed(1) : odds < 1e9 ? showCount(odds) : odds.toExponential(1).replace("+", "")}`;
 }
 
-export function RateChart({ geometry }: { geometry: Geometry }): VNode {
-  const { kind, capacity, rate } = geometry;
-  const multiples = MULTIPLES[kind] ?? [0.5, 1, 1.5, 2, 4];
+export function RateChart({ chosen: { design: kind, geometry, keys: capacity } }: { chosen: Plan }): VNode {
+  const [{ rate }, grows] = [geometry, kind === "scalable" || kind === "elastic"];
+  const most = kind === "elastic" ? geometry.capacity / capacity : Infinity;
+  const multiples = (MULTIPLES[kind] ?? [0.5, 1, 1.5, 2, 4]).map((multiple) => Math.min(multiple, most));
   const reach = Math.max(...multiples);
   const points = counts(capacity, evenly(128, reach)).map((keys): Point => [keys, geometry.rateAt(keys)]);
   const marked: Point = [capacity, geometry.rateAt(capacity)];
@@ -95,7 +97,7 @@ export function RateChart({ geometry }: { geometry: Geometry }): VNode {
       <h2 id="rate-title">Rate as the filter fills</h2>
       <p class="note">{PAST_CAPACITY[kind] ?? "Past capacity no key is lost, but “maybe” means less and less."}</p>
       <Plot
-        description={`The false-positive rate is ${showRate(marked[1])} at capacity, and ${showRate(geometry.rateAt(reach * capacity))} at the chart’s end.`}
+        description={`The false-positive rate is ${showRate(marked[1])} at ${showCount(capacity)} keys, and ${showRate(geometry.rateAt(reach * capacity))} at the chart’s end.`}
         mostKeys={reach * capacity}
         scale={scaleLog([powers.at(-1) ?? 1, 1], [])}
         ticks={powers.map((power) => [power, showRate(power, 1)])}
@@ -104,13 +106,13 @@ export function RateChart({ geometry }: { geometry: Geometry }): VNode {
           { points, label: showRate(geometry.rateAt(reach * capacity), 2), style: "yours" },
         ]}
         marked={marked}
-        beyond={reach > 1 ? "past capacity" : undefined}
+        beyond={reach > 1 && !grows ? "past capacity" : undefined}
       />
-      <Table label="Rate by key count" head={["Keys", kind === "scalable" ? "Memory" : "Filled", "Rate", "Odds"]}>
+      <Table label="Rate by key count" head={["Keys", grows ? "Memory" : "Filled", "Rate", "Odds"]}>
         {counts(capacity, multiples).map((keys) => (
           <tr class={keys === capacity ? "yours" : ""}>
             <th scope="row">{showCount(keys)}</th>
-            <td>{kind === "scalable" ? showBytes(geometry.bytesAt(keys)) : `${showCount((100 * keys) / capacity)}%`}</td>
+            <td>{grows ? showBytes(geometry.bytesAt(keys)) : `${showCount((100 * keys) / capacity)}%`}</td>
             <td>{showRate(geometry.rateAt(keys))}</td>
             <td>{showOdds(geometry.rateAt(keys))}</td>
           </tr>

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 
 import { LANGUAGES, snippet, type Language } from "../snippets.js";
-import type { Solution } from "../solve.js";
+import type { Plan } from "../solve.js";
 import { Choice, CopyButton, Section } from "./controls.js";
 
 /** Comments, strings and numbers, as the snippets write them. */
@@ -15,11 +15,11 @@ function coloured(source: string): (VNode | string)[] {
   });
 }
 
-export function Code({ solution }: { solution: Solution }): VNode {
+export function Code({ chosen }: { chosen: Plan }): VNode {
   const [language, setLanguage] = useState<Language>("Rust");
-  const source = snippet(language, solution);
+  const source = snippet(language, chosen);
   return (
-    <Section id="code" title="Take this plan with you" lead={`Each of these makes the filter above, and writes the very same file${solution.chosen.kind === "timed" ? ", but for the time in it" : ""}.`}>
+    <Section id="code" title="Take this plan with you" lead={`Each of these makes the filter above, and writes the very same file${chosen.design === "timed" ? ", but for the time in it" : ""}.`}>
       <div class="card code">
         <div class="toolbar">
           <Choice legend="Language" options={LANGUAGES.map((name) => [name, name] as const)} value={language} onChange={setLanguage} />

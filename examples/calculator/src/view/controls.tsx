@@ -25,11 +25,17 @@ interface ChoiceProps<T> {
 
 /** Radio buttons in a row. */
 export function Choice<T>({ legend, options, value, onChange }: ChoiceProps<T>): VNode {
+  // The browser checks a button before its owner can refuse it. Drawing again puts that right.
+  const [, setClicks] = useState(0);
+  function choose(option: T): void {
+    setClicks((clicks) => clicks + 1);
+    onChange(option);
+  }
   return (
     <div class="choice" role="radiogroup" aria-label={legend}>
       {options.map(([option, label]) => (
         <label>
-          <input type="radio" name={legend} checked={option === value} onChange={() => onChange(option)} />
+          <input type="radio" name={legend} checked={option === value} onChange={() => choose(option)} />
           {label}
         </label>
       ))}

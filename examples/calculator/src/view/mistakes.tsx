@@ -13,7 +13,7 @@ export function Mistakes(): VNode {
           <h3>Overfilling</h3>
           <p>
             A filter planned for 1% gives about {doubled} at twice its capacity, and it cannot be enlarged without the keys. Plan for
-            growth, or take the scalable kind. <code>bloomwire info</code> says when a file is overfull.
+            growth, or take the elastic kind. <code>bloomwire info</code> says when a file is overfull.
           </p>
         </article>
         <article>

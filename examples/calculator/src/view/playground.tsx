@@ -31,7 +31,9 @@ function Verdict({ kind, word, filter }: { kind: ToyKind; word: string; filter: 
       {reason}
     </p>
   );
-  if (!filter.contains(word) && words.includes(word)) return say("absent", gone ?? "absent", "You did add it, but this kind does not keep a word for ever.");
+  if (!filter.contains(word) && words.includes(word)) {
+    return say("absent", gone ?? "absent", kind === "cuckoo" ? "Its fingerprint is gone." : "You did add it, but this kind does not keep a word for ever.");
+  }
   if (kind !== "classic") {
     if (!filter.contains(word)) return say("absent", gone && kind !== "cuckoo" ? "not there now" : "definitely absent", "You never added it.");
     if (held.includes(word)) return say("maybe", "maybe", "You did add it, but the filter cannot know that.");
@@ -55,7 +57,7 @@ export function Playground(): VNode {
   const [fresh, setFresh] = useState<string[]>([]);
   const [problem, setProblem] = useState("");
   const filter = useMemo(() => toy(kind, steps), [kind, steps]);
-  const { words } = filter;
+  const { words, held } = filter;
   const asked = wordsIn(question).slice(0, MOST_WORDS);
   const lit = new Set([...asked, ...fresh].flatMap((word) => bitsOf(kind, word)));
 
@@ -68,11 +70,12 @@ export function Playground(): VNode {
   /** Goes on to `next`, unless that kind of filter refuses it. */
   function take(nextKind: ToyKind, next: Step[]): boolean {
     const result = attempt(() => toy(nextKind, next));
-    if (result instanceof Error) setProblem(`Nothing changed: ${result.message}.`);
+    if (result instanceof Error) setProblem(`Nothing changed: the ${nextKind} filter has no room for so many words.`);
     else if (result.words.length > MOST_WORDS) setProblem(`The playground takes up to ${MOST_WORDS} words.`);
     else {
       setKind(nextKind);
       setSteps(next);
+      setFresh([]);
       setProblem("");
       return true;
     }
@@ -110,7 +113,7 @@ export function Playground(): VNode {
             <i class="set" /> set <i class="set lit" /> picked, set <i class="lit" /> picked, clear
           </p>
           <p id="fill" class="note">
-            {words.length} {words.length === 1 ? "word" : "words"} · {filter.bits.length} bits set · {showRate(filter.rate, 2)} false positives{kind === "timed" && ` · minute ${filter.minutes}`}
+            {held.length} {held.length === 1 ? "word" : "words"} · {filter.bits.length} bits set · {showRate(filter.rate, 2)} false positives{kind === "timed" && ` · minute ${filter.minutes}`}
           </p>
         </div>
         <div class="stack">
@@ -132,13 +135,13 @@ export function Playground(): VNode {
           </div>
           <div class="chips">
             {words.map((word) => (
-              <button aria-pressed={asked.includes(word) || fresh.includes(word)} onClick={() => show({ question: word })}>{word}</button>
+              <button class={held.includes(word) ? "" : "gone"} aria-pressed={asked.includes(word) || fresh.includes(word)} onClick={() => show({ question: word })}>{word}</button>
             ))}
           </div>
           <div class="row">
             <button class="button" onClick={fool}>Find a false positive</button>
             {kind === "cuckoo" && (
-              <button class="button" disabled={!asked.some((word) => filter.held.includes(word))} onClick={() => take(kind, [...steps, ...asked.map((remove) => ({ remove }))])}>
+              <button class="button" disabled={!asked.some((word) => held.includes(word))} onClick={() => take(kind, [...steps, ...asked.map((remove) => ({ remove }))])}>
                 Remove the asked word
               </button>
             )}

@@ -10,7 +10,7 @@ import { VERBATIM } from "./controls.js";
 const MOST_KEYS = 1000;
 /** These kinds forget, so their "absent" does not mean "never added". */
 const ABSENT: Partial<Record<Kind, string>> = { window: "not in the window", timed: "not there, or expired" };
-const SPELLINGS = { text: "Keys", hex: "Keys in hex", int: "Integer keys" };
+const SPELLINGS = { text: "Keys", hex: "Keys in hex", int: "Integer keys", domain: "Domains", ip: "Addresses" };
 
 function Answer({ filter, line }: { filter: Filter; line: string }): VNode {
   const { keyType } = filter.hasher;

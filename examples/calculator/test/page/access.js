@@ -34,13 +34,22 @@ test("nothing pushes the page sideways", () =>
     }
   }));
 
-test("at 320 px nothing is clipped", () =>
+test("at 320 px nothing is clipped, and no cells touch", () =>
   visit("", async (page) => {
     await page.setViewportSize({ width: 320, height: 700 });
-    for (const link of ["n=1M", "n=1M&bytes=1MB&kind=scalable", "bytes=1MB&kind=counting"]) {
+    for (const link of ["n=1M", "n=1M&bytes=1MB&kind=scalable", "bytes=1MB&kind=counting", "kind=elastic"]) {
       await follow(page, link);
       const clipped = await page.locator(".scroller, .fields input, .card, .choice").evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.outerHTML.slice(0, 80)));
       assert.deepEqual(clipped, [], link);
+      const gaps = await page.locator("tr").evaluateAll((all) => all.flatMap((row) => {
+        const texts = Array.from(row.children, (cell) => {
+          const range = cell.ownerDocument.createRange();
+          range.selectNodeContents(cell);
+          return range.getBoundingClientRect();
+        }).filter(({ width }) => width > 0);
+        return texts.slice(1).map(({ left }, i) => left - texts[i].right);
+      }));
+      assert.ok(Math.min(...gaps) > 7, link);
     }
   }));
 

@@ -14,7 +14,7 @@ function build(name, keys, ...flags) {
 }
 
 function info(...args) {
-  return run("bloomwire", "info", ...args).trimEnd().split("\n").map((line) => [line.slice(0, 16).trim(), line.slice(16)]);
+  return run("bloomwire", "info", ...args).trimEnd().split("\n").map((line) => /^(.{15}\S*) (.*)/.exec(line).slice(1).map((part) => part.trim()));
 }
 
 async function drop(page, files) {
@@ -43,6 +43,7 @@ test("a dropped file of any kind shows what `bloomwire info` does, and answers",
       scalable: ["-n", "1"],
       static: ["--unicode", "nfc"],
       cuckoo: [],
+      elastic: ["--removable", "--max-keys", "1M"],
       window: [],
     };
     for (const [kind, flags] of Object.entries(options)) {
@@ -79,6 +80,21 @@ test("a signed file shows its serial", () =>
     const path = resolve("../../tests/interop/signed/list.bloom");
     await drop(page, { "list.bloom": readFileSync(path) });
     assert.deepEqual(await rows(page, ".facts div"), info(path));
+  }));
+
+test("domains and addresses are answered as the command answers them", () =>
+  visit("", async (page) => {
+    const lists = {
+      domain: [["||ads.example^", "*.cdn.example", "bücher.example"], ["A.b.ADS.example.", "cdn.example", "x.cdn.example", "xn--bcher-kva.example", "bads.example"]],
+      ip: [["192.0.2.0/24", "2001:db8::/32"], ["192.0.2.200", "2001:DB8::1", "192.0.3.1"]],
+    };
+    for (const [type, [entries, keys]] of Object.entries(lists)) {
+      await drop(page, { [`${type}.bloom`]: build(type, entries, "--key-type", type, "-p", "1e-6") });
+      assert.deepEqual(await rows(page, ".facts div"), info(type).filter(([name]) => name !== "probes"));
+      const found = run("bloomwire", "query", type, ...keys.flatMap((key) => ["-e", key])).split("\n");
+      assert.deepEqual(await ask(page, keys.join("\n")), keys.map((key) => (found.includes(key) ? "maybe" : "definitely absent")));
+      assert.match((await ask(page, "not / a key"))[0], /spell/);
+    }
   }));
 
 test("hex and integer keys are read as the command reads them, and a bad one is never absent", () =>

@@ -63,10 +63,28 @@ test("each pasted line is a word, and a forgotten word is not called absent", ()
     await assertText(page, "#verdicts", /^“rose”: was removed/);
     await page.fill("#add", Array.from({ length: 150 }, (_, i) => i).join());
     await press("Add");
-    await assertText(page, "#verdicts", /Nothing changed: the filter is full/);
+    await assertText(page, "#verdicts", /Nothing changed: the cuckoo filter has no room/);
 
     await choose("static");
     await assertText(page, "#verdicts", /^“rose”: maybe You did add it/);
     await press("Find a false positive");
     await assertText(page, "#verdicts", /is a false positive/);
+  }));
+
+test("a refused kind stays unlit, and a removed word is not counted", () =>
+  visit("", async (page) => {
+    const tab = (name) => page.locator("#playground").getByRole("radio", { name });
+    await tab("cuckoo").click();
+    await page.fill("#ask", "rose");
+    await page.getByRole("button", { name: "Remove the asked word" }).click();
+    await assertText(page, "#verdicts", /^“rose”: was removed Its fingerprint is gone\.$/);
+    await assertText(page, "#fill", /^11 words/);
+
+    await tab("classic").click();
+    await page.fill("#add", Array.from({ length: 60 }, (_, i) => i).join());
+    await page.keyboard.press("Enter");
+    for (let click = 0; click < 2; click++) {
+      await tab("cuckoo").click();
+      assert.deepEqual([await tab("classic").isChecked(), await tab("cuckoo").isChecked()], [true, false]);
+    }
   }));

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { Filter } from "bloomwire";
+
 import { assertText, follow, rows, run, visit } from "./helpers.js";
 
 const grouped = (count) => count.toLocaleString("en-US");
@@ -20,6 +22,7 @@ test("every kind's figures are those of `bloomwire plan`", () =>
       await follow(page, link);
       const args = [...new URLSearchParams(link)].flatMap(([name, value]) => [flags[name], value]);
       const { kinds, textbook } = JSON.parse(run("bloomwire", "plan", "--json", ...args));
+      kinds.push({ ...JSON.parse(run("bloomwire", "plan", "--bare", "--json", ...args)).kinds[0], kind: "bare" });
       const shown = (await rows(page, "#plan tbody tr")).filter((row) => row.length > 2);
       assert.equal(shown.length, kinds.length, link);
       kinds.forEach(({ kind, bytes, capacity, hashes }, i) => {
@@ -28,7 +31,7 @@ test("every kind's figures are those of `bloomwire plan`", () =>
         if (!link.includes("n=")) assert.equal(keys, grouped(capacity), link);
       });
       const printed = run("bloomwire", "plan", ...args).split("\n");
-      for (const [name, , memory, perKey, , rate] of shown) {
+      for (const [name, , memory, perKey, , rate] of shown.slice(0, -1)) {
         const cells = printed.find((line) => line.startsWith(`${name.split(" ")[0]} `)).split(/ {2,}/);
         assert.deepEqual([rate, perKey], [cells[2], cells[5]], link);
         if (link.includes("n=")) assert.equal(memory, cells[4], link);
@@ -76,6 +79,9 @@ test("a bad input gets its message beside its field, and stays text", () =>
       ["k=5&kind=blocked", "hashes", /4, 8 or 16/],
       ["k=5&kind=scalable", "hashes", /its own/],
       ["bytes=1M&kind=scalable", "kind", /keys and a rate/],
+      ["bytes=1M&kind=elastic", "kind", /keys and a rate/],
+      ["n=1M&max=5&kind=elastic", "maxKeys", /below the keys/],
+      ["max=lots", "maxKeys", /Write it like/],
       ["kind=quotient", "kind", /one of the kinds/],
     ];
     for (const [link, field, message] of cases) {
@@ -94,7 +100,7 @@ test("both charts mark the user's point, in the drawing and in the table", () =>
     assert.deepEqual((await rows(page, "#rate-chart tbody tr")).map((row) => row[2]), ["0.0249%", "1%", "5.77%", "15.7%", "67.8%"]);
 
     const extremes = ["n=1&p=0.5", "n=3&p=0.99", "n=1T&p=1e-6", "n=1&p=1e-17", "n=1G&bytes=8", "n=1&bytes=1GB", "k=1&p=1e-6", "k=64"];
-    for (const link of [...extremes, "kind=blocked", "kind=counting", "kind=scalable", "kind=window", "kind=window&n=1", "kind=static", "kind=static&n=1", "kind=cuckoo", "kind=timed"]) {
+    for (const link of [...extremes, "kind=blocked", "kind=counting", "kind=scalable", "kind=window", "kind=window&n=1", "kind=static", "kind=static&n=1", "kind=cuckoo", "kind=timed", "kind=elastic", "kind=elastic&n=1&max=1", "kind=elastic&max=3M", "kind=bare&n=2&bytes=1"]) {
       await follow(page, link);
       assert.equal(await page.locator(".results:not([inert])").count(), 1, link);
       assert.doesNotMatch(await page.innerHTML(".results"), /NaN|Infinity|undefined/, link);
@@ -186,4 +192,62 @@ test("the charts show the information bound, and all of a scalable filter's laye
     assert.ok(bound > yours);
     const rates = (await rows(page, "#rate-chart tbody tr")).map((row) => parseFloat(row[2]));
     assert.ok(rates.at(-1) > 5 * rates[0] && rates.at(-1) < 1, String(rates));
+  }));
+
+test("the plan is of the advised kind, unless the user picked another", () =>
+  visit("", async (page) => {
+    async function assertKinds(advised, planned = advised) {
+      assert.deepEqual([await page.textContent("#advice strong"), await page.textContent(".results:not([inert]) .tag")], [`Take ${advised}.`, planned]);
+    }
+    await page.selectOption("#keys-leave", "removed");
+    await page.selectOption("#keys-leave", "never");
+    await page.fill("#rate", "1e-9");
+    await assertKinds("classic");
+    await page.selectOption("#kind", "window");
+    await assertKinds("classic", "window");
+    await page.selectOption("#keys-are", "unbounded");
+    await assertKinds("elastic");
+    for (const [link, kind] of Object.entries({
+      "k=7": "classic",
+      "keys-leave=removed": "cuckoo",
+      "bytes=64KiB&keys-are=unbounded": "classic",
+      "bytes=64KiB&keys-are=unbounded&keys-leave=removed": "counting",
+      "n=50&keys-are=known": "classic",
+    })) {
+      await follow(page, link);
+      await assertKinds(kind);
+    }
+    await assertText(page, "#keys-are-note", /^Such as a blocklist/);
+  }));
+
+test("an elastic filter is shown at the keys given, and a lower limit shrinks it", () =>
+  visit("#kind=elastic", async (page) => {
+    await assertText(page, "#remark", /starts at 232 B, and keeps within 1% up to 4,294,967,296 keys/);
+    await page.fill("#maxKeys", "10M");
+    const [{ bytes }] = JSON.parse(run("bloomwire", "plan", "-n", "1M", "--max-keys", "10M", "--json")).kinds;
+    assert.deepEqual((await rows(page, ".figures div"))[1], ["Bytes", grouped(bytes)]);
+    assert.equal((await rows(page, "#rate-chart tbody tr")).at(-1)[0], "10,000,000");
+  }));
+
+test("a packet's budget is used to the byte, and a static filter's is kept", () =>
+  visit("#n=2&bytes=3", async (page) => {
+    await assertText(page, "#bytes-note", /A bare filter fits any size/);
+    await page.selectOption("#kind", "bare");
+    await assertText(page, ".headline", /with 2 keys in 3 B$/);
+
+    await follow(page, "bytes=32KiB&p=0.01&kind=static");
+    const length = Number((await page.inputValue("#keys")).replaceAll(",", ""));
+    for (let list = 0; list < 10; list++) {
+      assert.ok(Filter.buildStatic(Array.from({ length }, (_, i) => `${list}/${i}`), 0.01).payloadLen <= 32768);
+    }
+  }));
+
+test("a reload keeps the last edit, and a button that goes away hands on the focus", () =>
+  visit("", async (page) => {
+    await page.fill("#rate", "1 in a million");
+    await page.reload();
+    await assertText(page, ".headline", /at 1\.00e-6$/);
+    await page.fill("#bytes", "1MB");
+    await page.getByRole("button", { name: /^Use .* again/ }).press("Enter");
+    assert.equal(await page.locator("#rate:focus").count(), 1);
   }));

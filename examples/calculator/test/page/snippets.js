@@ -27,8 +27,9 @@ test("every snippet runs, and all write one file of the planned size", () =>
   visit("", async (page) => {
     mkdirSync(join(folder, "node_modules"));
     symlinkSync(resolve("../../bindings/js"), join(folder, "node_modules/bloomwire"));
-    writeFileSync(join(folder, "keys.txt"), "ada@example.com\n");
-    for (const link of ["n=1M&p=1%25", "n=50k&bytes=64KiB&k=5&kind=counting", "bytes=4096&p=1e-7&kind=window", "kind=cuckoo", "kind=static", "kind=timed"]) {
+    const removing = ["n=50k&bytes=64KiB&k=5&kind=counting", "kind=cuckoo", "n=2&max=5000&keys-are=unbounded&keys-leave=removed"];
+    for (const link of ["n=1M&p=1%25", "bytes=4096&p=1e-7&kind=window", "kind=static", "kind=timed", "n=16&bytes=21&kind=bare", ...removing]) {
+      const output = join(folder, link.endsWith("bare") ? "packet.bin" : "filter.bloom");
       await follow(page, link);
       const files = [];
       for (const [language, runner] of Object.entries(RUNNERS)) {
@@ -36,14 +37,17 @@ test("every snippet runs, and all write one file of the planned size", () =>
         await page.locator("#code .button").click();
         writeFileSync(join(folder, "snippet"), await page.evaluate(() => navigator.clipboard.readText()));
         assert.equal(runner("snippet"), "maybe\n", `${language}, ${link}`);
-        files.push(readFileSync(join(folder, "filter.bloom")));
-        rmSync(join(folder, "filter.bloom"));
+        files.push(readFileSync(output));
+        rmSync(output);
+        rmSync(join(folder, "filter.bloom"), { force: true });
       }
       // Each timed filter has the time of its own run, in its record and so in its CRCs.
       const timeless = (file) => (link === "kind=timed" ? Buffer.concat([file.subarray(0, 56), file.subarray(64, 80), file.subarray(88)]) : file);
       assert.ok(files.every((file) => timeless(file).equals(timeless(files[0]))), link);
+      const filter = link.endsWith("bare") ? undefined : Filter.fromBytes(files[0]);
+      if (filter) assert.equal(filter.contains("bob@example.com"), !removing.includes(link), link);
       if (link === "kind=static") continue; // its size is that of the keys given
       const bytes = await page.locator(".figures dd").nth(1).textContent();
-      assert.equal(Filter.fromBytes(files[0]).payloadLen.toLocaleString("en-US"), bytes);
+      assert.equal((filter?.payloadLen ?? files[0].length).toLocaleString("en-US"), bytes);
     }
   }));
