@@ -115,7 +115,9 @@ pub fn refusal(
 /// even if a wider one covers it.
 pub fn records_repeats(filter: &Filter) -> bool {
     let (geometry, forgetting) = (filter.geometry(), [Ability::Turn, Ability::Expire]);
-    is_blocklist(filter) || geometry.is_removable() || forgetting.iter().any(|&it| geometry.kind().supports(it))
+    is_blocklist(filter)
+        || geometry.is_removable()
+        || forgetting.iter().any(|&it| geometry.kind().supports(it))
 }
 
 #[cfg(test)]

@@ -160,7 +160,9 @@ impl Value {
         match self {
             Self::Chain(chain) => chain.layout().expansion(),
             Self::Cf(filter) => Some(filter.shape().expansion.into()).filter(|&rate| rate > 0),
-            Self::File(filter) => matches!(filter.geometry().kind(), Kind::Elastic | Kind::Scalable).then_some(2),
+            Self::File(filter) => {
+                matches!(filter.geometry().kind(), Kind::Elastic | Kind::Scalable).then_some(2)
+            }
         }
     }
 

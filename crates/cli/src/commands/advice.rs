@@ -1,7 +1,7 @@
 //! The questions by which `plan` recommends a kind.
 
-use bloomwire::Kind;
 use bloomwire::advanced::{ARRIVALS, DEPARTURES, PLACES, advise};
+use bloomwire::{Kind, Sizing};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For advice on the kind")]
@@ -21,8 +21,16 @@ pub struct Needs {
 }
 
 impl Needs {
+    pub fn is_unbounded(&self) -> bool {
+        self.keys_are.as_deref() == Some("unbounded")
+    }
+
+    pub fn removes(&self) -> bool {
+        self.keys_leave.as_deref() == Some("removed")
+    }
+
     /// A kind and the reason for it, if any question was answered.
-    pub fn advice(&self, rate: f64, keys: u64) -> Option<(Kind, &'static str)> {
+    pub fn advice(&self, sizing: Sizing) -> Option<(Kind, &'static str)> {
         let index = |answers: &[&str], given: &Option<String>| {
             (answers.iter()).position(|&answer| Some(answer) == given.as_deref())
         };
@@ -32,7 +40,7 @@ impl Needs {
             index(&PLACES, &self.runs_on),
         ];
         let [arrival, departure, place] = answers.map(Option::unwrap_or_default);
-        let (kind, why) = advise(arrival, departure, place, rate, keys);
+        let (kind, why) = advise(arrival, departure, place, sizing);
         (answers != [None; 3]).then_some((kind, why.to_str().ok()?))
     }
 }

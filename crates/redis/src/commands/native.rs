@@ -46,7 +46,8 @@ impl<'a> Request<'a> {
             ..Self::default()
         };
         let mut words = arguments[1..].iter().peekable();
-        if let Some(keys) = words.next_if(|word| !word.first().is_some_and(u8::is_ascii_alphabetic)) {
+        if let Some(keys) = words.next_if(|word| !word.first().is_some_and(u8::is_ascii_alphabetic))
+        {
             let keys = number(keys).ok_or(Text("ERR bad capacity"))?;
             (request.sizing, request.has_capacity) = (request.sizing.keys(keys), true);
         }
@@ -100,7 +101,10 @@ impl<'a> Request<'a> {
     /// A primary always passes on `KIND`. So a replayed command without it was stored when every
     /// strict filter was classic by default.
     fn sizing(&self, replayed: bool) -> Result<Sizing> {
-        let grows = matches!((self.kind, self.duration), (None | Some(Kind::Elastic), None));
+        let grows = matches!(
+            (self.kind, self.duration),
+            (None | Some(Kind::Elastic), None)
+        );
         if !(self.has_capacity || grows) {
             return Err(Text("ERR only an elastic filter needs no capacity"));
         }
@@ -121,7 +125,8 @@ impl<'a> Request<'a> {
         if folds && (self.key_type != KeyType::Text || self.hash == HashFunction::Mix64) {
             return Err(Text("ERR IGNORECASE and UNICODE are for text items"));
         }
-        if self.hash == HashFunction::Mix64 && !matches!(self.key_type, KeyType::Int | KeyType::Hex) {
+        if self.hash == HashFunction::Mix64 && !matches!(self.key_type, KeyType::Int | KeyType::Hex)
+        {
             return Err(Text("ERR HASH mix64 needs KEYTYPE int"));
         }
         let hasher = Hasher::new(self.hash)
@@ -139,7 +144,10 @@ impl<'a> Request<'a> {
 /// `rate [capacity] [option…]`.
 pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'static>> {
     let request = Request::parse(arguments)?;
-    let (geometry, hasher) = (request.sizing(update.replayed)?.plan()?, request.hasher(update.replayed)?);
+    let (geometry, hasher) = (
+        request.sizing(update.replayed)?.plan()?,
+        request.hasher(update.replayed)?,
+    );
     if update.exists()? {
         return Err(Error::Exists);
     }

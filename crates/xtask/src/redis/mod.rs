@@ -7,7 +7,7 @@ use std::{env, thread};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{project, tools};
+use crate::{bench, project, tools};
 
 /// Each server's private folder, by which the harness names it.
 const SERVERS: [&str; 3] = ["redis-debian", "redis-8", "valkey-9"];
@@ -31,6 +31,9 @@ pub enum Task {
     RedisBench {
         #[arg(value_parser = SERVERS, default_values = SERVERS)]
         servers: Vec<String>,
+        /// Write the figures into docs/reference/performance.md
+        #[arg(long)]
+        write: bool,
     },
 }
 
@@ -45,8 +48,12 @@ impl Task {
                 cmd!(sh, "{bin}/mypy --strict --cache-dir {cache} harness").run()?;
                 cmd!(sh, "{bin}/pytest -q -n3 {pytest...}").run()?;
             }
-            Self::RedisBench { servers } => {
-                cmd!(sh, "{bin}/python -m harness.bench {servers...}").run()?
+            Self::RedisBench { servers, write } => {
+                let table = cmd!(sh, "{bin}/python -m harness.bench {servers...}").read()?;
+                println!("{table}");
+                if write {
+                    bench::docs::update(&[("redis", table + "\n")])?;
+                }
             }
         }
         Ok(())

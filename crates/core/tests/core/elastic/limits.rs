@@ -39,6 +39,27 @@ fn in_a_buffer_it_grows_until_that_is_full() {
     }
 }
 
+/// `bloomwire plan --lang c` sizes a buffer so.
+#[test]
+fn a_buffer_needs_32_spare_bytes_for_each_bit_of_a_fingerprint() {
+    for (keys, list) in [1, 129, 300, 513, 1000, 4097, 6000]
+        .into_iter()
+        .flat_map(|keys| (0..10).map(move |list| (keys, list << 32)))
+    {
+        for (rate, ceiling) in [(0.3, keys), (0.01, keys), (1e-9, CEILING)] {
+            let geometry = planned(rate, ceiling, false);
+            let len = geometry.bytes_at(keys) + 32 * u64::from(geometry.hashes());
+            let mut buffer = vec![0; len as usize];
+            let mut filter = Filter::init(geometry, xxh3(), &mut buffer).unwrap();
+            assert_eq!(
+                filter.try_extend(list..list + keys),
+                Ok(()),
+                "{keys} at {rate}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_key_inserted_a_million_times_is_counted_in_a_few_bytes() {
     let before = with_keys(elastic(0.01, 10, true), 0..3);
