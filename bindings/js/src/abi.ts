@@ -14,7 +14,7 @@ interface Exports {
   bloomwire_version(): Pointer;
   bloomwire_size_of(handle: Pointer): number;
   /** For the calculator alone. */
-  bloomwire_wasm_advice(arrival: number, departure: number, place: number, rate: number, why: number): Pointer;
+  bloomwire_wasm_advice(arrival: number, departure: number, place: number, keys: number, rate: number, bytes: number, hashes: number, why: number): Pointer;
   bloomwire_kind_supports(kind: number, ability: number): Status;
 
   bloomwire_solve(sizing: Pointer, out: Pointer): Status;

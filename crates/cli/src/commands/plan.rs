@@ -8,11 +8,15 @@ use super::advice::Needs;
 use crate::number::{self, show_bytes, show_count, show_rate};
 use crate::{args, terminal};
 
+/// The keys at which an elastic filter is shown, if no number is given.
+const SAMPLE_KEYS: u64 = 1_000_000;
+
 /// Size every kind of filter, from two of keys, rate and bytes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bloomwire plan -n 10M -p 0.1%
   bloomwire plan -n 10M --keys-leave removed
+  bloomwire plan --keys-are unbounded -p 0.1%
   bloomwire plan --bytes 64KiB -p 1%
   bloomwire plan --bare --bytes 21 -p 1%
   bloomwire plan -n 5000 -p 1% --kind window --lang c --name recent > recent.h")]
@@ -26,12 +30,20 @@ pub struct Plan {
     rate: Option<f64>,
 
     /// The bytes of memory that the filter may take
-    #[arg(long, value_name = "SIZE", value_parser = number::bytes, required_unless_present = "capacity")]
+    #[arg(long, value_name = "SIZE", value_parser = number::bytes)]
     bytes: Option<u64>,
 
     /// Size only this kind
     #[arg(long, value_parser = args::kind())]
     kind: Option<Kind>,
+
+    /// Size an elastic filter that takes at most this many keys [default: 2^32]
+    #[arg(long, value_name = "N", value_parser = number::count, conflicts_with_all = ["bytes", "bare", "Needs"])]
+    max_keys: Option<u64>,
+
+    /// Size a filter that can remove keys; with no --kind, it is elastic
+    #[arg(long, conflicts_with_all = ["bare", "Needs"])]
+    removable: bool,
 
     /// Size a classic filter to the byte, to be sent as a bare payload: see `bloomwire bare`
     #[arg(long, conflicts_with_all = ["kind", "Needs"])]
@@ -57,17 +69,65 @@ pub struct Plan {
     needs: Needs,
 }
 
-/// The expected rate of a full filter, which for a scalable one is its limit.
-fn full_rate(geometry: &Geometry) -> f64 {
-    match geometry.kind() {
-        Kind::Scalable => geometry.rate(),
-        // The oldest generation is full just before it is cleared.
-        Kind::Window => geometry.rate_at(geometry.capacity().saturating_mul(2)),
-        _ => geometry.rate_at(geometry.capacity()),
+/// A geometry, and its figures when it holds the planned keys.
+struct Row {
+    geometry: Geometry,
+    keys: u64,
+    rate: f64,
+    bytes: u64,
+}
+
+impl Row {
+    /// An elastic filter is shown at the `guess` of its keys, and others when they are full.
+    fn new(geometry: Geometry, guess: Option<u64>) -> Self {
+        let (keys, bytes) = match (geometry.kind(), guess) {
+            (Kind::Elastic, Some(keys)) => (keys, geometry.bytes_at(keys)),
+            _ => (geometry.capacity(), geometry.bytes()),
+        };
+        let rate = match geometry.kind() {
+            Kind::Scalable => geometry.rate(),
+            // The oldest generation is full just before it is cleared.
+            Kind::Window => geometry.rate_at(keys.saturating_mul(2)),
+            _ => geometry.rate_at(keys),
+        };
+        Self {
+            geometry,
+            keys,
+            rate,
+            bytes,
+        }
+    }
+
+    fn bits_per_key(&self) -> f64 {
+        8.0 * self.bytes as f64 / self.keys as f64
+    }
+
+    /// The memory to lend the filter. An elastic one needs a little more while it grows.
+    fn buffer(&self) -> u64 {
+        let grows = self.geometry.kind() == Kind::Elastic;
+        self.bytes.max(self.geometry.bytes())
+            + u64::from(grows) * 32 * u64::from(self.geometry.hashes())
     }
 }
 
 impl Plan {
+    fn kind(&self) -> Option<Kind> {
+        let elastic = self.max_keys.is_some() || self.removable;
+        self.kind.or(elastic.then_some(Kind::Elastic))
+    }
+
+    fn keys(&self) -> Result<Option<u64>> {
+        if let Some(keys) = self.capacity.or(self.max_keys) {
+            return Ok(Some(keys.max(1)));
+        }
+        let grows = self.kind() == Some(Kind::Elastic) || self.needs.is_unbounded();
+        ensure!(
+            self.bytes.is_some() || grows && self.lang.is_none(),
+            "give the number of keys with -n, or the memory with --bytes"
+        );
+        Ok(self.bytes.is_none().then_some(SAMPLE_KEYS))
+    }
+
     pub fn run(self) -> Result<()> {
         let solves_for_rate = self.capacity.is_some() && self.bytes.is_some();
         ensure!(
@@ -77,44 +137,66 @@ impl Plan {
         let rate = self
             .rate
             .or((!solves_for_rate).then_some(args::DEFAULT_RATE));
-        let sizing = args::sizing(self.capacity, rate, self.bytes, self.hashes);
+        let keys = self.keys()?;
+        let numbers = args::sizing(keys, rate, self.bytes, self.hashes);
         if self.bare {
-            return self.print_bare(&sizing.plan_bare()?);
+            let mut row = Row::new(numbers.plan_bare()?, keys);
+            row.bytes = bare_bytes(&row.geometry);
+            return match (&self.lang, self.json) {
+                (Some(_), _) => terminal::print(macros(&self.name.to_uppercase(), &row)),
+                (_, true) => terminal::print(format_args!("{:#}", json(&[row], &[], None))),
+                _ => terminal::print(table(&[row], None)),
+            };
         }
-        let chosen = self.kind.into_iter().fold(sizing, Sizing::kind).plan();
-        let (rate, keys) = chosen.map_or((args::DEFAULT_RATE, 0), |it| (it.rate(), it.capacity()));
-        let advice = self.needs.advice(rate, keys);
+        let sizing = self.max_keys.into_iter().fold(numbers, Sizing::max_keys);
+        let plan = |kind| {
+            let removable = self.removable || kind == Kind::Elastic && self.needs.removes();
+            let geometry = sizing.kind(kind).removable(removable).plan();
+            geometry.map(|geometry| Row::new(geometry, keys))
+        };
+        let (kind, advice) = (self.kind(), self.needs.advice(numbers));
+        let default = numbers.plan().map(|geometry| geometry.kind());
+        let chosen = kind.or(advice.map(|(kind, _)| kind)).map_or(default, Ok);
         if self.lang.is_some() {
-            let chosen = advice.map_or(chosen, |(kind, _)| sizing.kind(kind).plan())?;
+            let kind = chosen?;
             ensure!(
-                chosen.kind().supports(Ability::Insert),
-                "a {} filter is never filled in a buffer; `build` it, and `emit` the file",
-                chosen.kind()
+                kind.supports(Ability::Insert),
+                "a {kind} filter is never filled in a buffer; `build` it, and `emit` the file"
             );
-            return terminal::print(macros(&self.name.to_uppercase(), &chosen));
+            return terminal::print(macros(&self.name.to_uppercase(), &plan(kind)?));
         }
-        let (mut kinds, mut unfit) = (Vec::new(), Vec::new());
-        for &kind in self.kind.as_ref().map_or(Kind::ALL, std::slice::from_ref) {
-            match sizing.kind(kind).plan() {
-                Ok(geometry) => kinds.push(geometry),
+        let (mut rows, mut unfit) = (Vec::new(), Vec::new());
+        for &kind in kind.as_ref().map_or(Kind::ALL, std::slice::from_ref) {
+            match plan(kind) {
+                Ok(row) => rows.push(row),
                 Err(error) => unfit.push((kind, error)),
             }
         }
-        let first = kinds.first().map_or(chosen, |&first| Ok(first))?;
-        let classic = sizing.kind(Kind::Classic).plan().unwrap_or(first);
-        let textbook = bloomwire::textbook(classic.capacity(), classic.rate()).ok();
+        if rows.is_empty() {
+            rows.push(plan(chosen?)?);
+        }
+        let classic = numbers.kind(Kind::Classic).plan();
+        let classic = Row::new(classic.unwrap_or(rows[0].geometry), keys);
+        let textbook = bloomwire::textbook(classic.keys, classic.geometry.rate()).ok();
         if self.json {
-            let mut json = json(&kinds, &unfit, textbook, Geometry::bytes);
+            let mut json = json(&rows, &unfit, textbook);
             if let Some((kind, why)) = advice {
                 json["advice"] = json!({ "kind": kind.name(), "reason": why });
             }
             return terminal::print(format_args!("{json:#}"));
         }
-        let default = chosen.ok().filter(|_| self.kind.is_none());
-        let default = default.map(|chosen| chosen.kind());
-        terminal::print(table(&kinds, default, Geometry::bytes))?;
+        terminal::print(table(&rows, default.ok().filter(|_| kind.is_none())))?;
         for (kind, error) in unfit {
             terminal::print(format_args!("No {kind} filter: {error}"))?;
+        }
+        if chosen == Ok(Kind::Elastic) {
+            let geometry = plan(Kind::Elastic)?.geometry;
+            terminal::print(format_args!(
+                "\nAn elastic filter starts at {}, and keeps within {} up to {} keys.",
+                show_bytes(geometry.bytes()),
+                show_rate(geometry.rate()),
+                show_count(geometry.capacity())
+            ))?;
         }
         if let Some((kind, why)) = advice {
             terminal::print(format_args!("\nTake {kind}. {why}"))?;
@@ -126,47 +208,30 @@ impl Plan {
             ))
         })
     }
-
-    fn print_bare(&self, geometry: &Geometry) -> Result<()> {
-        let kinds = std::slice::from_ref(geometry);
-        if self.lang.is_some() {
-            terminal::print(macros(&self.name.to_uppercase(), geometry))
-        } else if self.json {
-            terminal::print(format_args!("{:#}", json(kinds, &[], None, bare_bytes)))
-        } else {
-            terminal::print(table(kinds, None, bare_bytes))
-        }
-    }
 }
-
-/// A filter's payload, or with `--bare` what is sent of it.
-type Bytes = fn(&Geometry) -> u64;
 
 fn bare_bytes(geometry: &Geometry) -> u64 {
     geometry.cells().div_ceil(8)
 }
 
-fn bits_per_key(geometry: &Geometry, bytes: Bytes) -> f64 {
-    8.0 * bytes(geometry) as f64 / geometry.capacity() as f64
-}
-
-fn table(kinds: &[Geometry], default: Option<Kind>, bytes: Bytes) -> String {
-    let rows = kinds.iter().map(|geometry| {
-        let mark = if default == Some(geometry.kind()) {
+fn table(rows: &[Row], default: Option<Kind>) -> String {
+    let rows = rows.iter().map(|row| {
+        let kind = row.geometry.kind();
+        let mark = if default == Some(kind) {
             " (default)"
-        } else if !geometry.kind().supports(Ability::Insert) {
+        } else if !kind.supports(Ability::Insert) {
             " (estimate)"
         } else {
             ""
         };
         vec![
-            format!("{}{mark}", geometry.kind()),
-            show_count(geometry.capacity()),
-            show_rate(full_rate(geometry)),
-            show_count(bytes(geometry)),
-            show_bytes(bytes(geometry)),
-            format!("{:.2}", bits_per_key(geometry, bytes)),
-            geometry.hashes().to_string(),
+            format!("{kind}{mark}"),
+            show_count(row.keys),
+            show_rate(row.rate),
+            show_count(row.bytes),
+            show_bytes(row.bytes),
+            format!("{:.2}", row.bits_per_key()),
+            row.geometry.hashes().to_string(),
         ]
     });
     terminal::table(
@@ -178,34 +243,26 @@ fn table(kinds: &[Geometry], default: Option<Kind>, bytes: Bytes) -> String {
     )
 }
 
-fn json(
-    kinds: &[Geometry],
-    unfit: &[(Kind, Error)],
-    textbook: Option<Textbook>,
-    bytes: Bytes,
-) -> serde_json::Value {
-    let kinds = kinds.iter().map(|geometry| {
-        json!({
+fn json(rows: &[Row], unfit: &[(Kind, Error)], textbook: Option<Textbook>) -> serde_json::Value {
+    let kinds = rows.iter().map(|row| {
+        let geometry = &row.geometry;
+        let mut facts = json!({
             "kind": geometry.kind().name(),
-            "capacity": geometry.capacity(),
-            "rate": full_rate(geometry),
-            "bytes": bytes(geometry),
-            "bits_per_key": bits_per_key(geometry, bytes),
+            "capacity": row.keys,
+            "rate": row.rate,
+            "bytes": row.bytes,
+            "bits_per_key": row.bits_per_key(),
             "cells": geometry.cells(),
             "hashes": geometry.hashes(),
-        })
+        });
+        if geometry.kind() == Kind::Elastic {
+            facts["max_keys"] = geometry.capacity().into();
+        }
+        facts
     });
-    let textbook = textbook.map(
-        |Textbook {
-             bits,
-             hashes,
-             bits_per_key,
-             mib,
-             ..
-         }| {
-            json!({ "bits": bits, "hashes": hashes, "bits_per_key": bits_per_key, "mib": mib })
-        },
-    );
+    let textbook = textbook.map(|it| {
+        json!({ "bits": it.bits, "hashes": it.hashes, "bits_per_key": it.bits_per_key, "mib": it.mib })
+    });
     let unfit = (unfit.iter())
         .map(|(kind, error)| json!({ "kind": kind.name(), "reason": error.to_string() }));
     json!({
@@ -215,11 +272,12 @@ fn json(
     })
 }
 
-fn macros(name: &str, geometry: &Geometry) -> String {
-    let kind = geometry.kind();
+fn macros(name: &str, row: &Row) -> String {
+    let (geometry, kind) = (&row.geometry, row.geometry.kind());
+    let article = if kind == Kind::Elastic { "an" } else { "a" };
     let mut text = format!(
-        "/* From `bloomwire plan`: a {kind} filter for {} keys at a rate of {}. */",
-        show_count(geometry.capacity()),
+        "/* From `bloomwire plan`: {article} {kind} filter for {} keys at a rate of {}. */",
+        show_count(row.keys),
         show_rate(geometry.rate())
     );
     for (field, value) in [
@@ -235,7 +293,7 @@ fn macros(name: &str, geometry: &Geometry) -> String {
         ("RATE", format!("{:?}", geometry.rate())),
         // The same, for a compiler whose doubles have only 32 bits.
         ("RATE_BITS", format!("{:#x}u", geometry.rate().to_bits())),
-        ("BYTES", format!("{}u", geometry.bytes())),
+        ("BYTES", format!("{}u", row.buffer())),
     ] {
         text += &format!("\n#define {name}_{field} {value}");
     }

@@ -17,6 +17,7 @@ mod options;
 mod outputs;
 mod parquet_lists;
 mod patches;
+mod plans;
 mod refusals;
 mod replay;
 mod shared;

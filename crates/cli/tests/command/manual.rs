@@ -51,6 +51,7 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
     for page in [
         "start.md",
         "concepts/keys.md",
+        "concepts/kinds.md",
         "concepts/sizing.md",
         "concepts/files.md",
     ] {

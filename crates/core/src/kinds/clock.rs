@@ -71,12 +71,6 @@ pub struct Clock {
     pub unit: ClockUnit,
 }
 
-impl Clock {
-    /// The times that the command and the Redis module take for milliseconds since 1970.
-    #[doc(hidden)]
-    pub const UNIX_MILLIS: core::ops::Range<u64> = 1_000_000_000_000..10_000_000_000_000;
-}
-
 pub(crate) trait Expire: types::Expire {
     /// The clock, once it has been started.
     fn clock(payload: &[u8]) -> Result<Clock>;

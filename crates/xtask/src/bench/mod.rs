@@ -6,7 +6,7 @@ mod cases;
 mod chart;
 mod command;
 mod cuckoo;
-mod docs;
+pub mod docs;
 mod elastic;
 mod fuse;
 mod harness;
