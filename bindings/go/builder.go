@@ -18,7 +18,7 @@ type Builder struct {
 
 // NewBuilder starts a filter that passes other keys at this rate. The secret is nil for none.
 func NewBuilder(rate float64, hasher Hasher, secret []byte) (*Builder, error) {
-	b := &Builder{c: newHidden[C.bloomwire_builder](), hashing: newHashing(hasher)}
+	b := newBuilder(newHashing(hasher))
 	err := hasher.open(secret, func(options *C.bloomwire_options) C.bloomwire_status {
 		if status := C.bloomwire_hasher_init(b.hashing.c.get(), options); status < 0 {
 			return status
@@ -28,8 +28,27 @@ func NewBuilder(rate float64, hasher Hasher, secret []byte) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	runtime.AddCleanup(b, func(c *C.bloomwire_builder) { C.bloomwire_builder_free(c) }, b.c.get())
 	return b, nil
+}
+
+// Amend starts the next version of this static filter. Give the builder both whole lists as they are
+// today. It keeps this filter's base and adds an amendment, so a patch from this version is small.
+func (f *Filter) Amend() (*Builder, error) {
+	b := newBuilder(nil)
+	err := f.call(reading, func() C.bloomwire_status {
+		b.hashing = f.hashing
+		return C.bloomwire_builder_create_amending(b.c.get(), f.c.get())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func newBuilder(keys *hashing) *Builder {
+	b := &Builder{c: newHidden[C.bloomwire_builder](), hashing: keys}
+	runtime.AddCleanup(b, func(c *C.bloomwire_builder) { C.bloomwire_builder_free(c) }, b.c.get())
+	return b
 }
 
 func (b *Builder) with(work func() error) error {
@@ -122,4 +141,22 @@ func (b *Builder) Build() (*Filter, error) {
 // IsExact tells whether this is a static filter that was built with excluded keys.
 func (f *Filter) IsExact() (bool, error) {
 	return f.ask(reading, func() C.bloomwire_status { return C.bloomwire_is_exact(f.c.get()) })
+}
+
+// Amendment is what an amended static filter adds to its base.
+type Amendment struct {
+	Bytes    uint64
+	Changes  uint64 // the keys whose answer it corrects
+	Dropped  uint64 // at least this many members of the base are on neither list, and still test present
+	Outgrown bool   // it has grown so large that a new base would be better
+}
+
+// Amendment describes the filter's amendment, or is nil if it has none.
+func (f *Filter) Amendment() (*Amendment, error) {
+	facts := C.bloomwire_amendment{size: C.sizeof_bloomwire_amendment}
+	amended, err := f.ask(reading, func() C.bloomwire_status { return C.bloomwire_get_amendment(f.c.get(), &facts) })
+	if !amended {
+		return nil, err
+	}
+	return &Amendment{uint64(facts.bytes), uint64(facts.changes), uint64(facts.dropped), facts.outgrown != 0}, nil
 }

@@ -236,7 +236,11 @@ func TestClosedNilAndZeroValuesGiveErrors(t *testing.T) {
 			for j := range arguments {
 				arguments[j] = reflect.Zero(method.Type().In(j))
 			}
-			results := method.Call(arguments)
+			call := method.Call
+			if method.Type().IsVariadic() {
+				call = method.CallSlice
+			}
+			results := call(arguments)
 			if err, _ := results[len(results)-1].Interface().(error); !errors.Is(err, ErrClosed) {
 				t.Errorf("%T.%s gave %v", dead, name, err)
 			}

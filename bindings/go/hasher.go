@@ -86,8 +86,14 @@ func newHashing(rules Hasher) *hashing {
 	return &hashing{newHidden[C.bloomwire_hasher](), rules}
 }
 
+// isForText tells whether integers are refused, since their text would be another key.
+func (h *hashing) isForText() bool {
+	return !h.rules.Verbatim && (h.rules.IgnoreCase || h.rules.Prefix != 0 || h.rules.Unicode != 0)
+}
+
 // accept refuses a key that could only test absent. A nil receiver belongs to a closed filter.
 func (h *hashing) accept(k *key) error {
+	isIdentifier := k.origin == fromUUID || k.origin == fromAddr
 	switch {
 	case h == nil:
 		return ErrClosed
@@ -95,9 +101,16 @@ func (h *hashing) accept(k *key) error {
 		return argumentError("this filter is verbatim and its keys are not text, so a string would not match")
 	case k.origin == fromBadAddr:
 		return argumentError("an address that is not valid, or has a zone, is not a key")
-	case k.origin == fromIdentifier && h.rules.Verbatim:
+	case k.origin == fromAddr && h.rules.KeyType == KeyTypeIP:
+		k.spellAddr()
+		return nil
+	case k.origin == fromBlock && h.rules.KeyType != KeyTypeIP:
+		return argumentError("only a filter of KeyTypeIP takes a block of addresses")
+	case isIdentifier && (h.rules.KeyType == KeyTypeDomain || h.rules.KeyType == KeyTypeIP):
+		return ErrSpelling
+	case isIdentifier && h.rules.Verbatim:
 		return argumentError("this filter is verbatim, so give a UUID or an address as the text or the bytes that it holds")
-	case k.origin == fromIdentifier && (h.rules.IgnoreCase || h.rules.Prefix != 0 || h.rules.Unicode != 0):
+	case isIdentifier && h.isForText():
 		return ErrIntegerAsText
 	case k.form != C.FORM_DIGEST || k.from == h:
 		return nil

@@ -12,7 +12,7 @@ import (
 
 func uuidKey(id *[16]byte) key {
 	k := bytesKey(id[:])
-	k.origin = fromIdentifier
+	k.origin = fromUUID
 	return k
 }
 
@@ -26,26 +26,47 @@ func originOf(addr netip.Addr) origin {
 	if !addr.IsValid() || addr.Zone() != "" {
 		return fromBadAddr
 	}
-	return fromIdentifier
+	return fromAddr
 }
 
 // UUIDKeys is a batch of UUIDs, which are read in place.
 func UUIDKeys[T ~[16]byte](ids []T) Keys {
 	keys := FixedKeys(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(ids))), 16*len(ids)), 16)
-	keys.origin = fromIdentifier
+	keys.origin = fromUUID
 	return keys
 }
 
 // AddrKeys is a batch of IP addresses, which are copied.
 func AddrKeys(addrs []netip.Addr) Keys {
-	data, offsets, worst := make([]byte, 0, 4*len(addrs)), make([]uint64, 1, len(addrs)+1), fromIdentifier
+	data, offsets, worst := make([]byte, 0, 4*len(addrs)), make([]uint64, 1, len(addrs)+1), fromAddr
 	for _, addr := range addrs {
 		data, worst = append(data, addr.AsSlice()...), max(worst, originOf(addr))
 		offsets = append(offsets, uint64(len(data)))
 	}
 	keys := OffsetKeys(data, offsets)
-	keys.origin = worst
+	keys.origin, keys.asText = worst, func() Keys { return textOf(addrs, netip.Addr.String) }
 	return keys
+}
+
+// BlockKeys is a batch of address blocks, for a filter of [KeyTypeIP].
+func BlockKeys(blocks []netip.Prefix) Keys {
+	keys := textOf(blocks, func(block netip.Prefix) string { return block.Masked().String() })
+	keys.origin = fromBlock
+	return keys
+}
+
+// InsertBlock is [Filter.Insert] for every address of a block, in a filter of [KeyTypeIP].
+func (f *Filter) InsertBlock(block netip.Prefix) (bool, error) {
+	k := stringKey(block.Masked().String())
+	k.origin = fromBlock
+	return isNew(f.probe(C.OP_INSERT, k))
+}
+
+// spellAddr replaces an address's octets with its text, since they may look like another's text.
+func (k *key) spellAddr() {
+	if addr, isAddr := netip.AddrFromSlice(unsafe.Slice((*byte)(k.data), k.word)); isAddr {
+		*k = stringKey(addr.String())
+	}
 }
 
 // InsertUUID is [Filter.Insert] for a UUID.

@@ -4,7 +4,9 @@ package bloomwire
 import "C"
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"unsafe"
 )
 
@@ -22,7 +24,9 @@ type origin uint8
 
 const (
 	fromText origin = iota + 1
-	fromIdentifier
+	fromUUID
+	fromAddr
+	fromBlock
 	fromBadAddr
 )
 
@@ -43,6 +47,8 @@ type Keys struct {
 	whole   part // where the library can read the keys in place
 	strings []string
 	slices  [][]byte
+	columns []Keys      // the parts of tuples
+	asText  func() Keys // for a filter that takes such keys only as their text
 	origin  origin
 	err     error
 }
@@ -61,6 +67,8 @@ func (p part) key(i int) any {
 	switch p.shape.layout {
 	case C.BLOOMWIRE_KEYS_U64:
 		return at[int64](p.data, i)
+	case C.BLOOMWIRE_KEYS_DIGESTS:
+		return fmt.Sprint("row ", i)
 	case C.BLOOMWIRE_KEYS_OFFSETS32:
 		start, end = uint64(at[uint32](p.offsets, i)), uint64(at[uint32](p.offsets, i+1))
 	case C.BLOOMWIRE_KEYS_OFFSETS64:
@@ -76,7 +84,24 @@ func inPlace(layout C.uint32_t, count, length int, data, offsets *C.uint8_t) Key
 
 // IntegerKeys is a batch of integer keys, which are read in place.
 func IntegerKeys[T ~uint64 | ~int64](keys []T) Keys {
-	return inPlace(C.BLOOMWIRE_KEYS_U64, len(keys), 0, first(keys), nil)
+	batch := inPlace(C.BLOOMWIRE_KEYS_U64, len(keys), 0, first(keys), nil)
+	batch.asText = func() Keys {
+		return textOf(keys, func(key T) string {
+			if key < 0 {
+				return strconv.FormatInt(int64(key), 10)
+			}
+			return strconv.FormatUint(uint64(key), 10)
+		})
+	}
+	return batch
+}
+
+func textOf[T any](keys []T, spell func(T) string) Keys {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = spell(key)
+	}
+	return StringKeys(texts)
 }
 
 // FixedKeys is a batch of keys of width bytes each, end to end, which are read in place.
@@ -114,6 +139,10 @@ func (k Keys) each(h *hashing, call func(p part, start int) C.bloomwire_status) 
 	switch {
 	case k.err != nil:
 		return k.err
+	case k.columns != nil:
+		return k.eachRow(h, call)
+	case k.origin == fromAddr && h.rules.KeyType == KeyTypeIP:
+		return k.asText().each(h, call)
 	case k.count == 0:
 		return check(call(OffsetKeys(nil, []uint64{0}).whole, 0))
 	case k.strings != nil:

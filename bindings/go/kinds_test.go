@@ -69,6 +69,41 @@ func TestAValueAndItsTextAreOneKey(t *testing.T) {
 	refused(t, failure(hashedBy(Hasher{IgnoreCase: true}, Timed, texts).ContainsUint64At(42, 0)), ErrIntegerAsText)
 }
 
+func TestATupleIsOneKey(t *testing.T) {
+	type tenant string
+	rows := TupleKeys(StringKeys([]string{"Acme", "b"}), IntegerKeys([]int64{42, -7}))
+	for _, hasher := range []Hasher{{}, {IgnoreCase: true}} {
+		for _, kind := range Kinds() {
+			f := hashedBy(hasher, kind, rows)
+			has := func(parts ...any) bool { return must(f.ContainsDigest(must(f.DigestTuple(parts...)))) }
+			equal(t, has(tenant("Acme"), uint8(42)) && has([]byte("b"), "-7") && !has("Acme4", 2) && !has(42, "Acme"), true)
+			equal(t, has("ACME", 42), hasher.IgnoreCase)
+		}
+	}
+	shared, addr := must(CreateConcurrent(plan(Blocked, 10), Hasher{}, nil)), netip.MustParseAddr("192.0.2.7")
+	equal(t, must(shared.DigestTuple(addr, [16]byte{})), must(shared.DigestTuple("192.0.2.7", "00000000-0000-0000-0000-000000000000")))
+	equal(t, must(shared.DigestTuple("alone")), must(shared.DigestString("alone")))
+	for _, parts := range [][]any{{}, {"a", nil}, {1.5}} {
+		refused(t, failure(shared.DigestTuple(parts...)), ErrInvalidArgument)
+	}
+	refused(t, shared.InsertBatch(TupleKeys(span(0, 1), span(0, 2))), ErrInvalidArgument)
+	ok(shared.InsertBatch(TupleKeys(Keys{}, Keys{})))
+}
+
+func TestOneEntryOfABlocklistCoversManyKeys(t *testing.T) {
+	block, inside := netip.MustParsePrefix("192.0.2.0/24"), netip.MustParseAddr("192.0.2.7")
+	for _, kind := range []Kind{Blocked, Elastic, Static} {
+		names := hashedBy(Hasher{KeyType: KeyTypeDomain}, kind, StringKeys([]string{"||ads.example^", "@@ok.ads.example"}))
+		equal(t, must(names.ContainsString("EU.ads.example.")) && !must(names.ContainsString("ok.ads.example")), true)
+		refused(t, failure(names.ContainsAddr(inside)), ErrSpelling)
+		addrs := hashedBy(Hasher{KeyType: KeyTypeIP}, kind, BlockKeys([]netip.Prefix{block}))
+		equal(t, must(addrs.ContainsAddr(inside)) && found(addrs, AddrKeys([]netip.Addr{inside, netip.IPv6Loopback()})) == 1, true)
+	}
+	f := hashedBy(Hasher{KeyType: KeyTypeIP}, Classic, AddrKeys([]netip.Addr{netip.AddrFrom4([4]byte([]byte("::ab")))}))
+	equal(t, must(f.InsertBlock(block)) && must(f.ContainsString("192.0.2.7")) && !must(f.ContainsString("0::ab")), true)
+	refused(t, failure(holding(Classic, Keys{}).InsertBlock(block)), ErrInvalidArgument)
+}
+
 func TestReportingStopsBeforeNewKeysAreCalledRepeats(t *testing.T) {
 	seen := holding(Blocked, Keys{})
 	refused(t, failure(seen.InsertBatchReporting(nil, span(0, 50_000))), ErrOverfull)
@@ -122,6 +157,11 @@ func TestABuilder(t *testing.T) {
 	equal(t, fileOf(must(spilling.Build())), fileOf(f))
 	equal(t, must(f.IsExact()) && found(f, span(0, 100_000)) == 100_000 && found(f, span(-100_000, 0)) == 0, true)
 	refused(t, failure(f.InsertUint64(1)), ErrImmutable)
+
+	next := must(f.Amend())
+	ok(errors.Join(next.InsertBatch(span(-10, 100_000)), next.ExcludeBatch(span(-100_000, -10))))
+	amended := must(next.Build())
+	equal(t, found(amended, span(-100_000, 0)) == 10 && must(amended.Amendment()).Changes == 10 && must(f.Amendment()) == nil, true)
 
 	for _, keys := range []Keys{StringKeys([]string{"x", "ab"}), FixedKeys([]byte("xyab"), 2), OffsetKeys([]byte("xab"), []int32{0, 1, 3})} {
 		refused(t, plain.ExcludeBatch(keys), ErrConflict)

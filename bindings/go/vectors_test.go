@@ -81,7 +81,7 @@ type vector struct {
 		KeyLength  uint16 `json:"key_length"`
 		KeyType    string `json:"key_type"`
 	}
-	Metadata, File        hexBytes
+	Metadata, File, Old   hexBytes
 	Bare, Received, Union hexBytes
 	Operations, Probes    []step
 	Keys, Never           []step
@@ -90,8 +90,8 @@ type vector struct {
 }
 
 type vectors struct {
-	Filters, Static, Bare []vector
-	Combinations          []struct {
+	Filters, Static, Amended, Bare []vector
+	Combinations                   []struct {
 		First, Second, Union, Intersection hexBytes
 		FoldedPayload                      hexBytes `json:"folded_payload"`
 	}
@@ -169,8 +169,11 @@ func TestBuildingGivesTheFile(t *testing.T) {
 		}
 		ok(call(span(must(bounds[0].Int64()), must(bounds[1].Int64()))))
 	}
-	for _, v := range golden(t).Static {
+	for _, v := range append(golden(t).Static, golden(t).Amended...) {
 		b := must(NewBuilder(v.Geometry.Rate, v.hasher(), v.Hasher.Secret))
+		if v.Old != nil {
+			b = must(must(FromBytes(v.Old, v.Hasher.Secret)).Amend())
+		}
 		give(b.InsertBatch, v.Keys, v.KeyRange)
 		give(b.ExcludeBatch, v.Never, v.NeverRange)
 		f := must(b.Build())

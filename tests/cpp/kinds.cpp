@@ -145,6 +145,12 @@ void an_exact_list_passes_no_listed_key() {
   spilling.insert(exact.hasher().digest(0));
   CHECK(spilling.build() == exact);
 
+  bw::builder next = bw::builder::amending(exact);
+  next.insert_batch(range(0, 3010));
+  next.exclude_batch(range(3010, 20'000));
+  const bw::filter amended = next.build();
+  CHECK(found(amended, listed) == 10 && amended.amendment()->changes == 10 && !exact.amendment());
+
   bw::status status;
   exact.insert(1, &status);
   FAILS(IMMUTABLE, status.code());
@@ -153,6 +159,20 @@ void an_exact_list_passes_no_listed_key() {
   CHECK(builder.is_conflict(7) && !builder.is_conflict("ada"));
   CHECK(!bw::builder(2.0, {}, &status).is_conflict(7));
   FAILS(INVALID_RATE, status.code());
+}
+
+void one_entry_of_a_blocklist_covers_many_keys() {
+  const std::list<std::string> names = {"||ads.example^", "@@ok.ads.example"};
+  const std::array<std::uint8_t, 4> inside = {192, 0, 2, 7};
+  for (const bw::kind kind : {bw::kind::blocked, bw::kind::elastic, bw::kind::static_}) {
+    auto how = bw::options().hash(bw::hash::xxh3);
+    const bw::filter domains = holding(kind, names, how.key_type(bw::key_type::domain));
+    CHECK(domains.contains("EU.ads.example.") && !domains.contains("ok.ads.example"));
+    const bw::filter blocks = holding(kind, std::list{"192.0.2.0/24"}, how.key_type(bw::key_type::ip));
+    CHECK(blocks.contains(inside) && !blocks.contains("192.0.3.0"));
+  }
+  bw::blocked_filter<bw::hash::xxh3> typed(100, 1e-6, bw::options().key_type(bw::key_type::domain));
+  CHECK(typed.insert("||ads.example^") && typed.contains("eu.ads.example"));
 }
 
 void text_rules() {
@@ -193,6 +213,7 @@ int main() {
   reporting_stops_before_new_keys_are_called_repeats();
   a_cuckoo_filter_removes_and_says_when_it_is_full();
   an_exact_list_passes_no_listed_key();
+  one_entry_of_a_blocklist_covers_many_keys();
   text_rules();
   an_external_filter_gives_its_metadata();
 }

@@ -80,7 +80,7 @@ class fleeting {
 
 template <class It>
 void behaves_as_single_calls(It first, It last, int count, bw::hash function) {
-  const bw::geometry shape = bw::plan(bw::kind::blocked, 1000, 0.01);
+  const bw::geometry shape = bw::plan(bw::kind::blocked, 3000, 0.01);
   const auto how = bw::options().hash(function).seed(9);
   bw::filter single(shape, how), batch = single, reporting = single;
   bw::concurrent shared(shape, how);
@@ -148,6 +148,28 @@ void braced_lists_and_pairs() {
   CHECK(filter.contains_batch(numbers + 1, numbers + 3, answers) == answers + 2 && answers[1]);
 }
 
+void a_tuple_is_one_key(bool ignore_case) {
+  const auto how = bw::options().ignore_case(ignore_case);
+  const std::vector<std::pair<std::string, int>> rows = {{"Acme", 443}, {"b", -1}};
+  for (const bw::kind kind : every<bw::kind>()) {
+    const bw::filter filter = holding(kind, rows, how);
+    CHECK(filter.contains(std::tuple("Acme", "443")) && filter.contains(std::tuple("b", below)));
+    CHECK(filter.contains(std::tuple("ACME", port::https)) == ignore_case);
+    CHECK(!filter.contains(std::tuple("Acme4", 43)) && !filter.contains(std::tuple(443, "Acme")));
+    CHECK(filter.contains(filter.hasher().digest(std::tie(rows[0].first, rows[0].second))));
+  }
+  bw::concurrent shared(bw::plan(bw::kind::blocked, 100, 1e-6), how);
+  bool is_new[2];
+  CHECK(shared.insert(rows[1]) && shared.insert(std::tuple("alone")) && shared.contains("alone"));
+  shared.insert_batch_reporting(rows, is_new);
+  CHECK(is_new[0] && !is_new[1]);
+
+  bw::status status;
+  holding(bw::kind::classic, range(0, 1), bw::options().key_length(8)).contains_batch(rows, is_new, &status);
+  FAILS(KEY_LENGTH, status.code());
+  CHECK(is_new[0] && is_new[1]);
+}
+
 void enums_and_own_types() {
   bw::filter filter(bw::plan(bw::kind::counting, 100, 1e-9));
   const account ada{"a tenant whose name needs the heap", 7};
@@ -179,4 +201,5 @@ int main() {
   a_failure_in_a_copied_batch_answers_maybe_from_there_on();
   braced_lists_and_pairs();
   enums_and_own_types();
+  for (const bool ignore_case : {false, true}) a_tuple_is_one_key(ignore_case);
 }

@@ -6,7 +6,9 @@ import bloomwire.HashFunction;
 import bloomwire.Hasher;
 import bloomwire.KeyType;
 import bloomwire.Kind;
+import bloomwire.Shared;
 import bloomwire.Sizing;
+import bloomwire.Tuple;
 import bloomwire.Unicode;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -73,12 +75,19 @@ final class Interop {
       shared.putBatch(listed("keys"));
       return shared.snapshot();
     }
+    if (way.equals("shared")) {
+      Shared shared = Shared.create(Path.of("java.live"), geometry, hasher, secret);
+      shared.putBatch(listed("keys"));
+      return shared.snapshot();
+    }
     Filter made = Filter.create(geometry, hasher, secret);
     if (geometry.kind() == Kind.TIMED) {
       made.startClock(1000, 5000);
     }
     if (way.equals("digest")) {
       List.of(listed("keys")).forEach(key -> made.putDigest(made.digest(key)));
+    } else if (way.equals("tuple")) {
+      made.putBatch(List.of(lines("keys").stream().map(key -> Tuple.of(key, -42)).toArray()));
     } else if (hasher.keyType() == KeyType.INT) {
       made.putBatch(lines("keys").stream().mapToLong(line -> new BigInteger(line).longValue()).toArray());
     } else {
@@ -100,7 +109,10 @@ final class Interop {
     Filter loaded = Filter.load(Path.of("rust-" + name + ".bloom"), secret);
     StringBuilder line = new StringBuilder();
     for (byte[] key : listed("probes")) {
-      line.append((geometry.kind() == Kind.TIMED ? loaded.mightContainAt(key, 6000) : loaded.mightContain(key)) ? 1 : 0);
+      boolean maybe = geometry.kind() == Kind.TIMED ? loaded.mightContainAt(key, 6000)
+          : way.equals("tuple") ? loaded.mightContain(Tuple.of(key, -42))
+          : loaded.mightContain(key);
+      line.append(maybe ? 1 : 0);
     }
     System.out.println(line);
   }

@@ -49,6 +49,16 @@ static bool next_key(FILE *list) {
 
 #define EACH(ending) for (FILE *list = open_list(ending); next_key(list);)
 
+static bloomwire_digest hashed(const bloomwire_filter *filter) {
+  const bloomwire_slice parts[] = {{key, len}, {"-42", 3}};
+  bloomwire_hasher hasher;
+  bloomwire_digest digest;
+  check(bloomwire_hasher_of(&hasher, filter));
+  check(strcmp(way, "tuple") == 0 ? bloomwire_hasher_digest_tuple(&hasher, parts, 2, &digest)
+                                  : bloomwire_hasher_digest(&hasher, key, len, &digest));
+  return digest;
+}
+
 static void build(bloomwire_filter *made, const bloomwire_geometry *geometry) {
   if (geometry->kind == BLOOMWIRE_KIND_STATIC) {
     bloomwire_builder builder;
@@ -59,23 +69,18 @@ static void build(bloomwire_filter *made, const bloomwire_geometry *geometry) {
     bloomwire_builder_free(&builder);
     return;
   }
-  if (strcmp(way, "concurrent") == 0) {
+  if (strcmp(way, "concurrent") == 0 || strcmp(way, "shared") == 0) {
     bloomwire_concurrent shared;
-    check(bloomwire_concurrent_create(&shared, geometry, &options));
+    check(strcmp(way, "shared") == 0 ? bloomwire_shared_open(&shared, "c.live", geometry, &options)
+                                     : bloomwire_concurrent_create(&shared, geometry, &options));
     EACH("keys") check(bloomwire_concurrent_insert(&shared, key, len));
     check(bloomwire_concurrent_snapshot(made, &shared, NULL, 0));
     bloomwire_concurrent_free(&shared);
     return;
   }
-  bloomwire_hasher hasher;
-  bloomwire_digest digest;
   check(bloomwire_create(made, geometry, &options));
-  check(bloomwire_hasher_of(&hasher, made));
   if (geometry->kind == BLOOMWIRE_KIND_TIMED) check(bloomwire_start_clock(made, 1000, 5000));
-  EACH("keys") {
-    check(bloomwire_hasher_digest(&hasher, key, len, &digest));
-    check(strcmp(way, "digest") == 0 ? bloomwire_insert_digest(made, digest) : bloomwire_insert(made, key, len));
-  }
+  EACH("keys") check(strcmp(way, "batch") == 0 ? bloomwire_insert(made, key, len) : bloomwire_insert_digest(made, hashed(made)));
   EACH("never") check(bloomwire_insert(made, key, len));
   EACH("never") check(bloomwire_remove(made, key, len));
   if (geometry->kind == BLOOMWIRE_KIND_TIMED) check(bloomwire_advance(made, 5600));
@@ -105,6 +110,7 @@ int main(void) {
     check(bloomwire_load(&filter, path, options.secret));
     EACH("probes") {
       printf("%d", check(geometry.kind == BLOOMWIRE_KIND_TIMED ? bloomwire_contains_at(&filter, key, len, 6000)
+                         : strcmp(way, "tuple") == 0           ? bloomwire_contains_digest(&filter, hashed(&filter))
                                                                : bloomwire_contains(&filter, key, len)));
     }
     putchar('\n');

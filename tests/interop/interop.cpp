@@ -40,8 +40,9 @@ bloomwire::filter build_static(const bloomwire::options& options, const list& ke
 
 bloomwire::filter build(const bloomwire::geometry& geometry, const bloomwire::options& options, bool timed,
                         const std::string& way, const list& keys, const list& never) {
-  if (way == "concurrent") {
-    bloomwire::concurrent shared(geometry, options);
+  if (way == "concurrent" || way == "shared") {
+    bloomwire::concurrent shared =
+        way == "shared" ? bloomwire::shared("cpp.live", geometry, options) : bloomwire::concurrent(geometry, options);
     shared.insert_batch(keys);
     return shared.snapshot();
   }
@@ -49,6 +50,8 @@ bloomwire::filter build(const bloomwire::geometry& geometry, const bloomwire::op
   if (timed) made.start_clock(1000, 5000);
   if (way == "digest") {
     for (const auto& key : keys) made.insert(made.hasher().digest(key));
+  } else if (way == "tuple") {
+    for (const auto& key : keys) made.insert(std::tuple(key, -42));
   } else {
     made.insert_batch(keys);
   }
@@ -86,6 +89,8 @@ int main() {
     const list probes = listed(name + ".probes", integers);
     if (timed) {
       for (const auto& key : probes) std::cout << loaded.contains_at(key, 6000);
+    } else if (way == "tuple") {
+      for (const auto& key : probes) std::cout << loaded.contains(std::tuple(key, -42));
     } else {
       loaded.contains_batch(probes, std::ostream_iterator<bool>(std::cout));
     }

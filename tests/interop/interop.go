@@ -8,6 +8,7 @@ import (
 	"log"
 	"math/big"
 	"os"
+	"slices"
 	"strings"
 
 	"bloomwire"
@@ -76,6 +77,11 @@ func (c testCase) build(keys, never [][]byte) *bloomwire.Filter {
 		must(0, shared.InsertBatch(bloomwire.SliceKeys(keys)))
 		return must(shared.Snapshot())
 	}
+	if c.way == "shared" {
+		shared := must(bloomwire.CreateShared("go.live", must(c.sizing.Plan()), c.hasher, c.secret))
+		must(0, shared.InsertBatch(bloomwire.SliceKeys(keys)))
+		return must(shared.Snapshot())
+	}
 	made := must(bloomwire.Create(must(c.sizing.Plan()), c.hasher, c.secret))
 	if c.sizing.Kind == bloomwire.Timed {
 		must(0, made.StartClock(1000, 5000))
@@ -84,6 +90,9 @@ func (c testCase) build(keys, never [][]byte) *bloomwire.Filter {
 		for _, key := range keys {
 			must(made.InsertDigest(must(made.Digest(key))))
 		}
+	} else if c.way == "tuple" {
+		second := bloomwire.IntegerKeys(slices.Repeat([]int64{-42}, len(keys)))
+		must(0, made.InsertBatch(bloomwire.TupleKeys(bloomwire.SliceKeys(keys), second)))
 	} else {
 		must(0, made.InsertBatch(bloomwire.SliceKeys(keys)))
 	}
@@ -108,6 +117,9 @@ func main() {
 		contains := loaded.Contains
 		if c.sizing.Kind == bloomwire.Timed {
 			contains = func(key []byte) (bool, error) { return loaded.ContainsAt(key, 6000) }
+		}
+		if c.way == "tuple" {
+			contains = func(key []byte) (bool, error) { return loaded.ContainsDigest(must(loaded.DigestTuple(key, -42))) }
 		}
 		var line []byte
 		for _, key := range c.listed("probes") {

@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { stdout } from "node:process";
 
-import { Filter, plan } from "bloomwire";
+import { Filter, plan, tuple } from "bloomwire";
 import { load, save } from "bloomwire/node";
 
 const lines = (source) => readFileSync(source, "utf8").split("\n").slice(0, -1);
@@ -33,7 +33,8 @@ for (const line of lines(0)) {
     keyLength: Number(keyLength),
     keyType,
   };
-  const listed = (ending) => lines(`${name}.${ending}`).map(keyType === "int" ? BigInt : String);
+  const keyOf = way === "tuple" ? (text) => tuple(text, -42) : keyType === "int" ? BigInt : String;
+  const listed = (ending) => lines(`${name}.${ending}`).map(keyOf);
   const made = build(kind, Number(size), hasher, way, listed("keys"), listed("never"));
   made.setMetadata("list 7");
   await save(made, `javascript-${name}.bloom`);

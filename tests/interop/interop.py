@@ -1,6 +1,7 @@
 """See README.md."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ import bloomwire
 from bloomwire import Concurrent, Filter, HasherOptions, Key
 
 
-def listed(path: str, key_type: str) -> list[Key]:
+def listed(path: str, key_type: str, way: str) -> list[Key]:
     lines = Path(path).read_text("utf-8").splitlines()
+    if way == "tuple":
+        return [(line, -42) for line in lines]
     return [int(line) if key_type == "int" else line for line in lines]
 
 
@@ -18,8 +21,9 @@ def build(
 ) -> Filter:
     if kind == "static":
         return Filter.build_static(keys, 0.01, exclude=never, **hasher)
-    if way == "concurrent":
-        shared = Concurrent(size, 0.01, kind=kind, **hasher)
+    if way in ("concurrent", "shared"):
+        make = Concurrent if way == "concurrent" else partial(bloomwire.shared, "python.live")
+        shared = make(size, 0.01, kind=kind, **hasher)
         shared.update(keys)
         return shared.snapshot()
     made = Filter(size, 0.01, kind=kind, **hasher)
@@ -51,7 +55,7 @@ for line in sys.stdin:
         key_type=key_type,
     )
     keys, never, probes = (
-        listed(f"{name}.{ending}", key_type) for ending in ("keys", "never", "probes")
+        listed(f"{name}.{ending}", key_type, way) for ending in ("keys", "never", "probes")
     )
     made = build(kind, size, hasher, way, keys, never)
     made.metadata = "list 7"

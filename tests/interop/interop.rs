@@ -3,7 +3,9 @@
 use std::error::Error;
 use std::{fs, io};
 
-use bloomwire::{Builder, Concurrent, Filter, HashFunction, Hasher, KeyType, Kind, Unicode};
+use bloomwire::{
+    Builder, Concurrent, Filter, HashFunction, Hasher, KeyType, Kind, Shared, Unicode,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -27,6 +29,12 @@ fn build(
         shared.insert_batch(keys)?;
         return Ok(shared.snapshot()?);
     }
+    if way == "shared" {
+        // SAFETY: nothing else has this file.
+        let shared = unsafe { Shared::create("rust.live", geometry, hasher) }?;
+        shared.insert_batch(keys)?;
+        return Ok(shared.snapshot()?);
+    }
     let mut made = Filter::create(geometry, hasher)?;
     if kind == Kind::Timed {
         made.start_clock(1000, 5000)?;
@@ -34,6 +42,10 @@ fn build(
     if way == "digest" {
         for key in keys {
             made.insert(made.hasher().digest(key)?)?;
+        }
+    } else if way == "tuple" {
+        for key in keys {
+            made.insert(hasher.digest_tuple((key, "-42"))?)?;
         }
     } else {
         made.insert_batch(keys)?;
@@ -106,6 +118,7 @@ fn run(line: &str) -> Result<()> {
     for key in listed("probes")? {
         let maybe = match kind {
             Kind::Timed => loaded.contains_at(&key, 6000)?,
+            _ if way == "tuple" => loaded.contains(hasher.digest_tuple((&key, "-42"))?),
             _ => loaded.contains(&key),
         };
         print!("{}", u8::from(maybe));

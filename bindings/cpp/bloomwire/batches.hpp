@@ -63,6 +63,12 @@ void feed(Range& keys, Sink& sink) {
         [](Key number) { return static_cast<std::uint64_t>(number); });
   } else if constexpr (std::is_same_v<Key, digest>) {
     run(item_queue<digest, bloomwire_keys_digests, Sink>(sink), [](digest same) { return same; });
+  } else if constexpr (is_tuple<Key>) {
+    run(item_queue<digest, bloomwire_keys_digests, Sink>(sink), [&sink](const Key& parts) {
+      digest whole{};
+      if (sink.code >= 0) sink.code = digest_tuple(sink.to, parts, &whole);
+      return whole;
+    });
   } else if constexpr (is_array_of_keys<Range> && !is_custom<Given> && !std::is_same_v<Key, key>) {
     run(item_queue<bloomwire_slice, bloomwire_keys_slices, Sink>(sink),
         [](bytes all) { return bloomwire_slice{all.data(), all.size()}; });

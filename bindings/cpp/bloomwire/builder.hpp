@@ -9,22 +9,33 @@ namespace bloomwire {
 inline namespace BLOOMWIRE_DETAIL_MODE {
 namespace detail {
 
-/// Puts keys on one of a builder's two lists.
-template <auto OfBytes, auto Batch>
-struct list_calls {
-  static bloomwire_status of_number(bloomwire_builder* to, std::uint64_t number) {
-    const bloomwire_keys one = bloomwire_keys_u64(&number, 1);
-    return Batch(to, &one);
-  }
-  static bloomwire_status of_digest(bloomwire_builder* to, digest hashed) {
-    const bloomwire_keys one = bloomwire_keys_digests(&hashed, 1);
-    return Batch(to, &one);
-  }
-  using one = operation<OfBytes, of_number, of_digest>;
+/// A builder, and the hasher that its tuples need.
+struct building {
+  bloomwire_builder* builder;
+  const bloomwire_hasher* hasher;
+};
 
+inline bloomwire_status hasher_of(bloomwire_hasher* out, const building* both) noexcept {
+  return hasher_of(out, both->hasher);
+}
+
+/// Puts keys on one of a builder's two lists.
+template <auto OfBytes, auto OfNumber, auto OfDigest, auto Batch>
+struct list_calls {
+  template <auto Call, class... Inputs>
+  static bloomwire_status to(building* both, Inputs... inputs) {
+    return Call(both->builder, inputs...);
+  }
+  using single = operation<to<OfBytes, const void*, std::size_t>, to<OfNumber, std::uint64_t>,
+                           to<OfDigest, digest>>;
+
+  template <class Key>
+  static void one(building both, const Key& given, status* out) {
+    report(single::call(&both, given), out);
+  }
   template <class Range>
-  static void all(bloomwire_builder* to, Range& keys, status* out) {
-    run_batches<one, Batch>(to, keys, out);
+  static void all(building both, Range& keys, status* out) {
+    run_batches<single, to<Batch, const bloomwire_keys*>>(&both, keys, out);
   }
 };
 
@@ -33,8 +44,10 @@ struct list_calls {
 /// Collects keys, in any order and with any repeats, for a static filter. It takes keys in every
 /// form that a filter does. After a failed batch, some of its keys may have been taken.
 class builder {
-  using members = detail::list_calls<bloomwire_builder_insert, bloomwire_builder_insert_batch>;
-  using strangers = detail::list_calls<bloomwire_builder_exclude, bloomwire_builder_exclude_batch>;
+  using members = detail::list_calls<bloomwire_builder_insert, bloomwire_builder_insert_u64,
+                                     bloomwire_builder_insert_digest, bloomwire_builder_insert_batch>;
+  using strangers = detail::list_calls<bloomwire_builder_exclude, bloomwire_builder_exclude_u64,
+                                       bloomwire_builder_exclude_digest, bloomwire_builder_exclude_batch>;
 
  public:
   /// Other keys than those given will pass at false-positive rate `rate`, or less.
@@ -42,6 +55,14 @@ class builder {
       : hasher_(how, out) {
     const bloomwire_options all = how.c_options();
     detail::report(bloomwire_builder_create(c_handle(), rate, &all), out);
+  }
+
+  /// For the next version of a static filter. Give the builder both whole lists as they are today.
+  /// It keeps the base of `old` and adds an amendment, so a patch from `old` is small.
+  [[nodiscard]] static builder amending(const filter_base& old, status* out = nullptr) {
+    builder made(old.hasher());
+    detail::report(bloomwire_builder_create_amending(made.c_handle(), old.c_handle()), out);
+    return made;
   }
 
   /// The default, 0, is one for each core. The filter's bytes are the same for any.
@@ -56,11 +77,11 @@ class builder {
   /// Keys that must test present.
   template <class Key = key>
   void insert(const Key& member, status* out = nullptr) {
-    detail::report(members::one::call(c_handle(), member), out);
+    members::one(both(), member, out);
   }
   template <class Range = std::initializer_list<key>>
   void insert_batch(Range&& keys, status* out = nullptr) {
-    members::all(c_handle(), keys, out);
+    members::all(both(), keys, out);
   }
   template <class It>
   void insert_batch(It first, It last, status* out = nullptr) {
@@ -71,11 +92,11 @@ class builder {
   /// if the members came first and were not spilled, and else from `build`.
   template <class Key = key>
   void exclude(const Key& stranger, status* out = nullptr) {
-    detail::report(strangers::one::call(c_handle(), stranger), out);
+    strangers::one(both(), stranger, out);
   }
   template <class Range = std::initializer_list<key>>
   void exclude_batch(Range&& keys, status* out = nullptr) {
-    strangers::all(c_handle(), keys, out);
+    strangers::all(both(), keys, out);
   }
   template <class It>
   void exclude_batch(It first, It last, status* out = nullptr) {
@@ -103,6 +124,9 @@ class builder {
   [[nodiscard]] const bloomwire_builder* c_handle() const noexcept { return handle_.get(); }
 
  private:
+  explicit builder(const hasher& same) noexcept : hasher_(same) {}
+  detail::building both() noexcept { return {c_handle(), hasher_.c_handle()}; }
+
   detail::owner<bloomwire_builder, bloomwire_builder_free> handle_;
   hasher hasher_;
 };

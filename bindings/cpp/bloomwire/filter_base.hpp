@@ -141,6 +141,13 @@ class filter_base : public detail::probes<filter_base, detail::plain_calls> {
     return detail::report(bloomwire_is_exact(c_handle()), out) == 1;
   }
 
+  /// What a filter from `builder::amending` says of its amendment.
+  [[nodiscard]] std::optional<bloomwire_amendment> amendment(status* out = nullptr) const {
+    bloomwire_amendment facts{sizeof facts, 0, 0, 0, 0};
+    const bool is_amended = detail::report(bloomwire_get_amendment(handle(), &facts), out) == 1;
+    return is_amended ? std::optional(facts) : std::nullopt;
+  }
+
   /// Up to 65,535 bytes to save with the filter. A filter on the heap copies them; any other
   /// borrows them for its life.
   void set_metadata(borrowed note, status* out = nullptr) {

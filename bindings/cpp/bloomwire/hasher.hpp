@@ -85,6 +85,13 @@ class hasher {
     return digest(key_of<Key>{}(whole), out);
   }
 
+  template <class Tuple, detail::when<detail::is_tuple<Tuple> && !detail::is_custom<Tuple>> = 0>
+  [[nodiscard]] bloomwire::digest digest(const Tuple& parts, status* out = nullptr) const {
+    bloomwire::digest made{};
+    detail::report(detail::digest_tuple(&handle_, parts, &made), out);
+    return made;
+  }
+
   /// The digest of the key that the parts make when joined: `digest_parts({tenant, "/", id})`.
   template <std::size_t Count>
   [[nodiscard]] bloomwire::digest digest_parts(const key (&parts)[Count],

@@ -3,6 +3,9 @@
 #ifndef BLOOMWIRE_KEYS_HPP
 #define BLOOMWIRE_KEYS_HPP
 
+#include <charconv>
+#include <tuple>
+
 #include "bytes.hpp"
 
 namespace bloomwire {
@@ -12,7 +15,8 @@ inline namespace BLOOMWIRE_DETAIL_MODE {
 using digest = bloomwire_digest;
 
 /// Specialise this to make your own type a key. Its `operator()` takes a `const T&`, and returns
-/// an integer or anything that converts to `bytes`, which must be the same on every platform.
+/// an integer, a `std::tuple` or anything that converts to `bytes`, which must be the same on every
+/// platform.
 template <class T>
 struct key_of {};
 
@@ -27,9 +31,17 @@ constexpr bool is_number<T, true> = is_integer<std::underlying_type_t<T>> && !is
 template <class T>
 constexpr bool is_custom = std::is_invocable_v<key_of<T>, const T&>;
 
+/// A key of several parts.
+template <class T>
+constexpr bool is_tuple = false;
+template <class... Parts>
+constexpr bool is_tuple<std::tuple<Parts...>> = true;
+template <class First, class Second>
+constexpr bool is_tuple<std::pair<First, Second>> = true;
+
 /// What stands for a key without converting to `key`.
 template <class T>
-constexpr bool is_indirect = is_custom<T> || std::is_same_v<T, digest>;
+constexpr bool is_indirect = is_custom<T> || is_tuple<T> || std::is_same_v<T, digest>;
 
 }  // namespace detail
 
@@ -70,6 +82,53 @@ class key {
 
 namespace detail {
 
+inline bloomwire_status hasher_of(bloomwire_hasher* out, const bloomwire_hasher* same) noexcept {
+  return *out = *same, BLOOMWIRE_OK;
+}
+inline bloomwire_status hasher_of(bloomwire_hasher* out, const bloomwire_filter* filter) noexcept {
+  return bloomwire_hasher_of(out, filter);
+}
+inline bloomwire_status hasher_of(bloomwire_hasher* out, const bloomwire_concurrent* of) noexcept {
+  return bloomwire_concurrent_hasher(out, of);
+}
+
+/// A filter of text takes an integer part as its text, since the other parts may need the rule.
+template <class Part>
+bloomwire_status digest_part(const bloomwire_hasher& hasher, const Part& part, digest* out) {
+  if constexpr (is_custom<Part>) {
+    return digest_part(hasher, key_of<Part>{}(part), out);
+  } else if constexpr (std::is_enum_v<Part> && is_number<Part>) {
+    return digest_part(hasher, static_cast<std::underlying_type_t<Part>>(part), out);
+  } else if constexpr (is_integer<Part>) {
+    const auto code = bloomwire_hasher_digest_u64(&hasher, static_cast<std::uint64_t>(part), out);
+    if (code != BLOOMWIRE_ERROR_INTEGER_AS_TEXT) return code;
+    char text[20];
+    const char* const end = std::to_chars(text, std::end(text), part).ptr;
+    return bloomwire_hasher_digest(&hasher, text, static_cast<std::size_t>(end - text), out);
+  } else {
+    const bytes all = part;
+    return bloomwire_hasher_digest(&hasher, all.data(), all.size(), out);
+  }
+}
+
+template <class Handle, class Tuple>
+bloomwire_status digest_tuple(const Handle* handle, const Tuple& parts, digest* out) {
+  bloomwire_hasher hasher;
+  bloomwire_status code = hasher_of(&hasher, handle);
+  [[maybe_unused]] const auto join = [&](const auto& part) {
+    digest next{};
+    if (code >= 0) code = digest_part(hasher, part, &next);
+    if (code >= 0) code = bloomwire_hasher_join(&hasher, out, &next, 1);
+  };
+  std::apply(
+      [&](const auto& first, const auto&... others) {
+        if (code >= 0) code = digest_part(hasher, first, out);
+        (join(others), ...);
+      },
+      parts);
+  return code;
+}
+
 /// One C operation, as its functions for bytes, an integer and a digest.
 template <auto OfBytes, auto OfNumber, auto OfDigest>
 struct operation {
@@ -79,6 +138,10 @@ struct operation {
       return OfDigest(handle, value, rest...);
     } else if constexpr (is_custom<T>) {
       return call(handle, key_of<T>{}(value), rest...);
+    } else if constexpr (is_tuple<T>) {
+      digest whole{};
+      const bloomwire_status code = digest_tuple(handle, value, &whole);
+      return code < 0 ? code : OfDigest(handle, whole, rest...);
     } else {
       return key(value).visit(
           [&](std::uint64_t number) { return OfNumber(handle, number, rest...); },

@@ -22,7 +22,7 @@ class probes {
   }
   template <class Key, when<is_indirect<Key>> = 0>
   [[nodiscard]] bool contains(const Key& wanted, status* out = nullptr) const
-      noexcept(!is_custom<Key>) {
+      noexcept(std::is_same_v<Key, digest>) {
     return maybe(Calls::contains::call(self().handle(), wanted), out);
   }
 

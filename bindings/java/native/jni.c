@@ -263,7 +263,22 @@ NATIVE(jint, createBuilder, jlong address, jdouble rate, jlongArray hasher, jbyt
   Bytes room;
   bloomwire_options options = to_options(env, hasher, secret, &room);
   at(address)->building = true;
-  return bloomwire_builder_create(&at(address)->builder, rate, &options);
+  bloomwire_status status = bloomwire_builder_create(&at(address)->builder, rate, &options);
+  return status < 0 ? status : bloomwire_hasher_init(&at(address)->hasher, &options);
+}
+
+NATIVE(jint, createAmending, jlong address, jlong old) {
+  at(address)->building = true;
+  at(address)->hasher = at(old)->hasher;
+  return bloomwire_builder_create_amending(&at(address)->builder, filter_at(old));
+}
+
+NATIVE(jint, amendment, jlong address, jlongArray out) {
+  bloomwire_amendment facts = {.size = sizeof facts};
+  bloomwire_status status = bloomwire_get_amendment(filter_at(address), &facts);
+  jlong fields[] = {(jlong)facts.bytes, (jlong)facts.changes, (jlong)facts.dropped, facts.outgrown};
+  (*env)->SetLongArrayRegion(env, out, 0, COUNT_OF(fields), fields);
+  return status;
 }
 
 NATIVE(jint, setThreads, jlong address, jint threads) {
@@ -335,7 +350,7 @@ NATIVE(jlong, withWords, jlong address, jint operation, jint len, jlong a, jlong
   return probe(address, operation, (const uint8_t *)words, (size_t)len);
 }
 
-NATIVE(jint, digest, jlong address, jbyteArray array, jlong integer, jlongArray out) {
+NATIVE(jint, digest, jlong address, jbyteArray array, jlong integer, jboolean joins, jlongArray out) {
   if (address == 0) return BLOOMWIRE_ERROR_INVALID_HANDLE;
   const bloomwire_hasher *hasher = &at(address)->hasher;
   Bytes key;
@@ -344,6 +359,11 @@ NATIVE(jint, digest, jlong address, jbyteArray array, jlong integer, jlongArray 
   bloomwire_status status = array == NULL ? bloomwire_hasher_digest_u64(hasher, (uint64_t)integer, &digest)
                                           : bloomwire_hasher_digest(hasher, key.data, key.len, &digest);
   drop(&key);
+  if (joins && status == BLOOMWIRE_OK) {
+    bloomwire_digest last = digest;
+    (*env)->GetLongArrayRegion(env, out, 0, 1, (jlong *)&digest.opaque);
+    status = bloomwire_hasher_join(hasher, &digest, &last, 1);
+  }
   (*env)->SetLongArrayRegion(env, out, 0, 1, (const jlong *)&digest.opaque);
   return status;
 }
@@ -394,11 +414,12 @@ static uint64_t *copy_longs(JNIEnv *env, jlongArray array, size_t *count) {
   return copy;
 }
 
-NATIVE(jint, withIntegers, jlong address, jint operation, jlongArray array, jbooleanArray out) {
+NATIVE(jint, withLongs, jlong address, jint operation, jlongArray array, jboolean are_digests, jbooleanArray out) {
   size_t count;
   uint64_t *keys = copy_longs(env, array, &count);
   if (keys == NULL) return BLOOMWIRE_ERROR_OUT_OF_MEMORY;
-  bloomwire_status status = run_batch(env, at(address), operation, bloomwire_keys_u64(keys, count), out);
+  bloomwire_keys batch = are_digests ? bloomwire_keys_digests((const bloomwire_digest *)keys, count) : bloomwire_keys_u64(keys, count);
+  bloomwire_status status = run_batch(env, at(address), operation, batch, out);
   free(keys);
   return status;
 }

@@ -98,6 +98,8 @@ final class KindTests {
       Tests.check(filter.isExact() && Tests.trues(filter.mightContainBatch(keys)) == keys.length);
       Tests.equal(0, Tests.trues(filter.mightContainBatch(never)));
       Tests.equal(filter.toBytes(), closed.build().toBytes());
+      Filter next = Builder.amending(filter).putBatch(FilterTests.range(0, 100_010)).excludeBatch(FilterTests.range(100_010, 200_000)).build();
+      Tests.check(Tests.trues(next.mightContainBatch(never)) == 10 && next.amendment().orElseThrow().changes() == 10 && filter.amendment().isEmpty());
       Tests.refused(Code.IMMUTABLE, () -> filter.put(1));
       Tests.check(Tests.raises(BloomwireException.class, () -> builder.excludeBatch(new long[] {-1, 17})).getMessage().endsWith(": 17"));
       Tests.raises(NoSuchFileException.class, () -> builder.spillTo(folder.resolve("no/such/folder"), 1));

@@ -4,6 +4,7 @@ import bloomwire.Filter;
 import bloomwire.Hasher;
 import bloomwire.KeyType;
 import bloomwire.Kind;
+import bloomwire.Tuple;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -39,6 +40,36 @@ final class SpellingTests {
       Tests.check(filter.remove(ID) && filter.remove(four) && filter.put(ID) && filter.put(four));
       Tests.equal(3, Tests.trues(builder.putBatch(values).build().mightContainBatch(TEXTS)));
       Tests.check(Tests.raises(RuntimeException.class, () -> builder.excludeBatch(List.of("a", ID))).getMessage().contains(ID.toString()));
+    }
+  }
+
+  static void testATupleIsOneKey() {
+    List<Tuple> rows = List.of(Tuple.of("Acme", 42), Tuple.of("alone"));
+    for (Hasher hasher : List.of(Hasher.DEFAULT, Hasher.DEFAULT.withIgnoreCase(true))) {
+      try (Filter counting = Filter.create(FilterTests.plan(Kind.COUNTING, 100), hasher); Builder builder = new Builder(1e-6, hasher, null)) {
+        counting.putBatch(rows);
+        for (Filter filter : List.of(counting, builder.putBatch(rows).build())) {
+          Tests.check(filter.mightContain(Tuple.of("Acme", "42")) && filter.mightContain("alone"));
+          List<Tuple> asked = List.of(Tuple.of("ACME", 42L), Tuple.of("Acme4", 2), Tuple.of(42, "Acme"));
+          Tests.equal(new boolean[] {hasher.ignoreCase(), false, false}, filter.mightContainBatch(asked));
+        }
+        Tests.check(!counting.put(rows.get(0)) && counting.remove(rows.get(0)) && counting.count(rows.get(0)) == 1);
+        Tests.check(Tests.raises(RuntimeException.class, () -> builder.excludeBatch(rows)).getMessage().endsWith("[Acme, 42]"));
+        Tests.raises(IllegalArgumentException.class, () -> counting.putBatch(List.of(rows.get(0), 7)));
+        Tests.raises(IllegalArgumentException.class, () -> counting.put(Tuple.of("a", 1.5)));
+      }
+    }
+  }
+
+  static void testOneEntryOfABlocklistCoversManyKeys() throws IOException {
+    InetAddress inside = InetAddress.getByName("192.0.2.7");
+    try (Filter addresses = Filter.create(FilterTests.plan(Kind.ELASTIC, 1), Hasher.DEFAULT.withKeyType(KeyType.IP));
+        Builder builder = new Builder(1e-6, Hasher.DEFAULT.withKeyType(KeyType.DOMAIN), null);
+        Filter names = builder.putBatch(List.of("||ads.example^", "@@ok.ads.example")).build()) {
+      addresses.putBatch(List.of("192.0.2.0/24", InetAddress.getByName("58.58.97.98"), InetAddress.getByName("2001:db8::1")));
+      Tests.check(addresses.mightContain(inside) && addresses.mightContain("2001:DB8::1") && !addresses.mightContain("0::ab"));
+      Tests.check(names.mightContain("EU.ads.example.") && !names.mightContain("ok.ads.example"));
+      Tests.refused(Code.SPELLING, () -> names.mightContain(inside));
     }
   }
 

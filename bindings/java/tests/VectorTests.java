@@ -165,10 +165,13 @@ final class VectorTests {
 
   static void testBuildingGivesTheFile() throws IOException {
     List<Node> vectors = Node.root().list("static");
+    vectors.addAll(Node.root().list("amended"));
     Tests.check(!vectors.isEmpty());
     for (Node vector : vectors) {
       double rate = Double.parseDouble(vector.text("geometry.rate"));
-      try (Builder builder = new Builder(rate, hasher(vector), vector.bytes("hasher.secret"))) {
+      byte[] secret = vector.bytes("hasher.secret");
+      byte[] old = vector.bytes("old");
+      try (Builder builder = old == null ? new Builder(rate, hasher(vector), secret) : Builder.amending(Filter.fromBytes(old, secret))) {
         give(vector, "keys", "key_range", builder::putBatch, builder::putBatch);
         give(vector, "never", "never_range", builder::excludeBatch, builder::excludeBatch);
         Filter filter = builder.build();

@@ -49,6 +49,8 @@ interface Exports {
   bloomwire_clear(filter: Pointer): Status;
 
   bloomwire_builder_create(builder: Pointer, rate: number, options: Pointer): Status;
+  bloomwire_builder_create_amending(builder: Pointer, old: Pointer): Status;
+  bloomwire_get_amendment(filter: Pointer, out: Pointer): Status;
   bloomwire_builder_insert_batch(builder: Pointer, keys: Pointer): Status;
   bloomwire_builder_exclude_batch(builder: Pointer, keys: Pointer): Status;
   bloomwire_builder_build(builder: Pointer, filter: Pointer): Status;
@@ -63,6 +65,8 @@ interface Exports {
   bloomwire_set_clock_unit(filter: Pointer, unit: number): Status;
   bloomwire_get_clock(filter: Pointer, out: Pointer): Status;
 
+  bloomwire_hasher_init(hasher: Pointer, options: Pointer): Status;
+  bloomwire_hasher_join(hasher: Pointer, digests: Pointer, next: Pointer, count: number): Status;
   bloomwire_hasher_of(hasher: Pointer, filter: Pointer): Status;
   bloomwire_hasher_compare(a: Pointer, b: Pointer): Status;
   bloomwire_hasher_digest(hasher: Pointer, key: Pointer, len: number, out: Pointer): Status;

@@ -2,18 +2,18 @@
 
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
 import { bytes, choice, float, isBytes, noMore, options, typeName, whole, wide } from "./arguments.js";
-import { build, type BuildOptions } from "./builder.js";
+import { build, buildWith, readAmendment, type Amendment, type BuildOptions } from "./builder.js";
 import { readClock, wallTime, wallUnit, type Clock, type WallUnit } from "./clock.js";
 import { Digest } from "./digest.js";
 import { BloomwireError, check } from "./error.js";
 import { GEOMETRY, Geometry, plan, readGeometry, writeGeometry, type GeometryFields, type Sizing } from "./geometry.js";
-import { HASHER_OPTIONS, keysOf, readHasher, RULES, writeHasher, writeSecret, type Hasher, type HasherOptions } from "./hasher.js";
-import { admit, checkBatch, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
+import { HASHER_OPTIONS, readHasher, RULES, rulesOf, writeHasher, writeSecret, type Hasher, type HasherOptions, type Rules } from "./hasher.js";
+import { admit, checkBatch, digestOf, integerKey, wellFormed, withKey, writeBatch, type Batch, type Key, type Keys } from "./keys.js";
 import { allocate, Arena, output, outputFloat, sizeOf, type Struct } from "./memory.js";
-import { CLOCK, ERROR, type ClockUnit, type KeyType } from "./names.js";
+import { CLOCK, ERROR, type ClockUnit } from "./names.js";
+import { Tuple } from "./tuple.js";
 
 const HANDLE_BYTES = sizeOf("filter");
-const HASHER_BYTES = sizeOf("hasher");
 const PIECE_BYTES = 1 << 20;
 const STUCK_COUNT = 2 ** 32 - 1;
 
@@ -85,6 +85,10 @@ function release(handle: Pointer): void {
   c.bloomwire_wasm_free(handle, HANDLE_BYTES);
 }
 
+function freed(): never {
+  throw new BloomwireError("INVALID_HANDLE", "the filter has been freed");
+}
+
 const unreachable = new FinalizationRegistry(release);
 
 /** A Bloom filter of any kind. */
@@ -92,11 +96,10 @@ export class Filter {
   /** 0 once freed. */
   #pointer: Pointer;
   readonly #hasher: Hasher;
-  readonly #keyType: KeyType;
+  /** Undefined once freed, since it holds the secret. */
+  #openRules: Rules | undefined;
   /** Set if the filter is on the wall clock. */
   #wallUnit: WallUnit | undefined;
-  /** Its `bloomwire_hasher`, once a digest has needed it. */
-  #knownHashing: Uint8Array | undefined;
 
   /** An empty filter for `keys` keys at false-positive rate `rate`. */
   constructor(keys: number, rate: number, options?: FilterOptions);
@@ -111,7 +114,7 @@ export class Filter {
       check(Arena.run((arena) => open(handle, arena)));
       this.#pointer = handle;
       this.#hasher = readHasher(this.#info());
-      this.#keyType = keysOf(this.#hasher);
+      this.#openRules = rulesOf(this.#hasher, (out) => c.bloomwire_hasher_of(out, handle));
       this.#wallUnit = wallUnit(handle);
     } catch (error) {
       release(handle);
@@ -147,8 +150,11 @@ export class Filter {
 
   /** Read this after the last of the caller's code (a getter, an iterator), which may free the filter. */
   get #handle(): Pointer {
-    if (this.#pointer === 0) throw new BloomwireError("INVALID_HANDLE", "the filter has been freed");
-    return this.#pointer;
+    return this.#pointer || freed();
+  }
+
+  get #rules(): Rules {
+    return this.#openRules ?? freed();
   }
 
   static #handleOf(other: Filter): Pointer {
@@ -160,27 +166,18 @@ export class Filter {
     return output(INFO, (out) => c.bloomwire_get_info(this.#handle, out));
   }
 
-  get #hashing(): Uint8Array {
-    const handle = this.#handle;
-    return (this.#knownHashing ??= Arena.run((arena) => {
-      const hasher = arena.zeroed(HASHER_BYTES);
-      check(c.bloomwire_hasher_of(hasher, handle));
-      return bytesAt(hasher, HASHER_BYTES).slice();
-    }));
-  }
-
   #probe<Last>(probe: Probe<Last>, key: Key | Digest, last: Last): Status {
     if (typeof key === "number" || typeof key === "bigint") return probe.integer(this.#handle, integerKey(key), last);
-    if (key instanceof Digest) {
-      const value = key.valueFor(this.#hashing);
+    if (key instanceof Digest || key instanceof Tuple) {
+      const value = key instanceof Tuple ? digestOf(key, this.#rules) : key.valueFor(this.#rules.hashing);
       return probe.digest(this.#handle, value, last);
     }
-    return withKey(key, this.#keyType, (data, len) => probe.bytes(this.#handle, data, len, last));
+    return withKey(key, this.#rules.keyType, (data, len) => probe.bytes(this.#handle, data, len, last));
   }
 
   #answers(keys: Keys, fill: (batch: Batch, results: Pointer) => void): Uint8Array {
     return Arena.run((arena) => {
-      const batch = writeBatch(arena, keys, this.#keyType);
+      const batch = writeBatch(arena, keys, this.#rules);
       const results = arena.zeroed(batch.count);
       fill(batch, results);
       return bytesAt(results, batch.count).slice();
@@ -213,13 +210,8 @@ export class Filter {
 
   /** Hashes a key once. The result stands for it in the single calls of every filter with this hasher and secret. */
   digest(key: Key): Digest {
-    const hashing = this.#hashing;
-    const { value } = output({ value: "u64" }, (out, arena) => {
-      const hasher = arena.copy(hashing);
-      if (typeof key === "number" || typeof key === "bigint") return c.bloomwire_hasher_digest_u64(hasher, integerKey(key), out);
-      return withKey(key, this.#keyType, (data, len) => c.bloomwire_hasher_digest(hasher, data, len, out));
-    });
-    return new Digest(value, hashing);
+    const rules = this.#rules;
+    return new Digest(digestOf(key, rules), rules.hashing);
   }
 
   /** Whether some key may start with `prefix`. Only a filter that keeps a prefix no longer than this can say no. */
@@ -227,7 +219,7 @@ export class Filter {
     if (typeof prefix !== "string" && !isBytes(prefix)) {
       throw new TypeError(`a prefix must be a string or a Uint8Array, not ${typeName(prefix)}`);
     }
-    return check(withKey(prefix, this.#keyType, (data, len) => c.bloomwire_contains_prefix(this.#handle, data, len)));
+    return check(withKey(prefix, this.#rules.keyType, (data, len) => c.bloomwire_contains_prefix(this.#handle, data, len)));
   }
 
   /**
@@ -246,7 +238,7 @@ export class Filter {
 
   /** `insert` for each key in turn. If any is not a valid key, none is inserted. */
   insertBatch(keys: Keys): void {
-    Arena.run((arena) => this.#insertBatch(writeBatch(arena, keys, this.#keyType), 0));
+    Arena.run((arena) => this.#insertBatch(writeBatch(arena, keys, this.#rules), 0));
   }
 
   /** Like `insertBatch`, and gives 1 for each key that was new and 0 for the others. It is `OVERFULL` before the rate doubles. */
@@ -378,6 +370,21 @@ export class Filter {
     return check(c.bloomwire_is_exact(this.#handle));
   }
 
+  /**
+   * The next version of this static filter, from both whole lists as they are today.
+   * It keeps this filter's base and adds an amendment, so a patch from this version is small.
+   */
+  amended(keys: Keys, exclude: Keys, ...rest: never[]): Filter {
+    noMore("amended", rest);
+    const create = (builder: Pointer): Status => c.bloomwire_builder_create_amending(builder, this.#handle);
+    return Filter.#open((handle) => buildWith(handle, create, this.#rules, keys, exclude));
+  }
+
+  /** What a filter that `amended` made says of its amendment. */
+  get amendment(): Amendment | undefined {
+    return readAmendment(this.#handle);
+  }
+
   get geometry(): Geometry {
     return readGeometry(this.#info());
   }
@@ -464,6 +471,7 @@ export class Filter {
   free(): void {
     if (unreachable.unregister(this)) release(this.#pointer);
     this.#pointer = 0;
+    this.#openRules = undefined;
   }
 
   [Symbol.dispose](): void {

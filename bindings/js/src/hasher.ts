@@ -1,9 +1,9 @@
 // How keys are hashed.
 
-import type { Pointer } from "./abi.js";
+import { bytesAt, type Pointer, type Status } from "./abi.js";
 import { bytes, choice, flag, nameOf, options, whole, wide } from "./arguments.js";
-import { BloomwireError } from "./error.js";
-import type { Arena, Struct } from "./memory.js";
+import { BloomwireError, check } from "./error.js";
+import { Arena, sizeOf, type Struct } from "./memory.js";
 import { HASH, KEY_TYPE, UNICODE, type HashFunction, type KeyType, type Unicode } from "./names.js";
 
 const SECRET_BYTES = 16;
@@ -35,7 +35,7 @@ export interface Hasher {
   readonly prefix: number;
   /** The length in bytes that every key must have, or 0 for any. */
   readonly keyLength: number;
-  /** How text spells a key. */
+  /** How text spells a key. Under `domain` and `ip`, one entry can cover many keys. */
   readonly keyType: KeyType;
   /** Takes keys as the bytes that they are, so that 7 and "7" are two keys. */
   readonly verbatim: boolean;
@@ -92,7 +92,26 @@ export function readHasher(info: Struct<typeof RULES> & { seed: bigint; hasSecre
   });
 }
 
-/** @internal What a hasher's keys are, to a string: only a verbatim one cannot read its keys from text. */
-export function keysOf({ verbatim, hash, keyType = "text" }: HasherOptions): KeyType {
-  return verbatim || hash === "mix64" ? keyType : "text";
+/** @internal What it takes to turn JavaScript's values into a filter's keys. */
+export interface Rules {
+  /** What the keys are, to a string: only a verbatim hasher cannot read its keys from text. */
+  readonly keyType: KeyType;
+  /** Whether integers are refused, since their text would be another key. */
+  readonly isForText: boolean;
+  /** The `bloomwire_hasher`. */
+  readonly hashing: Uint8Array;
+}
+
+const HASHER_BYTES = sizeOf("hasher");
+
+/** @internal `fill` makes the `bloomwire_hasher`. */
+export function rulesOf(given: HasherOptions, fill: (hasher: Pointer, arena: Arena) => Status): Rules {
+  const hashing = Arena.run((arena) => {
+    const hasher = arena.zeroed(HASHER_BYTES);
+    check(fill(hasher, arena));
+    return bytesAt(hasher, HASHER_BYTES).slice();
+  });
+  const verbatim = given.verbatim || given.hash === "mix64";
+  const isForText = !verbatim && Boolean(given.ignoreCase || given.prefix || given.unicode);
+  return { keyType: verbatim ? (given.keyType ?? "text") : "text", isForText, hashing };
 }

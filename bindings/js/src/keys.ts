@@ -3,11 +3,13 @@
 import { bytesAt, c, type Pointer, type Status } from "./abi.js";
 import { attached, bytes, isBytes, typeName } from "./arguments.js";
 import { check } from "./error.js";
+import type { Rules } from "./hasher.js";
 import { allocate, Arena } from "./memory.js";
 import type { KeyType } from "./names.js";
+import { Tuple, type Value } from "./tuple.js";
 
-/** An integer is the same key as its decimal text. */
-export type Key = string | Uint8Array | number | bigint;
+/** A value, or a {@link Tuple} of values. */
+export type Key = Value | Tuple;
 
 /** An array, a set, a generator, or a typed array of integers. */
 export type Keys = Iterable<Key> & object;
@@ -15,6 +17,7 @@ export type Keys = Iterable<Key> & object;
 const BATCH = { layout: "u32", count: "u32", data: "u32", len: "u32", offsets: "u32" } as const;
 const KEYS_U64 = 1;
 const KEYS_OFFSETS32 = 3;
+const KEYS_DIGESTS = 6;
 const SCRATCH_BYTES = 4096;
 
 const encoder = new TextEncoder();
@@ -38,7 +41,7 @@ function room(key: unknown, keyType: KeyType): number {
     throw new RangeError(`an integer key must be from -2^63 to 2^64 - 1, not ${key}`);
   }
   if (isBytes(key)) return attached("the key", key).length;
-  throw new TypeError(`a key must be a string, a Uint8Array, a number or a bigint, not ${typeName(key)}`);
+  throw new TypeError(`a key must be a string, a Uint8Array, a number, a bigint or a tuple, not ${typeName(key)}`);
 }
 
 /** @internal */
@@ -64,7 +67,7 @@ function setInteger(view: DataView, at: number, key: number | bigint): void {
 }
 
 /** Writes a key that `room` has passed, and gives its length. */
-function encode(key: Key, target: Uint8Array, at: number): number {
+function encode(key: Value, target: Uint8Array, at: number): number {
   if (typeof key === "string") return encodeText(key, target, at);
   if (typeof key === "object") {
     target.set(key, at);
@@ -82,7 +85,7 @@ export function integerKey(key: number | bigint): bigint {
 }
 
 /** @internal Calls `use` with the key in the module's memory. */
-export function withKey<T>(key: Key, keyType: KeyType, use: (data: Pointer, len: number) => T): T {
+export function withKey<T>(key: Value, keyType: KeyType, use: (data: Pointer, len: number) => T): T {
   const most = room(key, keyType);
   if (most <= SCRATCH_BYTES) {
     // Growing the memory empties the views of it.
@@ -91,6 +94,31 @@ export function withKey<T>(key: Key, keyType: KeyType, use: (data: Pointer, len:
   }
   const data = typeof key === "string" ? encoder.encode(wellFormed(key)) : bytes("the key", key);
   return Arena.run((arena) => use(arena.copy(data), data.length));
+}
+
+/** Hashes keys in the arena's memory. */
+function digester(arena: Arena, { keyType, isForText, hashing }: Rules): (key: Key) => bigint {
+  const [hasher, whole, next] = [arena.copy(hashing), arena.zeroed(8), arena.zeroed(8)];
+  const hash = (value: Value, out: Pointer): void => {
+    if (typeof value === "number" || typeof value === "bigint") check(c.bloomwire_hasher_digest_u64(hasher, integerKey(value), out));
+    else check(withKey(value, keyType, (data, len) => c.bloomwire_hasher_digest(hasher, data, len, out)));
+  };
+  // A filter of text takes an integer part as its text, since the other parts may need the rule.
+  const spelt = (part: Value): Value => (isForText && (typeof part === "number" || typeof part === "bigint") ? String(integerKey(part)) : part);
+  return (key) => {
+    const [first, ...others] = key instanceof Tuple ? key.parts.map(spelt) : [key];
+    hash(first as Value, whole);
+    for (const part of others) {
+      hash(part, next);
+      check(c.bloomwire_hasher_join(hasher, whole, next, 1));
+    }
+    return new DataView(c.memory.buffer).getBigUint64(whole, true);
+  };
+}
+
+/** @internal */
+export function digestOf(key: Key, rules: Rules): bigint {
+  return Arena.run((arena) => digester(arena, rules)(key));
 }
 
 /** @internal A `bloomwire_keys`. */
@@ -117,7 +145,7 @@ export function checkBatch(keys: Keys): void {
 }
 
 /** @internal Every key is checked before any is used. */
-export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
+export function writeBatch(arena: Arena, keys: Keys, rules: Rules): Batch {
   checkBatch(keys);
   if (ArrayBuffer.isView(keys) && !typeName(keys).startsWith("Float")) return writeIntegers(arena, keys as Int32Array);
 
@@ -126,9 +154,13 @@ export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
   let len = 0;
   let integerCount = 0;
   const ends = [0];
-  for (const key of keys) {
-    if (typeof key === "number" || typeof key === "bigint") integerCount++;
-    const most = len + room(key, keyType);
+  let tupleCount = 0;
+  let digest;
+  for (const given of keys) {
+    const key = given instanceof Tuple ? (digest ??= digester(arena, rules))(given) : given;
+    if (given instanceof Tuple) tupleCount++;
+    else if (typeof key === "number" || typeof key === "bigint") integerCount++;
+    const most = len + room(key, rules.keyType);
     if (most > packed.length) {
       const larger = new Uint8Array(Math.max(most, 2 * packed.length));
       larger.set(packed);
@@ -139,6 +171,8 @@ export function writeBatch(arena: Arena, keys: Keys, keyType: KeyType): Batch {
   }
   const count = ends.length - 1;
   const data = arena.copy(packed.subarray(0, len));
+  if (tupleCount > 0 && tupleCount < count) throw new TypeError("a batch holds only tuples, or none");
+  if (tupleCount > 0) return { pointer: arena.struct(BATCH, { layout: KEYS_DIGESTS, count, data }), count };
   if (count > 0 && integerCount === count) return { pointer: arena.struct(BATCH, { layout: KEYS_U64, count, data }), count };
   const offsets = arena.zeroed(4 * ends.length);
   const view = new DataView(c.memory.buffer, offsets, 4 * ends.length);

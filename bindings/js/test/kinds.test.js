@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Filter, KINDS, plan, supports } from "bloomwire";
+import { Filter, KINDS, plan, supports, tuple } from "bloomwire";
 
 const create = (kind, hasher) => Filter.create(plan({ kind, keys: 100, rate: 1e-6 }), hasher);
 const range = (from, count) => Int32Array.from({ length: count }, (_, i) => from + i);
@@ -79,6 +79,35 @@ test("a value and its text are one key, or an error", () => {
     assert.throws(call, { code: "INTEGER_AS_TEXT" });
   }
   assert.throws(() => Filter.buildStatic(["a"], 0.01, { exclude: ["b", 42], ignoreCase: true }), { code: "INTEGER_AS_TEXT" });
+});
+
+test("a tuple is one key, whose borders and order count", () => {
+  for (const kind of KINDS) {
+    const rows = [tuple("Acme", 42), tuple("alone")];
+    const filter = supports(kind, "insert") ? create(kind, { ignoreCase: true }) : Filter.buildStatic(rows, 1e-6, { ignoreCase: true });
+    if (supports(kind, "insert")) filter.insertBatch(rows);
+    assert.ok([tuple("ACME", "42"), filter.digest(tuple(Buffer.from("acme"), 42n)), "alone"].every((key) => filter.contains(key)), kind);
+    assert.deepEqual([...filter.containsBatch([tuple("acme", 42), tuple("acme4", 2), tuple(42, "acme")])], [1, 0, 0]);
+  }
+  for (const keys of [[tuple(1, 2), 3], [tuple(1, null)], [tuple(1, tuple(2, 3))]]) assert.throws(() => create("classic").insertBatch(keys), TypeError);
+  assert.throws(() => tuple(), TypeError);
+});
+
+test("one entry of a blocklist covers many keys", () => {
+  const names = Filter.buildStatic(["||ads.example^", "@@||ok.ads.example^", "Bücher.example"], 1e-6, { keyType: "domain" });
+  assert.deepEqual([...names.containsBatch(["EU.ads.example.", "ok.ads.example", "xn--bcher-kva.example"])], [1, 0, 1]);
+  const addresses = new Filter({ rate: 1e-6, keyType: "ip" });
+  addresses.insert("192.0.2.0/24");
+  assert.deepEqual(["::ffff:192.0.2.7", Uint8Array.of(192, 0, 2, 9), "192.0.3.0"].map((key) => addresses.contains(key)), [true, true, false]);
+  for (const key of ["no address", 7]) assert.throws(() => addresses.contains(key), { code: "SPELLING" });
+});
+
+test("an amended list is exact", () => {
+  const old = Filter.buildStatic(range(0, 5000), 0.01, { exclude: range(5000, 15_000) });
+  const next = old.amended(range(0, 5010), range(5010, 14_990));
+  assert.ok(next.containsBatch(range(0, 20_000)).every((maybe, key) => Boolean(maybe) === key < 5010));
+  assert.deepEqual([old.amendment, next.amendment], [undefined, { bytes: next.fileLen - old.fileLen, changes: 10, dropped: 0, outgrown: false }]);
+  assert.throws(() => create("classic").amended([], []), { code: "MISMATCH_KIND" });
 });
 
 test("reporting stops before new keys are called repeats", () => {

@@ -93,9 +93,12 @@ test("static filters are golden", () => {
     yield* keys.map(keyOf);
     for (let key = BigInt(from); key < BigInt(to); key++) yield key;
   }
-  for (const vector of vectors.static) {
+  for (const vector of [...vectors.static, ...vectors.amended]) {
     const exclude = listed(vector.never, vector.never_range);
-    const built = Filter.buildStatic(listed(vector.keys, vector.key_range), vector.geometry.rate, { ...optionsOf(vector), exclude });
+    const keys = listed(vector.keys, vector.key_range);
+    const built = vector.old
+      ? Filter.fromBytes(bytes(vector.old), secretOf(vector)).amended(keys, exclude)
+      : Filter.buildStatic(keys, vector.geometry.rate, { ...optionsOf(vector), exclude });
     built.setMetadata(bytes(vector.metadata));
     assert.equal(hex(built.toBytes()), vector.file, vector.name);
     for (const probe of vector.probes) expect(() => built.contains(keyOf(probe)), probe);

@@ -12,7 +12,7 @@ import os as _os
 from . import _native
 from ._concurrent import Concurrent, Shared, shared
 from ._errors import BloomwireError
-from ._filter import Clock, Filter, load
+from ._filter import Amendment, Clock, Filter, load
 from ._geometry import KINDS, Geometry, Textbook, plan, supports, textbook
 from ._guard import Guard, GuardCounts
 from ._hasher import Hasher, HasherOptions
@@ -33,6 +33,7 @@ if hasattr(_os, "register_at_fork"):
 __all__ = [
     "KINDS",
     "Ability",
+    "Amendment",
     "BloomwireError",
     "Clock",
     "ClockUnit",

@@ -5,9 +5,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from ._hasher import Hasher, check_takes_text
+from ._hasher import Hasher, check_takes_text, is_for_text
 from ._identifiers import check_rules
 from ._keys import STEP, Buffers, Part
+from ._names import KEY_TYPE
 
 TEXT = (pa.string(), pa.large_string(), pa.string_view())
 OFFSET_WIDTHS = {pa.string(): 4, pa.binary(): 4, pa.large_string(): 8, pa.large_binary(): 8}
@@ -23,6 +24,18 @@ def parts(keys: Any, hasher: Hasher) -> Iterator[Part]:
 
 def _column(keys: Any) -> Any:
     return pa.chunked_array([pa.array(keys)] if hasattr(keys, "__arrow_c_array__") else keys)
+
+
+def columns(keys: Any) -> list[Any] | None:
+    """The columns of a table or of structs, in which a null row has null parts. Else None."""
+    column = _column(keys)
+    return column.flatten() if pa.types.is_struct(column.type) else None
+
+
+def integers_as_text(keys: Any) -> Any:
+    column = _column(keys)
+    values = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return column.cast(pa.large_string()) if pa.types.is_integer(values) else column
 
 
 def without_nulls(keys: Any) -> tuple[Any, Any]:
@@ -45,7 +58,7 @@ def _part(array: Any, hasher: Hasher) -> Buffers:
         array = _without_views(array.dictionary).take(array.indices)
         _check_no_nulls(array)
     if getattr(array.type, "extension_name", None) == "arrow.uuid":
-        check_rules(hasher.verbatim, bool(hasher.ignore_case or hasher.prefix or hasher.unicode))
+        check_rules(KEY_TYPE[hasher.key_type], hasher.verbatim, is_for_text(hasher))
         array = array.storage
     if array.type in TEXT:
         check_takes_text(hasher)

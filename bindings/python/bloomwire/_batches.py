@@ -8,7 +8,7 @@ from typing import Any, Self, get_args, overload
 
 from . import _geometry, _hasher
 from ._keys import Array, Buffers, Key, Keys, Nulls, Padded, is_null
-from ._native import CONTAINS, INSERT, INSERT_REPORTING, Base
+from ._native import CONTAINS, HASH, INSERT, INSERT_REPORTING, Base
 
 ANSWERING = (CONTAINS, INSERT_REPORTING)
 
@@ -68,11 +68,7 @@ class Batches(Base):
         if not (hasattr(keys, "__array__") or _exports_arrow(keys)):
             return self._run_objects(operation, keys, nulls)
 
-        if nulls == "raise":
-            answers = self._run_column(operation, keys)
-        else:
-            present, valid = _reader(keys).without_nulls(keys)
-            answers = self._run_column(operation, present)
+        answers, valid = self._run_array(operation, keys, nulls)
         if operation not in ANSWERING:
             return None
         if nulls != "raise":
@@ -84,6 +80,38 @@ class Batches(Base):
         else:
             from ._numpy import booleans
         return booleans(answers)
+
+    def _run_array(self, operation: int, keys: Keys, nulls: Nulls) -> tuple[bytearray, Any]:
+        """The answers for the rows with no null and, unless nulls raise, a mask of those rows."""
+        if (columns := _columns(keys)) is not None:
+            digests, valid = self._hash_rows(columns, nulls)
+            return self._run_digests(operation, digests), valid
+        present, valid = (keys, None) if nulls == "raise" else _reader(keys).without_nulls(keys)
+        return self._run_column(operation, present), valid
+
+    def _hash_rows(self, columns: list[Any], nulls: Nulls) -> tuple[Any, Any]:
+        if not columns:
+            raise TypeError("a table with no columns has no keys")
+        whole, valid = self._hash_parts(columns[0], nulls)
+        for column in columns[1:]:
+            digests, has_part = self._hash_parts(column, nulls)
+            self._join(whole, digests)
+            valid = None if valid is None else valid & has_part
+        return (whole if valid is None else whole[valid]), valid
+
+    def _hash_parts(self, column: Any, nulls: Nulls) -> tuple[Any, Any]:
+        """A digest for every row, and the mask of those that are not null."""
+        valid = None
+        if nulls != "raise":
+            column, valid = _reader(column).without_nulls(column)
+        if _hasher.is_for_text(self.hasher):
+            column = _reader(column).integers_as_text(column)
+        digests = self._run_column(HASH, column)
+        if valid is None:
+            return digests, None
+        from ._numpy import spread_digests
+
+        return spread_digests(digests, valid), valid
 
     def _run_objects(self, operation: int, keys: Any, nulls: Nulls) -> list[Any]:
         valid = bytearray()
@@ -115,6 +143,17 @@ class Batches(Base):
         return answers
 
 
+def _columns(keys: Any) -> list[Any] | None:
+    """The columns of a table, whose rows are keys of several parts. None for one column."""
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if pandas is not None and isinstance(keys, pandas.DataFrame):
+        return [column for _, column in keys.items()]  # and not its index, as Arrow would give
+    if polars is not None and isinstance(keys, polars.DataFrame):
+        return list(keys.get_columns())
+    columns: list[Any] | None = _reader(keys).columns(keys)
+    return columns
+
+
 def _reader(keys: object) -> ModuleType:
     if _is_best_as_arrow(keys):
         from . import _arrow
@@ -131,7 +170,9 @@ def _exports_arrow(keys: object) -> bool:
 
 def _is_pyarrow(keys: object) -> bool:
     pyarrow = sys.modules.get("pyarrow")
-    return pyarrow is not None and isinstance(keys, pyarrow.Array | pyarrow.ChunkedArray)
+    return pyarrow is not None and isinstance(
+        keys, pyarrow.Array | pyarrow.ChunkedArray | pyarrow.Table | pyarrow.RecordBatch
+    )
 
 
 def _is_best_as_arrow(keys: object) -> bool:

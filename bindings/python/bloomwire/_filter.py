@@ -29,6 +29,23 @@ class Clock(NamedTuple):
     """What both count."""
 
 
+class Amendment(NamedTuple):
+    """What an amended static filter adds to its base."""
+
+    bytes: int
+    changes: int
+    """The keys whose answer it corrects."""
+    dropped: int
+    """At least this many members of the base are on neither list, and so still test present."""
+    outgrown: bool
+    """Whether it has grown so large that a new base would be better."""
+
+
+def _limit(builder: Batches, threads: int, spill_to: Path | None, memory: float) -> None:
+    folder = None if spill_to is None else os.fsencode(spill_to)
+    builder._limit_builder(whole("threads", threads, 0, 2**32 - 1), folder, whole("memory", memory))
+
+
 class Filter(Batches, Handle):
     """A Bloom filter of any kind. Threads may share one.
 
@@ -84,20 +101,48 @@ class Filter(Batches, Handle):
         It is built on `threads` threads, by default one for each core. With `spill_to`, digests
         past about `memory` bytes go to a nameless file in that folder.
         """
-        folder = None if spill_to is None else os.fsencode(spill_to)
-        limits = whole("threads", threads, 0, 2**32 - 1), folder, whole("memory", memory)
-        filter = cls.__new__(cls)
         with Batches() as builder:
-            builder._open_builder(real("rate", rate), _hasher.to_fields(hasher), *limits)
-            builder.update(keys, nulls=nulls)
-            builder._run(EXCLUDE, exclude, nulls)
-            try:
-                filter._open_built(builder)
-            except BloomwireError as error:
-                if error.code == "CONFLICT":  # among spilled keys, which only the build compares
-                    builder._run(SEARCH, exclude, nulls)
-                raise
+            builder._open_builder(real("rate", rate), _hasher.to_fields(hasher))
+            _limit(builder, threads, spill_to, memory)
+            return cls._build(builder, keys, exclude, nulls)
+
+    def amended(
+        self,
+        keys: Keys,
+        *,
+        exclude: Keys,
+        nulls: Nulls = "raise",
+        threads: int = 0,
+        spill_to: Path | None = None,
+        memory: float = 256 << 20,
+    ) -> Self:
+        """The next version of this static filter, from both whole lists as they are today.
+
+        It keeps this filter's base and adds an amendment, so a patch from this version is small.
+        """
+        with Batches() as builder:
+            builder._open_amending(self)
+            _limit(builder, threads, spill_to, memory)
+            return self._build(builder, keys, exclude, nulls)
+
+    @classmethod
+    def _build(cls, builder: Batches, keys: Keys, exclude: Keys, nulls: Nulls) -> Self:
+        builder.update(keys, nulls=nulls)
+        builder._run(EXCLUDE, exclude, nulls)
+        filter = cls.__new__(cls)
+        try:
+            filter._open_built(builder)
+        except BloomwireError as error:
+            if error.code == "CONFLICT":  # among spilled keys, which only the build compares
+                builder._run(SEARCH, exclude, nulls)
+            raise
         return filter
+
+    @property
+    def amendment(self) -> Amendment | None:
+        """What a filter that `amended` made says of its amendment."""
+        fields = self._amendment()
+        return None if fields is None else Amendment(*fields)
 
     @classmethod
     def from_payload(

@@ -42,7 +42,7 @@ class HasherOptions(TypedDict, total=False):
     key_length: int
     """The length in bytes that every key must have, or 0 for any."""
     key_type: KeyType
-    """How text spells a key."""
+    """How text spells a key. Under "domain" and "ip", one entry can cover many keys."""
     verbatim: bool
     """Takes keys as the bytes that they are, so that 7 and "7" are two keys."""
 
@@ -67,6 +67,11 @@ def to_fields(options: HasherOptions) -> Fields:
 def from_fields(fields: tuple[Any, ...]) -> Hasher:
     unicode: Any = name_of(fields[-2], UNICODE) if fields[-2] else None
     return Hasher(*(*fields[:-2], unicode, fields[-1]))
+
+
+def is_for_text(hasher: Hasher) -> bool:
+    """Whether the filter refuses integers, since their text would be another key."""
+    return not hasher.verbatim and bool(hasher.ignore_case or hasher.prefix or hasher.unicode)
 
 
 def check_takes_text(hasher: Hasher) -> None:

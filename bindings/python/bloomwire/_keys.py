@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv6Address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex
 from uuid import UUID
 
 from ._native import Digest
 
-Key = (
-    str | bytes | bytearray | memoryview | SupportsIndex | UUID | IPv4Address | IPv6Address | Digest
-)
-"""An integer, a UUID or an address is the same key as its text."""
+Address = IPv4Address | IPv6Address | IPv4Network | IPv6Network
+Value = str | bytes | bytearray | memoryview | SupportsIndex | UUID | Address | Digest
+
+Key = Value | tuple[Value, ...]
+"""An integer, a UUID or an address is the same key as its text. A tuple is a key in parts."""
 
 
 class Array(Protocol):
@@ -19,14 +20,16 @@ class Array(Protocol):
 
 
 Keys = Iterable[Key | None] | Array
-"""Any iterable of keys, or a NumPy, Arrow, pandas or Polars column."""
+"""Any iterable of keys, or a NumPy, Arrow, pandas or Polars column or table."""
 
 Nulls = Literal["raise", "skip", "keep"]
 """A null is an error, or is passed over: its answer is False under "skip", True under "keep"."""
 
 
 def is_null(key: object) -> bool:
-    """Whether a value is None, or the NaN or NA that pandas has for one."""
+    """Whether a value, or a part of it, is None or the NaN or NA that pandas has for one."""
+    if isinstance(key, tuple):
+        return any(map(is_null, key))
     return (
         key is None
         or (isinstance(key, float) and math.isnan(key))

@@ -64,6 +64,26 @@ def _part(array: NDArray[Any], hasher: Hasher) -> Part:
     raise TypeError(f"keys must be integers, text or bytes, not {array.dtype}{advice}")
 
 
+def columns(keys: Any) -> list[Any] | None:
+    """The fields of a structured array. Else None."""
+    names = getattr(getattr(keys, "dtype", None), "names", None)
+    return None if names is None else [keys[name] for name in names]
+
+
+def integers_as_text(keys: Any) -> Any:
+    array = np.asanyarray(keys)
+    if array.dtype.kind == "O":  # as parts of tuples, integers are text
+        return np.fromiter(zip(array), object, len(array))
+    return array.astype(str) if array.dtype.kind in "iu" else keys
+
+
+def spread_digests(digests: bytearray, valid: NDArray[np.bool_]) -> Any:
+    """A digest for every place, from those for the valid ones."""
+    every = np.zeros(len(valid), np.uint64)
+    every[valid] = np.frombuffer(digests, np.uint64)
+    return every
+
+
 def without_nulls(keys: Any) -> tuple[Any, Any]:
     """The keys that are not null, and a mask of their places."""
     if hasattr(keys, "isna"):  # pandas

@@ -5,17 +5,13 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from . import _arrow, _native
+from . import _native
 from ._filter import Filter
-from ._keys import Buffers
 
 
 def digests(filter: Filter, keys: pa.Array) -> pa.Array:
     """Each key's digest, as an int64."""
-    hashed = bytearray()
-    for part in _arrow.parts(keys, filter.hasher):
-        assert isinstance(part, Buffers)
-        hashed += _native.digest_buffers(filter, *part)
+    hashed, _ = filter._run_array(_native.HASH, keys, "raise")
     return _array(pa.int64(), hashed)
 
 

@@ -1,11 +1,11 @@
 """Builds a filter from a DataFrame's column, and tests a column against a filter."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
-from operator import itemgetter
+from operator import and_, itemgetter
 from typing import Any, Unpack
 
 import pyarrow as pa
@@ -30,10 +30,13 @@ _FAN_IN = 8
 _PIECES = "source long, start long, cells binary, crc long"
 _TEXT = (types.StringType, types.CharType, types.VarcharType)
 
+Columns = str | Column | Sequence[str | Column]
+"""One column, or several whose values are the parts of a key."""
+
 
 def build(
     frame: DataFrame,
-    column: str | Column,
+    column: Columns,
     keys: float | None = None,
     rate: float = 0.01,
     *,
@@ -58,7 +61,12 @@ def build(
         )
     sizing = partial(plan, rate=rate, kind=kind, max_keys=max_keys, removable=removable)
     is_elastic = sizing(1).kind == "elastic"  # which refuses a bad rate before any job starts
+    is_blocklist = hasher.get("key_type") in ("domain", "ip")
     if kind == "static":
+        if is_blocklist:
+            raise ValueError(
+                "build a static filter of domains or addresses with Filter.build_static"
+            )
         if keys is not None or tasks is not None:
             raise ValueError(
                 "a static filter is sized and split by its keys: give no keys or tasks"
@@ -72,9 +80,9 @@ def build(
     if tasks is None:
         tasks = frame.sparkSession.sparkContext.defaultParallelism
     sources = whole("tasks", tasks, 1, 2**31 - 1)
-    if is_elastic:
-        return _build_elastic(values, sizing(keys), sources, hasher)
-    geometry = sizing(values.count() if keys is None else keys)
+    geometry = sizing(values.count() if keys is None and not is_elastic else keys)
+    if is_elastic or is_blocklist:
+        return _build_files(values, geometry, sources, hasher)
 
     fill = partial(_fill, geometry, hasher, _PIECE_BYTES)
     pieces = values.coalesce(sources).mapInArrow(fill, _PIECES)
@@ -89,7 +97,7 @@ def build(
     return Filter.from_payload(payload, geometry, **hasher)
 
 
-def might_contain(filter: Filter, column: str | Column, secret: bytes | None = None) -> Column:
+def might_contain(filter: Filter, column: Columns, secret: bytes | None = None) -> Column:
     """True where the value may be in the filter, false where it is not, and null for null.
 
     This broadcasts the filter as it is now. One that has a secret needs it again here.
@@ -108,7 +116,7 @@ def might_contain(filter: Filter, column: str | Column, secret: bytes | None = N
         return pc.replace_with_mask(pa.nulls(len(values), pa.bool_()), valid, answers)
 
     test = functions.arrow_udf(contains, "boolean")  # type: ignore[attr-defined]
-    answer: Column = test(column)
+    answer: Column = test(_key(column))
     return answer.alias("might_contain")
 
 
@@ -122,16 +130,33 @@ class _Parcel:
         return Filter.from_bytes, self.arguments
 
 
-def _keys(frame: DataFrame, column: str | Column, sample: Filter) -> DataFrame:
+def _key(column: Columns) -> str | Column:
+    """Several columns make a struct, which is null if any of them is."""
+    if isinstance(column, str | Column):
+        return column
+    parts = [functions.col(part) if isinstance(part, str) else part for part in column]
+    named = [part.alias(f"part{index}") for index, part in enumerate(parts)]
+    is_whole = reduce(and_, (part.isNotNull() for part in parts))
+    return functions.when(is_whole, functions.struct(*named))
+
+
+def _keys(frame: DataFrame, column: Columns, sample: Filter) -> DataFrame:
     """The column as "key", without nulls, if a filter like `sample` takes its type."""
-    values = frame.select(column).toDF("key").where(functions.col("key").isNotNull())
+    values = frame.select(_key(column)).toDF("key").where(functions.col("key").isNotNull())
     key_type = values.schema["key"].dataType
-    if isinstance(key_type, _TEXT):
-        check_takes_text(sample.hasher)
-    elif not isinstance(key_type, types.IntegralType | types.BinaryType):
-        raise TypeError(f"keys must be integers, text or bytes, not {key_type.simpleString()}")
-    elif isinstance(key_type, types.IntegralType):
-        sample.add(0)  # refused under a rule for text
+    is_tuple = isinstance(key_type, types.StructType)
+    parts = (
+        [part.dataType for part in key_type]
+        if isinstance(key_type, types.StructType)
+        else [key_type]
+    )
+    for part in parts:
+        if isinstance(part, _TEXT):
+            check_takes_text(sample.hasher)
+        elif not isinstance(part, types.IntegralType | types.BinaryType):
+            raise TypeError(f"keys must be integers, text or bytes, not {part.simpleString()}")
+        elif isinstance(part, types.IntegralType):
+            sample.add((0,) if is_tuple else 0)  # which some key rules refuse
     return values
 
 
@@ -181,10 +206,10 @@ def _merger(kind: Kind) -> Any:
     return merge
 
 
-def _build_elastic(
+def _build_files(
     values: DataFrame, geometry: Geometry, sources: int, hasher: HasherOptions
 ) -> Filter:
-    """Elastic filters differ in size, so whole files merge, and not pieces of payloads."""
+    """Merges whole files: elastic filters differ in size, and a blocklist has a table too."""
     piece_bytes = _PIECE_BYTES
 
     def cut(source: int, filter: Filter) -> Iterator[pa.RecordBatch]:

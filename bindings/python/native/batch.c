@@ -10,6 +10,9 @@ enum { CHUNK_KEYS = 2048, CHUNK_BYTES = 1 << 18 };
 enum { DETACH_KEYS = 1 << 14 };
 
 static bloomwire_status call(Handle *self, int operation, const bloomwire_keys *keys, uint8_t *results) {
+  if (operation == HASH) {
+    return bloomwire_hasher_digest_batch(&self->hasher, keys, keys->count == 0 ? NULL : (void *)results);
+  }
   if (self->role == BUILDER) {
     return operation == EXCLUDE ? bloomwire_builder_exclude_batch(&self->builder, keys)
                                 : bloomwire_builder_insert_batch(&self->builder, keys);
@@ -27,12 +30,12 @@ static bloomwire_status call(Handle *self, int operation, const bloomwire_keys *
 static bool run(Handle *self, int operation, const bloomwire_keys *keys, PyObject *answers) {
   if (operation == SEARCH) return !name_conflict(self, keys);
   uint8_t *results = NULL;
-  if (operation == CONTAINS || operation == INSERT_REPORTING) {
-    Py_ssize_t done = PyByteArray_Size(answers);
-    if (PyByteArray_Resize(answers, done + (Py_ssize_t)keys->count) < 0) return false;
+  if (operation == CONTAINS || operation == INSERT_REPORTING || operation == HASH) {
+    Py_ssize_t done = PyByteArray_Size(answers), each = operation == HASH ? sizeof(bloomwire_digest) : 1;
+    if (PyByteArray_Resize(answers, done + each * (Py_ssize_t)keys->count) < 0) return false;
     results = (uint8_t *)PyByteArray_AsString(answers) + done;
   }
-  Access access = operation == CONTAINS || self->role == SHARED ? READ : WRITE;
+  Access access = operation == CONTAINS || operation == HASH || self->role == SHARED ? READ : WRITE;
   await_access(self, access);
   PyThreadState *state = keys->count >= DETACH_KEYS ? detach(self, access) : NULL;
   bloomwire_status status = call(self, operation, keys, results);
@@ -47,9 +50,10 @@ static bool run(Handle *self, int operation, const bloomwire_keys *keys, PyObjec
   return true;
 }
 
-/* The counts come from the buffers, so no argument can lead outside them, and their owners cannot
+/* With offsets, `width` is the size of one. Without, it is that of a key, or 0 for 64-bit integers.
+ * The counts come from the buffers, so no argument can lead outside them, and their owners cannot
  * resize them until they are released. */
-bloomwire_keys keys_in_buffers(const Py_buffer *data, unsigned int width, const Py_buffer *offsets) {
+static bloomwire_keys keys_in_buffers(const Py_buffer *data, unsigned int width, const Py_buffer *offsets) {
   size_t len = (size_t)data->len, places = (size_t)offsets->len / (width == 4 ? 4 : 8);
   if (places == 0 && width == 0) return bloomwire_keys_u64(len == 0 ? NULL : data->buf, len / 8);
   if (places == 0) return bloomwire_keys_fixed(data->buf, width, len / width);
@@ -70,6 +74,33 @@ PyObject *run_buffers(Handle *self, PyObject *args) {
   PyBuffer_Release(&data);
   PyBuffer_Release(&offsets);
   return answers;
+}
+
+static bloomwire_digest *digests_in(const Py_buffer *buffer) { return buffer->len == 0 ? NULL : buffer->buf; }
+
+/* (operation, digests). */
+PyObject *run_digests(Handle *self, PyObject *args) {
+  int operation;
+  Py_buffer digests;
+  if (!PyArg_ParseTuple(args, "iy*", &operation, &digests)) return NULL;
+  bloomwire_keys keys = bloomwire_keys_digests(digests_in(&digests), (size_t)digests.len / sizeof(bloomwire_digest));
+  PyObject *answers = PyByteArray_FromStringAndSize(NULL, 0);
+  if (answers != NULL && !run(self, operation, &keys, answers)) Py_CLEAR(answers);
+  PyBuffer_Release(&digests);
+  return answers;
+}
+
+/* (digests, next): adds one more part to each key, in place. */
+PyObject *join(Handle *self, PyObject *args) {
+  Py_buffer digests, next;
+  if (!PyArg_ParseTuple(args, "w*y*", &digests, &next)) return NULL;
+  size_t count = (size_t)next.len / sizeof(bloomwire_digest);
+  bloomwire_status status = digests.len != next.len
+                                ? BLOOMWIRE_ERROR_INVALID_BATCH
+                                : bloomwire_hasher_join(&self->hasher, digests_in(&digests), digests_in(&next), count);
+  PyBuffer_Release(&digests);
+  PyBuffer_Release(&next);
+  return none_or_fail(status);
 }
 
 /* Copies of keys of one form, end to end, and the call that they are for. */
@@ -165,7 +196,8 @@ static inline PyObject *run_chunks(Handle *self, int operation, Take *take, void
 static bool check_key(const Chunk *chunk, const Key *key) {
   const Handle *handle = chunk->handle;
   const bloomwire_options *rules = &handle->rules;
-  if (chunk->operation == CONTAINS || key->form == DIGEST) return true;
+  bool has_digests = rules->key_type != BLOOMWIRE_KEY_TYPE_DOMAIN && rules->key_type != BLOOMWIRE_KEY_TYPE_IP;
+  if (chunk->operation == CONTAINS || key->form == DIGEST || !has_digests) return true;
   bool doubtful = rules->key_length != 0 && key->len != rules->key_length;
   if (key->form == INTEGER) {
     doubtful |= rules->ignore_case || rules->prefix || rules->unicode;
@@ -175,12 +207,8 @@ static bool check_key(const Chunk *chunk, const Key *key) {
     for (size_t i = 0; rules->unicode != 0 && i < key->len; i++) bits |= ((const uint8_t *)key->data)[i];
     doubtful |= bits >= 0x80;
   }
-  if (!doubtful) return true;
   bloomwire_digest unused;
-  bloomwire_status status = key->form == INTEGER ? bloomwire_hasher_digest_u64(&handle->hasher, key->word, &unused)
-                                                 : bloomwire_hasher_digest(&handle->hasher, key->data, key->len, &unused);
-  if (status < 0) fail(status);
-  return status >= 0;
+  return !doubtful || key_digest(handle, key, &unused);
 }
 
 /* The key is copied before the iterator's next step, which may overwrite it. */

@@ -1,22 +1,48 @@
-/* Static filters. A builder's handle never leaves `Filter.build_static`, so one thread uses it. */
+/* Static filters. A builder's handle never leaves `Filter._build`, so one thread uses it. */
 
 #include "native.h"
 
-/* (rate, options, threads, directory or None, bytes). */
+/* (rate, options). */
 PyObject *open_builder(Handle *self, PyObject *args) {
   double rate;
   bloomwire_options options;
+  if (!PyArg_ParseTuple(args, "dO&", &rate, to_options, &options)) return NULL;
+  bloomwire_status status = assume(self, BUILDER, &options);
+  return none_or_fail(status < 0 ? status : bloomwire_builder_create(&self->builder, rate, &options));
+}
+
+/* (old). */
+PyObject *open_amending(Handle *self, PyObject *args) {
+  Handle *old;
+  if (!PyArg_ParseTuple(args, "O!", handle_type, &old)) return NULL;
+  release(self);
+  bloomwire_status status = bloomwire_builder_create_amending(&self->builder, readable(old));
+  if (status < 0) return fail(status);
+  self->role = BUILDER;
+  self->hasher = old->hasher;
+  self->rules = old->rules;
+  return Py_NewRef(Py_None);
+}
+
+/* (threads, directory or None, bytes). */
+PyObject *limit_builder(Handle *self, PyObject *args) {
   unsigned int threads;
   PyObject *directory;
   unsigned long long bytes;
   const char *path = NULL;
-  if (!PyArg_ParseTuple(args, "dO&IOK", &rate, to_options, &options, &threads, &directory, &bytes)) return NULL;
+  if (!PyArg_ParseTuple(args, "IOK", &threads, &directory, &bytes)) return NULL;
   if (directory != Py_None && !PyArg_Parse(directory, "y", &path)) return NULL;
-  bloomwire_status status = assume(self, BUILDER, &options);
-  if (status == BLOOMWIRE_OK) status = bloomwire_builder_create(&self->builder, rate, &options);
-  if (status == BLOOMWIRE_OK) status = bloomwire_builder_set_threads(&self->builder, threads);
+  bloomwire_status status = bloomwire_builder_set_threads(&self->builder, threads);
   if (status == BLOOMWIRE_OK && path != NULL) status = bloomwire_builder_spill_to(&self->builder, path, bytes);
   return status < 0 ? fail_at(status, errno, directory) : Py_NewRef(Py_None);
+}
+
+PyObject *amendment(Handle *self, PyObject *Py_UNUSED(unused)) {
+  bloomwire_amendment facts = {.size = sizeof facts};
+  bloomwire_status status = bloomwire_get_amendment(readable(self), &facts);
+  if (status != 1) return none_or_fail(status);
+  return Py_BuildValue("(KKKN)", (unsigned long long)facts.bytes, (unsigned long long)facts.changes,
+                       (unsigned long long)facts.dropped, PyBool_FromLong(facts.outgrown));
 }
 
 PyObject *open_built(Handle *self, PyObject *args) {
@@ -49,7 +75,7 @@ static PyObject *key_at(const bloomwire_keys *keys, size_t i) {
     case BLOOMWIRE_KEYS_OFFSETS64:
       return PyBytes_FromStringAndSize(data + wide[i], (Py_ssize_t)(wide[i + 1] - wide[i]));
     default:
-      return PyUnicode_FromString("a digest");
+      return PyUnicode_FromString("a digest or a tuple");
   }
 }
 

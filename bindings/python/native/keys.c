@@ -46,7 +46,7 @@ static bool from_digest(const Handle *self, const Digest *digest, Key *key) {
   return status >= 0;
 }
 
-/* A UUID or an address, whose bytes are the key that its text spells. Anything else raises. */
+/* A UUID, an address or a network, as bytes that are the same key as its text. Anything else raises. */
 static bool from_identifier(const Handle *self, PyObject *object, Key *key) {
   static PyObject *identifier;
   if (identifier == NULL) {
@@ -56,9 +56,53 @@ static bool from_identifier(const Handle *self, PyObject *object, Key *key) {
     if (identifier == NULL) return false;
   }
   const bloomwire_options *rules = &self->rules;
-  PyObject *verbatim = rules->verbatim ? Py_True : Py_False;
-  PyObject *for_text = rules->ignore_case || rules->prefix || rules->unicode ? Py_True : Py_False;
-  return from_bytes(key->copy = PyObject_CallFunctionObjArgs(identifier, object, verbatim, for_text, NULL), key);
+  key->copy = PyObject_CallFunction(identifier, "OIii", object, rules->key_type, rules->verbatim, is_for_text(self));
+  return from_bytes(key->copy, key);
+}
+
+bool key_digest(const Handle *self, const Key *key, bloomwire_digest *out) {
+  out->opaque = key->word;
+  bloomwire_status status = self->role == CLOSED   ? BLOOMWIRE_ERROR_INVALID_HANDLE
+                            : key->form == BYTES   ? bloomwire_hasher_digest(&self->hasher, key->data, key->len, out)
+                            : key->form == INTEGER ? bloomwire_hasher_digest_u64(&self->hasher, key->word, out)
+                                                   : BLOOMWIRE_OK;
+  if (status < 0) fail(status);
+  return status >= 0;
+}
+
+/* A filter of text takes an integer part as its text, since the other parts may need the rule. */
+static bool part_digest(const Handle *self, PyObject *object, bloomwire_digest *out) {
+  if (PyTuple_Check(object)) {
+    PyErr_SetString(PyExc_TypeError, "a part of a key cannot be a tuple");
+    return false;
+  }
+  PyObject *part = is_for_text(self) && PyIndex_Check(object) ? PyNumber_ToBase(object, 10) : Py_NewRef(object);
+  Key key;
+  bool done = part != NULL && key_from(self, part, &key);
+  if (done) {
+    done = key_digest(self, &key, out);
+    key_release(&key);
+  }
+  Py_XDECREF(part);
+  return done;
+}
+
+static bool from_tuple(const Handle *self, PyObject *parts, Key *key) {
+  Py_ssize_t count = PyTuple_Size(parts);
+  if (count == 0) {
+    PyErr_SetString(PyExc_TypeError, "an empty tuple is not a key");
+    return false;
+  }
+  bloomwire_digest whole, next;
+  if (!part_digest(self, PyTuple_GetItem(parts, 0), &whole)) return false;
+  for (Py_ssize_t i = 1; i < count; i++) {
+    if (!part_digest(self, PyTuple_GetItem(parts, i), &next)) return false;
+    bloomwire_status status = bloomwire_hasher_join(&self->hasher, &whole, &next, 1);
+    if (status < 0) return fail(status) != NULL;
+  }
+  key->form = DIGEST;
+  key->word = whole.opaque;
+  return true;
 }
 
 static bool convert(const Handle *self, PyObject *object, Key *key) {
@@ -67,6 +111,7 @@ static bool convert(const Handle *self, PyObject *object, Key *key) {
   if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) return from_text(self, object, key);
   if (PyBytes_Check(object)) return from_bytes(object, key);
   if (Py_TYPE(object) == digest_type) return from_digest(self, (Digest *)object, key);
+  if (PyTuple_Check(object)) return from_tuple(self, object, key);
   /* Copied, since another thread may resize them. Other buffers are refused: the bytes of a NumPy
    * float or array are not what the caller means. */
   if (PyByteArray_Check(object) || PyMemoryView_Check(object)) {

@@ -166,7 +166,8 @@ static int populate(PyObject *module) {
               PyModule_AddIntMacro(module, INSERT) == 0 &&
               PyModule_AddIntMacro(module, INSERT_REPORTING) == 0 &&
               PyModule_AddIntMacro(module, EXCLUDE) == 0 &&
-              PyModule_AddIntMacro(module, SEARCH) == 0;
+              PyModule_AddIntMacro(module, SEARCH) == 0 &&
+              PyModule_AddIntMacro(module, HASH) == 0;
   return done ? 0 : -1;
 }
 

@@ -87,6 +87,12 @@ typedef struct {
  * returns false for anything that the filter does not take. */
 bool key_from(const Handle *self, PyObject *object, Key *key);
 static inline void key_release(Key *key) { Py_XDECREF(key->copy); }
+/* Raises and returns false if the key has no digest. */
+bool key_digest(const Handle *self, const Key *key, bloomwire_digest *out);
+/* Whether the filter refuses integers, since their text would be another key. */
+static inline bool is_for_text(const Handle *self) {
+  return !self->rules.verbatim && (self->rules.ignore_case || self->rules.prefix || self->rules.unicode);
+}
 /* The library has a function for each form of key. */
 #define BY_FORM(name, filter, ...)                                              \
   (key.form == BYTES     ? name(filter, key.data, key.len, ##__VA_ARGS__)       \
@@ -122,18 +128,22 @@ PyObject *union_bare(Handle *self, PyObject *object);
 
 /* batch.c */
 
-/* The module has these as constants. SEARCH looks for the key that made a build fail. */
-enum { CONTAINS, INSERT, INSERT_REPORTING, EXCLUDE, SEARCH };
+/* The module has these as constants. SEARCH looks for the key that made a build fail. HASH answers
+ * with each key's digest. */
+enum { CONTAINS, INSERT, INSERT_REPORTING, EXCLUDE, SEARCH, HASH };
 
-/* With offsets, `width` is the size of one. Without, it is that of a key, or 0 for 64-bit integers. */
-bloomwire_keys keys_in_buffers(const Py_buffer *data, unsigned int width, const Py_buffer *offsets);
 PyObject *run_buffers(Handle *self, PyObject *args);
+PyObject *run_digests(Handle *self, PyObject *args);
+PyObject *join(Handle *self, PyObject *args);
 PyObject *run_iterable(Handle *self, PyObject *args);
 PyObject *run_padded(Handle *self, PyObject *args);
 
 /* builder.c */
 
 PyObject *open_builder(Handle *self, PyObject *args);
+PyObject *open_amending(Handle *self, PyObject *args);
+PyObject *limit_builder(Handle *self, PyObject *args);
+PyObject *amendment(Handle *self, PyObject *unused);
 PyObject *open_built(Handle *self, PyObject *args);
 PyObject *is_exact(Handle *self, PyObject *unused);
 /* Raises, and returns true, if one of the keys is the one that the builder found on both lists. */

@@ -50,13 +50,10 @@ PyObject *contains_prefix(Handle *self, PyObject *prefix) {
 PyObject *digest(Handle *self, PyObject *object) {
   Key key;
   if (!key_from(self, object, &key)) return NULL;
-  bloomwire_digest value = {key.word};
-  bloomwire_status status = self->role == CLOSED  ? BLOOMWIRE_ERROR_INVALID_HANDLE
-                            : key.form == BYTES   ? bloomwire_hasher_digest(&self->hasher, key.data, key.len, &value)
-                            : key.form == INTEGER ? bloomwire_hasher_digest_u64(&self->hasher, key.word, &value)
-                                                  : BLOOMWIRE_OK;
+  bloomwire_digest value;
+  bool hashed = key_digest(self, &key, &value);
   key_release(&key);
-  if (status < 0) return fail(status);
+  if (!hashed) return NULL;
   Digest *made = (Digest *)PyType_GenericAlloc(digest_type, 0);
   if (made == NULL) return NULL;
   made->value = value;

@@ -22,23 +22,6 @@ static PyObject *or_fail(bloomwire_status status, PyObject *bytes) {
   return fail(status);
 }
 
-/* (filter, data, width, offsets), as for `run_buffers`. */
-static PyObject *digest_buffers(PyObject *Py_UNUSED(module), PyObject *args) {
-  Handle *filter;
-  unsigned int width;
-  Py_buffer data, offsets;
-  if (!PyArg_ParseTuple(args, "O!y*Iy*", handle_type, &filter, &data, &width, &offsets)) return NULL;
-  bloomwire_keys keys = keys_in_buffers(&data, width, &offsets);
-  PyObject *digests = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(keys.count * sizeof(bloomwire_digest)));
-  if (digests != NULL) {
-    void *out = PyByteArray_AsString(digests);
-    digests = or_fail(bloomwire_hasher_digest_batch(&filter->hasher, &keys, out), digests);
-  }
-  PyBuffer_Release(&data);
-  PyBuffer_Release(&offsets);
-  return digests;
-}
-
 /* (round). */
 static PyObject *round_pieces(PyObject *Py_UNUSED(module), PyObject *args) {
   bloomwire_round round;
@@ -116,7 +99,6 @@ static PyObject *round_join(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 PyMethodDef round_functions[] = {
-    {"digest_buffers", digest_buffers, METH_VARARGS, NULL},
     {"round_pieces", round_pieces, METH_VARARGS, NULL},
     {"round_assign", round_assign, METH_VARARGS, NULL},
     {"round_solve", round_solve, METH_VARARGS, NULL},

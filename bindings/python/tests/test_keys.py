@@ -179,7 +179,20 @@ def test_zeros_that_end_a_key_of_fixed_length_are_kept():
 
 
 @pytest.mark.parametrize(
-    "key", [None, 1.0, np.float64(1), (1,), np.arange(3), 2**64, -(2**63) - 1, "\ud800"]
+    "key",
+    [
+        None,
+        1.0,
+        np.float64(1),
+        (),
+        ((1, 2), 3),
+        (1, None),
+        [1],
+        np.arange(3),
+        2**64,
+        -(2**63) - 1,
+        "\ud800",
+    ],
 )
 def test_what_is_no_key_is_an_error(key):
     made = Filter(100, 0.01, kind="counting")
@@ -199,20 +212,20 @@ def test_what_is_no_key_is_an_error(key):
         np.array([1.0]),
         np.array([True]),
         np.array([1], "datetime64[s]"),
-        np.zeros(2, [("a", "i4"), ("b", "i4")]),
+        np.zeros(2, [("a", "i4"), ("b", "f4")]),
         np.zeros((2, 2), np.uint8),
         np.ma.array([1, 2], mask=[0, 1]),
         np.array(["\ud800"]),
         pa.array([1.0]),
         pa.array([1, None]),
         pa.array([None, "a"]).dictionary_encode(null_encoding="encode"),
-        pa.table({"a": [1]}),
+        pa.table({"a": [1], "b": [None]}),
         pd.Series([1, None]),
         pd.Series([1, None], dtype="Int64"),
         pl.Series([1, None]),
         pl.Series([1.0]),
-        pl.DataFrame({"a": [1]}),
-        pd.DataFrame({"a": [1]}),
+        pl.DataFrame({"a": [1.5]}),
+        pd.DataFrame(),
     ],
 )
 def test_what_is_no_column_of_keys_is_an_error(column):

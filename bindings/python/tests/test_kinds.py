@@ -136,6 +136,16 @@ def test_a_static_filter_depends_on_its_keys_alone(tmp_path):
         Filter.build_static(keys, spill_to=tmp_path / "missing")
 
 
+def test_an_amended_list_is_exact():
+    old = Filter.build_static(range(5000), exclude=range(5000, 20_000), secret=bytes(16))
+    new = old.amended(range(10, 5010), exclude=[*range(10), *range(5010, 20_000)])
+    assert new.contains_batch(range(20_000)) == [10 <= key < 5010 for key in range(20_000)]
+    assert old.amendment is None
+    assert new.amendment == (new.file_len - old.file_len, 20, 0, False)
+    with refused("MISMATCH_KIND"):
+        Filter(10, 0.01).amended([], exclude=[])
+
+
 @pytest.mark.parametrize("form", [list, np.array, pa.array])
 @pytest.mark.parametrize("never", [["x", "ADA", "yy"], ["BOB", "ADA"]])
 def test_a_key_on_both_lists_is_named(form, never):

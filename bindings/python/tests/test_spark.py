@@ -94,6 +94,25 @@ def test_an_elastic_filter_equals_one_machine(frame, monkeypatch, options):
     assert built == one_machine((i % 25_000 for i in range(ROWS)), rate=0.01, **options)
 
 
+@pytest.mark.parametrize("kind", ["blocked", "static"])
+def test_several_columns_are_one_key(frame, kind):
+    few, rows = frame.where("id < 700"), [(i, f"größe {i}") for i in NUMBERS if i < 600]
+    built = build(few, ["number", F.col("text")], kind=kind, ignore_case=True)
+    if kind == "static":
+        assert built == Filter.build_static(rows, ignore_case=True)
+    else:
+        assert built == one_machine(rows, len(rows), 0.01, kind=kind, ignore_case=True)
+    answers = few.groupBy(might_contain(built, ["number", "raw"])).count().collect()
+    assert dict(answers) == {True: 600, None: 100}
+
+
+def test_a_blocklist_equals_one_machine(spark):
+    entries = ["||ads.example^", "a.b.c.example", "*.cdn.example", "lone.example"]
+    frame = spark.createDataFrame(zip(entries), "entry string")
+    built = build(frame, "entry", key_type="domain", tasks=2)
+    assert built == one_machine(entries, 4, 0.01, key_type="domain")
+
+
 def test_a_damaged_piece_is_an_error():
     [piece] = bloomwire.spark._piece(0, 64, b"cells").to_pylist()
     assert bloomwire.spark._checked(piece) == b"cells"

@@ -60,18 +60,22 @@ def test_operations_give_the_file(case, batched):
     assert made.to_bytes().hex() == case["file"]
 
 
-@each("static")
+@each("static", "amended")
 def test_building_gives_the_file(case):
     def listed(keys, span):
         return [*map(key, case[keys]), *range(*map(int, case[span]))]
 
     keys, never = listed("keys", "key_range"), listed("never", "never_range")
-    made = Filter.build_static(keys, case["geometry"]["rate"], exclude=never, **options(case))
+    if "old" in case:
+        old = Filter.from_bytes(bytes.fromhex(case["old"]), secret(case))
+        made = old.amended(keys, exclude=never)
+    else:
+        made = Filter.build_static(keys, case["geometry"]["rate"], exclude=never, **options(case))
     made.metadata = bytes.fromhex(case["metadata"])
     assert made.to_bytes().hex() == case["file"]
 
 
-@each("filters", "static")
+@each("filters", "static", "amended")
 def test_probes(case):
     opened = Filter.from_bytes(bytes.fromhex(case["file"]), secret(case))
     for probe in case["probes"]:

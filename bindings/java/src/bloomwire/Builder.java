@@ -21,8 +21,20 @@ public final class Builder implements AutoCloseable {
 
   /** The secret is null for none. */
   public Builder(double rate, Hasher hasher, byte[] secret) {
-    handle = Handle.open(false, made -> Native.createBuilder(made, rate, hasher.fields(), Keys.secret(secret)));
+    this(Handle.open(false, made -> Native.createBuilder(made, rate, hasher.fields(), Keys.secret(secret))), hasher);
+  }
+
+  private Builder(Handle handle, Hasher hasher) {
+    this.handle = handle;
     this.hasher = hasher;
+  }
+
+  /**
+   * For the next version of a static filter. Give the builder both whole lists as they are today. It
+   * keeps the old filter's base and adds an amendment, so a patch from the old version is small.
+   */
+  public static Builder amending(Filter old) {
+    return new Builder(Handle.open(false, made -> old.handle.read(filter -> Native.createAmending(made, filter))), old.hasher());
   }
 
   /** Limits the threads of a build. 0, the default, is one for each core. */
@@ -50,7 +62,8 @@ public final class Builder implements AutoCloseable {
   }
 
   public Builder putBatch(Collection<?> keys) {
-    return Keys.batch(keys, hasher, this::putBatch, this::putBatch);
+    Keys.batch(handle, hasher, keys).run(handle, Native.INSERT, null);
+    return this;
   }
 
   /**
@@ -62,11 +75,12 @@ public final class Builder implements AutoCloseable {
   }
 
   public Builder excludeBatch(byte[][] keys) {
-    return exclude(keys, i -> Arrays.toString(keys[i]));
+    return exclude(keys.length, (from, to) -> Keys.run(handle, Native.EXCLUDE, Arrays.copyOfRange(keys, from, to), null), i -> nameOf(keys[i]));
   }
 
   public Builder excludeBatch(Collection<?> keys) {
-    return Keys.batch(keys, hasher, this::excludeBatch, encoded -> exclude(encoded, i -> nameOf(keys.stream().skip(i).findFirst().orElseThrow())));
+    Keys.Batch batch = Keys.batch(handle, hasher, keys);
+    return exclude(batch.size(), (from, to) -> batch.range(from, to).run(handle, Native.EXCLUDE, null), i -> nameOf(keys.stream().skip(i).findFirst().orElseThrow()));
   }
 
   /** Makes the filter, and checks every key against it. The builder keeps its keys. */
@@ -81,15 +95,11 @@ public final class Builder implements AutoCloseable {
   }
 
   private static String nameOf(Object key) {
-    return key instanceof byte[] ? Arrays.toString((byte[]) key) : "\"" + key + "\"";
+    return key instanceof byte[] ? Arrays.toString((byte[]) key) : key instanceof CharSequence ? "\"" + key + "\"" : key.toString();
   }
 
   private interface Stretch {
     void exclude(int from, int to);
-  }
-
-  private Builder exclude(byte[][] keys, IntFunction<String> name) {
-    return exclude(keys.length, (from, to) -> Keys.run(handle, Native.EXCLUDE, Arrays.copyOfRange(keys, from, to), null), name);
   }
 
   /** A batch that fails adds nothing, so its keys can be tried again one at a time. */

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -188,6 +189,10 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
     return remove(Keys.of(key, hasher()));
   }
 
+  public boolean remove(Tuple key) {
+    return removeDigest(digest(key));
+  }
+
   public boolean removeDigest(Digest digest) {
     return run(Native.REMOVE, digest) != 0;
   }
@@ -211,6 +216,10 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
 
   public long count(InetAddress key) {
     return count(Keys.of(key, hasher()));
+  }
+
+  public long count(Tuple key) {
+    return countDigest(digest(key));
   }
 
   public long countDigest(Digest digest) {
@@ -338,6 +347,12 @@ public final class Filter extends KeyCalls implements AutoCloseable, Serializabl
   /** Whether this is a static filter that was built with excluded keys. */
   public boolean isExact() {
     return handle.ask(Native::isExact) != 0;
+  }
+
+  /** What a filter from {@link Builder#amending} says of its amendment. */
+  public Optional<Amendment> amendment() {
+    long[] fields = new long[4];
+    return handle.ask(filter -> Native.amendment(filter, fields)) == 0 ? Optional.empty() : Optional.of(new Amendment(fields));
   }
 
   /** A scalable filter's layers. Other kinds have one. */

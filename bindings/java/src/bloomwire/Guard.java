@@ -35,7 +35,7 @@ public final class Guard {
   public <K, T, E extends Exception> Optional<T> get(K key, Lookup<? super K, T, E> lookup) throws E {
     boolean maybe = Keys.isInteger(key)
         ? filter.mightContain(((Number) key).longValue())
-        : filter.mightContain(Keys.ofObject(key, filter.hasher()));
+        : key instanceof Tuple ? filter.mightContain((Tuple) key) : filter.mightContain(Keys.ofObject(key, filter.hasher()));
     if (!maybe) {
       skipped.increment();
       return Optional.empty();

@@ -123,6 +123,11 @@ public final class Hasher implements Serializable {
     return List.of(hash, seed, ignoreCase, prefix, keyLength, keyType, unicode, verbatim());
   }
 
+  /** Whether integers are refused, since their text would be another key. */
+  boolean isForText() {
+    return !verbatim() && (ignoreCase || prefix != 0 || unicode != Unicode.NONE);
+  }
+
   long[] fields() {
     return new long[] {hash.ordinal() + 1, seed, ignoreCase ? 1 : 0, prefix, keyLength, keyType.ordinal(), unicode.ordinal(), verbatim ? 1 : 0};
   }

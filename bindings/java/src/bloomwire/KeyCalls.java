@@ -51,6 +51,10 @@ abstract class KeyCalls implements AutoCloseable {
     return put(Keys.of(key, hasher()));
   }
 
+  public boolean put(Tuple key) {
+    return putDigest(digest(key));
+  }
+
   public boolean putDigest(Digest digest) {
     return run(Native.INSERT, digest) == 0;
   }
@@ -74,6 +78,10 @@ abstract class KeyCalls implements AutoCloseable {
 
   public boolean mightContain(InetAddress key) {
     return mightContain(Keys.of(key, hasher()));
+  }
+
+  public boolean mightContain(Tuple key) {
+    return mightContainDigest(digest(key));
   }
 
   public boolean mightContainDigest(Digest digest) {
@@ -101,6 +109,10 @@ abstract class KeyCalls implements AutoCloseable {
     return digest(Keys.of(key, hasher()));
   }
 
+  public Digest digest(Tuple key) {
+    return new Digest(Keys.digest(handle, hasher, key), hashing);
+  }
+
   /** Adds each key in turn, in one call. If any is not a valid key, none is added. */
   public void putBatch(long[] keys) {
     Keys.run(handle, Native.INSERT, keys, null);
@@ -110,7 +122,7 @@ abstract class KeyCalls implements AutoCloseable {
     Keys.run(handle, Native.INSERT, keys, null);
   }
 
-  /** The collection holds integers, or else any mix of the other types of key. */
+  /** The collection holds integers, or tuples, or else any mix of the other types of key. */
   public void putBatch(Collection<?> keys) {
     answers(Native.INSERT, keys);
   }
@@ -149,7 +161,10 @@ abstract class KeyCalls implements AutoCloseable {
 
   /** Runs a batch. A plain insert has no answers, and gives null. */
   boolean[] answers(int operation, Collection<?> keys) {
-    return Keys.batch(keys, hasher, integers -> answers(operation, integers), others -> answers(operation, others));
+    Keys.Batch batch = Keys.batch(handle, hasher, keys);
+    boolean[] answers = operation == Native.INSERT ? null : new boolean[batch.size()];
+    batch.run(handle, operation, answers);
+    return answers;
   }
 
   boolean[] answers(int operation, long[] keys) {
@@ -184,7 +199,7 @@ abstract class KeyCalls implements AutoCloseable {
 
   private Digest digest(byte[] key, long integer) {
     long[] value = new long[1];
-    handle.ask(address -> Native.digest(address, key, integer, value));
+    handle.ask(address -> Native.digest(address, key, integer, false, value));
     return new Digest(value[0], hashing);
   }
 }

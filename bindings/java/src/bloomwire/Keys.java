@@ -8,11 +8,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** From Java's values to the bytes that every language hashes. */
@@ -46,7 +46,8 @@ final class Keys {
     if (key instanceof Inet6Address && key.getHostAddress().contains("%")) {
       throw new IllegalArgumentException("an address that has a zone is not a key");
     }
-    return identifier(key.getAddress(), hasher);
+    // A blocklist gets the text, since octets may look like another address's text.
+    return hasher.keyType() == KeyType.IP ? of(key.getHostAddress(), hasher) : identifier(key.getAddress(), hasher);
   }
 
   /** Refuses the bytes of a UUID or an address where they are not the key that its text is. */
@@ -54,8 +55,11 @@ final class Keys {
     if (hasher.verbatim()) {
       throw new IllegalArgumentException("this filter is verbatim, so give a UUID or an address as the text or the bytes that it holds");
     }
-    if (hasher.ignoreCase() || hasher.prefix() != 0 || hasher.unicode() != Unicode.NONE) {
+    if (hasher.isForText()) {
       throw BloomwireException.of(BloomwireException.Code.INTEGER_AS_TEXT);
+    }
+    if (hasher.keyType() == KeyType.DOMAIN || hasher.keyType() == KeyType.IP) {
+      throw BloomwireException.of(BloomwireException.Code.SPELLING);
     }
     return key;
   }
@@ -81,22 +85,73 @@ final class Keys {
     throw new IllegalArgumentException("a " + Objects.requireNonNull(key, "key").getClass().getName() + " is not a key");
   }
 
-  /** Gives a collection to one of two calls, by whether it holds integers. It is walked once. */
-  static <T> T batch(Collection<?> keys, Hasher hasher, Function<long[], T> ofIntegers, Function<byte[][], T> ofBytes) {
-    LongStream.Builder integers = LongStream.builder();
+  /** The digest of a tuple, under the hasher of this handle. */
+  static long digest(Handle handle, Hasher hasher, Tuple key) {
+    long[] digest = new long[1];
+    boolean joins = false;
+    for (Object part : key.parts) {
+      // A filter of text takes an integer part as its text, since the other parts may need the rule.
+      byte[] bytes = !isInteger(part) ? ofObject(part, hasher) : hasher.isForText() ? of(part.toString(), hasher) : null;
+      long integer = bytes == null ? ((Number) part).longValue() : 0;
+      boolean isLater = joins;
+      handle.ask(address -> Native.digest(address, bytes, integer, isLater, digest));
+      joins = true;
+    }
+    return digest[0];
+  }
+
+  /** A collection's keys, in one of the forms that C takes. */
+  static final class Batch {
+    /** Integers, or the digests of tuples, unless this is null. */
+    private long[] words;
+    private boolean areDigests;
+    private byte[][] bytes;
+
+    int size() {
+      return words == null ? bytes.length : words.length;
+    }
+
+    Batch range(int from, int to) {
+      Batch some = new Batch();
+      some.words = words == null ? null : Arrays.copyOfRange(words, from, to);
+      some.bytes = words == null ? Arrays.copyOfRange(bytes, from, to) : null;
+      some.areDigests = areDigests;
+      return some;
+    }
+
+    void run(Handle handle, int operation, boolean[] answers) {
+      if (words == null) {
+        Keys.run(handle, operation, bytes, answers);
+      } else {
+        handle.run(operation, address -> Native.withLongs(address, operation, words, areDigests, answers));
+      }
+    }
+  }
+
+  /** Walks the collection once. */
+  static Batch batch(Handle handle, Hasher hasher, Collection<?> keys) {
+    LongStream.Builder words = LongStream.builder();
     List<byte[]> others = new ArrayList<>();
+    int tuples = 0;
     for (Object key : keys) {
       if (isInteger(key)) {
-        integers.add(((Number) key).longValue());
+        words.add(((Number) key).longValue());
+      } else if (key instanceof Tuple) {
+        words.add(digest(handle, hasher, (Tuple) key));
+        tuples++;
       } else {
         others.add(ofObject(key, hasher));
       }
     }
-    long[] numbers = integers.build().toArray();
-    if (numbers.length > 0 && !others.isEmpty()) {
-      throw new IllegalArgumentException("a batch holds only integers, or none");
+    long[] numbers = words.build().toArray();
+    if (numbers.length > 0 && (!others.isEmpty() || tuples % numbers.length != 0)) {
+      throw new IllegalArgumentException("a batch holds only integers, only tuples, or neither");
     }
-    return numbers.length > 0 ? ofIntegers.apply(numbers) : ofBytes.apply(others.toArray(byte[][]::new));
+    Batch batch = new Batch();
+    batch.words = numbers.length > 0 ? numbers : null;
+    batch.bytes = others.toArray(byte[][]::new);
+    batch.areDigests = tuples > 0;
+    return batch;
   }
 
   static byte[] secret(byte[] secret) {
@@ -124,7 +179,7 @@ final class Keys {
 
   static void run(Handle handle, int operation, long[] keys, boolean[] answers) {
     Objects.requireNonNull(keys, "keys");
-    handle.run(operation, address -> Native.withIntegers(address, operation, keys, answers));
+    handle.run(operation, address -> Native.withLongs(address, operation, keys, false, answers));
   }
 
   /** Joins the keys into pieces first, since C pays for each array that it reads. */

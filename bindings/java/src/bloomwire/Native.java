@@ -106,6 +106,10 @@ final class Native {
 
   static native int createBuilder(long handle, double rate, long[] hasher, byte[] secret);
 
+  static native int createAmending(long handle, long old);
+
+  static native int amendment(long handle, long[] fields);
+
   static native int setThreads(long builder, int threads);
 
   static native int spillTo(long builder, byte[] folder, long bytes);
@@ -124,15 +128,15 @@ final class Native {
 
   static native long withDigest(long handle, int operation, long digest);
 
-  /** The key is {@code integer} if {@code key} is null. */
-  static native int digest(long handle, byte[] key, long integer, long[] digest);
+  /** The key is {@code integer} if {@code key} is null. With {@code joins}, it is one more part of {@code digest}. */
+  static native int digest(long handle, byte[] key, long integer, boolean joins, long[] digest);
 
   /** The handle's {@code bloomwire_hasher}. */
   static native byte[] hashing(long handle);
 
   static native int compareHashing(byte[] first, byte[] second);
 
-  static native int withIntegers(long handle, int operation, long[] keys, boolean[] answers);
+  static native int withLongs(long handle, int operation, long[] keys, boolean areDigests, boolean[] answers);
 
   /** The offsets are places in what the pieces make when joined. */
   static native int withPieces(long handle, int operation, byte[][] pieces, long[] offsets, boolean[] answers);

@@ -86,6 +86,13 @@ pub const CASES: &[Case] = &[
     Case { row: "Key length and type", name: "length", hash: "xxh3", ..INTEGERS },
     Case { row: "Digests", name: "digest", way: "digest", secret: true, unicode: 2, ..TEXT },
     Case { row: "Digests", name: "digest-int", way: "digest", kind: "counting", ..INTEGERS },
+    Case { row: "Keys of several parts", name: "tuples", way: "tuple", secret: true, ..TEXT },
+    Case { row: "Keys of several parts", name: "tuples-case", way: "tuple", ignore_case: true, ..TEXT },
+    Case { row: "Domains", name: "domains", key_type: "domain", ..TEXT },
+    Case { row: "Domains", name: "domains-static", key_type: "domain", kind: "static", hash: "xxh3", ..TEXT },
+    Case { row: "Address blocks", name: "blocks", key_type: "ip", kind: "elastic", hash: "xxh3", ..TEXT },
+    Case { row: "Address blocks", name: "blocks-static", key_type: "ip", kind: "static", ..TEXT },
+    Case { row: "Shared by processes", name: "shared", way: "shared", secret: true, ..TEXT },
     Case { row: "Concurrent inserts", name: "concurrent", way: "concurrent", secret: true, ..TEXT },
     Case { row: "Concurrent inserts", name: "concurrent-int", way: "concurrent", kind: "classic", ..INTEGERS },
 ];
@@ -112,7 +119,9 @@ impl Case {
     }
 
     pub fn suits_command(&self) -> bool {
-        self.way == "batch" && self.kind != "timed" && (self.never == 0 || self.kind == "static")
+        // The command sizes a blocklist for the entries that it has read.
+        let is_alike = self.never == 0 && !["domain", "ip"].contains(&self.key_type);
+        self.way == "batch" && self.kind != "timed" && (is_alike || self.kind == "static")
     }
 
     /// The flags of `bloomwire build`, but for the secret.
@@ -138,6 +147,14 @@ impl Case {
     }
 
     fn key(&self, i: usize) -> String {
+        match (self.key_type, i % 3) {
+            ("domain", 0) => return format!("größe{i}.example\n"),
+            ("domain", 1) => return format!("||ads{i}.example^\n"),
+            ("domain", _) => return format!("*.cdn{i}.example\n"),
+            ("ip", 0) => return format!("2001:db8:{i:x}::/48\n"),
+            ("ip", _) => return format!("10.{}.{}.0/24\n", i / 256, i % 256),
+            _ => {}
+        }
         if self.spelt {
             return match i % 4 {
                 0 => format!("{}\n", i * i * i),
@@ -168,6 +185,16 @@ impl Case {
             if key.starts_with("10.") {
                 key.insert_str(0, "::ffff:");
             }
+        }
+        if ["domain", "ip"].contains(&self.key_type) {
+            let inside = [
+                ("||", "a.B."),
+                ("^", "."),
+                ("*", "x"),
+                ("/48", "1"),
+                ("0/24", "7"),
+            ];
+            key = (inside.iter()).fold(key, |key, (mark, part)| key.replace(mark, part));
         }
         if self.unicode > 0 {
             key = key
