@@ -16,7 +16,9 @@ namespace detail {
 /// `bwi_may_be_spelling` is true of it.
 inline bool has_plain_keys(const bloomwire_info& all) noexcept {
   const bool reads_hex = all.key_type == BLOOMWIRE_KEY_TYPE_HEX && !all.key_length && !all.verbatim;
-  return !all.ignore_case && !all.prefix && !all.unicode && !reads_hex;
+  const bool is_blocklist =
+      all.key_type == BLOOMWIRE_KEY_TYPE_DOMAIN || all.key_type == BLOOMWIRE_KEY_TYPE_IP;
+  return !all.ignore_case && !all.prefix && !all.unicode && !reads_hex && !is_blocklist;
 }
 
 template <hash Function>
