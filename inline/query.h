@@ -1,13 +1,9 @@
 /* ---- Queries ---- */
 
-BWI_INLINE int bwi_query(const bloomwire_inline *f, uint64_t digest) {
-  if (BWI_IS(f, BLOCKED)) return bwi_probe_blocked(f, BWI_NULL, digest);
-  return BWI_IS(f, STATIC) ? bwi_query_static(f, digest) : bwi_query_arrays(f, digest);
-}
-
 BWI_CALLED int bwi_contains(const bloomwire_inline *f, const uint8_t *key, size_t len) {
   uint64_t digest = 0;
   if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (BWI_LISTS(f)) return bwi_contains_listed(f, key, len);
   int answer = bwi_digest(f, key, len, &digest);
   if (!answer) answer = bwi_query(f, digest);
   /* "Maybe" is a safe answer for any spelling. */
@@ -17,12 +13,14 @@ BWI_CALLED int bwi_contains(const bloomwire_inline *f, const uint8_t *key, size_
 BWI_CALLED int bwi_contains_u64(const bloomwire_inline *f, uint64_t key) {
   uint64_t digest = 0;
   if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (BWI_LISTS(f)) return BLOOMWIRE_ERROR_NO_DIGEST;
   const int status = bwi_digest_u64(f, key, &digest);
   return status ? status : bwi_query(f, digest);
 }
 
 /* BLOOMWIRE_ABSENT, BLOOMWIRE_MAYBE or an error. If the filter has Unicode rules, a key that is
- * not ASCII gives BLOOMWIRE_ERROR_NO_UNICODE. */
+ * not ASCII gives BLOOMWIRE_ERROR_NO_UNICODE. A filter of domains or addresses takes one name or
+ * one address: as ASCII text, as in a DNS message, or as 4 or 16 octets. */
 BWI_MUST_USE BWI_INLINE int bloomwire_inline_contains(const bloomwire_inline *f, const void *key,
                                                       size_t len) {
   return bwi_contains(f, BWI_AS(const uint8_t *, key), len);

@@ -8,6 +8,7 @@ import xxhash
 import spellings
 
 MASK = 2**64 - 1
+SPREAD = 0xD1342543DE82EF95
 
 
 class RefusalError(ValueError):
@@ -15,7 +16,7 @@ class RefusalError(ValueError):
 
 
 def mix64(seed: int, key: int) -> int:
-    a, b = 0x9E3779B97F4A7C15, 0xD1342543DE82EF95
+    a, b = 0x9E3779B97F4A7C15, SPREAD
     high, low = divmod((key ^ (seed ^ a) * b & MASK) * a, 2**64)
     return (high ^ low) * b & MASK
 
@@ -95,6 +96,8 @@ class Hasher:
         rules = (self.key_length, self.prefix, self.ignore_case, self.unicode, self.verbatim)
         if self.hash == "mix64" and rules != (8, 0, False, None, True):
             raise ValueError("mix64 takes keys of 8 bytes, and no other rule")
+        if self.is_blocklist() and rules != (0, 0, False, None, False):
+            raise ValueError("domains and addresses take no other rule")
 
     def admit(self, key: bytes | int) -> None:
         """Refuses to insert an integer under a rule for text."""
@@ -103,6 +106,8 @@ class Hasher:
             raise RefusalError("INTEGER_AS_TEXT")
 
     def digest(self, key: bytes | int) -> int:
+        if self.is_blocklist():
+            raise RefusalError("NO_DIGEST")
         data = key_bytes(key)
         has_text_rule = self.ignore_case or self.unicode or self.prefix
         if not self.verbatim and has_text_rule and isinstance(key, int):
@@ -126,6 +131,17 @@ class Hasher:
             data = data[: self.prefix]
         if self.ignore_case:
             data = bytes(byte + 0x20 if 0x41 <= byte <= 0x5A else byte for byte in data)
+        return self.hashed(data)
+
+    def join(self, earlier: int, last: int) -> int:
+        """The digest of a key of several parts, from those of its earlier parts and its last."""
+        return self.hashed(((earlier * SPREAD + last) & MASK).to_bytes(8, "little"))
+
+    def is_blocklist(self) -> bool:
+        return self.key_type in ("domain", "ip")
+
+    def hashed(self, data: bytes) -> int:
+        """The hash of these bytes, with no key rule."""
         if self.hash == "xxh3":
             return xxhash.xxh3_64_intdigest(data, self.seed)
         if self.hash == "mix64":

@@ -231,7 +231,7 @@ fn integers_saved_as_fractions_are_refused_or_read() {
         ("1.0\n-20.0\n", None),
     ] {
         let mut options = Options {
-            column,
+            columns: Vec::from_iter(column),
             ..Options::default()
         };
         assert_refused(list, &options, "--integers");

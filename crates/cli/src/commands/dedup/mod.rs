@@ -10,7 +10,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use bloomwire::{Digest, HashFunction, Hasher, KeyType, Kind, plan};
-use same_file::Handle;
 
 use crate::args::{Hashing, SecretFile};
 use crate::input::{self, Batch, Keys, Options, Purpose, Source, Stream};
@@ -134,11 +133,7 @@ impl Dedup {
             }
             Ok(())
         })?;
-        state.map_or(Ok(()), |state| {
-            // The output may be a pipe or a terminal, which has no disk to wait for.
-            let _ = Handle::stdout().and_then(|out| state::sync(out.as_file()));
-            state.close()
-        })
+        state.map_or(Ok(()), |state| state.close(&seen))
     }
 
     /// The flags that must be the same in each run with one state file.

@@ -9,6 +9,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
@@ -22,6 +23,8 @@ const RECORD: usize = 20;
 const BLOCK: usize = 1 << 14;
 /// A file with fewer sightings than this is not worth rewriting.
 const SMALL: usize = 1 << 16;
+/// The most sightings that wait in memory for a slow disk.
+const MOST_WAITING: usize = 1 << 18;
 
 pub struct State {
     path: PathBuf,
@@ -30,6 +33,10 @@ pub struct State {
     /// The first block.
     head: Vec<u8>,
     records: usize,
+    /// Sightings whose lines are printed, but may not be on disk yet.
+    waiting: Vec<Sighting>,
+    /// When those are next recorded.
+    due: Instant,
     /// The time of the latest block.
     pub time: u64,
     pub secrets: Secrets,
@@ -49,6 +56,8 @@ impl State {
             path: path.canonicalize()?,
             head: [secrets.as_flattened(), flags.as_bytes()].concat(),
             records: 0,
+            waiting: Vec::new(),
+            due: Instant::now(),
             time: 0,
             secrets,
             file,
@@ -93,9 +102,26 @@ impl State {
 
     /// Adds sightings that `seen` has too, and whose lines have been printed.
     pub fn append(&mut self, sightings: &[Sighting], seen: &Seen) -> Result<()> {
+        self.waiting.extend_from_slice(sightings);
+        if Instant::now() < self.due && self.waiting.len() < MOST_WAITING {
+            return Ok(());
+        }
+        self.record(seen)
+    }
+
+    /// The output goes to disk first, so that after a power cut the state knows no line that the
+    /// output has lost. Waiting for that takes at most a tenth of the time.
+    fn record(&mut self, seen: &Seen) -> Result<()> {
+        let sightings = std::mem::take(&mut self.waiting);
         let Some(last) = sightings.last() else {
             return Ok(());
         };
+        let is_file = |out: &Handle| out.as_file().metadata().is_ok_and(|it| it.is_file());
+        if let Some(output) = Handle::stdout().ok().filter(is_file) {
+            let start = Instant::now();
+            sync(output.as_file()).context("cannot write the output to disk")?;
+            self.due = start + 10 * start.elapsed();
+        }
         self.time = last.time;
         self.records += sightings.len();
         let saved = match self.records > SMALL.max(3 * seen.len()) {
@@ -106,7 +132,8 @@ impl State {
     }
 
     /// Waits until the disk has everything.
-    pub fn close(self) -> Result<()> {
+    pub fn close(mut self, seen: &Seen) -> Result<()> {
+        self.record(seen)?;
         sync(&self.file).with_context(|| self.failure())
     }
 
@@ -159,7 +186,7 @@ fn lock(path: &Path) -> Result<File> {
 }
 
 /// Some file systems, and every pipe, cannot do this.
-pub fn sync(file: &File) -> io::Result<()> {
+fn sync(file: &File) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
     match file.sync_data() {
         Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
