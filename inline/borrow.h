@@ -19,6 +19,7 @@ BWI_MUST_USE static inline int bloomwire_inline_borrow(bloomwire_inline *f,
   f->hash = BWI_AS(uint8_t, info.hash);
   if ((status = bwi_check_names(f)) != BLOOMWIRE_OK) return status;
   if (BWI_IS(f, WINDOW)) return BLOOMWIRE_ERROR_MISMATCH_KIND;
+  if (info.key_type > BLOOMWIRE_KEY_TYPE_INT) return BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED;
   if (info.payload_len == 0) return BLOOMWIRE_ERROR_UNSUPPORTED;
   if (info.has_secret && !secret) return BLOOMWIRE_ERROR_SECRET_REQUIRED;
 

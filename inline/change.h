@@ -5,6 +5,7 @@
 
 BWI_INLINE int bwi_check_writable(const bloomwire_inline *f) {
   if (!f || !f->is_open) return BLOOMWIRE_ERROR_INVALID_HANDLE;
+  if (BWI_LISTS(f)) return BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED;
   return f->writable ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_READ_ONLY;
 }
 

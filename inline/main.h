@@ -22,6 +22,10 @@
  * Text that needs them then gives BLOOMWIRE_ERROR_NO_SPELLINGS. To keep them, or to leave them out
  * of any build, define BLOOMWIRE_INLINE_SPELLINGS as 1 or 0.
  *
+ * On a 64-bit CPU, a build with those parsers also reads filters of domains or addresses. Other
+ * builds refuse such a file with BLOOMWIRE_ERROR_UNKNOWN_FLAGS, unless BLOOMWIRE_INLINE_BLOCKLISTS
+ * is defined as 1.
+ *
  * `cargo xtask inline --write` joins the files of the folder `inline` into bloomwire_inline.h.
  */
 
@@ -54,6 +58,10 @@
 #include "static.h"
 
 #include "open.h"
+
+#include "digests.h"
+
+#include "blocklist.h"
 
 #include "query.h"
 

@@ -54,8 +54,16 @@ BWI_INLINE int bwi_read_fields(bloomwire_inline *f, const uint8_t *header) {
   f->cells = bwi_load48(header + BWI_AT_CELLS);
   const int status = bwi_check_names(f);
   if (status) return status;
-  if (f->flags >= 2 * BWI_STAMPED) return BLOOMWIRE_ERROR_UNKNOWN_FLAGS;
-  if (f->key_type > BLOOMWIRE_KEY_TYPE_INT) return BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE;
+  if (BWI_LISTS(f) && f->flags < 2 * BWI_BLOCKLIST) {
+    if (f->key_type > BLOOMWIRE_KEY_TYPE_IP) return BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE;
+    if (f->key_type < BLOOMWIRE_KEY_TYPE_DOMAIN || lengths || BWI_USES(f, MIX64) ||
+        (f->flags & (BWI_SPELLINGS | BWI_TEXT_FLAGS)) != BWI_SPELLINGS) {
+      return BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED;
+    }
+  } else {
+    if (f->flags >= 2 * BWI_STAMPED) return BLOOMWIRE_ERROR_UNKNOWN_FLAGS;
+    if (f->key_type > BLOOMWIRE_KEY_TYPE_INT) return BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE;
+  }
   if (header[BWI_AT_RESERVED] || bwi_load64(header + BWI_AT_RATE) > BWI_ONE ||
       (BWI_USES(f, MIX64) ? f->flags % BWI_STAMPED || lengths != 8UL << 16
                           : f->flags % 16 >= (BWI_NFC | BWI_CASELESS))) {

@@ -42,6 +42,13 @@
 #endif
 #endif
 
+#ifndef BLOOMWIRE_INLINE_BLOCKLISTS
+#define BLOOMWIRE_INLINE_BLOCKLISTS (BWI_FAST && BLOOMWIRE_INLINE_SPELLINGS)
+#endif
+
+/* Whether a filter holds domains or addresses. */
+#define BWI_LISTS(f) (BLOOMWIRE_INLINE_BLOCKLISTS && (f)->flags & BWI_BLOCKLIST)
+
 #if defined(__GNUC__)
 #define BWI_INLINE static inline __attribute__((always_inline, unused))
 #define BWI_CALLED static __attribute__((noinline, unused))

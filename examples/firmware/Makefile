@@ -21,7 +21,7 @@ CPPFLAGS += -I$(BLOOMWIRE_INCLUDE)
 LDFLAGS += -Wl,--gc-sections
 LDLIBS += $(BLOOMWIRE_ARCHIVE)
 
-EXAMPLES = deny_list external_flash list_update packet_dedup
+EXAMPLES = deny_list dns_filter external_flash list_update packet_dedup
 $(shell mkdir -p $(EXAMPLES:%=$(OUT)/%))
 
 ERASED = LC_ALL=C tr '\0' '\377' < /dev/zero 2> /dev/null
@@ -43,6 +43,15 @@ $(LIST)/good.txt:
 $(LIST)/deny_list_data.c: $(LIST)/revoked.txt $(LIST)/good.txt
 	$(BLOOMWIRE) build $< -p 1% --kind static --never $(LIST)/good.txt -o $(LIST)/revoked.bloom
 	$(BLOOMWIRE) emit $(LIST)/revoked.bloom --lang c --name deny_list -o $@
+
+# So is the blocklist, which here is 2,000 of an ad blocker's rules and one exception.
+DNS = $(OUT)/dns_filter
+$(DNS)/firmware.elf: $(DNS)/dns_filter_data.c
+$(DNS)/dns_filter_data.c:
+	seq -f '||ads%.0f.example^' 2000 > $(DNS)/rules.txt
+	echo '@@||ok.ads7.example^' >> $(DNS)/rules.txt
+	$(BLOOMWIRE) build $(DNS)/rules.txt --key-type domain -p 0.1% --kind static -o $(DNS)/dns.bloom
+	$(BLOOMWIRE) emit $(DNS)/dns.bloom --lang c --name dns_filter -o $@
 
 # The file goes on the flash chip as it is.
 $(OUT)/external_flash/firmware.elf: $(OUT)/external_flash/flash.bin

@@ -89,6 +89,23 @@ static void build(const golden_filter *vector) {
   CHECK(memcmp(file, vector->file.data, vector->file.len) == 0);
 }
 
+static void check_blocklist(const golden_filter *vector) {
+  const int lacks = BLOOMWIRE_INLINE_BLOCKLISTS ? BLOOMWIRE_OK : BLOOMWIRE_ERROR_UNKNOWN_FLAGS;
+  const int status = opening_status(vector) ? opening_status(vector) : lacks;
+  bloomwire_slice file = vector->file;
+  bloomwire_inline view, external;
+  check_case = vector->name;
+  CHECK(bloomwire_inline_open(&view, file.data, file.len, vector->options.secret) == status);
+  CHECK(bloomwire_inline_external(&external, read_slice, &file, vector->options.secret) == status);
+  CHECK(bloomwire_inline_contains_u64(&view, 1) < 0);
+  for (const golden_step *step = vector->steps; step < vector->steps + vector->step_count; step++) {
+    const int wanted = step->result == ERROR ? step->status : step->result == YES;
+    if (status || step->operation != PROBE) continue;
+    CHECK(bloomwire_inline_contains(&view, step->bytes.data, step->bytes.len) == wanted);
+    CHECK(bloomwire_inline_contains(&external, step->bytes.data, step->bytes.len) == wanted);
+  }
+}
+
 int main(void) {
   size_t probes = 0;
   for (size_t i = 0; i < COUNT(golden_filters) + COUNT(golden_static); i++) {
@@ -107,6 +124,7 @@ int main(void) {
       CHECK(bloomwire_inline_contains_u64(&view, 1) == BLOOMWIRE_ERROR_INVALID_HANDLE);
     }
   }
+  for (size_t i = 0; i < COUNT(golden_blocklists); i++) check_blocklist(&golden_blocklists[i]);
   CHECK(probes > 0);
   return 0;
 }

@@ -40,8 +40,8 @@ KINDS: dict[str, tuple[int, Callable[[Geometry, bytes | None], Kind]]] = {
 KIND_NAMES = {code: name for name, (code, _) in KINDS.items()}
 HASHES = ["siphash13", "xxh3", "mix64"]
 UNICODE = [None, "nfc", "caseless"]  # in the order of (flags div 4) mod 4
-KEY_TYPES = ["text", "hex", "int"]
-HAS_SECRET, IGNORES_CASE, JOINS_SPELLINGS, HAS_STAMP = 1, 2, 16, 32
+KEY_TYPES = ["text", "hex", "int", "domain", "ip"]
+HAS_SECRET, IGNORES_CASE, JOINS_SPELLINGS, HAS_STAMP, IS_BLOCKLIST = 1, 2, 16, 32, 64
 
 # The header's fields from the version to the body CRC, with their sizes in bytes.
 FIELDS = {
@@ -138,7 +138,8 @@ class Filter:
             | IGNORES_CASE * hasher.ignore_case
             | 4 * UNICODE.index(hasher.unicode)
             | JOINS_SPELLINGS * (not hasher.verbatim)
-            | HAS_STAMP * bool(stamp),
+            | HAS_STAMP * bool(stamp)
+            | IS_BLOCKLIST * hasher.is_blocklist(),
             "hashes": geometry.hashes,
             "generations": geometry.generations,
             "key_type": KEY_TYPES.index(hasher.key_type),
@@ -215,10 +216,11 @@ def _read_header(data: bytes) -> dict[str, int]:
     require(zlib.crc32(data[:60]) == int.from_bytes(data[60:64], "little"), "header CRC")
     require(field["kind"] in KIND_NAMES, "kind")
     require(1 <= field["hash"] <= len(HASHES), "hash")
-    require(field["flags"] < 64 and field["flags"] // 4 % 4 < len(UNICODE), "flags")
+    require(field["flags"] < 128 and field["flags"] // 4 % 4 < len(UNICODE), "flags")
     require(field["hash"] == 1 or not field["flags"] & HAS_SECRET, "flags")
     rules = (field["key_length"], field["prefix"], field["flags"] & ~HAS_STAMP)
     require(field["hash"] != 3 or rules == (8, 0, 0), "key rules of mix64")
     require(field["key_type"] < len(KEY_TYPES), "key type")
+    require(bool(field["flags"] & IS_BLOCKLIST) == (field["key_type"] > 2), "flags")
     require(field["reserved"] == 0, "reserved byte")
     return field

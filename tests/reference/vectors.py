@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import blocklist_vectors
 import elastic_vectors
 import ribbon_vectors
 from elastic import STUCK
@@ -465,6 +466,8 @@ def main() -> None:
     lists = {"filters": filters, "combinations": combinations, "static": static, "amended": amended}
     lists["bare"] = [bare(*size) for size in ((8, 2), (21, 3), (104, 5), (192, 7))]
     lists["clocks"] = [clock(unit) for unit in range(1, 5)]
+    lists["blocklists"] = list(blocklist_vectors.blocklists())
+    lists["tuples"] = list(blocklist_vectors.tuples())
     print(render(lists))
 
 

@@ -13,6 +13,7 @@
 mod billion;
 mod builds;
 mod cuckoo;
+mod domains;
 mod elastic;
 mod fuse;
 mod keys;
@@ -57,6 +58,7 @@ type Suite = fn(&Setup, &[&str]) -> Result<Vec<Figures>>;
 /// Modules that time their own trials, each after the first word of those trials' names.
 const SUITES: &[(&str, Suite)] = &[
     ("cuckoo", cuckoo::run),
+    ("domains", domains::run),
     ("elastic", elastic::run),
     ("fuse", fuse::run),
     ("payload", payload::run),

@@ -4,4 +4,5 @@
 #![doc = include_str!("../../../README.md")]
 #![doc = include_str!("../../../docs/languages/rust.md")]
 #![doc = include_str!("../../../docs/guides/static.md")]
+#![doc = include_str!("../../../docs/guides/blocklists.md")]
 #![cfg_attr(unix, doc = include_str!("../../../docs/concepts/files.md"))]

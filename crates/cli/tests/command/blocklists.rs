@@ -26,7 +26,9 @@ fn found(shell: &Shell, keys: &str) -> String {
 #[test]
 fn each_syntax_keeps_its_meaning() {
     let shell = Shell::new();
-    [("hosts", HOSTS), ("adblock", ADBLOCK), ("list", OTHERS)].map(|it| shell.write(it.0, it.1));
+    shell.write("hosts", HOSTS);
+    shell.write("adblock", ADBLOCK);
+    shell.write("list", OTHERS);
     let listed = "host.example TWO.example. ads.example a.b.ads.example half.ads.example back.ads.example \
         x.must.example plain.example x.wild.example squid.example x.squid.example xn--bcher-kva.example \
         masq.example x.masq2.example x.srv.example loc.example";

@@ -61,6 +61,7 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
         "languages/cli.md",
         "guides/lists.md",
         "guides/packets.md",
+        "guides/blocklists.md",
         "guides/patches.md",
     ] {
         pages += &run_page(&Shell::new(), page);

@@ -60,7 +60,7 @@ fn secret(vector: &Value) -> Option<[u8; 16]> {
 }
 
 fn create(vector: &Value) -> Filter {
-    let (g, h) = (&vector["geometry"], &vector["hasher"]);
+    let g = &vector["geometry"];
     let kind = *Kind::ALL
         .iter()
         .find(|kind| g["kind"] == kind.name())
@@ -73,6 +73,13 @@ fn create(vector: &Value) -> Filter {
         number(&g["capacity"]),
         g["rate"].as_f64().unwrap(),
     );
+    let mut filter = Filter::create(geometry.unwrap(), hasher(vector)).unwrap();
+    filter.set_metadata(&bytes(&vector["metadata"])).unwrap();
+    filter
+}
+
+fn hasher(vector: &Value) -> Hasher {
+    let h = &vector["hasher"];
     let hasher = Hasher::new(
         *HashFunction::ALL
             .iter()
@@ -92,10 +99,7 @@ fn create(vector: &Value) -> Filter {
     );
     let rule = Unicode::ALL.iter().find(|rule| h["unicode"] == rule.name());
     let hasher = rule.map_or(hasher, |&rule| hasher.with_unicode(rule));
-    let hasher = secret(vector).map_or(hasher, |secret| hasher.with_secret(&secret).unwrap());
-    let mut filter = Filter::create(geometry.unwrap(), hasher).unwrap();
-    filter.set_metadata(&bytes(&vector["metadata"])).unwrap();
-    filter
+    secret(vector).map_or(hasher, |secret| hasher.with_secret(&secret).unwrap())
 }
 
 #[test]
@@ -181,5 +185,52 @@ fn a_clock_takes_its_unit_as_in_the_reference() {
         filter.set_clock_unit(unit).unwrap();
         assert_eq!(filter.to_bytes().unwrap(), bytes(&vector["after"]));
         assert!(filter.contains("key"));
+    }
+}
+
+#[test]
+fn blocklists_are_built_and_answer_as_in_the_reference() {
+    for vector in vectors("blocklists") {
+        let (name, steps) = (&vector["name"], vector["operations"].as_array().unwrap());
+        let keys = |op| steps.iter().filter(move |step| step["op"] == op);
+        let keys = |op| Vec::from_iter(keys(op).map(|step| bytes(&step["bytes"])));
+        let mut filter = if vector["geometry"]["kind"] == "static" {
+            let rate = vector["geometry"]["rate"].as_f64().unwrap();
+            let mut builder = bloomwire::Builder::new(rate, hasher(&vector)).unwrap();
+            builder.insert_batch(&keys("insert")).unwrap();
+            builder.exclude_batch(&keys("exclude")).unwrap();
+            builder.build().unwrap()
+        } else {
+            let mut filter = create(&vector);
+            filter.insert_batch(&keys("insert")).unwrap();
+            filter
+        };
+        filter.set_metadata(&bytes(&vector["metadata"])).unwrap();
+        assert_eq!(filter.to_bytes().unwrap(), bytes(&vector["file"]), "{name}");
+        for probe in vector["probes"].as_array().unwrap() {
+            let mut found = [false];
+            let outcome = filter.contains_batch(&[bytes(&probe["bytes"])], &mut found);
+            assert_eq!(
+                named(outcome).map(|()| found[0]),
+                expected(probe),
+                "{name} {probe}"
+            );
+        }
+    }
+}
+
+#[test]
+fn tuples_have_the_digests_of_the_reference() {
+    for vector in vectors("tuples") {
+        let (hasher, parts) = (hasher(&vector), vector["parts"].as_array().unwrap());
+        let digests = (parts.iter()).map(|part| with_key!(part, |key| hasher.digest(key).unwrap()));
+        let digest = digests.reduce(|earlier, last| hasher.join(earlier, last));
+        let digest = u64::from_le_bytes(digest.unwrap().to_bytes());
+        assert_eq!(
+            digest,
+            number::<u64>(&vector["digest"]),
+            "{}",
+            vector["name"]
+        );
     }
 }

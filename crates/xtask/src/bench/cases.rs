@@ -27,6 +27,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
     cases.extend(super::elastic::cases());
     cases.extend(super::fuse::cases());
     cases.extend(super::shared::cases());
+    cases.extend(super::domains::cases());
     cases.extend(super::command::cases());
     cases.extend(of_payload());
     cases

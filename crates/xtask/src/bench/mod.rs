@@ -7,6 +7,7 @@ mod chart;
 mod command;
 mod cuckoo;
 pub mod docs;
+mod domains;
 mod elastic;
 mod fuse;
 mod harness;

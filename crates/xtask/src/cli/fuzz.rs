@@ -43,7 +43,7 @@ pub struct Args {
     /// Also check the targets with rustfmt and clippy
     #[arg(long)]
     lint: bool,
-    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch", "journal", "slots", "elastic"])]
+    #[arg(value_name = "TARGET", default_values = ["native", "foreign", "tables", "keys", "calls", "patch", "journal", "slots", "elastic", "blocklists"])]
     targets: Vec<Target>,
 }
 

@@ -12,8 +12,9 @@ use crate::{project, tools};
 const FOLDER: &str = "examples/firmware";
 
 /// Each C example, and how its output ends.
-const IN_C: [(&str, &str); 4] = [
+const IN_C: [(&str, &str); 5] = [
     ("deny_list", "0 of 20000 good badges were refused\n"),
+    ("dns_filter", "refused 2 of 4 questions\n"),
     ("external_flash", "4000 reads answered 4000 queries\n"),
     ("list_update", " power cuts, and then version 2\n"),
     (

@@ -12,6 +12,7 @@ pub fn source() -> Result<String> {
     let vectors: Value = serde_json::from_slice(&json)?;
     let mut source = filters("golden_filters", &vectors["filters"])?;
     source += &filters("golden_static", &vectors["static"])?;
+    source += &filters("golden_blocklists", &vectors["blocklists"])?;
     let combinations: Vec<_> = items(&vectors["combinations"])?
         .iter()
         .map(combination)

@@ -66,7 +66,7 @@ pub fn write() -> Result<()> {
 pub fn host_forms() -> Vec<Flags> {
     let mut forms: Vec<Flags> = vec![
         &[],
-        &["-DBWI_FAST=0"],
+        &["-DBWI_FAST=0", "-DBLOOMWIRE_INLINE_BLOCKLISTS=1"],
         &["-U__SIZEOF_INT128__", "-DBLOOMWIRE_INLINE_SPELLINGS=0"],
     ];
     #[cfg(target_arch = "x86_64")]

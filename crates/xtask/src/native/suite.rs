@@ -34,7 +34,7 @@ pub fn sources(language: &str) -> Result<Vec<PathBuf>> {
 pub fn run(source: &Path, library: &Path, flags: &[&str]) -> Result<String> {
     let (sh, scratch) = (Shell::new()?, tempfile::tempdir()?);
     sh.change_dir(scratch.path());
-    if source.file_stem().is_some_and(|name| name == "vectors") {
+    if (source.file_stem()).is_some_and(|name| name == "vectors" || name == "blocklists") {
         sh.write_file("golden.inc", golden::source()?)?;
     }
     let include = format!("-I{}", scratch.path().display());

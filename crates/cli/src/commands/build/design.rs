@@ -197,7 +197,10 @@ impl Design {
             None => self.as_flags_say()?,
         };
         if blueprint.kind() != Some(Kind::Static) {
-            blueprint.create(blueprint.plan(1)?, blueprint.hasher)?;
+            match blueprint.hasher.key_type().is_blocklist() {
+                true => blueprint.create_blocklist(1, 1)?,
+                false => blueprint.create(blueprint.plan(1)?, blueprint.hasher)?,
+            };
         }
         Ok(blueprint)
     }
