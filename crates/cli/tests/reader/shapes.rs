@@ -269,3 +269,12 @@ fn digests_in_capitals_are_not_built_as_text_by_default() {
     );
     assert_clean(format!("{SHA1}:3"), &untyped, &[SHA1]);
 }
+
+#[test]
+fn a_list_in_a_block_of_markdown_is_refused() {
+    assert_refused(
+        "```json\n[\"a\", \"b\"]\n```\n",
+        &Options::default(),
+        "Markdown",
+    );
+}

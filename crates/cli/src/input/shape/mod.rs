@@ -87,6 +87,12 @@ pub fn advice(line: &[u8]) -> Option<String> {
     }
 }
 
+/// Three backticks and perhaps a language, as a list has when it is copied from a page.
+fn is_fence(line: &[u8]) -> bool {
+    let language = line.strip_prefix(b"```");
+    language.is_some_and(|language| language.iter().all(u8::is_ascii_lowercase))
+}
+
 fn comment_advice(mark: &str) -> String {
     format!("looks like a comment; --comment '{mark}' drops those")
 }
@@ -171,6 +177,10 @@ impl Judge {
         }
         if self.keys == 1 && key.starts_with(b"[Adblock") {
             return Err(self.refusal(&cite(), &Shape::Rule.advice(true, "")));
+        }
+        if self.is_line && self.keys == 1 && is_fence(key) {
+            let advice = "starts a block of Markdown; remove that line and the last one";
+            return Err(self.refusal(&cite(), advice));
         }
         let look = self.note(key, cite);
         self.has_heading |= self.is_line
