@@ -36,6 +36,7 @@ def cases() -> Iterator[Case]:
     yield Case("mix64", 0.01, key_range=(0, 100), hasher=Hasher("mix64", key_length=8))
     yield Case("one-column", 0.7, key_range=(0, 300))
     yield Case("many-columns", 1e-15, key_range=(0, 150))
+    yield Case("most-columns", 1e-18, key_range=(0, 4))
     yield Case("secret", 0.001, few, hasher=Hasher(secret=bytes(range(0xF0, 0x100))))
     yield Case("key-rules", 0.01, few[:4], [b"pear"], hasher=Hasher(ignore_case=True, prefix=4))
     yield Case("exact", 0.01, few, others)

@@ -63,6 +63,7 @@ fn the_pages_show_real_sessions_and_name_every_flag() {
         "guides/packets.md",
         "guides/blocklists.md",
         "guides/patches.md",
+        "guides/static.md",
     ] {
         pages += &run_page(&Shell::new(), page);
     }

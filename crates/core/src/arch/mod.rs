@@ -32,6 +32,7 @@ mod vector;
 
 pub(crate) use elastic::{Gaps, Runs};
 use line::Line;
+pub(crate) use ribbon::apart;
 pub(crate) use select::Select;
 
 use crate::base::math::mulhi;

@@ -2,6 +2,20 @@
 
 use crate::hash::words::Scalar;
 
+/// `word`, which the compiler must keep in a register of its own. It would otherwise pack some
+/// loops into vectors, and then spend longer on taking them apart for each load.
+#[inline(always)]
+pub(crate) fn apart(word: u64) -> u64 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    let mut word = word;
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+    }
+    word
+}
+
 pub trait Parities: Copy {
     /// A word for each column.
     type Columns: Copy;
@@ -79,12 +93,12 @@ mod x86 {
                 let even = _mm256_shuffle_ps::<EVEN>(low, high);
                 let odd = _mm256_shuffle_ps::<ODD>(low, high);
                 let x = _mm256_castps_si256(_mm256_xor_ps(even, odd));
-                let x = _mm256_permute4x64_epi64::<0b11_01_10_00>(x);
-                let x = _mm256_xor_si256(x, _mm256_slli_epi32::<16>(x));
-                let x = _mm256_xor_si256(x, _mm256_slli_epi32::<8>(x));
-                let x = _mm256_xor_si256(x, _mm256_slli_epi32::<4>(x));
-                let x = _mm256_xor_si256(x, _mm256_slli_epi32::<2>(x));
                 let x = _mm256_xor_si256(x, _mm256_slli_epi32::<1>(x));
+                let x = _mm256_xor_si256(x, _mm256_slli_epi32::<2>(x));
+                // The product adds up the top bits of all eight nibbles.
+                let tops = _mm256_and_si256(x, _mm256_set1_epi8(0x88u8 as i8));
+                let x = _mm256_mullo_epi32(tops, _mm256_set1_epi32(0x1111_1111));
+                let x = _mm256_permute4x64_epi64::<0b11_01_10_00>(x);
                 _mm256_movemask_ps(_mm256_castsi256_ps(x)) as u8
             }
         }

@@ -54,17 +54,23 @@ pub trait Source {
         )
     }
 
+    /// The whole payload, if it is in memory.
+    #[inline(always)]
+    fn in_memory(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// Where the payload starts, if it is in memory, for fetching ahead.
     #[inline(always)]
     fn address(&self) -> Option<*const u8> {
-        None
+        self.in_memory().map(<[u8]>::as_ptr)
     }
 }
 
 impl Source for &[u8] {
     #[inline(always)]
-    fn address(&self) -> Option<*const u8> {
-        Some(self.as_ptr())
+    fn in_memory(&self) -> Option<&[u8]> {
+        Some(self)
     }
 
     #[inline(always)]

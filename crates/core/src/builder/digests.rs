@@ -63,6 +63,22 @@ impl Digests {
         self.held as u64 + self.spilled()
     }
 
+    /// Makes room for a large batch, which spares each bucket from growing step by step.
+    pub(super) fn expect(&mut self, count: usize) -> Result<()> {
+        #[cfg(feature = "std")]
+        if self.spill.is_some() {
+            return Ok(());
+        }
+        if count as u64 >= TASK {
+            let share = count / BUCKETS;
+            resize(&mut self.buckets, BUCKETS)?;
+            for bucket in &mut self.buckets {
+                reserve(bucket, share + 4 * share.isqrt())?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn extend(
         &mut self,
         digests: impl ExactSizeIterator<Item = u64>,

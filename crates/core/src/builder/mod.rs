@@ -149,6 +149,7 @@ impl Builder {
         if self.reads_entries(keys) {
             return self.insert_entries(keys);
         }
+        self.members.expect(keys.count())?;
         each_chunk(keys, &self.hasher, |digests| {
             self.members
                 .extend(digests.iter().map(|digest| digest.0), self.threads)

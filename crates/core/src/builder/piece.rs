@@ -7,7 +7,7 @@ use super::memory::{refill, resize};
 use super::shard::{Shard, Solver};
 use crate::arch::{Backend, Job};
 use crate::base::error::Result;
-use crate::kinds::static_::plan::Plan;
+use crate::kinds::static_::plan::{ALL, Plan};
 use crate::kinds::static_::row::{BAND, scale};
 
 /// A solved run of shards: a word with its index, one for each shard with its seed in the low byte
@@ -52,6 +52,7 @@ impl Job for Solving<'_> {
         let (mut piece, table, mut first) = (Piece::new(), 1 + shards.len(), 0);
         refill(&mut piece, table)?;
         piece[0] = self.index.into();
+        let is_narrow = u64::from(shards.end) <= plan.narrow * u64::from(plan.shards) / ALL;
         for (entry, number) in (1..).zip(shards) {
             let end =
                 |digests: &[u64]| digests.partition_point(|&d| scale(d, plan.shards) <= number);
@@ -62,8 +63,15 @@ impl Job for Solving<'_> {
             piece[entry] = u64::from(slots) << 8 | u64::from(seed);
             let blocks = (first + slots as usize).div_ceil(BAND as usize);
             resize(&mut piece, table + blocks * plan.width())?;
-            solver.substitute(slots, &mut piece[table..], plan.width(), first);
-            first += slots as usize;
+            // A narrow piece's last slots may share a block with a wide piece's first.
+            let is_last = rest.members.is_empty() && rest.refused.is_empty();
+            let columns = match is_narrow && !is_last {
+                true => plan.columns as usize,
+                false => plan.width(),
+            };
+            let end = first + slots as usize;
+            solver.substitute(first..end, columns, &mut piece[table..], plan.width());
+            first = end;
         }
         Ok(piece)
     }

@@ -39,7 +39,7 @@ use crate::hash::words::WIDE;
 use crate::hash::{Digest, Hasher, Key};
 use crate::kinds::blocked::{USUAL_HASHES, UsualProbe};
 use crate::kinds::layout::Layout;
-use crate::kinds::{Scalable, dispatch};
+use crate::kinds::{Scalable, Static, dispatch};
 
 /// A filter in any [`Storage`]. Its [`Kind`] and hash function are chosen at run time, unless it
 /// was made by [`Typed`](crate::Typed).
@@ -150,10 +150,27 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
         if let Some(found) = self.contains_usual(self.function(), &key) {
             return found;
         }
+        if let Some(found) = self.contains_static(&key) {
+            return found;
+        }
         if Self::HAS_SHORTCUT {
             return self.contains_aside(key);
         }
         self.contains_any(key)
+    }
+
+    /// The short way for a static filter of integers, whose hash costs less than a call.
+    #[inline(always)]
+    fn contains_static<Q: Key>(&self, key: &Q) -> Option<bool> {
+        let (kind, function) = (Kind::Static, HashFunction::Mix64);
+        if !(const { WIDE && Q::FORM.is_word() }
+            && self.kind() == kind
+            && self.function() == function)
+        {
+            return None;
+        }
+        let digest = self.hasher.digest_plain::<H, _>(function, key)?;
+        Static::contains_usual(self.kernel?, self.payload(), digest)
     }
 
     /// The short way for a query, in Rust and in C. `function` is the hasher's.

@@ -841,3 +841,9 @@ fn an_amending_builder_spills_and_finds_conflicts_like_any_other() {
         Error::WrongKind { expected, found }
     );
 }
+
+/// The ninth column starts in the block that the first two pieces share.
+#[test]
+fn a_narrow_piece_solves_the_wide_column_where_it_meets_a_wide_one() {
+    assert_holds(&plain(131_072, 0.75001 / 256.0), 0..131_072);
+}

@@ -25,7 +25,7 @@ pub fn all(kernels: &[String]) -> Vec<Case> {
     cases.extend(of_settings());
     cases.extend(super::cuckoo::cases());
     cases.extend(super::elastic::cases());
-    cases.extend(super::fuse::cases());
+    cases.extend(super::fuse::cases(has("avx2")));
     cases.extend(super::shared::cases());
     cases.extend(super::domains::cases());
     cases.extend(super::command::cases());

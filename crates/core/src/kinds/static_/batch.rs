@@ -2,8 +2,8 @@
 //! compiler does it a vector of keys at a time.
 
 use super::amendment::FIRST_PART;
-use super::part::{Band, Part, Shard};
-use super::probe::{SMALL, Single, reach};
+use super::part::{Band, Part};
+use super::probe::{SMALL, Single, part_passes, reach};
 use crate::arch::{Backend, Job, prefetch};
 use crate::base::error::{Error, Result};
 use crate::batch::pipeline::Chunk;
@@ -52,9 +52,8 @@ impl Job for Batch<'_> {
                 next = part.next(&mut payload)?;
             }
             let results = results.next().unwrap_or_default();
-            for (i, result) in (0..group.len().min(GROUP)).zip(results) {
-                *result = passes[i] != reversed[i];
-            }
+            let answers: [bool; GROUP] = core::array::from_fn(|i| passes[i] != reversed[i]);
+            (results.iter_mut().zip(&answers[..group.len()])).for_each(|(to, from)| *to = *from);
         }
         Ok(())
     }
@@ -69,8 +68,6 @@ struct Bands {
     masks: [[u64; GROUP]; 2],
     /// A bit for each column that has yet to give the row's bit.
     wrong: [u64; GROUP],
-    /// A bit for each column of the block.
-    columns: [u64; GROUP],
     /// The first block of each key of a later group.
     later: [u64; GROUP],
 }
@@ -83,30 +80,30 @@ impl Bands {
             offsets: [[0; GROUP]; 2],
             masks: [[0; GROUP]; 2],
             wrong: [0; GROUP],
-            columns: [0; GROUP],
             later: [0; GROUP],
         }
     }
 
-    /// Gives each digest's shard and band to `take`.
+    /// Gives each digest's band to `take`, and says whether they all mean something.
     #[inline(always)]
     fn find(
         &mut self,
-        mut payload: &[u8],
+        payload: &[u8],
         part: &Part,
         group: &[Digest],
-        mut take: impl FnMut(&mut Self, usize, Shard, Band),
-    ) -> Result<()> {
+        mut take: impl FnMut(&mut Self, usize, Band),
+    ) -> Result<bool> {
         for (i, digest) in (0..GROUP).zip(group) {
-            [self.entries[0][i], self.entries[1][i]] = part.entries_of(&mut payload, digest.0)?;
+            let entries = part.entries_of(payload, digest.0);
+            [self.entries[0][i], self.entries[1][i]] = entries.ok_or(Error::Truncated)?;
         }
-        let mut sound = true;
+        let mut all_doubts = 0;
         for (i, digest) in (0..GROUP).zip(group) {
-            let (shard, fits) = part.decode([self.entries[0][i], self.entries[1][i]]);
-            sound &= fits;
-            take(self, i, shard, part.band(shard, digest.0));
+            let (shard, doubts) = part.decode([self.entries[0][i], self.entries[1][i]]);
+            all_doubts |= doubts;
+            take(self, i, part.band(shard, digest.0));
         }
-        sound.then_some(()).ok_or(Error::Malformed)
+        Ok(all_doubts == 0)
     }
 
     /// Clears `passes` for each digest of a group that a part refuses. The blocks of a later key
@@ -115,98 +112,109 @@ impl Bands {
     fn narrow_down(
         &mut self,
         cpu: impl Backend,
-        payload: &[u8],
+        mut payload: &[u8],
         part: &Part,
         (group, later): (&[Digest], &[Digest]),
         passes: &mut [bool; GROUP],
     ) -> Result<()> {
-        if part.end() > payload.len() as u64 {
-            return Err(Error::Truncated);
-        }
         self.find(
             payload,
             part,
             later,
             #[inline(always)]
-            |bands, i, _, band| bands.later[i] = band.offset,
+            |bands, i, band| bands.later[i] = band.offset,
         )?;
         let mut widest = 0;
-        self.find(
+        let is_usual = self.find(
             payload,
             part,
             group,
             #[inline(always)]
-            |bands, i, shard, band| {
+            |bands, i, band| {
                 bands.offsets[0][i] = band.offset;
                 bands.offsets[1][i] = band.offset + 8 * u64::from(band.columns);
                 [bands.masks[0][i], bands.masks[1][i]] = band.masks;
                 bands.wrong[i] = band.row.0;
-                bands.columns[i] = !u64::MAX.unbounded_shl(band.columns);
-                widest |= bands.columns[i];
-                passes[i] &= shard.slots != 0;
+                widest = widest.max(band.columns);
             },
         )?;
 
         // At a rate that is a power of two, only the last blocks are wide.
         let span = reach(part.columns + u32::from(part.blocks - part.narrow > 2));
         let (count, fetches) = (group.len().min(GROUP), later.len().min(GROUP));
-        let both = count.min(fetches);
-        (both..fetches).for_each(|i| fetch(payload, self.later[i], span));
-        let (mut parities, mut column, mut first) = ([0; GROUP], 0, 0);
-        if both > 0 {
-            for (i, parity) in (0..both).zip(&mut parities) {
-                fetch(payload, self.later[i], span);
-                *parity = self.parities(cpu, payload, i);
-            }
-            first = both;
-        }
-        while column < widest.trailing_ones() {
-            let rest = payload.get(8 * column as usize..).unwrap_or_default();
-            for (i, parity) in (0..count).zip(&mut parities).skip(first) {
-                *parity = self.parities(cpu, rest, i);
-            }
+        (count..fetches).for_each(|i| fetch(payload, self.later[i], span));
+        let (mut column, mut near_end) = (0, false);
+        while column == 0 || column < widest {
+            let words = payload.get(8 * column as usize..).unwrap_or_default();
+            let mut parities = [0; GROUP];
+            near_end |= match column == 0 && fetches > 0 {
+                false => self.sum(cpu, words, &mut parities[..count], |_| {}),
+                true => self.sum(
+                    cpu,
+                    words,
+                    &mut parities[..count],
+                    #[inline(always)]
+                    |i| fetch(payload, self.later[i], span),
+                ),
+            };
             for (wrong, parity) in self.wrong.iter_mut().zip(parities) {
                 *wrong ^= u64::from(parity) << column;
             }
-            (column, first) = (column + 8, 0);
+            column += 8;
+        }
+
+        // Empty shards, and bands that a whole vector would overrun, are left to a single query.
+        if near_end || !is_usual {
+            for (i, &digest) in (0..GROUP).zip(group) {
+                if !is_usual || self.offsets[1][i] + u64::from(8 * column) > payload.len() as u64 {
+                    passes[i] &= part_passes(cpu, &mut payload, part, digest)?;
+                    self.wrong[i] = 0;
+                }
+            }
         }
         for (i, passes) in passes.iter_mut().enumerate() {
-            *passes &= self.wrong[i] & self.columns[i] == 0;
+            let unused = 64 - (self.offsets[1][i] - self.offsets[0][i]) / 8;
+            *passes &= if unused < 64 {
+                self.wrong[i] << unused
+            } else {
+                0
+            } == 0;
         }
         Ok(())
     }
 
-    /// The sums of eight columns for the key at `i`.
+    /// Sums eight columns for each key, before which `each` is called. It says whether it left out
+    /// a key that is too near the end.
     #[inline(always)]
-    fn parities(&self, cpu: impl Backend, payload: &[u8], i: usize) -> u8 {
-        let offsets = [self.offsets[0][i] as usize, self.offsets[1][i] as usize];
-        let padded;
-        let [low, high]: [&[u8; 64]; 2] = match payload.len().checked_sub(64) {
-            Some(last) if offsets[0] <= last && offsets[1] <= last => {
-                offsets.map(|offset| payload[offset..].first_chunk().unwrap_or(&[0; 64]))
-            }
-            _ => {
-                padded = pad(payload, offsets);
-                padded.each_ref()
-            }
+    fn sum(
+        &self,
+        cpu: impl Backend,
+        words: &[u8],
+        parities: &mut [u8],
+        each: impl Fn(usize),
+    ) -> bool {
+        let Some(last) = words.len().checked_sub(64) else {
+            return true;
         };
-        cpu.parities(
-            cpu.pick(low, self.masks[0][i]),
-            cpu.pick(high, self.masks[1][i]),
-        )
+        let (at, mut near_end) = (|offset: u64| words[offset as usize..].first_chunk(), false);
+        for (i, parity) in (0..GROUP).zip(parities) {
+            each(i);
+            let (low, high) = (self.offsets[0][i], self.offsets[1][i]);
+            if low <= last as u64
+                && high <= last as u64
+                && let (Some(low), Some(high)) = (at(low), at(high))
+            {
+                let (low, high) = (
+                    cpu.pick(low, self.masks[0][i]),
+                    cpu.pick(high, self.masks[1][i]),
+                );
+                *parity = cpu.parities(low, high);
+            } else {
+                near_end = true;
+            }
+        }
+        near_end
     }
-}
-
-/// Eight words from each offset, with zeros for those past the end, which no key's sum takes in.
-#[cold]
-#[inline(never)]
-fn pad(payload: &[u8], offsets: [usize; 2]) -> [[u8; 64]; 2] {
-    offsets.map(|offset| {
-        let (mut words, rest) = ([0; 64], payload.get(offset..).unwrap_or_default());
-        let len = rest.len().min(64);
-        words[..len].copy_from_slice(&rest[..len]);
-        words
-    })
 }
 
 /// Starts to fetch `span` bytes.

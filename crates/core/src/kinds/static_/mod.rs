@@ -133,6 +133,12 @@ pub(crate) fn is_exact(mut payload: &[u8]) -> bool {
 }
 
 impl Static {
+    /// The short way for a query, where the filter and the key can take it.
+    #[inline(always)]
+    pub(crate) fn contains_usual(kernel: Kernel, payload: &[u8], digest: Digest) -> Option<bool> {
+        kernel.run(probe::Usual(payload, digest))
+    }
+
     #[inline(always)]
     pub(crate) const fn check(geometry: &Geometry) -> Result<()> {
         let Geometry { cells, hashes, .. } = *geometry;
@@ -208,7 +214,11 @@ impl Layout for Static {
         source: &mut impl Source,
         digest: Digest,
     ) -> Result<bool> {
-        kernel.run(probe::Single(source, digest))
+        let payload = source.in_memory().filter(|_| !probe::SMALL);
+        match payload.and_then(|payload| Self::contains_usual(kernel, payload, digest)) {
+            Some(found) => Ok(found),
+            None => kernel.run(probe::Single(source, digest)),
+        }
     }
 
     /// Leaves the filter of no keys, which takes none either.

@@ -1,6 +1,7 @@
 //! One system of equations as it is stored: a record, a table of shards, and blocks of columns.
 
 use super::row::{BAND, Row, place, scale};
+use crate::arch::apart;
 use crate::base::error::{Error, Result};
 use crate::base::storage::Source;
 
@@ -43,11 +44,18 @@ pub(crate) struct Band {
     pub(crate) masks: [u64; 2],
 }
 
+/// The first and the last eight bytes of two entries.
+#[inline(always)]
+fn words(entries: &[u8; 12]) -> [u64; 2] {
+    let word = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    [word(entries.first_chunk()), word(entries.last_chunk())]
+}
+
 impl Part {
     /// The record at `start`, as it stands.
     #[inline(always)]
-    pub(crate) fn read(source: &mut impl Source, start: u64, number: u8) -> Result<Self> {
-        let part = source.with(
+    pub(crate) fn unchecked(source: &mut impl Source, start: u64, number: u8) -> Result<Self> {
+        source.with(
             start,
             #[inline(always)]
             |record: &[u8; RECORD as usize]| {
@@ -61,7 +69,13 @@ impl Part {
                     columns: field(3),
                 }
             },
-        )?;
+        )
+    }
+
+    /// The record at `start`, if its fields agree.
+    #[inline(always)]
+    pub(crate) fn read(source: &mut impl Source, start: u64, number: u8) -> Result<Self> {
+        let part = Self::unchecked(source, start, number)?;
         if part.shards == 0 || part.narrow > part.blocks || part.columns >= u64::BITS {
             return Err(Error::Malformed);
         }
@@ -108,36 +122,28 @@ impl Part {
         self.block(self.blocks)
     }
 
-    /// The first and the last eight bytes of a shard's entry and the next.
+    /// The shard that two entries state, and 0 if it has a band of slots and lies inside the part.
     #[inline(always)]
-    fn entries(&self, source: &mut impl Source, shard: u32) -> Result<[u64; 2]> {
-        source.with(
-            self.entry(shard),
-            #[inline(always)]
-            |bytes: &[u8; 12]| {
-                let word =
-                    |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
-                [word(bytes.first_chunk()), word(bytes.last_chunk())]
-            },
-        )
-    }
-
-    /// The shard that two entries state, and whether it is sound and lies inside the part.
-    #[inline(always)]
-    pub(crate) fn decode(&self, [entry, next]: [u64; 2]) -> (Shard, bool) {
+    pub(crate) fn decode(&self, [entry, next]: [u64; 2]) -> (Shard, u64) {
         let (seed, first, end) = (entry as u8, entry << 16 >> 24, next >> 24);
-        let slots = end.wrapping_sub(first);
-        let sized = (slots == 0) | (u64::from(BAND)..=u32::MAX.into()).contains(&slots);
-        let inside = end <= u64::from(self.blocks) * u64::from(BAND);
+        let (slots, band) = (end.wrapping_sub(first), u64::from(BAND));
+        let room = (u64::from(self.blocks) * band).wrapping_sub(end);
+        let doubts = (slots | slots.wrapping_sub(band)) >> 32 | room >> 63;
         let slots = slots as u32;
-        (Shard { seed, first, slots }, sized & inside)
+        (Shard { seed, first, slots }, doubts)
     }
 
-    /// Reads a shard. Damage that would lead outside the part is an error.
+    /// Reads a shard's entry and the next. Damage that would lead outside the part is an error.
     #[inline(always)]
     pub(crate) fn shard(&self, source: &mut impl Source, shard: u32) -> Result<Shard> {
-        let (shard, sound) = self.decode(self.entries(source, shard)?);
-        sound.then_some(shard).ok_or(Error::Malformed)
+        let entries = source.with(self.entry(shard), words)?;
+        let (Shard { seed, first, .. }, end) = (self.decode(entries).0, entries[1] >> 24);
+        match u32::try_from(end.wrapping_sub(first)) {
+            Ok(slots @ (0 | BAND..)) if end <= u64::from(self.blocks) * u64::from(BAND) => {
+                Ok(Shard { seed, first, slots })
+            }
+            _ => Err(Error::Malformed),
+        }
     }
 
     /// Checks that the shards fill the blocks from end to end.
@@ -157,10 +163,15 @@ impl Part {
         }
     }
 
-    /// The table's entries for a digest's shard.
+    /// The entry of a digest's shard and the next, from a payload in memory.
     #[inline(always)]
-    pub(crate) fn entries_of(&self, source: &mut impl Source, digest: u64) -> Result<[u64; 2]> {
-        self.entries(source, scale(digest, self.shards))
+    pub(crate) fn entries_of(&self, payload: &[u8], digest: u64) -> Option<[u64; 2]> {
+        let offset = self.entry(scale(apart(digest), self.shards));
+        let last = payload.len().checked_sub(12)?;
+        if offset > last as u64 {
+            return None;
+        }
+        payload[offset as usize..].first_chunk().map(words)
     }
 
     /// A digest's shard.
