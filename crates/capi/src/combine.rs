@@ -14,14 +14,15 @@ use crate::status::{Failure, Outcome, bloomwire_status, run};
 unsafe fn pair<'a>(
     filter: *mut bloomwire_filter,
     other: *const bloomwire_filter,
-) -> Outcome<(&'a mut Filter<Memory>, &'a Filter<Memory>)> {
+) -> Outcome<(&'a mut Open, &'a Filter<Memory>)> {
     // SAFETY: the caller's promise is passed on, and the two are not the same handle.
     unsafe {
         readable(filter)?;
         if core::ptr::eq(filter, other) {
             Err(Failure::ARGUMENT)
         } else {
-            Ok((writable(filter)?, readable(other)?))
+            writable(filter)?;
+            Ok((Open::get_mut(filter)?, readable(other)?))
         }
     }
 }

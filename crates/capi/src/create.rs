@@ -174,10 +174,10 @@ pub unsafe extern "C" fn bloomwire_init_with(
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
     run(|| unsafe {
-        Open::put(filter, || {
+        Open::put_in(filter, |place| {
             let (code, geometry) = (named(kind, hash)?, input(geometry)?.to_unchecked()?);
             let hasher = from_options(options, code.1.function())?;
-            Ok(Open::init(code, geometry, hasher, unused(memory, len)?)?)
+            Ok(place.write(Open::init(code, geometry, hasher, unused(memory, len)?)?))
         })
     })
 }

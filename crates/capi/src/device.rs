@@ -90,8 +90,8 @@ impl Source for Payload<'_> {
             .and_then(|at| self.bytes.get(at..));
         let bytes = match (rest.and_then(<[u8]>::first_chunk), self.device) {
             (Some(bytes), _) => bytes,
-            // SAFETY: `copy` has room for `N` bytes, and `fetch` writes them all.
             (None, Some(device))
+                // SAFETY: `copy` has room for `N` bytes, and `fetch` writes them all.
                 if unsafe { (device.fetch)(device, copy.as_mut_ptr().cast(), offset, N) } =>
             {
                 // SAFETY: they have just been written.

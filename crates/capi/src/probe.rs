@@ -97,7 +97,7 @@ pub unsafe extern "C" fn bloomwire_remove(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let digest = Open::get(filter)?.digest(bytes(key, len)?)?;
-        Ok(writable(filter)?.remove(digest)?)
+        Ok(Open::get_mut(filter)?.remove(digest)?)
     })
 }
 
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn bloomwire_remove_digest(
     digest: bloomwire_digest,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { Ok(writable(filter)?.remove(Digest::from(digest))?) })
+    run(|| unsafe { Ok(Open::get_mut(filter)?.remove(Digest::from(digest))?) })
 }
 
 /// For a filter that can remove, an upper bound on the key's inserts less its removals. It is
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn bloomwire_count(
     // SAFETY: the header's rules.
     run(|| unsafe {
         let digest = Open::get(filter)?.digest(bytes(key, len)?)?;
-        output(out, || Ok(readable(filter)?.count(digest)?))
+        Ok(bloomwire_count_digest(filter, digest.into(), out))
     })
 }
 
@@ -167,7 +167,12 @@ pub unsafe extern "C" fn bloomwire_count_digest(
     out: *mut u32,
 ) -> bloomwire_status {
     // SAFETY: the header's rules.
-    run(|| unsafe { output(out, || Ok(readable(filter)?.count(Digest::from(digest))?)) })
+    run(|| unsafe {
+        output(out, || {
+            readable(filter)?;
+            Ok(Open::get(filter)?.count(Digest::from(digest))?)
+        })
+    })
 }
 
 /// Makes a window forget its oldest generation now, which shortens the window for a while.

@@ -357,7 +357,7 @@ fn each_unicode_rule_has_its_option() {
         (BLOOMWIRE_UNICODE_CASELESS, Unicode::Caseless),
     ] {
         let options = bloomwire_options {
-            unicode: code.into(),
+            unicode: code,
             ..options()
         };
         let handle = open!(bloomwire_create(&geometry(Kind::Classic), &options)).unwrap();

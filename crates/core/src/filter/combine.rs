@@ -4,6 +4,7 @@ use super::Filter;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::math::at_least;
+use crate::base::names::Kind;
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{HashType, Merge};
 use crate::hash::Hasher;
@@ -54,6 +55,18 @@ impl<S: StorageMut, K: Merge, H: HashType> Filter<S, K, H> {
     /// and agree in kind, size, hash count and hasher;
     /// the error names the field that differs. This filter keeps its capacity, rate and metadata.
     pub fn union(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        self.union_by(other, |kind, geometry, storage, other| {
+            with_ability!(kind, |L: Merge| L::unite(geometry, storage, other))
+        })
+    }
+
+    /// `union`, with the kind's own code in `unite`.
+    #[inline(always)]
+    pub(super) fn union_by(
+        &mut self,
+        other: &Filter<impl Storage, K, H>,
+        unite: impl FnOnce(Kind, &mut Geometry, &mut S, Side<'_>) -> Result<()>,
+    ) -> Result<()> {
         self.check_compatible(&other.geometry, &other.hasher)?;
         #[cfg(feature = "alloc")]
         if self.is_blocklist() {
@@ -61,23 +74,29 @@ impl<S: StorageMut, K: Merge, H: HashType> Filter<S, K, H> {
         }
         #[cfg(not(feature = "alloc"))]
         self.refuse_blocklist()?;
-        self.by_probe(|kind, geometry, storage| {
-            with_ability!(kind, |L: Merge| L::unite(geometry, storage, other.side()))
-        })
+        self.by_probe(|kind, geometry, storage| unite(kind, geometry, storage, other.side()))
     }
 
     /// Keeps the keys that `other` has too, under the conditions of [`union`](Self::union). The
     /// rate is no higher than either filter's, but higher than a rebuild's. Counters that both use
     /// add up, so a shared key tests absent only once it is removed for each filter.
     pub fn intersect(&mut self, other: &Filter<impl Storage, K, H>) -> Result<()> {
+        self.intersect_by(other, |kind, geometry, storage, other| {
+            with_ability!(kind, |L: Merge| L::intersect(geometry, storage, other))
+        })
+    }
+
+    /// `intersect`, with the kind's own code in `intersect`.
+    #[inline(always)]
+    pub(super) fn intersect_by(
+        &mut self,
+        other: &Filter<impl Storage, K, H>,
+        intersect: impl FnOnce(Kind, &mut Geometry, &mut S, Side<'_>) -> Result<()>,
+    ) -> Result<()> {
         // A name can be in both lists through two entries that share no bit.
         self.refuse_blocklist()?;
         self.check_compatible(&other.geometry, &other.hasher)?;
         let (kind, geometry, storage) = (self.kind(), &mut self.geometry, &mut self.storage);
-        with_ability!(kind, |L: Merge| L::intersect(
-            geometry,
-            storage,
-            other.side()
-        ))
+        intersect(kind, geometry, storage, other.side())
     }
 }

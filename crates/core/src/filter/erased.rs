@@ -11,7 +11,7 @@ use super::blocklist::covers;
 use super::open::{Body, Draft, open};
 use crate::base::error::{Error, Field, Result};
 use crate::base::geometry::{Geometry, addressable};
-use crate::base::names::{HashFunction, Kind};
+use crate::base::names::{Ability, HashFunction, Kind};
 use crate::base::storage::{Source, Writable};
 use crate::base::types::{HashType, KindType};
 use crate::format::header::{Header, Read};
@@ -19,7 +19,8 @@ use crate::hash::hasher::Flags;
 use crate::hash::key::Form;
 use crate::hash::rules::{Hash, hash_of};
 use crate::hash::{Digest, Hasher, Key, Secret};
-use crate::kinds::dispatch;
+use crate::kinds::abilities::{Merge, Side};
+use crate::kinds::{Elastic, dispatch};
 
 /// 1 if a key may be present, or was before its insert, 0 if not, or an [`Error::code`].
 pub type Status = i32;
@@ -80,13 +81,25 @@ pub trait Backing: Writable + 'static {
 }
 
 /// One kind's code.
-pub struct KindCode<S> {
+pub struct KindCode<S: 'static> {
     kind: Kind,
     measure: fn(&Geometry) -> u64,
     start: fn(&Geometry, &mut [u8]) -> Result<()>,
     validate: fn(&Filter<S>) -> Result<(), Failure>,
     contains: fn(&Filter<S>, Digest) -> Status,
     insert: fn(&mut Filter<S>, Digest) -> Status,
+    removal: Option<&'static Removal<S>>,
+}
+
+type Merging<S> = fn(&mut Geometry, &mut S, Side<'_>) -> Result<()>;
+
+/// The further code of a kind that can remove.
+struct Removal<S> {
+    remove: fn(&Geometry, &mut S, Digest) -> Result<bool>,
+    count: fn(&Geometry, &[u8], Digest) -> Result<u32>,
+    /// The elastic kind's union and intersection. Other kinds' take so little flash that the calls
+    /// link them, and a program that only queries does not.
+    merges: Option<[Merging<S>; 2]>,
 }
 
 impl<S: Backing> KindCode<S> {
@@ -124,6 +137,36 @@ impl<S: Backing> KindCode<S> {
                 status(found.map_err(|_| Error::Io(0)))
             },
             insert: |filter, digest| status(filter.insert_as(kind::<K>(), digest).map(|new| !new)),
+            removal: match kind::<K>().supports(Ability::Remove) {
+                false => None,
+                true => Some(
+                    const {
+                        &Removal {
+                            remove: |geometry, storage, digest| {
+                                with_ability!(kind::<K>(), |L: Remove| L::remove(
+                                    geometry, storage, digest
+                                ))
+                            },
+                            count: |geometry, payload, digest| {
+                                with_ability!(kind::<K>(), |L: Remove| L::count(
+                                    geometry, payload, digest
+                                ))
+                            },
+                            merges: match matches!(kind::<K>(), Kind::Elastic) {
+                                false => None,
+                                true => Some([
+                                    |geometry, storage, other| {
+                                        Elastic::unite(geometry, storage, other)
+                                    },
+                                    |geometry, storage, other| {
+                                        Elastic::intersect(geometry, storage, other)
+                                    },
+                                ]),
+                            },
+                        }
+                    },
+                ),
+            },
         }
     }
 }
@@ -407,6 +450,45 @@ impl<S: Backing> Erased<S> {
             }
         }
         self.insert_any(key)
+    }
+
+    /// As [`Filter::remove`].
+    #[inline(always)]
+    pub fn remove(&mut self, digest: Digest) -> Result<bool> {
+        let (code, filter) = (self.kind, self.filter_mut()?);
+        let removal = code.removal.ok_or(code.kind.lacking())?;
+        (removal.remove)(&filter.geometry, &mut filter.storage, digest)
+    }
+
+    /// As [`Filter::count`], for a payload that is in memory.
+    #[inline(always)]
+    pub fn count(&self, digest: Digest) -> Result<u32> {
+        let removal = self.kind.removal.ok_or(self.kind.kind.lacking())?;
+        (removal.count)(&self.filter.geometry, self.filter.payload(), digest)
+    }
+
+    /// As [`Filter::union`].
+    #[inline(always)]
+    pub fn union(&mut self, other: &Filter<S>) -> Result<()> {
+        let own = self.kind.removal.and_then(|code| code.merges);
+        self.filter_mut()?
+            .union_by(other, |kind, geometry, storage, other| match own {
+                Some([unite, _]) => unite(geometry, storage, other),
+                None if kind == Kind::Elastic => Err(Error::Unsupported),
+                None => with_ability!(kind, |L: Merge| L::unite(geometry, storage, other)),
+            })
+    }
+
+    /// As [`Filter::intersect`].
+    #[inline(always)]
+    pub fn intersect(&mut self, other: &Filter<S>) -> Result<()> {
+        let own = self.kind.removal.and_then(|code| code.merges);
+        self.filter_mut()?
+            .intersect_by(other, |kind, geometry, storage, other| match own {
+                Some([_, intersect]) => intersect(geometry, storage, other),
+                None if kind == Kind::Elastic => Err(Error::Unsupported),
+                None => with_ability!(kind, |L: Merge| L::intersect(geometry, storage, other)),
+            })
     }
 
     /// As [`Filter::contains_prefix`].

@@ -14,7 +14,9 @@ use crate::{library, project};
 const STRING_FUNCTIONS: [&str; 5] = ["memcmp", "memcpy", "memmove", "memset", "strlen"];
 
 /// Parts of the names of the only functions that may compute with floating point.
-const ARITHMETIC: [&str; 8] = [
+const ARITHMETIC: [&str; 9] = [
+    // It estimates the rate, to stop reporting repeats before that doubles.
+    "_insert_batch",
     "_plan",
     "_solve",
     "_textbook",
@@ -24,6 +26,13 @@ const ARITHMETIC: [&str; 8] = [
     "_overfull",
     "_fold",
 ];
+
+/// Calls that firmware makes on a filter of one kind, and the flash that they may take together.
+/// The code of the elastic or the cuckoo kind would pass that.
+const ONE_KIND: (&str, u32) = (
+    "advance clear contains count insert intersect remove turn union write write_at",
+    12 << 10,
+);
 
 /// The archive defines the header's functions and nothing else, has no variables, and links whole.
 pub fn check_archive(board: &Board) -> Result<()> {
@@ -61,6 +70,18 @@ pub fn check_archive(board: &Board) -> Result<()> {
     let is_basic = |name: &&String| !ARITHMETIC.iter().any(|part| name.contains(part));
     let basics = link_only(board, "basics", exported.iter().filter(is_basic))?;
     check_program(board, &basics)?;
+
+    let calls = Vec::from_iter(
+        ONE_KIND
+            .0
+            .split(' ')
+            .map(|call| format!("bloomwire_{call}")),
+    );
+    let flash = elf::size(board, &link_only(board, "one-kind", calls.iter())?)?.flash;
+    ensure!(
+        flash <= ONE_KIND.1,
+        "the calls for one kind link {flash} bytes"
+    );
 
     let elf = link_only(board, "whole", exported.iter())?;
     // Planning and estimates compute with doubles, which shows that the search can find something.

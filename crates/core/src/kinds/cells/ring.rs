@@ -5,7 +5,7 @@ use super::{Fill, STEP, cells};
 use crate::arch::Kernel;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Geometry, whole_words};
-use crate::base::math::{mulhi, multiply32};
+use crate::base::math::mulhi;
 use crate::base::storage::Source;
 use crate::batch::pipeline::Chunk;
 use crate::hash::Digest;
@@ -90,16 +90,14 @@ pub(crate) fn insert(geometry: &Geometry, payload: &mut [u8], digest: Digest) ->
 pub(crate) fn list(cells: &mut [u32], range: u32, digest: Digest) {
     let mut state = digest.0 | 1;
     for cell in cells {
-        let (low, high) = (state as u32, (state >> 32) as u32);
+        let high = (state >> 32) as u32;
         // The state's low half adds less than `range` to the product, which seldom carries.
         *cell = if range >> 16 == 0 && high.wrapping_mul(range) <= !range {
             ((high >> 16) * range + (((high & 0xffff) * range) >> 16)) >> 16
         } else {
             mulhi(state, range.into()) as u32
         };
-        let cross =
-            (low.wrapping_mul((STEP >> 32) as u32)).wrapping_add(high.wrapping_mul(STEP as u32));
-        state = multiply32(low, STEP as u32).wrapping_add(u64::from(cross) << 32);
+        state = state.wrapping_mul(STEP);
     }
 }
 
