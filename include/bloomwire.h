@@ -518,38 +518,38 @@ void bloomwire_free(struct bloomwire_filter *filter);
  * "a temporary file or a piece of the build came back changed or incomplete".
  * Nothing was built. Run the build again.
  */
-#define BLOOMWIRE_ERROR_DAMAGED_WORK -70
+#define BLOOMWIRE_ERROR_DAMAGED_WORK -68
 
 /**
  * "a filter of domains or addresses tries several digests for one key, so give it the key itself".
  */
-#define BLOOMWIRE_ERROR_NO_DIGEST -74
+#define BLOOMWIRE_ERROR_NO_DIGEST -69
 
 /**
  * "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected".
  * It has no other key rule either.
  */
-#define BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED -75
+#define BLOOMWIRE_ERROR_BLOCKLIST_UNSUPPORTED -70
 
 /**
  * "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels".
  */
-#define BLOOMWIRE_ERROR_TOO_MANY_EXCEPTIONS -76
+#define BLOOMWIRE_ERROR_TOO_MANY_EXCEPTIONS -71
 
 /**
  * "the filters have different exceptions: build one filter from both lists".
  */
-#define BLOOMWIRE_ERROR_OTHER_EXCEPTIONS -77
+#define BLOOMWIRE_ERROR_OTHER_EXCEPTIONS -72
 
 /**
  * "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@".
  */
-#define BLOOMWIRE_ERROR_WIDE_EXCLUSION -78
+#define BLOOMWIRE_ERROR_WIDE_EXCLUSION -73
 
 /**
  * "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base".
  */
-#define BLOOMWIRE_ERROR_MORE_LEVELS -79
+#define BLOOMWIRE_ERROR_MORE_LEVELS -74
 
 /**
  * An error's name, which is its constant's after `BLOOMWIRE_ERROR_`, or NULL if it is no error

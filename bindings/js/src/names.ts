@@ -135,13 +135,13 @@ export const ERROR = {
   "NOT_REMOVABLE": -65,
   "CROWDED": -66,
   "INVALID_CEILING": -67,
-  "DAMAGED_WORK": -70,
-  "NO_DIGEST": -74,
-  "BLOCKLIST_UNSUPPORTED": -75,
-  "TOO_MANY_EXCEPTIONS": -76,
-  "OTHER_EXCEPTIONS": -77,
-  "WIDE_EXCLUSION": -78,
-  "MORE_LEVELS": -79,
+  "DAMAGED_WORK": -68,
+  "NO_DIGEST": -69,
+  "BLOCKLIST_UNSUPPORTED": -70,
+  "TOO_MANY_EXCEPTIONS": -71,
+  "OTHER_EXCEPTIONS": -72,
+  "WIDE_EXCLUSION": -73,
+  "MORE_LEVELS": -74,
 } as const;
 
 /** Why the library refused. Later releases may add causes. */

@@ -144,19 +144,19 @@ public final class BloomwireException extends RuntimeException {
     /** "max keys is for an elastic filter, and must be at least 1 and at least the keys expected". */
     INVALID_CEILING(-67),
     /** "a temporary file or a piece of the build came back changed or incomplete". Nothing was built. Run the build again. */
-    DAMAGED_WORK(-70),
+    DAMAGED_WORK(-68),
     /** "a filter of domains or addresses tries several digests for one key, so give it the key itself". */
-    NO_DIGEST(-74),
+    NO_DIGEST(-69),
     /** "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected". It has no other key rule either. */
-    BLOCKLIST_UNSUPPORTED(-75),
+    BLOCKLIST_UNSUPPORTED(-70),
     /** "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels". */
-    TOO_MANY_EXCEPTIONS(-76),
+    TOO_MANY_EXCEPTIONS(-71),
     /** "the filters have different exceptions: build one filter from both lists". */
-    OTHER_EXCEPTIONS(-77),
+    OTHER_EXCEPTIONS(-72),
     /** "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@". */
-    WIDE_EXCLUSION(-78),
+    WIDE_EXCLUSION(-73),
     /** "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base". */
-    MORE_LEVELS(-79);
+    MORE_LEVELS(-74);
 
     private final int status;
 

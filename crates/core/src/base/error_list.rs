@@ -91,13 +91,13 @@ macro_rules! each_error {
         66 CROWDED "too many keys have nearly the same digest, as crafted keys do: use siphash13 with a secret" Crowded,
         67 INVALID_CEILING "max keys is for an elastic filter, and must be at least 1 and at least the keys expected" InvalidCeiling,
         /// Nothing was built. Run the build again.
-        70 DAMAGED_WORK "a temporary file or a piece of the build came back changed or incomplete" DamagedWork,
-        74 NO_DIGEST "a filter of domains or addresses tries several digests for one key, so give it the key itself" NoDigest,
+        68 DAMAGED_WORK "a temporary file or a piece of the build came back changed or incomplete" DamagedWork,
+        69 NO_DIGEST "a filter of domains or addresses tries several digests for one key, so give it the key itself" NoDigest,
         /// It has no other key rule either.
-        75 BLOCKLIST_UNSUPPORTED "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected" BlocklistUnsupported,
-        76 TOO_MANY_EXCEPTIONS "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels" TooManyExceptions,
-        77 OTHER_EXCEPTIONS "the filters have different exceptions: build one filter from both lists" OtherExceptions,
-        78 WIDE_EXCLUSION "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@" WideExclusion,
-        79 MORE_LEVELS "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base" MoreLevels,
+        70 BLOCKLIST_UNSUPPORTED "a filter of domains or addresses is static, blocked, classic or elastic, hashes with siphash13 or xxh3, changes only on the heap, and cannot be shared or intersected" BlocklistUnsupported,
+        71 TOO_MANY_EXCEPTIONS "a filter's exceptions and metadata are limited to 65,535 bytes in all, and an exception for subdomains to 31 labels" TooManyExceptions,
+        72 OTHER_EXCEPTIONS "the filters have different exceptions: build one filter from both lists" OtherExceptions,
+        73 WIDE_EXCLUSION "only one name or address at a time can be excluded: to let more through, insert an exception, which starts with @@" WideExclusion,
+        74 MORE_LEVELS "the list has more label counts or prefix lengths than the filter that it amends, so the rate would not hold: build a new base" MoreLevels,
     } };
 }

@@ -6,7 +6,7 @@ use super::typed::Typed;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
 use crate::base::heap::Heap;
-use crate::base::names::{Ability, Kind};
+use crate::base::names::{Ability, KeyType, Kind};
 use crate::base::sizing::Sizing;
 use crate::base::storage::{Storage, StorageMut};
 use crate::base::types::{HashType, Insert, KindType};
@@ -46,11 +46,15 @@ pub fn create_blocklist(geometry: Geometry, hasher: Hasher, rate: f64) -> Result
 }
 
 impl Geometry {
-    /// A geometry of this kind and capacity that has this one's rate when each query tries
-    /// `probes` digests. It is this one, if that is large enough.
-    pub(super) fn for_probes(self, probes: u32) -> Result<Self> {
-        let rate = self.rate / f64::from(probes);
-        if self.rate == 0.0 || self.capacity == 0 || self.worst_rate() <= rate {
+    /// The geometry that [`Filter::create`] gives a filter of this key type. That is this one, unless
+    /// a query of a domain or an address needs more room to keep the rate over all its probes.
+    pub fn for_key_type(self, key_type: KeyType) -> Result<Self> {
+        let rate = self.rate / f64::from(key_type.most_probes());
+        if !key_type.is_blocklist()
+            || self.rate == 0.0
+            || self.capacity == 0
+            || self.worst_rate() <= rate
+        {
             return Ok(self);
         }
         let sizing = Sizing::new().kind(self.kind).rate(rate);

@@ -56,7 +56,7 @@ impl<K: KindType, H: HashType> Typed<K, H> {
     #[cfg(feature = "alloc")]
     pub fn create(geometry: Geometry, hasher: Hasher) -> Result<Filter<Heap, K, H>> {
         if H::BLOCKLISTS && hasher.is_blocklist() {
-            let geometry = geometry.for_probes(hasher.key_type.most_probes())?;
+            let geometry = geometry.for_key_type(hasher.key_type)?;
             return Self::create_blocklist(geometry, hasher);
         }
         let heap = Heap::zeroed(Self::memory(&geometry, &hasher)?)?;

@@ -171,10 +171,10 @@ fn domains_agree_with_a_trie() {
     }
     let query = |index: u32| {
         let mut path = near(&mut rng, &paths);
-        path[1] += 1000 * u32::from(index % 2 == 0) * index;
+        path[1] += 1000 * u32::from(index.is_multiple_of(2)) * index;
         let text = name(&path);
         (
-            if index % 3 == 0 {
+            if index.is_multiple_of(3) {
                 text.to_uppercase() + "."
             } else {
                 text
@@ -213,7 +213,7 @@ fn addresses_agree_with_a_trie() {
     let query = |index: u32| {
         let (bits, width) = near(&mut rng, &known);
         let (address, path) = address(bits, width);
-        let mapped = if width == 32 && index % 3 == 0 {
+        let mapped = if width == 32 && index.is_multiple_of(3) {
             "::FFFF:"
         } else {
             ""

@@ -151,10 +151,7 @@ pub fn reserve(update: &mut Update, arguments: Arguments) -> Result<Reply<'stati
     if update.exists()? {
         return Err(Error::Exists);
     }
-    let planned = match hasher.key_type().is_blocklist() {
-        true => geometry.for_probes(hasher.key_type().most_probes())?,
-        false => geometry,
-    };
+    let planned = geometry.for_key_type(hasher.key_type())?;
     update.budget.require(planned.bytes())?;
     let mut filter = Filter::create(geometry, hasher)?;
     filter.set_metadata(request.metadata)?;

@@ -1,4 +1,5 @@
-//! Writes the C header's kinds, hashes, errors and other lists in each binding's language.
+//! Writes the C header's kinds, hashes, errors and other lists in each binding's language,
+//! and the errors in the manual.
 
 use std::fmt::Write;
 
@@ -205,6 +206,17 @@ fn java(header: &str, list: &List, source: &str) -> Result<String> {
     ))
 }
 
+/// The manual's page of errors, whose table ends it.
+fn manual(header: &str, page: &str) -> Result<String> {
+    let marker = "|---|---|---|\n";
+    let (before, _) = page.rsplit_once(marker).context("no table of errors")?;
+    let mut out = format!("{before}{marker}");
+    for Entry { name, code, doc } in entries(header, &ERRORS)? {
+        writeln!(out, "| {code} | `{name}` | {doc} |")?;
+    }
+    Ok(out)
+}
+
 /// Rewrites each file that is stale, or with `check` fails at one.
 pub fn run(check: bool) -> Result<()> {
     let sh = project::shell()?;
@@ -222,6 +234,8 @@ pub fn run(check: bool) -> Result<()> {
         let source = java(&header, list, &sh.read_file(&path)?).context(class)?;
         files.push((path, source));
     }
+    let page = "../docs/reference/errors.md";
+    files.push((page.to_owned(), manual(&header, &sh.read_file(page)?)?));
     for (path, source) in files {
         if sh.read_file(&path).ok().as_ref() != Some(&source) {
             ensure!(!check, "bindings/{path} is stale: run `cargo xtask names`");

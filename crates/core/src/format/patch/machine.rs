@@ -14,6 +14,11 @@ type Offset = u32;
 #[cfg(not(all(target_os = "none", not(target_pointer_width = "64"))))]
 type Offset = u64;
 
+#[inline(always)]
+fn wide(offset: impl Into<u64>) -> u64 {
+    offset.into()
+}
+
 /// Numbers have at most so many bits, and files an eighth as many bytes, so no sum overflows.
 const NUMBER_BITS: u32 = if Offset::BITS == 32 { 31 } else { 56 };
 
@@ -122,7 +127,7 @@ impl Machine {
 
     /// The new file's length, once the old file has proved to be the patch's base.
     pub(crate) fn new_len(&self) -> Option<u64> {
-        (self.expect != Expect::Header).then_some(self.new_len as u64)
+        (self.expect != Expect::Header).then_some(wide(self.new_len))
     }
 
     /// The CRC that the new file's body should have.
@@ -133,7 +138,7 @@ impl Machine {
     /// The offset and the bytes of the read or write that is needed.
     #[inline(always)]
     pub(crate) fn place(&mut self) -> (u64, &mut [u8]) {
-        (self.offset as u64, self.bytes())
+        (wide(self.offset), self.bytes())
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
@@ -253,7 +258,7 @@ impl Machine {
 
     /// `block` holds the old file's header, and `number` and `run_end` the CRCs that it should have.
     fn check_base(&mut self) -> Step {
-        let old_crcs = mem::take(&mut self.number) as u64 | (self.run_end as u64) << 32;
+        let old_crcs = wide(mem::take(&mut self.number)) | wide(self.run_end) << 32;
         let crcs = field(&self.block, CRCS, 8);
         if crcs != old_crcs && crcs == self.new_crcs {
             return Err(Fault::AlreadyApplied);
@@ -310,7 +315,7 @@ impl Machine {
             return Ok(());
         }
         self.block[CRCS..].copy_from_slice(&self.new_crcs.to_le_bytes());
-        require(is_sealed(&self.block) && file_len(&self.block) == self.new_len as u64)
+        require(is_sealed(&self.block) && file_len(&self.block) == wide(self.new_len))
     }
 }
 

@@ -75,7 +75,7 @@ fn label_before(name: &[u8], start: usize) -> usize {
         const EACH: u64 = u64::MAX / 255;
         while let Some((rest, &word)) = before.split_last_chunk() {
             let others = u64::from_le_bytes(word) ^ (u64::from(b'.') * EACH);
-            let dots = !((others & (0x7f * EACH)) + 0x7f * EACH | others) & (0x80 * EACH);
+            let dots = !(((others & (0x7f * EACH)) + 0x7f * EACH) | others) & (0x80 * EACH);
             if dots != 0 {
                 return before.len() - dots.leading_zeros() as usize / 8;
             }
