@@ -35,7 +35,7 @@ static void build(bloomwire_filter *filter, const golden_filter *vector) {
     }
     return;
   }
-  CHECK(bloomwire_builder_new(&builder, vector->geometry.rate, &vector->options) == BLOOMWIRE_OK);
+  CHECK(bloomwire_builder_create(&builder, vector->geometry.rate, &vector->options) == BLOOMWIRE_OK);
   for (; step->operation != PROBE; step++) {
     CHECK((step->operation == INSERT ? bloomwire_builder_insert : bloomwire_builder_exclude)(
               &builder, step->bytes.data, step->bytes.len) == BLOOMWIRE_OK);

@@ -73,7 +73,9 @@ void build(bw::filter_base&& filter, const golden_filter& golden) {
 
 void builds(const golden_filter& golden) {
   const bw::options options = options_of(golden);
-  std::vector<std::byte> memory(golden.file.len);
+  // An elastic filter may have been larger before its removals.
+  const std::size_t peak = golden.geometry.kind == BLOOMWIRE_KIND_ELASTIC ? 1 << 16 : 0;
+  std::vector<std::byte> memory(golden.file.len + peak);
   build(bw::filter(golden.geometry, options), golden);
   build(bw::filter::init(golden.geometry, options, memory), golden);
   build(bw::filter::init_with(parts_of(golden), golden.geometry, options, memory), golden);

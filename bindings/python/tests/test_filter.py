@@ -46,6 +46,7 @@ def holding(keys, kind=None, **options):
 
 def test_manual(run_manual):
     run_manual("languages/python.md")
+    run_manual("../README.md")
     assert doctest.testmod(bloomwire) == (0, 3)
 
 

@@ -95,7 +95,7 @@ fn options_out_of_range_are_refused() {
         ),
         (
             bloomwire_options {
-                key_type: 3,
+                key_type: 99,
                 ..options()
             },
             BLOOMWIRE_ERROR_UNKNOWN_KEY_TYPE,

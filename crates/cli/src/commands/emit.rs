@@ -76,7 +76,7 @@ impl Emit {
             show_count(filter.estimated_keys().round() as u64),
             show_rate(filter.estimated_rate())
         );
-        let bytes = &file.bytes()[..filter.file_len()];
+        let bytes = &file.bytes()[..file.header()?.file_len() as usize];
         replace::print_or_replace(&self.output, |out| {
             Ok(match self.lang {
                 Language::C => c(out, &self.name, &summary, bytes),

@@ -57,7 +57,8 @@ impl Info {
         let facts = match opened {
             Opened::Native(file) => {
                 let filter = file.view(self.secret.read()?)?;
-                file.steady(|| Ok(native(&filter, Stamp::of(file.bytes()).ok())))?
+                let file_len = file.header()?.file_len();
+                file.steady(|| Ok(native(&filter, file_len, Stamp::of(file.bytes()).ok())))?
             }
             Opened::Foreign(contents) => return contents.describe(self.json, text),
         };
@@ -68,7 +69,7 @@ impl Info {
     }
 }
 
-fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
+fn native(filter: &Filter<View>, file_len: u64, stamp: Option<Stamp>) -> Value {
     let (geometry, hasher) = (filter.geometry(), filter.hasher());
     let stated = |number: u64| (number > 0).then_some(number);
     let metadata = Some(filter.metadata()).filter(|metadata| !metadata.is_empty());
@@ -80,7 +81,7 @@ fn native(filter: &Filter<View>, stamp: Option<Stamp>) -> Value {
     json!({
         "kind": geometry.kind().name(),
         "bytes": filter.payload().len(),
-        "file_bytes": filter.file_len(),
+        "file_bytes": file_len,
         "cells": (!is_elastic).then(|| geometry.cells()),
         "hashes": (!is_elastic).then(|| geometry.hashes()),
         "fingerprint_bits": is_elastic.then(|| geometry.hashes()),

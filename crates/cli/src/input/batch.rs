@@ -2,9 +2,23 @@
 
 use bloomwire::{Digest, Hasher, KeyType};
 
-use super::blocklist::Role;
 use super::bytes::{quote, without_bom, without_line_end};
 use super::strings::{Span, Strings};
+
+/// What a list says of an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Its keys are on the list.
+    Listed,
+    /// They are, whatever an ordinary exception says.
+    Important,
+    /// They are let through.
+    Exception,
+    /// They are, even if an important entry covers them.
+    ImportantException,
+    /// An exception for them is taken back.
+    Revoked,
+}
 
 /// Where a batch's keys stood in their source.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -35,7 +35,7 @@ mod tidy;
 mod tuples;
 
 pub use batch::Batch;
-pub use blocklist::Role;
+pub use batch::Role;
 pub use bytes::MAX_LINE;
 pub use column::{Column, Delimiter};
 pub use options::{Options, Purpose, has_extension, key_type};

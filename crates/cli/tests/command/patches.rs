@@ -56,7 +56,7 @@ fn a_refusal_names_the_file_at_fault_and_changes_nothing() {
         ("diff new bad-old", "bad-old: the filter is damaged"),
         ("diff old keys", "keys: not a Bloomwire filter"),
     ] {
-        sh.fails(&format!("bloomwire {arguments} -o out"), cause);
+        sh.fails(&format!("bloomwire {arguments} -o out --overwrite"), cause);
         sh.assert_same("out", "other");
     }
 }

@@ -107,6 +107,10 @@ fn a_patch_and_emitted_source_carry_the_signature() {
         .map(|rest| u8::from_str_radix(&rest[..2], 16).unwrap())
         .collect();
     assert_eq!(bytes, sh.read("f"));
+    assert_eq!(
+        sh.json("bloomwire info f --json")["file_bytes"],
+        bytes.len()
+    );
 }
 
 #[test]

@@ -73,13 +73,13 @@ fn only_the_explicit_call_skips_the_payloads_crc() {
 #[test]
 fn what_is_unknown_is_refused_by_name() {
     for (at, error, words) in [
-        (4, Error::UnknownVersion(99), "unknown format version 99"),
-        (5, Error::UnknownKind(99), "unknown filter kind 99"),
-        (6, Error::UnknownHash(99), "unknown hash function 99"),
-        (7, Error::UnknownFlags(99), "unknown flags 99"),
-        (10, Error::UnknownKeyType(99), "unknown key type 99"),
+        (4, Error::UnknownVersion(200), "unknown format version 200"),
+        (5, Error::UnknownKind(200), "unknown filter kind 200"),
+        (6, Error::UnknownHash(200), "unknown hash function 200"),
+        (7, Error::UnknownFlags(200), "unknown flags 200"),
+        (10, Error::UnknownKeyType(200), "unknown key type 200"),
     ] {
-        assert_eq!(open(&forged(sample(Kind::Classic), at, &[99])), Err(error));
+        assert_eq!(open(&forged(sample(Kind::Classic), at, &[200])), Err(error));
         assert_eq!(error.to_string(), words);
     }
 }

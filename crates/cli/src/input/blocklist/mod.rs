@@ -7,25 +7,10 @@ use anyhow::{Result, bail};
 use bloomwire::KeyType;
 use bloomwire::advanced::Entry;
 
-use super::batch::{Batch, Origin};
+use super::batch::{Batch, Origin, Role};
 use super::keyless::Keyless;
 use super::strings::Span;
 use domains::Domains;
-
-/// What a list says of an entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Its keys are on the list.
-    Listed,
-    /// They are, whatever an ordinary exception says.
-    Important,
-    /// They are let through.
-    Exception,
-    /// They are, even if an important entry covers them.
-    ImportantException,
-    /// An exception for them is taken back.
-    Revoked,
-}
 
 /// One entry of a line.
 struct Found<'a> {

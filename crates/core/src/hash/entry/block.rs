@@ -3,12 +3,11 @@
 use core::fmt;
 use core::net::{Ipv4Addr, Ipv6Addr};
 
-use super::{Entry, Levels, READS_WIDE};
+use super::levels::{FIRST_V4, Levels};
+use super::{Entry, READS_WIDE};
 use crate::base::error::Result;
 use crate::base::names::KeyType;
 use crate::hash::spelling::{self, ROOM};
-
-pub(super) const FIRST_V4: u8 = 129;
 
 pub(super) fn is_single(level: u8) -> bool {
     level == FIRST_V4 - 1 || level == FIRST_V4 + 32

@@ -1,7 +1,9 @@
 //! Which levels a list has entries at.
 
 use super::Entry;
-use super::block::FIRST_V4;
+
+/// The level of the IPv4 block whose prefix length is 0.
+pub(super) const FIRST_V4: u8 = 129;
 
 /// A set of levels: the label counts or prefix lengths that a query has to try.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -183,7 +183,7 @@ impl KeyType {
     pub const fn most_probes(self) -> u32 {
         match self {
             Self::Domain => name::DEEPEST as u32 + 1,
-            Self::Ip => block::FIRST_V4 as u32,
+            Self::Ip => levels::FIRST_V4 as u32,
             Self::Text | Self::Hex | Self::Int => 1,
         }
     }

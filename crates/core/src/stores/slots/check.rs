@@ -2,13 +2,12 @@
 
 use core::convert::Infallible;
 
+use super::fields::Rules;
 use super::layout::Stored;
 use crate::base::error::{Error, Result};
-use crate::base::names::KeyType;
-use crate::format::header::{CRCS, at};
+use crate::format::header::CRCS;
 use crate::format::outline::{self, BLOCK, Block, field};
 use crate::format::stamp::Signature;
-use crate::hash::hasher::Flags;
 
 /// Checks ECDSA P-256 signatures over SHA-256 with your public key, in hardware or with a library
 /// of your choice.
@@ -45,37 +44,6 @@ pub fn crc(crc: u32, bytes: &[u8]) -> u32 {
     };
     let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
     !(bytes.iter()).fold(!crc, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
-}
-
-/// How a list spells its keys. The first word's bytes are 1, and its header's flags and key type.
-/// The second has its prefix and key length. Both are 0 if no list is known.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Rules(pub(super) [u32; 2]);
-
-impl Rules {
-    fn of(header: &Block) -> Self {
-        let flags = header[at::FLAGS] & Flags::all().difference(Flags::SECRET).bits();
-        let mut lengths = field(header, at::PREFIX, 4) as u32;
-        // Integers have 8 bytes whether or not the file says so.
-        if header[at::KEY_TYPE] == KeyType::Int as u8 && lengths >> 16 == 8 {
-            lengths &= 0xffff;
-        }
-        Self([
-            u32::from_le_bytes([1, flags, header[at::KEY_TYPE], 0]),
-            lengths,
-        ])
-    }
-
-    pub(super) fn are_known(self) -> bool {
-        self.0[0] != 0
-    }
-
-    /// Whether firmware that asks these rules' questions gets right answers from a list with `new`.
-    /// A list that starts to take a key's spellings as one still finds every key as it was asked.
-    pub(super) fn admit(self, new: Self) -> bool {
-        let gained = new.0[0] & u32::from(Flags::SPELLINGS.bits()) << 8;
-        !self.are_known() || Self([self.0[0] | gained, self.0[1]]) == new
-    }
 }
 
 /// How far the reading of a file has come.

@@ -1,7 +1,9 @@
 //! What a slot says about its file. `docs/reference/updates.md` draws the bytes.
 
-use super::check::Rules;
-use crate::format::outline::{is_sealed, seal};
+use crate::base::names::KeyType;
+use crate::format::header::at;
+use crate::format::outline::{Block, field, is_sealed, seal};
+use crate::hash::hasher::Flags;
 
 /// The bytes of the mark, and of the record.
 pub(super) const PAIR: usize = 8;
@@ -20,6 +22,37 @@ pub(super) fn number([number, complement]: [u32; 2]) -> u32 {
         number
     } else {
         0
+    }
+}
+
+/// How a list spells its keys. The first word's bytes are 1, and its header's flags and key type.
+/// The second has its prefix and key length. Both are 0 if no list is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Rules(pub(super) [u32; 2]);
+
+impl Rules {
+    pub(super) fn of(header: &Block) -> Self {
+        let flags = header[at::FLAGS] & Flags::all().difference(Flags::SECRET).bits();
+        let mut lengths = field(header, at::PREFIX, 4) as u32;
+        // Integers have 8 bytes whether or not the file says so.
+        if header[at::KEY_TYPE] == KeyType::Int as u8 && lengths >> 16 == 8 {
+            lengths &= 0xffff;
+        }
+        Self([
+            u32::from_le_bytes([1, flags, header[at::KEY_TYPE], 0]),
+            lengths,
+        ])
+    }
+
+    pub(super) fn are_known(self) -> bool {
+        self.0[0] != 0
+    }
+
+    /// Whether firmware that asks these rules' questions gets right answers from a list with `new`.
+    /// A list that starts to take a key's spellings as one still finds every key as it was asked.
+    pub(super) fn admit(self, new: Self) -> bool {
+        let gained = new.0[0] & u32::from(Flags::SPELLINGS.bits()) << 8;
+        !self.are_known() || Self([self.0[0] | gained, self.0[1]]) == new
     }
 }
 
