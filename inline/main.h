@@ -26,7 +26,7 @@
  * builds refuse such a file with BLOOMWIRE_ERROR_UNKNOWN_FLAGS, unless BLOOMWIRE_INLINE_BLOCKLISTS
  * is defined as 1.
  *
- * `cargo xtask inline --write` joins the files of the folder `inline` into bloomwire_inline.h.
+ * `cargo xtask header` joins the files of the folder `inline` into bloomwire_inline.h.
  */
 
 #ifndef BLOOMWIRE_INLINE_H

@@ -74,11 +74,14 @@ static void check_digests_and_batches(const bloomwire_filter *filter, const stru
     EACH_STEP(step, vector) {
         if (step->operation != PROBE || step->result < 0) continue;
         bloomwire_digest digest;
-        check(bloomwire_hasher_digest(&hasher, step->key.data, step->key.len, &digest) == BLOOMWIRE_OK &&
-                  digest.opaque == step->digest,
-              "a digest");
+        const uint64_t number = step->is_integer ? integer(step) : 0;
+        const bloomwire_status status =
+            step->is_integer ? bloomwire_hasher_digest_u64(&hasher, number, &digest)
+                             : bloomwire_hasher_digest(&hasher, step->key.data, step->key.len, &digest);
+        check(status == BLOOMWIRE_OK && digest.opaque == step->digest, "a digest");
         uint8_t answer;
-        bloomwire_keys keys = bloomwire_keys_slices(&step->key, 1);
+        bloomwire_keys keys =
+            step->is_integer ? bloomwire_keys_u64(&number, 1) : bloomwire_keys_slices(&step->key, 1);
         check(bloomwire_contains_batch(filter, &keys, &answer) == BLOOMWIRE_OK && answer == step->result,
               "a batch");
     }

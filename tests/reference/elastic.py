@@ -67,11 +67,11 @@ class Elastic(Kind):
         return len(self.copies), sum(len(digits(c)) for c in self.copies.values())
 
     def _bits(self, fingerprints: int, pairs: int) -> int:
-        return fingerprints * (self.width + 1) + 16 * pairs + 72 * 2**self.level
+        return fingerprints * (self.width + 1) + 16 * pairs + (72 << self.level)
 
     def _holds(self) -> bool:
-        roomy = 20 * self._bits(*self._load()) <= 9 * self.stride * 2**self.level
-        return roomy and len(self.copies) <= 64 * 2**self.level
+        roomy = 20 * self._bits(*self._load()) <= 9 * self.stride << self.level
+        return roomy and len(self.copies) <= 64 << self.level
 
     def _lay_out(self, level: int | None = None) -> None:
         self.level = level or max((max(len(self.copies), 1) - 1).bit_length() - 6, 1)

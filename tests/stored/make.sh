@@ -1,7 +1,8 @@
 #!/bin/bash
-# Has a release's command write a filter of each kind, hash and key type: make.sh BLOOMWIRE FOLDER
+# Has a release's command write each sort of file, with TAG before each name: make.sh BLOOMWIRE TAG
 set -euo pipefail
-bloomwire=$1 folder=$2
+bloomwire=$(realpath "$1") tag=$2
+cd "$(dirname "$0")"
 
 # The first 50 keys of each family that `crates/core/tests/core/stored.rs` defines.
 family() {
@@ -21,15 +22,16 @@ build() {
     shift 2
     case $kind in
         static) size=() ;;
+        elastic) size=() ;;
         scalable) size=(-n 40) ;;
-        timed) size+=(--for 24h) ;;
+        timed) size+=(--for 876000h) ;;
     esac
     for name; do family "$name"; done |
         "$bloomwire" build --kind "$kind" "${size[@]}" --hash "$hash" --key-type "$type" \
-            -o "$folder/$kind-$hash-$type.bloom"
+            -o "filters/$tag-$kind-$hash-$type.bloom"
 }
 
-for kind in classic blocked counting scalable window static cuckoo timed; do
+for kind in classic blocked counting scalable window static cuckoo timed elastic; do
     for hash in siphash13 xxh3; do
         build $hash text decimal uuid address
         build $hash int integer
@@ -38,5 +40,21 @@ for kind in classic blocked counting scalable window static cuckoo timed; do
     build xxh3 hex uuid-bytes
     build mix64 int integer
 done
-{ family three-bytes; family uuid-bytes; } |
-    "$bloomwire" build --key-type hex -o "$folder/hex-any-length.bloom"
+
+kind=blocked; build siphash13 domain three-bytes
+kind=static; build siphash13 ip address
+family decimal | "$bloomwire" build --kind elastic --removable -o "filters/$tag-removable.bloom"
+
+# Two days of a signed exact list. The private key is not kept.
+key=$(mktemp)
+trap 'rm "$key"' EXIT
+openssl genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out "$key"
+openssl pkey -in "$key" -pubout -out "updates/$tag-public.pem"
+first=updates/$tag-monday.bloom second=updates/$tag-tuesday.bloom
+seq 0 299 | "$bloomwire" build --kind static --never <(seq 300 999) --serial 1 -o "$first"
+"$bloomwire" sign "$first" --key "$key"
+seq 5 309 | "$bloomwire" build --never <(seq 0 4; seq 310 999) --amend "$first" -o "$second"
+"$bloomwire" sign "$second" --key "$key"
+"$bloomwire" diff "$first" "$second" -o "updates/$tag-tuesday.patch"
+
+seq 50 | "$bloomwire" dedup --state "$tag-dedup.state" > /dev/null

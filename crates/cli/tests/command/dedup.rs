@@ -171,3 +171,13 @@ fn a_state_that_cannot_serve_is_refused_and_spared() {
         sh.fails("bloomwire dedup keys --state s", "damaged");
     }
 }
+
+#[test]
+fn a_state_that_a_release_wrote_goes_on() {
+    let sh = Shell::new();
+    sh.write(
+        "s",
+        include_bytes!("../../../../tests/stored/2-dedup.state"),
+    );
+    assert_eq!(sh.ok("seq 52 | bloomwire dedup --state s"), "51\n52\n");
+}

@@ -28,7 +28,8 @@ impl Backend for Scalar {
     fn contains(self, line: &Line, digest: Digest, hashes: u8) -> bool {
         if cfg!(target_os = "none") && hashes == 8 {
             // The usual count, whose lanes are whole words, is worth a loop of its own.
-            let mut lanes = line.as_chunks::<8>().0.iter().zip(&SALTS);
+            // Counting down saves a comparison in each turn.
+            let mut lanes = line.as_chunks::<8>().0.iter().zip(&SALTS[..8]).rev();
             return lanes.all(|(lane, salt)| {
                 let bit = (digest.0 as u32).wrapping_mul(*salt) >> 26;
                 lane[bit as usize / 8] >> (bit % 8) & 1 == 1

@@ -40,15 +40,14 @@ impl Window {
             .div_ceil(divisor(geometry.generations as u64 - 1))
     }
 
-    /// Counts an insert call, after turning if the current generation has had its share.
+    /// Counts an insert call, and gives the generation that takes it. That is a new one if the
+    /// current one has had its share.
     #[inline(always)]
-    fn count_call(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
-        let mut calls = ring::word(&mut &*payload, CALLS as u64)?;
-        if calls.wrapping_mul(ring::last(geometry)) >= geometry.capacity {
-            ring::turn(geometry, payload)?;
-            calls = 0;
-        }
-        ring::set_word(payload, CALLS, calls + 1)
+    fn count_call<'a>(geometry: &Geometry, payload: &'a mut [u8]) -> Result<&'a mut [u8]> {
+        let calls = ring::word(&mut &*payload, CALLS as u64)?;
+        let turns = calls.wrapping_mul(ring::last(geometry)) >= geometry.capacity;
+        ring::set_word(payload, CALLS, if turns { 1 } else { calls + 1 })?;
+        ring::current(geometry, payload, turns)
     }
 
     /// `insert` for a small CPU, which takes far longer to find a cell than to test one. So it finds
@@ -66,8 +65,7 @@ impl Window {
             let range = u32::try_from(geometry.cells).ok()?;
             ring::list(cells, range, digest);
             let seen = ring::contains_listed(range.div_ceil(64) as usize * 8, payload, cells);
-            Window::count_call(geometry, payload).ok()?;
-            ring::insert_listed(geometry, payload, cells).map(|()| !seen)
+            ring::insert_listed(Window::count_call(geometry, payload).ok()?, cells).map(|()| !seen)
         }
         // Only a rate below about 1 in 15,000 needs this much stack.
         #[inline(never)]
@@ -155,8 +153,8 @@ impl Insert for Window {
             return Self::insert_small(geometry, payload, digest).ok_or(Error::TooLarge);
         }
         let seen = Self::contains(geometry, kernel, &mut &*payload, digest)?;
-        Self::count_call(geometry, payload)?;
-        ring::insert(geometry, payload, digest).map(|()| !seen)
+        let bits = Self::count_call(geometry, payload)?;
+        cells::insert(bits, cells::of(digest, geometry)).map(|_| !seen)
     }
 }
 

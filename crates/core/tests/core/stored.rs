@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bloomwire::slots::Slots;
-use bloomwire::{Ability, Filter, Header, Kind, MappedMut, Sizing};
+use bloomwire::{Ability, Filter, Header, Kind, MappedMut, PublicKey, Sizing, Stamp};
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
 use crate::SECRET;
@@ -162,6 +162,23 @@ fn the_patch_applies() {
 }
 
 #[test]
+fn the_signed_list_takes_its_amendment() {
+    let (monday, patch) = (
+        read("updates/2-monday.bloom"),
+        read("updates/2-tuesday.patch"),
+    );
+    let tuesday = bloomwire::patch(&monday, &patch).unwrap();
+    assert_eq!(tuesday, read("updates/2-tuesday.bloom"));
+    let key = PublicKey::from_pem(read("updates/2-public.pem")).unwrap();
+    for (file, serial, members) in [(monday, 1, 0..300), (tuesday, 2, 5..310)] {
+        key.verify(&file).unwrap();
+        assert_eq!(Stamp::of(&file).unwrap().serial, serial);
+        let list = Filter::view(&file, None).unwrap();
+        assert!((0..1000_u64).all(|key| list.contains(key) == members.contains(&key)));
+    }
+}
+
+#[test]
 #[allow(unsafe_code)]
 fn the_journal_of_an_interrupted_add_is_applied() {
     let folder = tempfile::tempdir().unwrap();
@@ -237,4 +254,29 @@ fn both_slots_of_the_flash_image_open_and_it_takes_an_update() {
     let mut decayed = open(image);
     assert_newest(&mut decayed, "monday");
     assert!(decayed.fell_back());
+}
+
+#[test]
+fn the_flash_image_of_numbered_lists_keeps_its_serial() {
+    let open = |image| {
+        let mut slots = Slots::new(Chip(image), [0, 1024], 1024, [0; 64]).unwrap();
+        slots.run().unwrap();
+        slots
+    };
+    let update = |slots: &mut Slots<Chip, [u8; 64]>, day| {
+        slots.begin()?;
+        slots.write(&read(&format!("updates/2-{day}.bloom")))?;
+        slots.commit()
+    };
+    let mut fresh = open(vec![0xff; 2048]);
+    update(&mut fresh, "monday").unwrap();
+    update(&mut fresh, "tuesday").unwrap();
+    let image = fresh.into_flash().0;
+    fs::write(path("updates/2-slots.bin"), &image).unwrap();
+    assert!(image == read("updates/2-slots.bin"));
+
+    let mut slots = open(image);
+    assert_eq!(slots.highest_serial(), 2);
+    assert!(update(&mut slots, "monday").is_err());
+    assert!((0..1000_u64).all(|key| slots.contains(key) == Ok((5..310).contains(&key))));
 }

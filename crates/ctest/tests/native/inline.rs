@@ -29,7 +29,7 @@ fn the_header_is_its_parts_joined() -> Result<()> {
     let header = std::fs::read_to_string(project::root().join(inline::HEADER))?;
     assert!(
         header == inline::joined()?,
-        "the header is stale: run `cargo xtask inline --write`"
+        "the header is stale: run `cargo xtask header`"
     );
     Ok(())
 }

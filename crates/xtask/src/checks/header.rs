@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
 use super::sections;
+use crate::native::inline;
 use crate::{project, tools};
 
 #[macro_use]
@@ -89,6 +90,7 @@ pub fn run(check: bool) -> Result<()> {
         );
     } else {
         sh.write_file("include/bloomwire.h", header)?;
+        inline::write()?;
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use anyhow::Result;
 pub enum Task {
     /// Build the static and shared library, and print their folder
     Lib,
-    /// Regenerate include/bloomwire.h
+    /// Regenerate the two headers in include
     Header {
         /// Fail if it is stale, and change nothing
         #[arg(long)]

@@ -62,6 +62,7 @@ impl Fleet {
             program::fresh_folder(board, "signed-update")?,
             archive::path(board)?,
         );
+        write_key(&out.join("key.pem"))?;
         let every = format!("CUT_EVERY={stride}");
         tools::silently(cmd!(
             sh,
@@ -129,6 +130,14 @@ impl Fleet {
         }
         Ok(())
     }
+}
+
+/// Writes a private key that is always the same, since a check's instructions depend on the key.
+fn write_key(path: &Path) -> Result<()> {
+    // SEC 1's DER for a P-256 key.
+    let der = format!("30310201010420{}a00a06082a8648ce3d030107", "5a".repeat(32));
+    let sh = project::shell()?;
+    tools::silently(cmd!(sh, "openssl ec -inform DER -out {path}").stdin(hex::decode(der)?))
 }
 
 /// The chip that `budget_large.c` starts with, and the options that describe it.

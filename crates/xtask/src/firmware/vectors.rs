@@ -9,6 +9,9 @@ use super::board::Board;
 use super::program;
 use crate::project;
 
+/// The vectors are shared among so many programs, so that each fits a board's flash.
+const PROGRAMS: usize = 4;
+
 pub fn read() -> Result<Value> {
     let json = fs::read_to_string(project::root().join("tests/vectors/filters.json"))?;
     Ok(serde_json::from_str(&json)?)
@@ -54,29 +57,26 @@ pub fn status(vector: &Value, step: &Value) -> String {
 pub fn run(board: &Board) -> Result<usize> {
     let json = read()?;
     let (filters, combinations) = (filters(&json)?, list(&json["combinations"])?);
-    let source = format!(
-        "static const struct vector vectors[] = {{\n{}}};\n\
-         static const struct combination combinations[] = {{\n{}}};\n",
-        filters
-            .iter()
-            .copied()
-            .map(vector)
-            .collect::<Result<String>>()?,
-        combinations.iter().map(combination).collect::<String>(),
-    );
     let folder = program::fresh_folder(board, "vectors")?;
-    fs::write(folder.join("vectors.inc"), source)?;
-
     let elf = folder.join("vectors.elf");
     let mut arguments = vec!["tests/firmware/vectors.c"];
     arguments.extend(board.has_atomics.then_some("-DHAS_ATOMICS"));
-    program::link(board, &elf, &arguments)?;
-    let (passed, count) = (board.run(&elf)?, filters.len() + combinations.len());
-    ensure!(
-        passed == count.to_string(),
-        "{passed} of {count} vectors ran"
-    );
-    Ok(count)
+    for part in filters.chunks(filters.len().div_ceil(PROGRAMS)) {
+        let source = format!(
+            "static const struct vector vectors[] = {{\n{}}};\n\
+             static const struct combination combinations[] = {{\n{}}};\n",
+            (part.iter().copied().map(vector)).collect::<Result<String>>()?,
+            combinations.iter().map(combination).collect::<String>(),
+        );
+        fs::write(folder.join("vectors.inc"), source)?;
+        program::link(board, &elf, &arguments)?;
+        let (passed, count) = (board.run(&elf)?, part.len() + combinations.len());
+        ensure!(
+            passed == count.to_string(),
+            "{passed} of {count} vectors ran"
+        );
+    }
+    Ok(filters.len() + combinations.len())
 }
 
 pub fn list(value: &Value) -> Result<&Vec<Value>> {
@@ -118,11 +118,12 @@ fn vector(vector: &Value) -> Result<String> {
     );
     let options = format!(
         "{}.size = sizeof(bloomwire_options), .hash = {}, .key_type = {}, .ignore_case = {},
-         .secret = (const uint8_t *){}, .unicode = {}",
+         .verbatim = {}, .secret = (const uint8_t *){}, .unicode = {}",
         numbers(hasher, &["seed", "prefix", "key_length"]),
         constant("HASH", &hasher["hash"]),
         constant("KEY_TYPE", &hasher["key_type"]),
         hasher["ignore_case"],
+        hasher["verbatim"],
         hasher["secret"].as_str().map_or("NULL".into(), literal),
         hasher["unicode"]
             .as_str()

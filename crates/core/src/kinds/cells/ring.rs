@@ -69,19 +69,39 @@ pub(crate) fn contains(
     Ok(false)
 }
 
-/// The generation that takes inserts. A valid record's first word fits in its first byte.
-#[cfg_attr(target_os = "none", inline(never))]
-#[cfg_attr(not(target_os = "none"), inline)]
-fn current<'a>(geometry: &Geometry, payload: &'a mut [u8]) -> Option<&'a mut [u8]> {
-    let (record, ring) = payload.split_first_chunk_mut::<RECORD>()?;
+/// The generation that takes inserts, after a turn if `turns`. A valid record's first word fits in
+/// its first byte.
+#[inline(always)]
+pub(crate) fn current<'a>(
+    geometry: &Geometry,
+    payload: &'a mut [u8],
+    turns: bool,
+) -> Result<&'a mut [u8]> {
+    let ([at, ..], ring) = payload
+        .split_first_chunk_mut::<RECORD>()
+        .ok_or(Error::Truncated)?;
+    if turns {
+        *at = if *at < geometry.generations - 1 {
+            *at + 1
+        } else {
+            0
+        };
+    }
     let len = whole_words(geometry.cells) as usize;
-    ring.get_mut(len * usize::from(record[0])..)?.get_mut(..len)
+    let bits = ring
+        .get_mut(len * usize::from(*at)..)
+        .and_then(|rest| rest.get_mut(..len));
+    let bits = bits.ok_or(Error::Truncated)?;
+    if turns {
+        bits.fill(0);
+    }
+    Ok(bits)
 }
 
 /// Sets a digest's cells in the current generation.
 #[inline(always)]
 pub(crate) fn insert(geometry: &Geometry, payload: &mut [u8], digest: Digest) -> Result<()> {
-    let bits = current(geometry, payload).ok_or(Error::Truncated)?;
+    let bits = current(geometry, payload, false)?;
     super::insert(bits, super::of(digest, geometry)).map(drop)
 }
 
@@ -118,10 +138,9 @@ pub(crate) fn contains_listed(len: usize, payload: &[u8], cells: &[u32]) -> bool
     false
 }
 
-/// `insert` for listed cells.
+/// Sets listed cells in a generation.
 #[inline(always)]
-pub(crate) fn insert_listed(geometry: &Geometry, payload: &mut [u8], cells: &[u32]) -> Option<()> {
-    let bits = current(geometry, payload)?;
+pub(crate) fn insert_listed(bits: &mut [u8], cells: &[u32]) -> Option<()> {
     for cell in cells {
         *bits.get_mut((cell / 8) as usize)? |= 1 << (cell % 8);
     }
@@ -131,14 +150,7 @@ pub(crate) fn insert_listed(geometry: &Geometry, payload: &mut [u8], cells: &[u3
 /// Clears the oldest generation and makes it the current one.
 #[inline(always)]
 pub(crate) fn turn(geometry: &Geometry, payload: &mut [u8]) -> Result<()> {
-    let at = payload.first_mut().ok_or(Error::Truncated)?;
-    *at = if *at < geometry.generations - 1 {
-        *at + 1
-    } else {
-        0
-    };
-    current(geometry, payload).ok_or(Error::Truncated)?.fill(0);
-    Ok(())
+    current(geometry, payload, true).map(drop)
 }
 
 pub(crate) fn fetch(geometry: &Geometry, payload: &[u8], chunk: Chunk<'_>, index: usize) {
