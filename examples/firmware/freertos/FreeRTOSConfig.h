@@ -11,3 +11,5 @@
 #define configUSE_IDLE_HOOK 0
 #define configUSE_TICK_HOOK 1
 #define configENABLE_MPU 0
+/* The Cortex-M0 has no register that this check could read. */
+#define configCHECK_HANDLER_INSTALLATION 0

@@ -119,10 +119,9 @@ fn cross_versions(wheel: &Path) -> Result<()> {
     let program = project::root().join(FOLDER).join("tests/installed.py");
     sh.change_dir(scratch.path());
     for (bin, wheel) in [(oldest, by_newest.as_path()), (newest, wheel)] {
-        cmd!(sh, "{bin}/python -m venv --clear --without-pip venv").run()?;
-        let pip = developer_tools()?.join("pip");
-        cmd!(sh, "{pip} -q --python venv/bin/python install {wheel}").run()?;
+        cmd!(sh, "{bin}/python -m venv --clear venv").run()?;
         let python = scratch.path().join("venv/bin/python");
+        cmd!(sh, "{python} -m pip -q install --no-index {wheel}").run()?;
         cmd!(sh, "{python} -I {program}").run()?;
     }
     Ok(())

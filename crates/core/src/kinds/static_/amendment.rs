@@ -26,6 +26,10 @@ pub struct Amendment {
 /// The counts in the trailer, of distinct digests.
 #[derive(Clone, Copy)]
 pub(crate) struct Counts {
+    #[cfg_attr(
+        not(feature = "alloc"),
+        expect(dead_code, reason = "only a builder reads it")
+    )]
     pub(crate) base_keys: u64,
     pub(crate) excluded: u64,
     pub(crate) changes: u64,

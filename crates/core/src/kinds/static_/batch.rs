@@ -12,7 +12,7 @@ use crate::hash::Digest;
 /// The keys whose bands are found before any is probed.
 const GROUP: usize = 64;
 /// Up to this size, a payload is near enough that finding bands twice, to fetch them, does not pay.
-const NEAR_BYTES: usize = 8 << 20;
+const NEAR_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Batch<'a> {
     pub(crate) payload: &'a [u8],
@@ -32,7 +32,7 @@ impl Job for Batch<'_> {
             }
             return Ok(());
         }
-        let ahead = if payload.len() > NEAR_BYTES {
+        let ahead = if payload.len() as u64 > NEAR_BYTES {
             ahead
         } else {
             &[]
