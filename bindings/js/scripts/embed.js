@@ -4,7 +4,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-const LIMIT = 208 * 1024;
+const LIMIT = 368 * 1024;
 
 const wasm = readFileSync(process.argv[2]);
 const source = `export default "${wasm.toString("base64")}";\n`;

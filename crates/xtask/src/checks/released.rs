@@ -72,7 +72,7 @@ impl Language {
             }),
             Self::Command => {
                 systems::lay_out_samples(sh)?;
-                let users = "import sqlite3; sqlite3.connect('app.db').execute('CREATE TABLE users (email)')";
+                let users = "import sqlite3; sqlite3.connect('app.db').execute('CREATE TABLE users AS SELECT hex(1) AS email')";
                 cmd!(sh, "python3 -c {users}").quiet().run()?;
                 session(sh, &whole, "")
             }

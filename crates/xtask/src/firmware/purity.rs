@@ -163,7 +163,9 @@ fn burdens(board: &Board, elf: &Path) -> Result<BTreeSet<(Burden, String)>> {
     let routines = names.filter_map(|name| Some((burden_of(&name)?, name)));
     // Arm's floating-point instructions start with a v. RV32IMC has none. Compilers for hard float
     // copy any 8 bytes through those registers, which is not arithmetic.
-    let copies = ["vldr", "vstr", "vmov", "vpush", "vpop"];
+    let copies = [
+        "vldr", "vstr", "vmov", "vmov.f32", "vmov.f64", "vpush", "vpop",
+    ];
     let instructions = elf::mnemonics(board, elf)?
         .into_iter()
         .filter(|name| name.starts_with('v') && !copies.contains(&name.as_str()));

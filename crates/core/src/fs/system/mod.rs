@@ -28,6 +28,10 @@ pub(super) use {
 #[derive(Clone, Copy)]
 pub(super) enum Access {
     Read,
+    #[cfg_attr(
+        not(any(unix, windows)),
+        expect(dead_code, reason = "only locks need it")
+    )]
     ReadWrite,
     Overwrite,
 }
