@@ -41,7 +41,10 @@ fn options(flags: u8, layout: u8) -> Options {
     let delimiters = [None, comma, colon, Some(Delimiter::Whitespace)];
     let pick = |bits: u8| usize::from(bits & 3);
     Options {
-        columns: (columns[pick(layout)].iter().map(|name| Column::parse(name).unwrap())).collect(),
+        columns: (columns[pick(layout)]
+            .iter()
+            .map(|name| Column::parse(name).unwrap()))
+        .collect(),
         delimiter: delimiters[pick(layout >> 2)],
         lines: layout & 19 == 16,
         no_quotes: layout & 16 != 0,

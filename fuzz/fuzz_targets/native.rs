@@ -5,7 +5,8 @@
 use std::os::fd::AsRawFd;
 
 use bloomwire::{
-    Builder, Error, External, Filter, Hasher, Header, Kernel, Kind, Secret, Storage, StorageMut, plan,
+    Builder, Error, External, Filter, Hasher, Header, Kernel, Kind, Secret, Stamp, Stamped,
+    Storage, StorageMut, plan,
 };
 use bloomwire_fuzz::{on_disk, seal, within};
 
@@ -38,7 +39,8 @@ fn repair(file: &[u8]) -> Option<(Vec<u8>, Option<Secret>)> {
         let model = Filter::create(geometry, hasher.with_secret(secret).unwrap()).unwrap();
         file[36..40].copy_from_slice(&model.to_bytes().unwrap()[36..40]);
     }
-    let end = 64 + field(22, 2).next_multiple_of(64) + field(24, 6);
+    let stamp = if header[7] & 32 == 0 { 0 } else { 128 };
+    let end = 64 + field(22, 2).next_multiple_of(64) + stamp + field(24, 6);
     let end = file.len().min(end as usize);
     seal(&mut file[..end]);
     Some((file, secret))
@@ -79,8 +81,25 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
     assert!(copied == view && loaded.unwrap() == view && resumed == view);
     assert!(unverified.unwrap() == view);
     let header = Header::parse(file).unwrap();
-    assert_eq!(header.file_len(), view.file_len() as u64);
+    let stamp = Stamp::of(file).ok().filter(|_| file[7] & 32 != 0);
+    let stamp_len = if stamp.is_some() { 128 } else { 0 };
+    assert_eq!(header.file_len(), view.file_len() as u64 + stamp_len);
+    let numbered = Stamped::read(file)
+        .unwrap()
+        .with_serial(7)
+        .to_bytes()
+        .unwrap();
+    assert_eq!(Stamp::of(&numbered).unwrap().serial, 7);
+    assert!(Filter::view(&numbered, secret).unwrap() == view);
 
+    // The `blocklists` target changes these.
+    if view.hasher().key_type().is_blocklist() {
+        for key in ["a.b.ads.example", "192.0.2.7", "2001:db8::1"] {
+            assert!(external.contains(key) != Ok(true) || view.contains(key));
+        }
+        estimate(&view);
+        return true;
+    }
     let keys = keys(view.hasher());
     let expected = answers(&view, &keys);
     let mut bare = Filter::view_payload(*view.geometry(), *view.hasher(), view.payload()).unwrap();

@@ -29,6 +29,8 @@ pub enum Target {
     Slots,
     /// Elastic filters with forged payloads, and calls on them
     Elastic,
+    /// Lists of domains and addresses, and damaged tables of exceptions
+    Blocklists,
     /// Whole Parquet files, and values of each column type; slow to build
     Parquet,
 }
@@ -57,6 +59,14 @@ const LISTS: [&[u8]; 11] = [
     b"\x83\x01# note\n{\"a\":[true,{\"b\":\"x\"}]}\n{\"a.1\":{\"b\":18446744073709551616}}\n",
 ];
 
+/// A byte of flags for the `blocklists` target, and then a list.
+const BLOCKLISTS: [&[u8]; 4] = [
+    b"\0! title\n||ads.example^\n@@||ok.ads.example^$important\n*.b.example\nexample.org##.ad\n",
+    b"\x400.0.0.0 a.example b.example # c\r\naddress=/c.example/::\nB\xc3\xbccher.example.\n",
+    b"\x01192.0.2.0/24 ; x\n198.51.100.10-198.51.100.20\n2001:db8::/32\n::ffff:10.0.0.1\n",
+    b"\x81@@192.0.2.7\n192.0.2.0/25\t3\nname:10.0.0.0-10.0.1.3\n[2001:db8::1]:80\n",
+];
+
 /// Values of each Parquet type.
 const VALUES: [&str; 6] = [
     "-42",
@@ -70,7 +80,13 @@ const VALUES: [&str; 6] = [
 pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
     let root = project::root();
     let mut seeds = match target {
-        Target::Native => vectors(&root.join("tests/vectors/filters.json"))?,
+        Target::Native => [
+            vectors(&root.join("tests/vectors/filters.json"))?,
+            files(&root.join("tests/stored/updates"), &|extension| {
+                extension == "bloom"
+            })?,
+        ]
+        .concat(),
         Target::Foreign => files(&root.join(FOREIGN), &|extension| {
             ["bin", "filter", "sbbf", "scandump"].contains(&extension)
         })?,
@@ -78,6 +94,7 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
         Target::Tables => files(&root.join(FOREIGN), &|extension| {
             ["sst", "ldb", "log", ""].contains(&extension)
         })?,
+        Target::Blocklists => BLOCKLISTS.map(<[u8]>::to_vec).into(),
         Target::Keys => LISTS.map(<[u8]>::to_vec).into(),
         Target::Calls | Target::Patch | Target::Journal | Target::Slots | Target::Elastic => (0
             ..64)
@@ -99,7 +116,8 @@ pub fn of(target: Target) -> Result<Vec<Vec<u8>>> {
 /// The files of the golden vectors.
 fn vectors(path: &Path) -> Result<Vec<Vec<u8>>> {
     let vectors: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
-    let sections = ["filters", "static", "amended"].map(|name| vectors[name].as_array());
+    let sections =
+        ["filters", "static", "amended", "blocklists"].map(|name| vectors[name].as_array());
     (sections.into_iter().flatten().flatten())
         .map(|filter| Ok(hex::decode(filter["file"].as_str().context("no file")?)?))
         .collect()
