@@ -6,7 +6,7 @@
 int main(void) {
   bloomwire_filter filter = filled(BLOOMWIRE_KIND_CLASSIC, NULL, 0);
   block key = dirty(31);
-  bloomwire_contains(&filter, key.data, 32);
+  CHECK(bloomwire_contains(&filter, key.data, 32) >= 0);
   free(key.data);
   bloomwire_free(&filter);
   return 0;
