@@ -133,7 +133,9 @@ fn keys(hasher: &Hasher) -> Vec<Vec<u8>> {
         len @ ..=64 => (KEYS, len),
         len => (1, len),
     };
-    (0..count as u8).map(|byte| vec![byte; len]).collect()
+    // A filter of integers refuses 8 digits.
+    let bytes = (0..).filter(|byte: &u8| !byte.is_ascii_digit());
+    bytes.take(count).map(|byte| vec![byte; len]).collect()
 }
 
 fn answers(filter: &Filter<impl Storage>, keys: &[Vec<u8>]) -> Vec<bool> {

@@ -106,7 +106,7 @@ export class Filter {
   /** The same by name. Without `keys` the filter is elastic, and grows as keys arrive: `new Filter({ rate: 0.01 })`. */
   constructor(request: FilterRequest);
   /** @internal */
-  constructor(opener: Opener);
+  constructor(opener: Opener); // eslint-disable-line @typescript-eslint/unified-signatures -- the types that users get leave it out
   constructor(first: number | FilterRequest | Opener, ...rest: unknown[]) {
     const { open } = first instanceof Opener ? first : planned(request(first, rest));
     const handle = allocate(HANDLE_BYTES);

@@ -24,4 +24,5 @@ for _ in range(20_000):
     with built.copy() as copy:
         assert copy.add("plum") and not copy.is_overfull()
 for constant, before in zip((None, True, False), counted, strict=True):
-    assert abs(sys.getrefcount(constant) - before) < 1000
+    assert sys.getrefcount(constant) > before - 1000
+    assert sys.version_info >= (3, 12) or sys.getrefcount(constant) < before + 1000

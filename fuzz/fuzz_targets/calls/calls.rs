@@ -66,23 +66,26 @@ impl Shape {
             match *self {
                 Self::Planned(kind, keys, rate) => {
                     let rate = 0.9_f64.powi(rate.into());
-                    bloomwire_plan((kind % 9).into(), keys.into(), rate, &mut geometry);
+                    bloomwire_plan((kind % 10).into(), keys.into(), rate, &mut geometry);
                 }
                 Self::Given(kind, hashes, generations, cells, capacity) => {
-                    (geometry.kind, geometry.hashes) = ((kind % 10).into(), hashes.into());
+                    (geometry.kind, geometry.hashes) = ((kind % 11).into(), hashes.into());
                     (geometry.generations, geometry.cells) = (generations.into(), cells.into());
                     geometry.capacity = capacity.into();
                 }
                 Self::Solved(kind, hashes, generations, [keys, bytes], [rate, bits]) => {
                     let sizing = bloomwire_sizing {
                         size: size_of::<bloomwire_sizing>() as u32,
-                        kind: (kind % 10).into(),
+                        kind: (kind % 11).into(),
                         hashes: hashes.saturating_sub(128).into(),
                         generations: generations.saturating_sub(128).into(),
                         keys: keys.unwrap_or(0),
                         rate: rate.unwrap_or(0.0),
                         bytes: bytes.unwrap_or(0),
                         bits_per_key: bits.unwrap_or(0.0),
+                        max_keys: bytes.filter(|_| kind > 127).unwrap_or(0),
+                        removable: (hashes == 1).into(),
+                        reserved: 0,
                     };
                     bloomwire_solve(&sizing, &mut geometry);
                     let (keys, mut rate, mut bytes) = (sizing.keys, 0.0, 0);
@@ -109,6 +112,7 @@ impl Rules {
             seed: self.1.into(),
             secret: [ptr::null(), SECRET.as_ptr()][usize::from(bits(6, 3) == 3)],
             unicode: 0,
+            verbatim: (self.1 & 1).into(),
         }
     }
 }
@@ -127,7 +131,10 @@ unsafe extern "C" fn read(file: *mut c_void, offset: u64, buffer: *mut c_void, l
 /// The keys before one that finds no room stay inserted, so that error does change the filter.
 fn unless_out_of_room(status: bloomwire_status) -> bloomwire_status {
     match status {
-        BLOOMWIRE_ERROR_FULL | BLOOMWIRE_ERROR_TOO_MANY_COPIES => BLOOMWIRE_OK,
+        BLOOMWIRE_ERROR_FULL
+        | BLOOMWIRE_ERROR_TOO_MANY_COPIES
+        | BLOOMWIRE_ERROR_OVERFULL
+        | BLOOMWIRE_ERROR_CROWDED => BLOOMWIRE_OK,
         _ => status,
     }
 }

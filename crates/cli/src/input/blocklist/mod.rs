@@ -52,7 +52,9 @@ impl Blocklist {
                 let write = |key: &mut Vec<u8>| found.text.map(|it| key.extend_from_slice(it));
                 batch.decoded.push_with(write);
                 let key = batch.decoded.get(spans.len() - 1);
-                is_spelled &= Entry::all(key_type, key, |_| Ok(true)).is_ok();
+                // The library would take a final zero for the end of a name in a DNS message.
+                is_spelled &=
+                    !key.ends_with(&[0]) && Entry::all(key_type, key, |_| Ok(true)).is_ok();
             };
             let read = match key_type {
                 KeyType::Domain => self.domains.read(line, add),

@@ -52,9 +52,16 @@ impl Split {
         }))
     }
 
+    /// Adds a new block's entries to the caller's, which take too much stack to be returned.
     #[inline(never)]
-    fn entries(&self, old: &Table, new: &Table, mut payload: &[u8], index: u64) -> Result<Entries> {
-        let mut entries = Entries::new();
+    fn gather(
+        &self,
+        old: &Table,
+        new: &Table,
+        mut payload: &[u8],
+        index: u64,
+        entries: &mut Entries,
+    ) -> Result<()> {
         let mut reader = Reader::new(index / 2, old.block(&mut payload, index / 2)?);
         let mut added = Some(Entry {
             fingerprint: self.added,
@@ -70,7 +77,7 @@ impl Split {
                 }
             }
             if next.is_none() {
-                return Ok(entries);
+                return Ok(());
             }
         }
     }
@@ -102,7 +109,11 @@ impl Blocks for Split {
                 fingerprints: half.run.len,
                 ..Block::EMPTY
             },
-            None => self.entries(old, new, payload, index)?.block,
+            None => {
+                let mut entries = Entries::new();
+                self.gather(old, new, payload, index, &mut entries)?;
+                entries.block
+            }
         })
     }
 
@@ -115,7 +126,8 @@ impl Blocks for Split {
         start: u64,
     ) -> Result<Block> {
         let Some(Half { block, run }) = self.plain(old, payload, index)? else {
-            let entries = self.entries(old, new, payload, index)?;
+            let mut entries = Entries::new();
+            self.gather(old, new, payload, index, &mut entries)?;
             return entries.write(new, payload, start).map(|()| entries.block);
         };
         let (made, width) = (
