@@ -174,7 +174,7 @@ static uint32_t crc_calls;
 static uint32_t own_crc(void *context, uint32_t crc, const void *bytes, size_t len) {
   (void)context, crc = ~crc, crc_calls++;
   for (size_t bit = 0; bit < 8 * len; bit++)
-    crc = crc >> 1 ^ ((crc ^ ((const uint8_t *)bytes)[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
+    crc = crc >> 1 ^ ((crc ^ (uint32_t)((const uint8_t *)bytes)[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
   return ~crc;
 }
 

@@ -42,13 +42,14 @@ function metadataFact(metadata: Uint8Array): Record<string, string> {
 export interface Stamp {
   serial: bigint;
   signed: boolean;
+  bytes: number;
 }
 
 export function stampOf(file: Uint8Array, filter: Filter): Stamp {
-  if (!((file[STAMP.flagAt] ?? 0) & STAMP.flag)) return { serial: 0n, signed: false };
+  if (!((file[STAMP.flagAt] ?? 0) & STAMP.flag)) return { serial: 0n, signed: false, bytes: 0 };
   // The stamp is where a plain file's payload starts.
   const stamp = file.subarray(filter.fileLen - filter.payloadLen).subarray(0, STAMP.bytes);
-  return { serial: peekSerial(file), signed: stamp.subarray(STAMP.signatureAt).some(Boolean) };
+  return { serial: peekSerial(file), signed: stamp.subarray(STAMP.signatureAt).some(Boolean), bytes: STAMP.bytes };
 }
 
 /** The facts that apply, by name. */
@@ -63,7 +64,7 @@ export function facts(filter: Filter, stamp: Stamp): [name: string, value: strin
   const all = {
     kind: geometry.kind,
     bytes: size(filter.payloadLen),
-    "file bytes": size(filter.fileLen),
+    "file bytes": size(filter.fileLen + stamp.bytes),
     ...(elastic
       ? { "fingerprint bits": String(geometry.hashes), removable: yesOrNo(geometry.cells > 1) }
       : { cells: showCount(geometry.cells), hashes: String(geometry.hashes) }),

@@ -182,7 +182,7 @@ test("its advice is that of `bloomwire plan`, and picks the kind", () =>
       assert.deepEqual([await page.textContent("#advice"), await page.textContent(".tag")], [`Take ${kind}. ${reason}`, kind]);
       kinds.add(kind);
     }
-    assert.equal(kinds.size, 8);
+    assert.deepEqual([...kinds].sort(), ["blocked", "classic", "cuckoo", "elastic", "static", "timed", "window"]);
   }));
 
 test("the charts show the information bound, and all of a scalable filter's layers", () =>
