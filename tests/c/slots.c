@@ -85,8 +85,9 @@ static bloomwire_status apply(block patch) {
   return status ? status : bloomwire_slots_commit(&slots);
 }
 
-static int holds(block file) {
-  block memory = dirty(file.len);
+/* Whether the newest list takes `len` bytes, and is the filter of `file`. */
+static int holds_in(block file, size_t len) {
+  block memory = dirty(len);
   bloomwire_filter copy;
   FAILS(BUFFER_TOO_SMALL, bloomwire_slots_resume(&copy, &slots, memory.data, memory.len - 1));
   CHECK(all_bytes_are(0, &copy, sizeof copy));
@@ -95,6 +96,8 @@ static int holds(block file) {
   free(memory.data);
   return same;
 }
+
+static int holds(block file) { return holds_in(file, file.len); }
 
 static void power_cuts(block old, block new, block patch) {
   int cut = 0;
@@ -219,7 +222,7 @@ static void signed_and_in_steps(block old, block new) {
   OK(bloomwire_slots_finish(&slots));
   OK(steps());
   OK(bloomwire_slots_serials(&slots, &answering, &highest));
-  CHECK(answering == 4 && highest == 4 && holds(new));
+  CHECK(answering == 4 && highest == 4 && holds_in(new, second.len));
   OK(bloomwire_peek_serial(second.data, second.len, &highest));
   CHECK(highest == 4);
   free(first.data), free(second.data);

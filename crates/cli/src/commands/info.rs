@@ -57,7 +57,8 @@ impl Info {
         let facts = match opened {
             Opened::Native(file) => {
                 let filter = file.view(self.secret.read()?)?;
-                let file_len = file.header()?.file_len();
+                // A shared filter's header is not sound while it is in use, but it has no stamp.
+                let file_len = (file.header()).map_or(filter.file_len() as u64, |it| it.file_len());
                 file.steady(|| Ok(native(&filter, file_len, Stamp::of(file.bytes()).ok())))?
             }
             Opened::Foreign(contents) => return contents.describe(self.json, text),

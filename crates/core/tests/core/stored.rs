@@ -272,7 +272,6 @@ fn the_flash_image_of_numbered_lists_keeps_its_serial() {
     update(&mut fresh, "monday").unwrap();
     update(&mut fresh, "tuesday").unwrap();
     let image = fresh.into_flash().0;
-    fs::write(path("updates/2-slots.bin"), &image).unwrap();
     assert!(image == read("updates/2-slots.bin"));
 
     let mut slots = open(image);
