@@ -66,6 +66,8 @@ test("single calls give the golden answers and files", () => {
 test("batches give the same", () => {
   for (const vector of vectors.filters) {
     const [quiet, reporting] = [empty(vector), empty(vector)];
+    // A batch of integers and bytes goes in as bytes, and such a filter refuses 8 bytes that are all digits.
+    const isStrict = vector.probes.some(({ status }) => status === "AMBIGUOUS_KEY");
     const pending = [];
     const flush = () => {
       const steps = pending.splice(0);
@@ -76,6 +78,7 @@ test("batches give the same", () => {
     for (const step of vector.operations.filter(({ result }) => result !== "error")) {
       if (step.op === "insert") {
         pending.push(step);
+        if (isStrict) flush();
         continue;
       }
       flush();
@@ -84,7 +87,9 @@ test("batches give the same", () => {
     flush();
     assert.deepEqual([hex(quiet.toBytes()), hex(reporting.toBytes())], [vector.file, vector.file], vector.name);
     const probes = vector.probes.filter(({ result }) => result !== "error");
-    assert.deepEqual(Array.from(quiet.containsBatch(probes.map(keyOf)), Boolean), probes.map(({ result }) => result));
+    for (const batch of isStrict ? probes.map((probe) => [probe]) : [probes]) {
+      assert.deepEqual(Array.from(quiet.containsBatch(batch.map(keyOf)), Boolean), batch.map(({ result }) => result));
+    }
   }
 });
 

@@ -31,6 +31,14 @@ enum Line {
     Wrong(&'static str),
 }
 
+/// Whether the library would store the text. It also reads a name from a DNS message, which ends in
+/// a zero, and the root of all names, but a list holds neither.
+fn spells_entries(key_type: KeyType, text: &[u8]) -> bool {
+    let may_be_root = !text.iter().any(u8::is_ascii_alphanumeric);
+    let is_named = |entry: Entry| Ok(!may_be_root || !entry.to_string().is_empty());
+    !text.ends_with(&[0]) && Entry::all(key_type, text, is_named) == Ok(true)
+}
+
 /// What one source has shown so far.
 #[derive(Default)]
 pub struct Blocklist {
@@ -52,9 +60,7 @@ impl Blocklist {
                 let write = |key: &mut Vec<u8>| found.text.map(|it| key.extend_from_slice(it));
                 batch.decoded.push_with(write);
                 let key = batch.decoded.get(spans.len() - 1);
-                // The library would take a final zero for the end of a name in a DNS message.
-                is_spelled &=
-                    !key.ends_with(&[0]) && Entry::all(key_type, key, |_| Ok(true)).is_ok();
+                is_spelled &= spells_entries(key_type, key);
             };
             let read = match key_type {
                 KeyType::Domain => self.domains.read(line, add),
