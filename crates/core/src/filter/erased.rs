@@ -234,6 +234,9 @@ impl<S: Backing> HashCode<S> {
                     Err(Error::NoDigest) if H::BLOCKLISTS && form == Form::Asked => {
                         erased.covers(key)
                     }
+                    Err(Error::NoDigest) if H::BLOCKLISTS && form.is_integer() => {
+                        Error::Spelling(erased.filter.hasher.key_type).code()
+                    }
                     Err(error) => error.code(),
                 }
             },
