@@ -99,6 +99,9 @@ enum Choice {
 }
 
 impl Kernel {
+    #[cfg(target_pointer_width = "64")]
+    pub(crate) const SCALAR: Self = Self(Choice::Scalar);
+
     /// The kernels that this CPU can run, slowest first. With no operating system, those that
     /// the build's target features promise.
     pub fn available() -> impl Iterator<Item = Self> {

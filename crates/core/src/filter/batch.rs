@@ -56,7 +56,7 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
     #[inline(always)]
     fn inlines<B: Keys + ?Sized>(&self, _: &B) -> bool {
         (const { Self::HAS_SHORTCUT && B::FORM.is_word() })
-            && self.usual
+            && self.route == super::Route::Usual
             && self.function() == HashFunction::Mix64
     }
 }

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Filter, is_usual};
+use super::{Filter, Route};
 use crate::base::error::Result;
 #[cfg(feature = "alloc")]
 use crate::base::heap::Heap;
@@ -33,7 +33,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
             geometry,
             hasher,
             kernel,
-            usual,
+            route,
             storage,
             ..
         } = self;
@@ -41,7 +41,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
             geometry,
             hasher,
             kernel,
-            usual,
+            route,
             storage: map(storage),
             types: PhantomData,
         }
@@ -71,7 +71,7 @@ impl<S: StorageMut, K: KindType, H: HashType> Filter<S, K, H> {
             .zip(other.payload())
             .for_each(|(to, from)| *to = *from);
         (self.geometry, self.hasher) = (other.geometry, other.hasher);
-        self.usual = is_usual(&self.geometry, &self.hasher);
+        self.route = Route::of(&self.geometry, &self.hasher);
         Ok(())
     }
 }

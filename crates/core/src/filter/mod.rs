@@ -26,6 +26,7 @@ pub(crate) mod typed;
 use core::fmt;
 use core::marker::PhantomData;
 
+use crate::arch::line::Line;
 use crate::arch::{Kernel, line_index};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Geometry;
@@ -49,9 +50,7 @@ pub struct Filter<S = Heap, K = AnyKind, H = AnyHash> {
     pub(crate) hasher: Hasher,
     /// None in a filter made at compile time, which cannot know its CPU.
     kernel: Option<Kernel>,
-    /// Whether calls take a short way: the filter is blocked, with the usual hash count,
-    /// and has a plain hasher.
-    usual: bool,
+    route: Route,
     pub(crate) storage: S,
     types: PhantomData<(K, H)>,
 }
@@ -68,12 +67,12 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     /// `assemble`, leaving the kernel to be looked up at each call.
     #[inline(always)]
     pub(crate) const fn undetected(geometry: Geometry, hasher: Hasher, storage: S) -> Self {
-        let (usual, types) = (is_usual(&geometry, &hasher), PhantomData);
+        let (route, types) = (Route::of(&geometry, &hasher), PhantomData);
         Self {
             geometry,
             hasher,
             kernel: None,
-            usual,
+            route,
             storage,
             types,
         }
@@ -97,7 +96,7 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     /// The kernel and digest for the short way, if this filter and key can take it.
     #[inline(always)]
     fn shortcut(&self, function: HashFunction, key: &impl Key) -> Option<(Kernel, Digest)> {
-        if !(Self::HAS_SHORTCUT && self.usual) {
+        if !(Self::HAS_SHORTCUT && self.route == Route::Usual) {
             return None;
         }
         let digest = self.hasher.digest_plain::<H, _>(function, key)?;
@@ -133,12 +132,25 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
     }
 }
 
-#[inline(always)]
-const fn is_usual(geometry: &Geometry, hasher: &Hasher) -> bool {
-    WIDE && matches!(
-        (geometry.kind, geometry.hashes),
-        (Kind::Blocked, USUAL_HASHES)
-    ) && hasher.is_plain()
+/// How much of the general path a filter's single calls can skip.
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    General,
+    /// The hasher has no rule for text, so most keys are hashed as they are.
+    Plain,
+    /// The filter is also blocked, with the usual hash count.
+    Usual,
+}
+
+impl Route {
+    #[inline(always)]
+    const fn of(geometry: &Geometry, hasher: &Hasher) -> Self {
+        match (geometry.kind, geometry.hashes) {
+            _ if !(WIDE && hasher.is_plain()) => Self::General,
+            (Kind::Blocked, USUAL_HASHES) => Self::Usual,
+            _ => Self::Plain,
+        }
+    }
 }
 
 impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
@@ -173,12 +185,18 @@ impl<S: Storage, K: KindType, H: HashType> Filter<S, K, H> {
         Static::contains_usual(self.kernel?, self.payload(), digest)
     }
 
-    /// The short way for a query, in Rust and in C. `function` is the hasher's.
+    /// The short way for a query. `function` is the hasher's.
     #[inline(always)]
     fn contains_usual(&self, function: HashFunction, key: &impl Key) -> Option<bool> {
         let (kernel, digest) = self.shortcut(function, key)?;
+        Some(kernel.run(self.usual_query(digest)?))
+    }
+
+    /// A usual filter's probe, in Rust and in C. There is none if the payload is behind a callback.
+    #[inline(always)]
+    fn usual_query(&self, digest: Digest) -> Option<UsualProbe<&Line>> {
         let lines = self.payload().as_chunks().0;
-        Some(kernel.run(UsualProbe(&lines[line_index(digest, lines.len())?], digest)))
+        Some(UsualProbe(&lines[line_index(digest, lines.len())?], digest))
     }
 
     #[cold]
@@ -260,13 +278,19 @@ impl<S: StorageMut, K: Insert, H: HashType> Filter<S, K, H> {
         error.map_or(Ok(new), Err)
     }
 
-    /// The short way for an insert, in Rust and in C.
+    /// The short way for an insert.
     #[inline(always)]
     fn insert_usual(&mut self, function: HashFunction, key: &impl Key) -> Option<bool> {
         let (kernel, digest) = self.shortcut(function, key)?;
+        Some(kernel.run(self.usual_insert(digest)?))
+    }
+
+    /// A usual filter's insert, in Rust and in C.
+    #[inline(always)]
+    fn usual_insert(&mut self, digest: Digest) -> Option<UsualProbe<&mut Line>> {
         let lines = self.storage.payload_mut().as_chunks_mut().0;
         let index = line_index(digest, lines.len())?;
-        Some(kernel.run(UsualProbe(&mut lines[index], digest)))
+        Some(UsualProbe(&mut lines[index], digest))
     }
 
     /// The outcome comes back through memory. As a value it would be packed into a register, and

@@ -1,6 +1,9 @@
 //! The filter that C holds. Its kind and hash are tables of functions, so that a program links
 //! only the tables that it names.
 
+#[cfg(target_pointer_width = "64")]
+mod whole;
+
 use core::convert::identity;
 use core::fmt;
 use core::mem::MaybeUninit;
@@ -185,17 +188,8 @@ pub struct HashCode<S: 'static> {
     digest: fn(&Erased<S>, &[u8], &mut Digest, Form) -> Status,
     /// Small targets have no room for these.
     #[cfg(target_pointer_width = "64")]
-    whole: Whole<S>,
+    whole: whole::Whole<S>,
     storage: core::marker::PhantomData<fn(S)>,
-}
-
-/// Whole single calls, with the hash and the usual filter's probe inlined.
-#[cfg(target_pointer_width = "64")]
-struct Whole<S: 'static> {
-    contains: fn(&Erased<S>, &[u8]) -> Status,
-    contains_u64: fn(&Erased<S>, u64) -> Status,
-    insert: fn(&mut Erased<S>, &[u8]) -> Status,
-    insert_u64: fn(&mut Erased<S>, u64) -> Status,
 }
 
 impl<S: Backing> HashCode<S> {
@@ -241,12 +235,7 @@ impl<S: Backing> HashCode<S> {
                 }
             },
             #[cfg(target_pointer_width = "64")]
-            whole: Whole {
-                contains: |erased, key| erased.contains_with(function::<H>(), key),
-                contains_u64: |erased, key| erased.contains_with(function::<H>(), key),
-                insert: |erased, key| erased.insert_with(function::<H>(), key),
-                insert_u64: |erased, key| erased.insert_with(function::<H>(), key),
-            },
+            whole: whole::Whole::of::<H>(),
             storage: core::marker::PhantomData,
         }
     }
@@ -500,20 +489,6 @@ impl<S: Backing> Erased<S> {
         let hasher = &self.filter.hasher;
         let kept = hasher.select_prefix(prefix);
         kept.map_or(1, |kept| self.contains((self.hash.hash)(hasher, kept)))
-    }
-
-    #[cfg(target_pointer_width = "64")]
-    #[inline(always)]
-    fn contains_with(&self, function: HashFunction, key: impl Key) -> Status {
-        let found = self.filter.contains_usual(function, &key);
-        found.map_or_else(|| self.contains_any(key), Status::from)
-    }
-
-    #[cfg(target_pointer_width = "64")]
-    #[inline(always)]
-    fn insert_with(&mut self, function: HashFunction, key: impl Key) -> Status {
-        let new = self.filter.insert_usual(function, &key);
-        new.map_or_else(|| self.insert_any(key), |new| Status::from(!new))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(never))]
