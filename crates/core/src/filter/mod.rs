@@ -136,9 +136,11 @@ impl<S, K: KindType, H: HashType> Filter<S, K, H> {
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
     General,
-    /// The hasher has no rule for text, so most keys are hashed as they are.
+    /// The hasher has no rule for text, so most keys are hashed as they are. Only the C calls of a
+    /// 64-bit target make use of that alone.
+    #[cfg(target_pointer_width = "64")]
     Plain,
-    /// The filter is also blocked, with the usual hash count.
+    /// The hasher has no rule for text, and the filter is blocked, with the usual hash count.
     Usual,
 }
 
@@ -148,7 +150,10 @@ impl Route {
         match (geometry.kind, geometry.hashes) {
             _ if !(WIDE && hasher.is_plain()) => Self::General,
             (Kind::Blocked, USUAL_HASHES) => Self::Usual,
+            #[cfg(target_pointer_width = "64")]
             _ => Self::Plain,
+            #[cfg(not(target_pointer_width = "64"))]
+            _ => Self::General,
         }
     }
 }
