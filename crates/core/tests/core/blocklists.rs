@@ -517,3 +517,38 @@ fn what_cannot_try_every_level_is_refused() {
         .unwrap();
     assert!(Typed::<Static, Verbatim<SipHash13>>::view(&file, None).is_err());
 }
+
+/// Dots are looked for eight bytes at a time.
+#[test]
+fn a_label_of_any_length_is_one_label() {
+    for len in 1..=40 {
+        let label = "x".repeat(len);
+        let rule = format!("||{label}.{label}^");
+        let filter = build(Kind::Static, hasher(KeyType::Domain), 1e-9, &[rule]);
+        assert!(filter.contains(format!("{label}.{label}.{label}")), "{len}");
+        assert!(!filter.contains(format!("y{label}.{label}")), "{len}");
+    }
+}
+
+#[test]
+fn an_integer_is_no_name_or_address() {
+    for (key_type, entry) in [(KeyType::Domain, "a.example"), (KeyType::Ip, "192.0.2.1")] {
+        let mut filter = build(Kind::Blocked, hasher(key_type), 1e-6, &[entry]);
+        assert_eq!(filter.insert(u128::MAX), Err(Error::Spelling(key_type)));
+        assert!(filter.contains(u128::MAX));
+    }
+}
+
+#[test]
+fn an_amendment_cannot_add_to_a_query_s_probes() {
+    let old = build(Kind::Static, hasher(KeyType::Ip), 0.01, &["192.0.2.0/24"]);
+    let amended = |entries: &[&str]| {
+        let mut builder = Builder::amending(&old)?;
+        builder.insert_batch(entries)?;
+        builder.build()
+    };
+    let new = amended(&["192.0.2.0/24", "198.51.100.0/24"]).unwrap();
+    assert!(new.contains("198.51.100.7"));
+    let wider = amended(&["192.0.2.0/24", "10.0.0.0/8"]);
+    assert_eq!(wider.unwrap_err(), Error::MoreLevels);
+}
