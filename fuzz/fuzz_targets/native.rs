@@ -128,6 +128,10 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
 }
 
 fn keys(hasher: &Hasher) -> Vec<Vec<u8>> {
+    // Each of these is both an address and a domain name.
+    if hasher.key_type().is_blocklist() {
+        return Vec::from_iter((0..KEYS).map(|last| format!("192.0.2.{last}").into_bytes()));
+    }
     let (count, len) = match usize::from(hasher.key_length()) {
         0 => (KEYS, 5),
         len @ ..=64 => (KEYS, len),
