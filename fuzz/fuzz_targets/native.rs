@@ -144,7 +144,11 @@ fn keys(hasher: &Hasher) -> Vec<Vec<u8>> {
 
 fn answers(filter: &Filter<impl Storage>, keys: &[Vec<u8>]) -> Vec<bool> {
     let mut answers = vec![false; keys.len()];
-    filter.contains_batch(keys, &mut answers).unwrap();
+    if let Err(error) = filter.contains_batch(keys, &mut answers) {
+        // A query reads a blocklist's table, and so can find that it is damaged.
+        let is_blocklist = filter.hasher().key_type().is_blocklist();
+        assert!(is_blocklist && !answers.contains(&false), "{error}");
+    }
     answers
 }
 
