@@ -72,7 +72,10 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
     let unverified = Filter::view_unverified(file, secret);
     let Ok(view) = view else {
         if let Ok(damaged) = unverified {
-            answers(&damaged, &keys(damaged.hasher()));
+            // A query may come upon the damage, and then no answer is "absent".
+            let keys = keys(damaged.hasher());
+            let mut found = vec![false; keys.len()];
+            assert!(damaged.contains_batch(&keys, &mut found).is_ok() || !found.contains(&false));
             estimate(&damaged);
         }
         return false;
@@ -144,11 +147,7 @@ fn keys(hasher: &Hasher) -> Vec<Vec<u8>> {
 
 fn answers(filter: &Filter<impl Storage>, keys: &[Vec<u8>]) -> Vec<bool> {
     let mut answers = vec![false; keys.len()];
-    if let Err(error) = filter.contains_batch(keys, &mut answers) {
-        // A query reads a blocklist's table, and so can find that it is damaged.
-        let is_blocklist = filter.hasher().key_type().is_blocklist();
-        assert!(is_blocklist && !answers.contains(&false), "{error}");
-    }
+    filter.contains_batch(keys, &mut answers).unwrap();
     answers
 }
 
