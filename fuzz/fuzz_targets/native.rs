@@ -72,10 +72,7 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
     let unverified = Filter::view_unverified(file, secret);
     let Ok(view) = view else {
         if let Ok(damaged) = unverified {
-            // A query may come upon the damage, and then no answer is "absent".
-            let keys = keys(damaged.hasher());
-            let mut found = vec![false; keys.len()];
-            assert!(damaged.contains_batch(&keys, &mut found).is_ok() || !found.contains(&false));
+            ask_damaged(&damaged);
             estimate(&damaged);
         }
         return false;
@@ -95,11 +92,9 @@ fn open(file: &[u8], secret: Option<&Secret>) -> bool {
     assert_eq!(Stamp::of(&numbered).unwrap().serial, 7);
     assert!(Filter::view(&numbered, secret).unwrap() == view);
 
-    // The `blocklists` target changes these.
-    if view.hasher().key_type().is_blocklist() {
-        for key in ["a.b.ads.example", "192.0.2.7", "2001:db8::1"] {
-            assert!(external.contains(key) != Ok(true) || view.contains(key));
-        }
+    // Opening does not read these filters' tables through. Their own targets go further.
+    if view.hasher().key_type().is_blocklist() || view.geometry().kind() == Kind::Elastic {
+        ask_damaged(&view);
         estimate(&view);
         return true;
     }
@@ -149,6 +144,13 @@ fn answers(filter: &Filter<impl Storage>, keys: &[Vec<u8>]) -> Vec<bool> {
     let mut answers = vec![false; keys.len()];
     filter.contains_batch(keys, &mut answers).unwrap();
     answers
+}
+
+/// A query may come upon damage, and then no answer is "absent".
+fn ask_damaged(filter: &Filter<impl Storage>) {
+    let keys = keys(filter.hasher());
+    let mut found = vec![false; keys.len()];
+    assert!(filter.contains_batch(&keys, &mut found).is_ok() || !found.contains(&false));
 }
 
 fn estimate(filter: &Filter<impl Storage>) {
