@@ -5,7 +5,7 @@ use core::mem::transmute;
 
 use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
-use super::{Backend, Job, reloaded, token};
+use super::{Backend, Job, apart, reloaded, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled};
@@ -86,16 +86,6 @@ pub(super) unsafe fn zero_words(words: __m256i) -> [bool; GROUP] {
     }
 }
 
-/// Keeps a word in a scalar register, where the compiler would join it with others in a vector.
-#[inline(always)]
-fn scalar(mut word: u64) -> u64 {
-    // SAFETY: there is no instruction.
-    unsafe {
-        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
-    }
-    word
-}
-
 /// The shuffle that reverses the bytes of each 64-bit word.
 pub(super) const SWAPPED_BYTES: [u64; GROUP] = {
     let (even, odd) = (0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f);
@@ -161,7 +151,7 @@ impl Backend for Avx2 {
         // multiplies. The compiler drops the vector that is left unused.
         if F::KEY_LENGTH == 8 {
             let ([a, b, c, d, ..], words) = (hashed.hashes, hashed.heads);
-            let one = |i: usize| scalar(F::hash(keying, &scalar(words[i]).to_le_bytes()));
+            let one = |i: usize| apart(F::hash(keying, &apart(words[i]).to_le_bytes()));
             hashed.hashes = [a, b, c, d, one(4), one(5), one(6), one(7)];
         }
         Some(hashed)
