@@ -32,7 +32,6 @@ mod vector;
 
 pub(crate) use elastic::{Gaps, Runs};
 use line::Line;
-pub(crate) use ribbon::apart;
 pub(crate) use select::Select;
 
 use crate::base::math::mulhi;
@@ -252,6 +251,20 @@ pub(crate) fn reloaded(digest: &Digest) -> Digest {
         }
         .into(),
     )
+}
+
+/// `word`, which the compiler must keep in a register of its own. It would otherwise pack some
+/// loops into vectors, and then spend longer on taking them apart for each load.
+#[inline(always)]
+pub(crate) fn apart(word: u64) -> u64 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    let mut word = word;
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+    }
+    word
 }
 
 /// Starts to fetch the cache line at `address`, which need not be valid.

@@ -2,20 +2,6 @@
 
 use crate::hash::words::Scalar;
 
-/// `word`, which the compiler must keep in a register of its own. It would otherwise pack some
-/// loops into vectors, and then spend longer on taking them apart for each load.
-#[inline(always)]
-pub(crate) fn apart(word: u64) -> u64 {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    let mut word = word;
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    // SAFETY: there is no instruction.
-    unsafe {
-        core::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
-    }
-    word
-}
-
 pub trait Parities: Copy {
     /// A word for each column.
     type Columns: Copy;
