@@ -100,18 +100,25 @@ BWI_INLINE int bwi_probe_mask(const uint8_t *line, uint8_t *to, __m256i front, _
 }
 
 BWI_INLINE int bwi_probe8(const uint8_t *line, uint8_t *to, uint32_t low) {
-  /* Salts i and i + 4 share 64 bits, so one multiplication serves both halves of the line. */
-#define BWI_PAIR(i) BWI_AS(long long, bwi_salts[i] | BWI_U64(bwi_salts[(i) + 4]) << 32)
-  const __m256i salts = _mm256_set_epi64x(BWI_PAIR(3), BWI_PAIR(2), BWI_PAIR(1), BWI_PAIR(0));
+  /* This is the order in which a shuffle of the line's two halves gives its lanes. */
+#define BWI_PAIR(i) BWI_AS(long long, bwi_salts[i] | BWI_U64(bwi_salts[(i) + 1]) << 32)
+  const __m256i salts = _mm256_set_epi64x(BWI_PAIR(6), BWI_PAIR(2), BWI_PAIR(4), BWI_PAIR(0));
   const __m256i products = _mm256_mullo_epi32(_mm256_set1_epi32(BWI_AS(int, low)), salts);
-  const __m256i front = _mm256_srlv_epi32(products, _mm256_set1_epi64x(32LL << 32 | 26));
-  const __m256i back = _mm256_srli_epi64(products, 58), one = _mm256_set1_epi64x(1);
+  const __m256i places = _mm256_srli_epi32(products, 26);
   if (to) {
-    return bwi_probe_mask(line, to, _mm256_sllv_epi64(one, front), _mm256_sllv_epi64(one, back));
+    const __m256i one = _mm256_set1_epi64x(1), zero = _mm256_setzero_si256();
+    return bwi_probe_mask(line, to, _mm256_sllv_epi64(one, _mm256_unpacklo_epi32(places, zero)),
+                          _mm256_sllv_epi64(one, _mm256_unpackhi_epi32(places, zero)));
   }
-  return _mm256_testc_si256(_mm256_and_si256(_mm256_srlv_epi64(bwi_load256(line), front),
-                                             _mm256_srlv_epi64(bwi_load256(line + 32), back)),
-                            one);
+  /* Each product's sign picks half of its lane, so that one vector is left to shift, and not two. */
+  const __m256 front = _mm256_castsi256_ps(bwi_load256(line));
+  const __m256 back = _mm256_castsi256_ps(bwi_load256(line + 32));
+  const __m256 halves = _mm256_blendv_ps(_mm256_shuffle_ps(front, back, 0x88),
+                                         _mm256_shuffle_ps(front, back, 0xdd),
+                                         _mm256_castsi256_ps(products));
+  const __m256i to_top = _mm256_andnot_si256(places, _mm256_set1_epi32(31));
+  const __m256i found = _mm256_sllv_epi32(_mm256_castps_si256(halves), to_top);
+  return _mm256_movemask_ps(_mm256_castsi256_ps(found)) == 255;
 }
 
 BWI_INLINE __m256i bwi_half_mask(const uint32_t *salts, uint32_t low) {

@@ -5,7 +5,7 @@ use core::mem::transmute;
 
 use super::line::{Line, SALTS};
 use super::vector::{self, Vector};
-use super::{Backend, Job, apart, reloaded, token};
+use super::{Backend, Job, reloaded, token};
 use crate::hash::Digest;
 use crate::hash::function::{Function, Hashed, Keying};
 use crate::hash::words::{Digits, GROUP, Lanes, Products, Words, unrolled};
@@ -23,46 +23,34 @@ macro_rules! halves {
 }
 
 impl Avx2 {
-    /// The places of a digest's bits in the words of a line with eight lanes, from one multiply.
+    /// The products that place a digest's bits in a line with eight lanes. They come in the order
+    /// in which a shuffle of the line's two halves gives its lanes.
     #[inline(always)]
-    fn places(self, low: u32) -> Pair {
-        let salts = const {
-            [
-                SALTS[0], SALTS[4], SALTS[1], SALTS[5], SALTS[2], SALTS[6], SALTS[3], SALTS[7],
-            ]
-        };
+    fn products(self, low: u32) -> __m256i {
+        let [a, b, c, d, e, f, g, h, ..] = SALTS;
         // SAFETY: `self` proves AVX2, and any 32 bytes are a valid vector.
         unsafe {
-            let salts = transmute::<[u32; 8], __m256i>(salts);
-            let products = _mm256_mullo_epi32(_mm256_set1_epi32(low as i32), salts);
-            [
-                _mm256_srlv_epi32(products, _mm256_set1_epi64x(32 << 32 | 26)),
-                _mm256_srli_epi64::<58>(products),
-            ]
+            let salts = transmute::<[u32; 8], __m256i>([a, b, e, f, c, d, g, h]);
+            _mm256_mullo_epi32(_mm256_set1_epi32(low as i32), salts)
         }
     }
 
-    /// Four words whose lowest bits are all set if a line with eight lanes has the digest's bits.
+    /// Eight words that are all negative if a line with eight lanes has the digest's bits. Each
+    /// product's sign picks half of its lane, so that one vector is left to shift, and not two.
     #[inline(always)]
     fn found(self, line: &Line, digest: Digest) -> __m256i {
-        let (line, places) = (self.load(line), self.places(digest.0 as u32));
-        let [low, high] = halves!(_mm256_srlv_epi64; line, places);
-        // SAFETY: `self` proves AVX2.
-        unsafe { _mm256_and_si256(low, high) }
-    }
-
-    /// Four of `found`'s answers, with a 32-bit word for each in both halves of the vector.
-    #[inline(always)]
-    fn gather(self, found: impl Fn(usize) -> __m256i, from: usize) -> __m256i {
+        let (line, products) = (self.load(line), self.products(digest.0 as u32));
         // SAFETY: `self` proves AVX2.
         unsafe {
-            let [a, b] = [found(from), found(from + 1)];
-            let first = _mm256_shuffle_ps::<EVEN>(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b));
-            let [c, d] = [found(from + 2), found(from + 3)];
-            let second = _mm256_shuffle_ps::<EVEN>(_mm256_castsi256_ps(c), _mm256_castsi256_ps(d));
-            let even = _mm256_castps_si256(_mm256_shuffle_ps::<EVEN>(first, second));
-            let odd = _mm256_castps_si256(_mm256_shuffle_ps::<ODD>(first, second));
-            _mm256_and_si256(_mm256_and_si256(even, odd), _mm256_set1_epi32(1))
+            let (front, back) = (_mm256_castsi256_ps(line[0]), _mm256_castsi256_ps(line[1]));
+            let halves = _mm256_blendv_ps(
+                _mm256_shuffle_ps::<EVEN>(front, back),
+                _mm256_shuffle_ps::<ODD>(front, back),
+                _mm256_castsi256_ps(products),
+            );
+            let places = _mm256_srli_epi32::<26>(products);
+            let to_top = _mm256_andnot_si256(places, _mm256_set1_epi32(31));
+            _mm256_sllv_epi32(_mm256_castps_si256(halves), to_top)
         }
     }
 }
@@ -103,14 +91,9 @@ impl Backend for Avx2 {
             return vector::contains(self, line, digest, hashes);
         }
         // SAFETY: `self` proves AVX2.
-        unsafe {
-            // The compiler would turn a test of the low bits into a chain of shuffles.
-            let signs = _mm256_slli_epi64::<63>(self.found(line, digest));
-            _mm256_movemask_pd(_mm256_castsi256_pd(signs)) == 15
-        }
+        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(self.found(line, digest))) == 255 }
     }
 
-    /// Shifting the line by the places takes two instructions fewer than a mask does.
     #[inline(always)]
     fn contains_group<'a>(
         self,
@@ -125,13 +108,19 @@ impl Backend for Avx2 {
             #[inline(always)]
             |i| self.found(lines(i), reloaded(&digests[i]))
         };
-        let (first, second) = (self.gather(found, 0), self.gather(found, 4));
-        // SAFETY: `self` proves AVX2. Every word that is packed is 0 or 1, and so is every byte.
+        // SAFETY: `self` proves AVX2.
         unsafe {
-            let both = _mm256_packs_epi32(first, second);
-            let low = _mm256_castsi256_si128(both);
-            let words = _mm_and_si128(low, _mm256_extracti128_si256::<1>(both));
-            transmute::<i64, [bool; GROUP]>(_mm_cvtsi128_si64(_mm_packs_epi16(words, words)))
+            // Packing with saturation keeps each word's sign.
+            let four = {
+                #[inline(always)]
+                |i| {
+                    let first = _mm256_packs_epi32(found(i), found(i + 1));
+                    let second = _mm256_packs_epi32(found(i + 2), found(i + 3));
+                    let signs = _mm256_packs_epi16(first, second);
+                    _mm256_andnot_si256(signs, _mm256_set1_epi8(i8::MIN))
+                }
+            };
+            zero_words(_mm256_packs_epi32(four(0), four(4)))
         }
     }
 
@@ -146,15 +135,11 @@ impl Backend for Avx2 {
         keying: &Keying,
         keys: &[impl AsRef<[u8]>; GROUP],
     ) -> Option<Hashed> {
-        let mut hashed = F::side_by_side(self, keying, keys)?;
-        // The probes keep the vector units busy, so the scalar ones take half of a hash that only
-        // multiplies. The compiler drops the vector that is left unused.
+        // The probes keep the vector units busy, so the scalar ones take a hash that only multiplies.
         if F::KEY_LENGTH == 8 {
-            let ([a, b, c, d, ..], words) = (hashed.hashes, hashed.heads);
-            let one = |i: usize| apart(F::hash(keying, &apart(words[i]).to_le_bytes()));
-            hashed.hashes = [a, b, c, d, one(4), one(5), one(6), one(7)];
+            return None;
         }
-        Some(hashed)
+        F::side_by_side(self, keying, keys)
     }
 }
 
@@ -203,9 +188,19 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn eight_bits(self, low: u32) -> Pair {
-        let (ones, places) = (self.splat(1), self.places(low));
+        // SAFETY: `self` proves AVX2.
+        let places = unsafe {
+            let places = _mm256_srli_epi32::<26>(self.products(low));
+            let zeros = _mm256_setzero_si256();
+            [
+                _mm256_unpacklo_epi32(places, zeros),
+                _mm256_unpackhi_epi32(places, zeros),
+            ]
+        };
+        let ones = self.splat(1);
         halves!(_mm256_sllv_epi64; ones, places)
     }
+
     #[inline(always)]
     fn or(self, a: Pair, b: Pair) -> Pair {
         halves!(_mm256_or_si256; a, b)

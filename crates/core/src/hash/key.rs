@@ -54,19 +54,23 @@ pub enum Form {
 }
 
 impl Form {
+    #[inline(always)]
     pub(crate) const fn is_digest(self) -> bool {
         matches!(self, Self::Digest)
     }
 
+    #[inline(always)]
     pub(crate) const fn is_integer(self) -> bool {
         matches!(self, Self::Word | Self::Wide | Self::Byte)
     }
 
     /// Whether it is a value that text can spell too.
+    #[inline(always)]
     pub(crate) const fn is_value(self) -> bool {
         !matches!(self, Self::Bytes | Self::Digest | Self::Asked)
     }
 
+    #[inline(always)]
     pub(crate) const fn is_word(self) -> bool {
         matches!(self, Self::Word)
     }

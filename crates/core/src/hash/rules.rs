@@ -57,10 +57,10 @@ impl Hasher {
             0 => self.fits(key.len()) && !may_spell(key),
             only => key.len() == only.into() && (K::FORM.is_value() || !may_spell(key)),
         };
-        as_it_is.then(
-            #[inline(always)]
-            || Digest(with_hash!(function, |F| F::hash(&self.keying, key))),
-        )
+        if !as_it_is {
+            return None;
+        }
+        Some(Digest(with_hash!(function, |F| F::hash(&self.keying, key))))
     }
 
     /// The digest of any key whose form has been checked. `hash` is this hasher's function.

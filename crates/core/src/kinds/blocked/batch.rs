@@ -2,7 +2,7 @@
 
 use super::USUAL_HASHES;
 use crate::arch::line::{Line, with_hashes};
-use crate::arch::{Backend, Job, line_index, prefetch, reloaded};
+use crate::arch::{Backend, Job, apart, line_index, prefetch, reloaded};
 use crate::base::error::{Error, Result};
 use crate::batch::keys::Keys;
 use crate::batch::pipeline::{self, Chunk, Place, Results};
@@ -54,13 +54,10 @@ impl Lines for &[Line] {
         digests: &[Digest; GROUP],
         hashes: u8,
     ) -> [bool; GROUP] {
-        let lines = unrolled(
-            #[inline(always)]
-            |i| self.get(self.index(digests[i])).unwrap_or(FULL),
-        );
+        let lines = *self;
         cpu.contains_group(
             #[inline(always)]
-            |i| lines[i],
+            |i| lines.get(lines.index(digests[i])).unwrap_or(FULL),
             digests,
             hashes,
         )
@@ -177,7 +174,8 @@ impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
 
 /// The whole pipeline, compiled in one piece for integers under mix64 and the usual hash count.
 ///
-/// That hash is so short that calls between the stages would show.
+/// That hash is so short that calls between the stages would show. The stages take turns at every
+/// group, so that the CPU hashes one while it probes another.
 pub(crate) struct Integers<'a, B: ?Sized, L, R> {
     pub(crate) keying: Keying,
     pub(crate) lines: L,
@@ -198,7 +196,7 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
         } = self;
         pipeline::run(
             keys.count(),
-            pipeline::SHORT_CHUNK,
+            GROUP,
             size_of_val(lines.as_ref()),
             #[inline(always)]
             |start, digests| {
@@ -210,7 +208,10 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
                     };
                     *digests = match cpu.hash::<Mix64>(&keying, &group) {
                         Some(hashed) => hashed.hashes.map(Digest),
-                        None => unrolled(|i| Digest(Mix64::hash(&keying, group[i].as_ref()))),
+                        None => unrolled(
+                            #[inline(always)]
+                            |i| Digest(apart(Mix64::hash(&keying, group[i].as_ref()))),
+                        ),
                     };
                 }
                 for (at, digest) in (start + groups.len() * GROUP..).zip(rest) {
