@@ -37,10 +37,10 @@ pub trait Blocks: Copy {
     }
 
     /// Sets the answer for each digest, and gives a bit for each that is not to be trusted. There
-    /// are at most 64.
+    /// are at most 64. It gives none on a CPU that has no way of its own.
     #[inline(always)]
-    fn look_up(self, _: &Runs<'_>, _: &[Digest], _results: &mut [bool]) -> u64 {
-        u64::MAX
+    fn look_up(self, _: &Runs<'_>, _: &[Digest], _results: &mut [bool]) -> Option<u64> {
+        None
     }
 }
 
@@ -72,9 +72,9 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn look_up(self, runs: &Runs<'_>, digests: &[Digest], results: &mut [bool]) -> u64 {
+        fn look_up(self, runs: &Runs<'_>, digests: &[Digest], results: &mut [bool]) -> Option<u64> {
             // SAFETY: `self` proves AVX-512.
-            unsafe { look_up(runs, digests, results) }
+            Some(unsafe { look_up(runs, digests, results) })
         }
     }
 

@@ -1,6 +1,6 @@
 //! Finding a word's nth set bit on each CPU, for the elastic kind.
 
-use crate::hash::words::Scalar;
+use crate::hash::words::{Scalar, WIDE};
 
 /// The lowest bit of each byte.
 const BYTES: u64 = 0x0101_0101_0101_0101;
@@ -17,21 +17,41 @@ pub trait Select: Copy {
             return None;
         }
         let shift = at_most(totals, rank) * 8 % 64;
-        let bits = ((word >> shift & 0xff) * BYTES) & 0x8040_2010_0804_0201;
-        let bits = running((bits + 0x7f * BYTES) >> 7 & BYTES);
-        Some((shift + at_most(bits, rank - (totals << 8 >> shift & 0xff))) as u32)
+        let (byte, rank) = (word >> shift & 0xff, rank - (totals << 8 >> shift & 0xff));
+        let place = match WIDE {
+            true => PLACES[byte as usize][rank as usize % 8].into(),
+            false => in_byte(byte, rank),
+        };
+        Some((shift + place) as u32)
     }
 }
 
+/// `select` within a byte.
+#[inline(always)]
+const fn in_byte(byte: u64, rank: u64) -> u64 {
+    let bits = (byte * BYTES) & 0x8040_2010_0804_0201;
+    at_most(running((bits + 0x7f * BYTES) >> 7 & BYTES), rank)
+}
+
+/// `in_byte` as a table, for targets that have room for it.
+static PLACES: [[u8; 8]; 256] = {
+    let (mut places, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        places[at / 8][at % 8] = in_byte(at as u64 / 8, at as u64 % 8) as u8;
+        at += 1;
+    }
+    places
+};
+
 /// Each byte's sum with those below it.
 #[inline(always)]
-fn running(bytes: u64) -> u64 {
+const fn running(bytes: u64) -> u64 {
     bytes.wrapping_mul(BYTES)
 }
 
 /// How many of the bytes are at most `limit`. All are below 128.
 #[inline(always)]
-fn at_most(bytes: u64, limit: u64) -> u64 {
+const fn at_most(bytes: u64, limit: u64) -> u64 {
     running((((limit | 0x80) * BYTES) - bytes) >> 7 & BYTES) >> 56
 }
 

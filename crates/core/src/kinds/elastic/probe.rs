@@ -3,7 +3,7 @@
 use super::bits::{WINDOW, load, mask, window};
 use super::shape::{HOMES, Shape};
 use super::table::{Block, Table};
-use crate::arch::{Backend, Runs, Select, prefetch};
+use crate::arch::{Backend, Runs, Select, apart, prefetch};
 use crate::base::error::{Error, Result};
 use crate::base::storage::Source;
 use crate::hash::Digest;
@@ -26,6 +26,22 @@ fn fetch(source: &impl Source, offset: u64) {
     if let Some(payload) = source.address() {
         prefetch(payload.wrapping_add(offset as usize));
     }
+}
+
+/// The bit of a block that is a home's mark, with no branch on the data, if it is within the first
+/// two words.
+#[inline(always)]
+fn mark(
+    cpu: impl Backend,
+    source: &mut impl Source,
+    block: Block,
+    home: u32,
+) -> Result<Option<u32>> {
+    let early = (!load(source, block.start)?).count_ones();
+    let late = u32::from(home >= early);
+    let marks = !load(source, block.start + 8 * u64::from(late))?;
+    let within = cpu.select(marks, home.min(home.wrapping_sub(early)));
+    Ok(within.map(|within| within + 64 * late))
 }
 
 /// The remainders of one home.
@@ -59,18 +75,20 @@ impl Run {
         block: Block,
         home: u32,
     ) -> Result<Option<Self>> {
-        let early = (!load(source, block.start)?).count_ones();
-        let late = u32::from(home >= early);
-        let marks = !load(source, block.start + 8 * u64::from(late))?;
-        let Some(within) = cpu.select(marks, home.min(home.wrapping_sub(early))) else {
-            return Ok(None);
-        };
-        let mark = within + 64 * late;
+        match mark(cpu, source, block, home)? {
+            Some(mark) => Self::after(source, block, home, mark).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// The run that follows its home's mark, which is that bit of the block.
+    #[inline(always)]
+    fn after(source: &mut impl Source, block: Block, home: u32, mark: u32) -> Result<Self> {
         let len = window(source, block.start * 8 + u64::from(mark) + 1)?.trailing_ones();
-        Ok(Some(Self {
+        Ok(Self {
             first: mark.wrapping_sub(home),
             len,
-        }))
+        })
     }
 
     #[cfg_attr(not(target_os = "none"), cold, inline(never))]
@@ -128,19 +146,65 @@ impl Table {
         digest: u64,
     ) -> Result<bool> {
         let block = self.block(source, self.index(digest))?;
-        let width = self.shape.width;
         if WIDE && let Some(run) = Run::nearby(cpu, source, block, self.home(digest))? {
-            // Subtracting 1 from each lane borrows first in the lowest that is equal.
-            let lanes = LANES[width as usize % 64];
-            let held = window(source, block.remainder(run.first, width))?;
-            let differences = held ^ self.remainder(digest).wrapping_mul(lanes);
-            let equal = differences.wrapping_sub(lanes) & !differences & lanes << (width - 1);
-            let (found, end) = (equal.trailing_zeros(), run.len * width);
-            if found.min(end) < WINDOW {
-                return Ok(found < end);
+            let held = window(source, block.remainder(run.first, self.shape.width))?;
+            if let (found, true) = self.is_among(held, run.len, digest) {
+                return Ok(found);
             }
         }
         self.contains_slowly(source, digest)
+    }
+
+    /// Whether the digest's remainder is among the first `len` of a window, and whether the window
+    /// is long enough to tell.
+    #[inline(always)]
+    fn is_among(&self, held: u64, len: u32, digest: u64) -> (bool, bool) {
+        // Subtracting 1 from each lane borrows first in the lowest that is equal.
+        let width = self.shape.width;
+        let lanes = LANES[width as usize % 64];
+        let differences = held ^ self.remainder(digest).wrapping_mul(lanes);
+        let equal = differences.wrapping_sub(lanes) & !differences & lanes << (width - 1);
+        let (found, end) = (equal.trailing_zeros(), len * width);
+        (found < end, found.min(end) < WINDOW)
+    }
+
+    /// What a kernel's `look_up` does, for CPUs that have none. Each step is done for all the keys
+    /// before the next, since a whole query is a longer chain than a CPU can overlap with another.
+    #[inline(always)]
+    fn look_up(
+        self,
+        cpu: impl Backend,
+        mut payload: &[u8],
+        digests: &[Digest],
+        results: &mut [bool],
+    ) -> Option<u64> {
+        let (source, count) = (&mut payload, digests.len().min(results.len()).min(64));
+        let (mut blocks, mut marks) = ([Block::EMPTY; 64], [0; 64]);
+        for i in 0..count {
+            blocks[i] = self.block(source, self.index(digests[i].0)).ok()?;
+        }
+        let mut unsure = 0;
+        for i in 0..count {
+            match mark(cpu, source, blocks[i], self.home(digests[i].0)).ok()? {
+                Some(mark) => marks[i] = mark,
+                None => unsure |= 1 << i,
+            }
+        }
+        let (mut held, mut lens) = ([0; 64], [0; 64]);
+        for i in 0..count {
+            let (block, home) = (blocks[i], self.home(digests[i].0));
+            let run = Run::after(source, block, home, marks[i].max(home)).ok()?;
+            held[i] = window(source, block.remainder(run.first, self.shape.width)).ok()?;
+            lens[i] = run.len;
+        }
+        for i in 0..count {
+            let is_sure;
+            (results[i], is_sure) = self.is_among(apart(held[i]), lens[i], digests[i].0);
+            if !is_sure {
+                unsure |= 1 << i;
+            }
+        }
+        Some(unsure)
     }
 
     #[cfg_attr(not(target_os = "none"), cold, inline(never))]
@@ -176,7 +240,13 @@ impl Table {
             stride,
             lanes,
         };
-        let mut unsure = cpu.look_up(&runs, digests, results);
+        let mut unsure = match cpu.look_up(&runs, digests, results) {
+            Some(unsure) => unsure,
+            None if WIDE => self
+                .look_up(cpu, payload, digests, results)
+                .unwrap_or(u64::MAX),
+            None => u64::MAX,
+        };
         while let index = unsure.trailing_zeros() as usize
             && let (Some(digest), Some(result)) = (digests.get(index), results.get_mut(index))
         {
