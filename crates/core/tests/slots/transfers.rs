@@ -204,3 +204,51 @@ fn offers_that_cannot_work_are_refused() {
         assert_eq!(found(&mut chip), (Some(file(1)), false));
     }
 }
+
+#[test]
+fn a_byte_that_decays_before_a_reset_costs_at_most_one_transfer() {
+    let (old, new) = (signed(1), signed(20));
+    for model in MODELS {
+        let (mut begun, offer) = (chip_with(model, &[&old]), offer(model, &new));
+        let before = begun.bytes.clone();
+        let pieces = offer.len.div_ceil(offer.piece_bytes) as usize;
+        deliver(&mut begun, offer, &new, pieces - 1).unwrap();
+        let spare = ADDRESSES.into_iter().map(|address| address as usize);
+        let live = start(&mut begun).newest().unwrap().address as usize;
+        let spare = spare.filter(|&address| address != live);
+        let written = spare.flat_map(|address| address..address + SLOT as usize);
+        for address in written
+            .filter(|&at| begun.bytes[at] != before[at])
+            .step_by(3)
+        {
+            let mut chip = begun.clone();
+            chip.bytes[address] ^= 0x10;
+            let outcome = deliver_all(&mut chip, &new).or_else(|_| deliver_all(&mut chip, &new));
+            assert!(outcome.is_ok(), "{model:?} at {address}: {outcome:?}");
+            assert_eq!(found(&mut chip), (Some(new.clone()), false));
+        }
+    }
+}
+
+#[test]
+fn a_piece_that_contradicts_its_receipt_starts_the_transfer_again() {
+    let (old, new, other) = (signed(1), signed(20), signed(21));
+    let (mut chip, offer) = (chip_with(PLAIN, &[&old]), offer(PLAIN, &new));
+    let pieces = offer.len.div_ceil(offer.piece_bytes) as usize;
+    deliver(&mut chip, offer, &new, pieces - 1).unwrap();
+    let live = start(&mut chip).newest().unwrap().address;
+    let spare = ADDRESSES[usize::from(live == ADDRESSES[0])];
+    // Only the receipts are left, and the sender has another file under the same name.
+    chip.overwrite(spare, &vec![0; new.len()]);
+    assert_eq!(deliver(&mut chip, offer, &other, 99), Ok(pieces));
+    assert_eq!(found(&mut chip), (Some(other), false));
+}
+
+#[test]
+fn no_step_reads_all_the_pieces_of_a_long_transfer() {
+    let long = Filter::new(1900, 0.01).unwrap().to_bytes().unwrap();
+    let (mut chip, offer) = (Chip::new(PLAIN, &[]), offer(PLAIN, &long));
+    let pieces = offer.len.div_ceil(offer.piece_bytes) as usize;
+    deliver(&mut chip, offer, &long, pieces - 1).unwrap();
+    assert_eq!(deliver_all(&mut chip, &long), Ok(1));
+}

@@ -119,3 +119,20 @@ fn a_change_of_key_type_or_key_rules_is_refused_unless_it_is_allowed() {
     );
     assert_eq!(send(&mut chip, &under(int.with_verbatim(true))), refusal);
 }
+
+#[test]
+fn after_a_fall_back_the_rules_are_still_those_of_the_lost_list() {
+    let caseless = Hasher::default().with_ignore_case(true);
+    let newer = Filter::create(plan(Kind::Blocked, 300, 0.01).unwrap(), caseless);
+    let (older, newer) = (file(1), newer.unwrap().to_bytes().unwrap());
+    let mut chip = chip_with(PLAIN, &[&older]);
+    let mut slots = start(&mut chip);
+    slots.allow_new_rules();
+    write(&mut slots, &newer).unwrap();
+    slots.commit().unwrap();
+    decay(&mut chip);
+    assert_eq!(found(&mut chip), (Some(older), true));
+    let refusal = Err(Error::Mismatch(Field::KeyRules));
+    assert_eq!(send(&mut chip, &file(2)), refusal);
+    assert_eq!(send(&mut chip, &newer), Ok(()));
+}
