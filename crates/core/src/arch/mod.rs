@@ -173,19 +173,22 @@ impl Kernel {
 
     #[inline(always)]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
-        match self.0 {
-            Choice::Scalar => Scalar.run(job),
-            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Choice::Avx2(cpu) => cpu.run(job),
-            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Choice::Avx512(cpu) => cpu.run(job),
-            #[cfg(all(
-                target_arch = "aarch64",
-                target_feature = "neon",
-                target_endian = "little"
-            ))]
-            Choice::Neon(cpu) => job.run(cpu),
+        // A `match` would become a table of jumps, which costs a single call more than two tests.
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if let Choice::Avx2(cpu) = self.0 {
+            return cpu.run(job);
+        } else if let Choice::Avx512(cpu) = self.0 {
+            return cpu.run(job);
         }
+        #[cfg(all(
+            target_arch = "aarch64",
+            target_feature = "neon",
+            target_endian = "little"
+        ))]
+        if let Choice::Neon(cpu) = self.0 {
+            return job.run(cpu);
+        }
+        Scalar.run(job)
     }
 }
 

@@ -19,12 +19,14 @@ pub(crate) trait Lines: AsRef<[Line]> {
 
     fn probe(&mut self, cpu: impl Backend, index: usize, digest: Digest, hashes: u8) -> bool;
 
+    /// `probe` for each digest, after `fetch` for its place. Eight fetches in a row would be slower.
     #[inline(always)]
     fn probe_group(
         &mut self,
         cpu: impl Backend,
         digests: &[Digest; GROUP],
         hashes: u8,
+        fetch: impl Fn(&Self, usize),
     ) -> [bool; GROUP] {
         // Every address comes before the first store, since some CPUs make later loads wait.
         let indexes = unrolled(
@@ -33,7 +35,10 @@ pub(crate) trait Lines: AsRef<[Line]> {
         );
         unrolled(
             #[inline(always)]
-            |i| self.probe(cpu, indexes[i], reloaded(&digests[i]), hashes),
+            |i| {
+                fetch(self, i);
+                self.probe(cpu, indexes[i], reloaded(&digests[i]), hashes)
+            },
         )
     }
 }
@@ -53,11 +58,15 @@ impl Lines for &[Line] {
         cpu: impl Backend,
         digests: &[Digest; GROUP],
         hashes: u8,
+        fetch: impl Fn(&Self, usize),
     ) -> [bool; GROUP] {
         let lines = *self;
         cpu.contains_group(
             #[inline(always)]
-            |i| lines.get(lines.index(digests[i])).unwrap_or(FULL),
+            |i| {
+                fetch(&lines, i);
+                lines.get(lines.index(digests[i])).unwrap_or(FULL)
+            },
             digests,
             hashes,
         )
@@ -122,13 +131,19 @@ fn probe_chunk(
     };
     let mut ahead = ahead;
     for group in groups {
-        if let Some((later, rest)) = ahead.split_first_chunk::<GROUP>() {
-            for &digest in later {
-                prefetch(start.wrapping_add(lines.index(digest)));
-            }
+        let answers = if let Some((later, rest)) = ahead.split_first_chunk::<GROUP>() {
             ahead = rest;
-        }
-        (results.group(done)?).put(lines.probe_group(cpu, group, hashes));
+            lines.probe_group(
+                cpu,
+                group,
+                hashes,
+                #[inline(always)]
+                |lines, i| prefetch(start.wrapping_add(lines.index(later[i]))),
+            )
+        } else {
+            lines.probe_group(cpu, group, hashes, |_, _| {})
+        };
+        results.group(done)?.put(answers);
         done += GROUP;
     }
     for &digest in ahead {

@@ -1,5 +1,7 @@
 //! Batches on one array of cells, in which every line is fetched before it is read.
 
+use core::hint::select_unpredictable;
+
 use super::{STEP, of};
 use crate::arch::{Kernel, prefetch};
 use crate::base::error::{Error, Result};
@@ -26,20 +28,22 @@ pub(crate) fn contains<const SHIFT: u32>(
     for (digests, results) in chunk.digests.chunks(CHUNK).zip(results.chunks_mut(CHUNK)) {
         for (at, &digest) in digests.iter().enumerate() {
             (states[at % CHUNK], places[at % CHUNK]) = (of(digest, geometry).state, at as u8);
+            cells[at % CHUNK] = mulhi(states[at % CHUNK], range);
         }
         let mut left = digests.len();
-        for _ in 0..geometry.hashes {
-            for (cell, &state) in cells.iter_mut().zip(&states).take(left) {
-                *cell = mulhi(state, range);
-                fetch(*cell);
-            }
+        for rounds_left in (0..geometry.hashes).rev() {
             let mut kept = 0;
             for at in 0..left.min(CHUNK) {
                 let byte = payload
                     .get((cells[at] >> SHIFT) as usize)
                     .ok_or(Error::Truncated)?;
                 let value = u64::from(*byte) >> (cells[at] * width % 8) & ((1 << width) - 1);
-                states[kept % CHUNK] = states[at].wrapping_mul(STEP);
+                let state = states[at].wrapping_mul(STEP);
+                let cell = mulhi(state, range);
+                // A key that is done fetches the line that it has just read, which costs nothing.
+                let goes_on = (value != 0) & (rounds_left > 0);
+                fetch(select_unpredictable(goes_on, cell, cells[at]));
+                (states[kept % CHUNK], cells[kept % CHUNK]) = (state, cell);
                 places[kept % CHUNK] = places[at];
                 kept += usize::from(value != 0);
             }

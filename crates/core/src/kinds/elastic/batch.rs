@@ -23,16 +23,13 @@ impl Job for Queries<'_> {
     fn run(self, cpu: impl Backend) -> Result<()> {
         let Self(table, payload, chunk, results) = self;
         let mut ahead = chunk.ahead.chunks(64);
-        let fetch = |later: &[Digest]| {
-            later
-                .iter()
-                .for_each(|later| table.fetch(&payload, later.0))
-        };
         for (digests, results) in chunk.digests.chunks(64).zip(results.chunks_mut(64)) {
-            fetch(ahead.next().unwrap_or_default());
-            table.contains_each(cpu, payload, digests, results)?;
+            let ahead = ahead.next().unwrap_or_default();
+            table.contains_each(cpu, payload, Chunk { digests, ahead }, results)?;
         }
-        ahead.for_each(fetch);
+        for later in ahead.flatten() {
+            table.fetch(&payload, later.0);
+        }
         Ok(())
     }
 }

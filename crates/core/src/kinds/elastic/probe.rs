@@ -6,7 +6,7 @@ use super::table::{Block, Table};
 use crate::arch::{Backend, Runs, Select, apart, prefetch};
 use crate::base::error::{Error, Result};
 use crate::base::storage::Source;
-use crate::hash::Digest;
+use crate::batch::pipeline::Chunk;
 use crate::hash::words::{Scalar, WIDE};
 
 /// For each width of remainder, the lowest bit of each that a word holds.
@@ -175,16 +175,24 @@ impl Table {
         self,
         cpu: impl Backend,
         mut payload: &[u8],
-        digests: &[Digest],
+        Chunk { digests, ahead }: Chunk<'_>,
         results: &mut [bool],
     ) -> Option<u64> {
         let (source, count) = (&mut payload, digests.len().min(results.len()).min(64));
+        // Each step fetches its own line for a later key, so that memory is never idle.
+        let fetch = |source: &&[u8], i: usize, step: usize| {
+            if let Some(later) = ahead.get(i) {
+                fetch(source, self.offsets(later.0)[step]);
+            }
+        };
         let (mut blocks, mut marks) = ([Block::EMPTY; 64], [0; 64]);
         for i in 0..count {
+            fetch(source, i, 0);
             blocks[i] = self.block(source, self.index(digests[i].0)).ok()?;
         }
         let mut unsure = 0;
         for i in 0..count {
+            fetch(source, i, 1);
             match mark(cpu, source, blocks[i], self.home(digests[i].0)).ok()? {
                 Some(mark) => marks[i] = mark,
                 None => unsure |= 1 << i,
@@ -192,6 +200,7 @@ impl Table {
         }
         let (mut held, mut lens) = ([0; 64], [0; 64]);
         for i in 0..count {
+            fetch(source, i, 2);
             let (block, home) = (blocks[i], self.home(digests[i].0));
             let run = Run::after(source, block, home, marks[i].max(home)).ok()?;
             held[i] = window(source, block.remainder(run.first, self.shape.width)).ok()?;
@@ -216,15 +225,16 @@ impl Table {
             .is_ok())
     }
 
-    /// `contains` for up to 64 digests.
+    /// `contains` for up to 64 digests, while as many later ones are fetched for.
     #[inline(always)]
     pub(super) fn contains_each(
         &self,
         cpu: impl Backend,
         mut payload: &[u8],
-        digests: &[Digest],
+        chunk: Chunk<'_>,
         results: &mut [bool],
     ) -> Result<()> {
+        let Chunk { digests, ahead } = chunk;
         let Shape {
             level,
             width,
@@ -240,13 +250,14 @@ impl Table {
             stride,
             lanes,
         };
-        let mut unsure = match cpu.look_up(&runs, digests, results) {
-            Some(unsure) => unsure,
-            None if WIDE => self
-                .look_up(cpu, payload, digests, results)
-                .unwrap_or(u64::MAX),
-            None => u64::MAX,
+        let (unsure, fetched) = match cpu.look_up(&runs, digests, results) {
+            None if WIDE => (self.look_up(cpu, payload, chunk, results), digests.len()),
+            unsure => (unsure, 0),
         };
+        for later in ahead.iter().skip(fetched) {
+            self.fetch(&payload, later.0);
+        }
+        let mut unsure = unsure.unwrap_or(u64::MAX);
         while let index = unsure.trailing_zeros() as usize
             && let (Some(digest), Some(result)) = (digests.get(index), results.get_mut(index))
         {
@@ -256,17 +267,25 @@ impl Table {
         Ok(())
     }
 
-    /// Starts to fetch what a query will read, by where it lies if its block has not been pushed.
+    /// Where a query will read its directory line, its marks and its remainders, if its block has
+    /// not been pushed.
     #[inline(always)]
-    pub(super) fn fetch(&self, source: &impl Source, digest: u64) {
+    fn offsets(&self, digest: u64) -> [u64; 3] {
         let index = self.index(digest);
         let remainders = self.shape.place(1) * 3 / 4 * u64::from(self.home(digest));
-        fetch(source, self.line_offset(index));
-        fetch(source, self.place(index) + 8);
-        fetch(
-            source,
+        [
+            self.line_offset(index),
+            self.place(index) + 8,
             self.place(index) + 16 + remainders / u64::from(HOMES),
-        );
+        ]
+    }
+
+    /// Starts to fetch what a query will read.
+    #[inline(always)]
+    pub(super) fn fetch(&self, source: &impl Source, digest: u64) {
+        for offset in self.offsets(digest) {
+            fetch(source, offset);
+        }
     }
 
     /// Likewise for an insert, which moves most of the block.
