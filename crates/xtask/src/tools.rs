@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use xshell::{Cmd, Shell, cmd};
+use xshell::{Cmd, Shell, TempDir, cmd};
 
 /// Together, 20 minutes.
 const LOCK_PAUSE: Duration = Duration::from_secs(2);
@@ -96,6 +96,19 @@ pub fn programs(names: &[&str]) -> Result<()> {
     let mut missing = names.to_vec();
     missing.retain(|name| which::which(name).is_err());
     apt(&missing)
+}
+
+/// Moves to a scratch folder and fetches apt's package lists into it, which needs neither root nor
+/// apt's lock. Gives the folder, and the options that have apt use it.
+pub fn own_package_lists(sh: &Shell) -> Result<(TempDir, [String; 2])> {
+    let folder = sh.create_temp_dir()?;
+    sh.change_dir(folder.path());
+    let options = [
+        format!("-oDir::State::Lists={}", sh.create_dir("lists")?.display()),
+        format!("-oDir::Cache={}", folder.path().display()),
+    ];
+    run_installer(cmd!(sh, "apt-get update -qq").args(&options))?;
+    Ok((folder, options))
 }
 
 fn apt_get(arguments: &[&str]) -> Result<()> {

@@ -51,19 +51,23 @@ fn assert_like_single_calls(empty: &Filter, batch: &(impl Keys + ?Sized), keys: 
 
 #[test]
 fn every_layout_on_every_kernel_equals_single_calls() {
-    let mut rng = fastrand::Rng::with_seed(4);
+    try_layouts(130, 700);
+}
+
+#[test]
+fn fetching_ahead_by_either_distance_changes_no_answer() {
+    try_layouts(22, 1_500_000);
+    try_layouts(3, 12_000_000);
+}
+
+fn try_layouts(rounds: usize, capacity: u64) {
+    let mut rng = fastrand::Rng::with_seed(capacity);
     let kinds: Vec<Kind> = kinds_with(Ability::Insert).collect();
-    for round in 0..150 {
+    for round in 0..rounds {
         let kind = if round % 2 == 0 {
             Kind::Blocked
         } else {
             kinds[round / 2 % kinds.len()]
-        };
-        // The larger sizes fetch ahead, by different distances.
-        let capacity = match round {
-            _ if round % 50 == 0 => 12_000_000,
-            _ if round % 7 == 0 => 1_500_000,
-            _ => 700,
         };
         let mut sizing = Sizing::new().kind(kind).keys(capacity).rate(0.05);
         if kind == Kind::Blocked {

@@ -303,33 +303,36 @@ fn a_static_filter_cannot_change() {
 
 #[test]
 fn every_kernel_and_a_callback_answer_alike() {
+    assert_readers_agree(plain(700, 0.6));
+    assert_readers_agree(plain(700, 0.003));
+    assert_readers_agree(exact(600, 5000, 0.2));
+    assert_readers_agree(amended(&exact(600, 5000, 0.2), 100..650, 0..100));
+    assert_readers_agree(amended(&plain(5, 1e-12), 3..40, 0..0));
+}
+
+#[test]
+fn a_filter_too_large_for_the_cache_answers_alike_with_fetches() {
+    assert_readers_agree(amended(&exact(1_700_000, 10, 1e-12), 300..700, 0..300));
+}
+
+fn assert_readers_agree(mut filter: Filter) {
     let keys: Vec<u64> = (0..700).chain(STRANGERS..STRANGERS + 2000).collect();
-    // The last is too large for the cache, and so is probed with fetches.
-    for mut filter in [
-        plain(700, 0.6),
-        plain(700, 0.003),
-        exact(600, 5000, 0.2),
-        amended(&exact(600, 5000, 0.2), 100..650, 0..100),
-        amended(&plain(5, 1e-12), 3..40, 0..0),
-        amended(&exact(1_700_000, 10, 1e-12), 300..700, 0..300),
-    ] {
-        let file = filter.to_bytes().unwrap();
-        let read = |offset: u64, buffer: &mut [u8]| {
-            buffer.copy_from_slice(&file[offset as usize..][..buffer.len()]);
-            Ok(())
-        };
-        let mut external = External::open(read, None).unwrap();
-        let expected: Vec<_> = keys
-            .iter()
-            .map(|key| external.contains(key).unwrap())
-            .collect();
-        for kernel in Kernel::available() {
-            filter.set_kernel(kernel);
-            let mut results = vec![false; keys.len()];
-            filter.contains_batch(&keys, &mut results).unwrap();
-            assert_eq!(results, expected);
-            assert!(keys.iter().map(|key| filter.contains(key)).eq(results));
-        }
+    let file = filter.to_bytes().unwrap();
+    let read = |offset: u64, buffer: &mut [u8]| {
+        buffer.copy_from_slice(&file[offset as usize..][..buffer.len()]);
+        Ok(())
+    };
+    let mut external = External::open(read, None).unwrap();
+    let expected: Vec<_> = keys
+        .iter()
+        .map(|key| external.contains(key).unwrap())
+        .collect();
+    for kernel in Kernel::available() {
+        filter.set_kernel(kernel);
+        let mut results = vec![false; keys.len()];
+        filter.contains_batch(&keys, &mut results).unwrap();
+        assert_eq!(results, expected);
+        assert!(keys.iter().map(|key| filter.contains(key)).eq(results));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks of the core and the C ABI.
 
 mod abi;
+mod avx512;
 mod header;
 mod portability;
 mod released;
@@ -39,6 +40,8 @@ pub enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Test the AVX-512 kernels on any x86-64 CPU, under Bochs
+    Avx512,
     /// Check the libraries with the oldest Rust that they claim
     Msrv,
     /// Check the concurrent filter over every interleaving of its threads
@@ -63,6 +66,7 @@ impl Task {
             Self::Abi { record } => abi::run(record),
             Self::Released { languages } => released::run(&languages),
             Self::Cross { quick } => portability::cross(quick),
+            Self::Avx512 => avx512::run(),
             Self::Windows => windows::run(),
             Self::Msrv => portability::msrv(),
             Self::Loom => scrutiny::loom(),

@@ -36,15 +36,8 @@ pub fn qemu(program: &str) -> Result<PathBuf> {
 }
 
 fn unpack(sh: &Shell, prefix: &Path) -> Result<()> {
-    // Package lists of our own need neither root nor apt's lock.
-    let downloads = sh.create_temp_dir()?;
-    sh.change_dir(downloads.path());
-    let lists = sh.create_dir("lists")?;
-    let options = &[
-        format!("-oDir::State::Lists={}", lists.display()),
-        format!("-oDir::Cache={}", downloads.path().display()),
-    ];
-    tools::run_installer(cmd!(sh, "apt-get {options...} update -qq"))?;
+    let (_downloads, options) = tools::own_package_lists(sh)?;
+    let options = &options;
     let plan = cmd!(
         sh,
         "apt-get {options...} --simulate --no-install-recommends install {PACKAGES...}"

@@ -146,13 +146,26 @@ impl Model {
 
 #[test]
 fn two_million_calls_agree_with_an_exact_multiset() {
+    make_calls(2_000_000, 15);
+}
+
+#[test]
+fn small_tables_on_every_kernel_agree_with_an_exact_multiset() {
+    make_calls(40_000, 10);
+}
+
+/// A table takes eight runs of calls, each shorter than 2 to the power of `longest`.
+fn make_calls(total: u32, longest: u32) {
     let (mut random, mut calls) = (Rng::with_seed(9), 0);
-    while calls < 2_000_000 {
+    while calls < total {
         let rate = [0.9, 0.3, 0.01, 1e-4, 2.4e-10][random.usize(..5)];
         let removable = random.u8(..4) > 0;
         let mut model = Model::new(&mut random, rate, removable);
         for _ in 0..8 {
-            let (steps, inserts) = (1 << random.u32(4..15), [10, 9, 5, 1][random.usize(..4)]);
+            let (steps, inserts) = (
+                1 << random.u32(4..longest),
+                [10, 9, 5, 1][random.usize(..4)],
+            );
             for _ in 0..steps {
                 if random.u8(..10) < inserts {
                     model.insert(&mut random)
