@@ -248,7 +248,11 @@ fn a_piece_that_contradicts_its_receipt_starts_the_transfer_again() {
 fn no_step_reads_all_the_pieces_of_a_long_transfer() {
     let long = Filter::new(1900, 0.01).unwrap().to_bytes().unwrap();
     let (mut chip, offer) = (Chip::new(PLAIN, &[]), offer(PLAIN, &long));
-    let pieces = offer.len.div_ceil(offer.piece_bytes) as usize;
-    deliver(&mut chip, offer, &long, pieces - 1).unwrap();
-    assert_eq!(deliver_all(&mut chip, &long), Ok(1));
+    let mut slots = start(&mut chip);
+    let mut transfer = Transfer::begin(&mut slots, offer).unwrap();
+    while transfer.step(&mut slots) == Ok(Progress::Working) {}
+    for (index, piece) in (0..).zip(long.chunks(offer.piece_bytes as usize)) {
+        transfer.put(&mut slots, index, piece).unwrap();
+    }
+    assert_eq!(deliver_all(&mut chip, &long), Ok(0));
 }
