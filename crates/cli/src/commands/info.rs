@@ -138,6 +138,7 @@ fn text(facts: &Value) -> String {
         .into_iter()
         .flatten()
         .filter(|(name, value)| !value.is_null() && *name != "bound_bits_per_key");
+    let width = (facts.clone()).fold(15, |width, (name, _)| name.len().max(width));
     let lines = facts.map(|(name, value)| {
         let shown = match (value, value.as_u64()) {
             (Value::Bool(yes), _) => if *yes { "yes" } else { "no" }.to_owned(),
@@ -168,7 +169,7 @@ fn text(facts: &Value) -> String {
             _ if name.ends_with("rate") => value.as_f64().map(show_rate).unwrap_or_default(),
             _ => value.to_string(),
         };
-        format!("{:15} {shown}", name.replace('_', " "))
+        format!("{:width$} {shown}", name.replace('_', " "))
     });
     lines.collect::<Vec<_>>().join("\n")
 }

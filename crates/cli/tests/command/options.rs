@@ -229,6 +229,9 @@ fn an_elastic_filter_grows_to_its_ceiling_and_merges_with_any_other() {
         facts["fingerprint_bits"] == 21 && facts["removable"] == false,
         "{facts}"
     );
+    let shown = sh.ok("bloomwire info low");
+    assert!(shown.contains("\nfingerprint bits 21\n"), "{shown}");
+    assert!(shown.contains("kind             elastic\n"), "{shown}");
     sh.spares("low", "bloomwire add low others", "full");
     sh.spares(
         "low",
