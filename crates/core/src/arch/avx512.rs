@@ -91,6 +91,11 @@ impl Backend for Avx512 {
     }
 
     #[inline(always)]
+    fn mixes_in_vectors(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn hash<F: Function>(
         self,
         keying: &Keying,

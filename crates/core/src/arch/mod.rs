@@ -61,6 +61,12 @@ pub(crate) trait Backend: Copy + ribbon::Parities + Select + elastic::Blocks {
     /// Sets the digest's bits, and says whether any was clear.
     fn insert(self, line: &mut Line, digest: Digest, hashes: u8) -> bool;
 
+    /// Whether `hash` takes mix64.
+    #[inline(always)]
+    fn mixes_in_vectors(self) -> bool {
+        false
+    }
+
     /// Each key's hash, if this CPU is quicker at these than one at a time.
     #[inline(always)]
     fn hash<F: Function>(self, _: &Keying, _keys: &[impl AsRef<[u8]>; GROUP]) -> Option<Hashed> {

@@ -11,7 +11,7 @@ use crate::hash::{Digest, Hasher};
 pub(crate) const CHUNK: usize = if cfg!(target_os = "none") { 2 } else { 128 };
 /// The same for a filter that is not in cache. Fetches go on while a chunk is hashed, and must
 /// not run out before it is done.
-const SHORT_CHUNK: usize = CHUNK / 2;
+pub(crate) const SHORT_CHUNK: usize = CHUNK / 2;
 /// How many keys ahead of the probes memory is fetched, at most.
 const LEAD: usize = CHUNK;
 /// The digests that wait for their turn.

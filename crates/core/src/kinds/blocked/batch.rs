@@ -189,8 +189,7 @@ impl<L: Lines, R: Results> Job for Batch<'_, L, R> {
 
 /// The whole pipeline, compiled in one piece for integers under mix64 and the usual hash count.
 ///
-/// That hash is so short that calls between the stages would show. The stages take turns at every
-/// group, so that the CPU hashes one while it probes another.
+/// That hash is so short that calls between the stages would show.
 pub(crate) struct Integers<'a, B: ?Sized, L, R> {
     pub(crate) keying: Keying,
     pub(crate) lines: L,
@@ -209,9 +208,14 @@ impl<B: Keys + ?Sized, L: Lines, R: Results> Job for Integers<'_, B, L, R> {
             keys,
             mut results,
         } = self;
+        // With short turns, the scalar units hash one group while the vector units probe another.
+        let step = match cpu.mixes_in_vectors() {
+            true => pipeline::SHORT_CHUNK,
+            false => pipeline::SHORT_CHUNK.min(GROUP),
+        };
         pipeline::run(
             keys.count(),
-            GROUP,
+            step,
             size_of_val(lines.as_ref()),
             #[inline(always)]
             |start, digests| {

@@ -9,6 +9,9 @@ use crate::base::storage::Source;
 use crate::batch::pipeline::Chunk;
 use crate::hash::words::{Scalar, WIDE};
 
+/// Whether there is the stack and the flash to ask about many keys at once.
+const IN_STEPS: bool = WIDE && !cfg!(target_os = "none");
+
 /// For each width of remainder, the lowest bit of each that a word holds.
 static LANES: [u64; 64] = {
     let mut lanes = [0; 64];
@@ -251,7 +254,7 @@ impl Table {
             lanes,
         };
         let (unsure, fetched) = match cpu.look_up(&runs, digests, results) {
-            None if WIDE => (self.look_up(cpu, payload, chunk, results), digests.len()),
+            None if IN_STEPS => (self.look_up(cpu, payload, chunk, results), digests.len()),
             unsure => (unsure, 0),
         };
         for later in ahead.iter().skip(fetched) {
