@@ -78,7 +78,8 @@ pub fn host_forms() -> Vec<Flags> {
             forms.push(flags);
         } else {
             // The test harness hides what `eprintln!` prints.
-            let note = format!("untested: this CPU cannot run {flags:?}\n");
+            let note =
+                format!("untested: this CPU cannot run {flags:?}; see `cargo xtask avx512`\n");
             std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).ok();
         }
     }
